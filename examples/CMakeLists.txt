@@ -1,0 +1,1 @@
+stable_list_program(stage stage/main.cpp)

@@ -1,0 +1,2625 @@
+// StableList: an ordered list with stable handles that walks almost like an array.
+// To see what it offers, search for "class StableList".
+//
+// GENERATED from include/stable_list/ by cmake/single_header.cmake. Do not edit.
+
+/*
+MIT License
+
+Copyright (c) 2026 The StableList authors
+
+Permission is hereby granted, free of charge, to any person obtaining a copy
+of this software and associated documentation files (the "Software"), to deal
+in the Software without restriction, including without limitation the rights
+to use, copy, modify, merge, publish, distribute, sublicense, and/or sell
+copies of the Software, and to permit persons to whom the Software is
+furnished to do so, subject to the following conditions:
+
+The above copyright notice and this permission notice shall be included in all
+copies or substantial portions of the Software.
+
+THE SOFTWARE IS PROVIDED "AS IS", WITHOUT WARRANTY OF ANY KIND, EXPRESS OR
+IMPLIED, INCLUDING BUT NOT LIMITED TO THE WARRANTIES OF MERCHANTABILITY,
+FITNESS FOR A PARTICULAR PURPOSE AND NONINFRINGEMENT. IN NO EVENT SHALL THE
+AUTHORS OR COPYRIGHT HOLDERS BE LIABLE FOR ANY CLAIM, DAMAGES OR OTHER
+LIABILITY, WHETHER IN AN ACTION OF CONTRACT, TORT OR OTHERWISE, ARISING FROM,
+OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE
+SOFTWARE.
+*/
+
+#ifndef STABLE_LIST_HPP
+#define STABLE_LIST_HPP
+
+// ======== stable_list/options.hpp ========
+
+#ifndef STABLE_LIST_OPTIONS_HPP
+#define STABLE_LIST_OPTIONS_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list {
+
+/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
+struct Preallocated {};
+
+/// Derive from this and redeclare what you want to change.
+struct DefaultOptions {
+    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
+    using Index = std::uint32_t;
+    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
+    using Generation = std::uint32_t;
+    /// Where the elements live.
+    using Storage = Preallocated;
+    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
+    using Tag = void;
+    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
+    static constexpr bool wrap_generations = false;
+    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
+    static constexpr bool order_cache = true;
+};
+
+/// What a `for_each` callback may return.
+enum class Walk { proceed, stop };
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_OPTIONS_HPP
+
+// ======== stable_list/detail/compiler.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_COMPILER_HPP
+#define STABLE_LIST_DETAIL_COMPILER_HPP
+
+// INLINE keeps the walk shallow even in debug builds. OUTLINE keeps rare work out of hot loops.
+#if defined(__GNUC__) || defined(__clang__)
+#define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
+#define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
+#define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#elif defined(_MSC_VER)
+#define STABLE_LIST_DETAIL_INLINE __forceinline
+#define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#else
+#define STABLE_LIST_DETAIL_INLINE inline
+#define STABLE_LIST_DETAIL_OUTLINE
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STABLE_LIST_DETAIL_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STABLE_LIST_DETAIL_ASAN
+#endif
+#endif
+
+#endif // STABLE_LIST_DETAIL_COMPILER_HPP
+
+// ======== stable_list/detail/callback.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CALLBACK_HPP
+#define STABLE_LIST_DETAIL_CALLBACK_HPP
+
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
+template <class Value, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
+                                                      typename Owner::Index slot) {
+    using HandleType = typename Owner::HandleType;
+    Value& value = owner.value(slot);
+    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
+        return function(HandleType::from_parts(slot, owner.ledger.pool.generation(slot)), value);
+    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
+        return function(value);
+    } else {
+        static_assert(std::is_invocable_v<Function&, Value&>,
+                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
+                      "const T&");
+    }
+}
+
+/// Adapts a `for_each` callback to the ledger's walks: takes a slot, returns whether to go on.
+template <class Value, class Owner, class Function>
+struct SlotVisitor {
+    const Owner& owner;
+    Function& function;
+
+    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
+        using Result = decltype(call_on_slot<Value>(owner, function, slot));
+        if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
+            return call_on_slot<Value>(owner, function, slot) == Walk::proceed;
+        } else {
+            static_assert(std::is_void_v<Result>,
+                          "stable_list: the callback must return nothing or stable_list::Walk");
+            call_on_slot<Value>(owner, function, slot);
+            return true;
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CALLBACK_HPP
+
+// ======== stable_list/handle.hpp ========
+
+#ifndef STABLE_LIST_HANDLE_HPP
+#define STABLE_LIST_HANDLE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional> // the lightest header that declares std::hash
+#include <type_traits>
+
+namespace stable_list {
+namespace detail {
+
+template <class Number>
+inline constexpr bool is_handle_part =
+    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
+    std::is_same_v<Number, std::uint32_t>;
+
+template <std::size_t Bytes>
+using UnsignedOfAtLeast =
+    std::conditional_t<Bytes <= 2, std::uint16_t,
+                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
+
+} // namespace detail
+
+/// Names one element for as long as it lives, and nothing afterwards.
+///
+/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
+/// so the default handle, all zero, is null.
+template <class T, class Tag, class Index, class Generation>
+class BasicHandle {
+    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
+                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
+
+public:
+    using index_type = Index;
+    using generation_type = Generation;
+    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
+
+    constexpr BasicHandle() noexcept = default;
+
+    /// Any bit pattern is safe to pass to a checked call.
+    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
+        BasicHandle handle;
+        handle.bits_ = bits;
+        return handle;
+    }
+    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
+                                                          Generation generation) noexcept {
+        return from_bits(static_cast<bits_type>(bits_type{generation} << index_bits | index));
+    }
+
+    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    [[nodiscard]] constexpr Generation generation() const noexcept {
+        return static_cast<Generation>(bits_ >> index_bits);
+    }
+
+    /// Not null. Only the list knows whether the element still lives.
+    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+
+    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ == b.bits_;
+    }
+    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ < b.bits_;
+    }
+    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
+    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
+    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
+    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+
+private:
+    static constexpr unsigned index_bits = 8 * sizeof(Index);
+
+    bits_type bits_ = 0;
+};
+
+/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
+template <class T, class Options = DefaultOptions>
+using Handle =
+    BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
+
+/// An element with its handle: `for (auto [handle, value] : list.items())`.
+template <class HandleType, class Value>
+struct Item {
+    HandleType handle;
+    Value& value;
+};
+
+} // namespace stable_list
+
+template <class T, class Tag, class Index, class Generation>
+struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
+    std::size_t
+    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
+        // Mixed, so that tables which keep only the low bits still see the generation.
+        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
+        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
+    }
+};
+
+#endif // STABLE_LIST_HANDLE_HPP
+
+// ======== stable_list/detail/checks.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CHECKS_HPP
+#define STABLE_LIST_DETAIL_CHECKS_HPP
+
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+/// Reports a broken precondition. Define it before including the library to use your own.
+#ifndef STABLE_LIST_ASSERT
+#ifdef NDEBUG
+#define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
+#else
+#define STABLE_LIST_ASSERT(condition, message)                                                     \
+    ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
+#endif
+#endif
+
+namespace stable_list::detail {
+
+[[noreturn]] inline void abort_with(const char* message) noexcept {
+    static_cast<void>(std::fprintf(stderr, "%s\n", message));
+    std::abort();
+}
+
+/// Throws `Error`, or prints the message and aborts where exceptions are off.
+template <class Error>
+[[noreturn]] STABLE_LIST_DETAIL_OUTLINE void fail(const char* call, const char* cause_and_cure) {
+    char message[256];
+    static_cast<void>(
+        std::snprintf(message, sizeof message, "stable_list: %s: %s", call, cause_and_cure));
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw Error(message);
+#else
+    abort_with(message);
+#endif
+}
+
+[[noreturn]] inline void fail_stale(const char* call) {
+    fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, detached); "
+                                  "test it with contains() or attached() first");
+}
+
+[[noreturn]] inline void fail_too_large(const char* call) {
+    fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
+                                  "use a wider Index or a larger Inline<N>");
+}
+
+/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
+inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_poison_memory_region(start, size);
+#endif
+}
+
+inline void unpoison([[maybe_unused]] const void* start,
+                     [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_unpoison_memory_region(start, size);
+#endif
+}
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+inline constexpr bool poisons_free_slots = true;
+#else
+inline constexpr bool poisons_free_slots = false;
+#endif
+
+/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
+template <class Undo>
+class Rollback {
+public:
+    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
+    Rollback(const Rollback&) = delete;
+    Rollback& operator=(const Rollback&) = delete;
+    ~Rollback() {
+        if (armed_) {
+            undo_();
+        }
+    }
+
+    void cancel() noexcept { armed_ = false; }
+
+private:
+    Undo undo_;
+    bool armed_ = true;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CHECKS_HPP
+
+// ======== stable_list/detail/construct.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CONSTRUCT_HPP
+#define STABLE_LIST_DETAIL_CONSTRUCT_HPP
+
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_construct = false;
+template <class Allocator, class T>
+inline constexpr bool declares_construct<Allocator, T,
+                                         std::void_t<decltype(std::declval<Allocator&>().construct(
+                                             std::declval<T*>(), std::declval<T>()))>> = true;
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_destroy = false;
+template <class Allocator, class T>
+inline constexpr bool declares_destroy<
+    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
+    true;
+
+/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
+/// too, but one that adds nothing.
+template <class Allocator, class T>
+constexpr bool allocator_constructs() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return false;
+    } else {
+        return declares_construct<Allocator, T>;
+    }
+}
+
+/// Whether elements can be dropped without running any code.
+template <class Allocator, class T>
+constexpr bool destroys_trivially() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return std::is_trivially_destructible_v<T>;
+    } else {
+        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
+    }
+}
+
+/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
+template <class Allocator, class T, class Make>
+void construct_from_result(Allocator& allocator, T* place, Make&& make) {
+    if constexpr (std::is_move_constructible_v<T> && allocator_constructs<Allocator, T>()) {
+        std::allocator_traits<Allocator>::construct(allocator, place, make());
+    } else {
+        ::new (static_cast<void*>(place)) T(make());
+    }
+}
+
+template <class Void, class T, class... Args>
+inline constexpr bool takes_braces = false;
+template <class T, class... Args>
+inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
+    true;
+
+/// Builds `T(args...)`, or `T{args...}` if only that compiles.
+template <class Allocator, class T, class... Args>
+void construct(Allocator& allocator, T* place, Args&&... args) {
+    if constexpr (std::is_constructible_v<T, Args...>) {
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    } else if constexpr (takes_braces<void, T, Args...>) {
+        construct_from_result(allocator, place, [&] { return T{std::forward<Args>(args)...}; });
+    } else {
+        static_assert(!std::is_same_v<Allocator, std::allocator<T>>,
+                      "stable_list: T cannot be made from these arguments");
+        // The allocator may supply an argument of its own.
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CONSTRUCT_HPP
+
+// ======== stable_list/detail/link.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_LINK_HPP
+#define STABLE_LIST_DETAIL_LINK_HPP
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// The index that names no slot: what lies beyond either end of the chain.
+template <class Index>
+inline constexpr Index no_slot = static_cast<Index>(-1);
+
+/// Two index values are kept back: `no_slot`, and the order cache's tombstone.
+template <class Index>
+inline constexpr std::size_t most_slots = no_slot<Index> - 1U;
+
+/// One record a slot. The chain owns it while the slot is linked, the slot pool otherwise.
+///
+///     slot is        next            prev
+///     linked         following slot  preceding slot
+///     detached       itself          unused
+///     free           next free slot  last generation
+///     none of these  itself          last generation   (being built or destroyed, or retired)
+template <class Index, class Generation>
+struct Link {
+    using Word = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+
+    Index next;
+    Word prev;
+};
+
+/// `memcpy` by element count. The pointers may be null when the count is 0.
+template <class Record>
+void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
+    if (count != 0) {
+        std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Record));
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_LINK_HPP
+
+// ======== stable_list/detail/chain.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CHAIN_HPP
+#define STABLE_LIST_DETAIL_CHAIN_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+enum class Direction { forward, backward };
+
+constexpr Direction opposite(Direction direction) noexcept {
+    return direction == Direction::forward ? Direction::backward : Direction::forward;
+}
+
+/// A place in the chain: between two neighbours, either of which may be `no_slot`.
+template <class Index>
+struct Gap {
+    Index prev;
+    Index next;
+};
+
+/// The draw order: a doubly linked list over slot indices. It knows nothing of values.
+///
+///     none ← 4 ⇄ 0 ⇄ 7 → none
+///            front    back
+///
+/// Invariant: next(prev(i)) == i for every linked i but the front.
+///
+/// That invariant makes `prev` redundant, so it can carry a small number, a *tag*, at no cost in
+/// memory: the record stores prev + tag, and the true prev is the one candidate whose `next` points
+/// back. Only `EditingWalks` sets tags, and none outlasts the outermost walk.
+template <class Index, class Generation>
+class Chain {
+    using Record = Link<Index, Generation>;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    void bind(Record* links) noexcept { links_ = links; }
+
+    /// Takes over the ends of `other`, whose links were copied already.
+    void copy_ends_from(const Chain& other) noexcept {
+        Record* const links = links_;
+        *this = other;
+        links_ = links;
+    }
+
+    /// Forgets every slot, without touching their records.
+    void reset() noexcept { copy_ends_from(Chain{}); }
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] Index front() const noexcept { return front_; }
+    [[nodiscard]] Index back() const noexcept { return back_; }
+
+    /// `slot` must be live.
+    [[nodiscard]] bool linked(Index slot) const noexcept { return links_[slot].next != slot; }
+
+    /// `slot` must be linked.
+    [[nodiscard]] Index next(Index slot) const noexcept { return links_[slot].next; }
+    [[nodiscard]] Index prev(Index slot) const noexcept {
+        const auto stored = static_cast<Index>(links_[slot].prev);
+        return STABLE_LIST_DETAIL_RARELY(highest_tag_ != 0) ? untagged(stored, slot) : stored;
+    }
+
+    /// Where a walk in this direction starts.
+    [[nodiscard]] Index first(Direction direction) const noexcept {
+        return direction == Direction::forward ? front_ : back_;
+    }
+
+    /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
+    [[nodiscard]] Index after(Index slot, Direction direction) const noexcept {
+        if (slot == none) {
+            return first(direction);
+        }
+        if (!linked(slot)) {
+            return none;
+        }
+        return direction == Direction::forward ? next(slot) : prev(slot);
+    }
+
+    /// The gaps beside a linked slot. Before `none` is the back; after it, the front.
+    [[nodiscard]] Gap<Index> gap_before(Index slot) const noexcept {
+        return {slot == none ? back_ : prev(slot), slot};
+    }
+    [[nodiscard]] Gap<Index> gap_after(Index slot) const noexcept {
+        return {slot, slot == none ? front_ : next(slot)};
+    }
+
+    /// Links an unlinked slot into a gap, and clears the tag of `gap.next`. O(1).
+    STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
+        links_[slot] = {gap.next, gap.prev};
+        set_next(gap.prev, slot);
+        set_prev(gap.next, slot);
+        ++size_;
+    }
+
+    /// Unlinks a linked slot that has no tag, and clears the tag of its successor. O(1).
+    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
+        const Record record = links_[slot];
+        const auto before = static_cast<Index>(record.prev);
+        set_next(before, record.next);
+        set_prev(record.next, before);
+        links_[slot].next = slot;
+        --size_;
+    }
+
+    [[nodiscard]] bool has_tags_from(std::size_t tag) const noexcept { return highest_tag_ >= tag; }
+
+    [[nodiscard]] Index tag(Index slot) const noexcept {
+        return slot == none ? Index{0} : static_cast<Index>(links_[slot].prev - prev(slot));
+    }
+
+    /// `used` bounds the slots whose records are written, and so the search for a true prev.
+    void set_tag(Index slot, Index tag, std::size_t used) noexcept {
+        used_ = used;
+        if (slot != none) {
+            links_[slot].prev = static_cast<Index>(prev(slot) + tag);
+            highest_tag_ = tag > highest_tag_ ? tag : highest_tag_;
+        }
+    }
+
+    /// Lowers every tag above `limit` to it. O(size) if there may be one.
+    void cap_tags(Index limit) noexcept {
+        if (highest_tag_ <= limit) {
+            return;
+        }
+        for (Index before = none, slot = front_; slot != none; before = slot, slot = next(slot)) {
+            if (static_cast<Index>(links_[slot].prev - before) > limit) {
+                links_[slot].prev = static_cast<Index>(before + limit);
+            }
+        }
+        highest_tag_ = limit;
+    }
+
+    /// Whether `size()` slots, all below `used`, lead from front to back and agree both ways.
+    [[nodiscard]] bool valid(std::size_t used) const noexcept {
+        Index before = none;
+        Index slot = front_;
+        for (std::size_t seen = 0; seen < size_; ++seen, before = slot, slot = next(slot)) {
+            if (slot >= used || static_cast<Index>(links_[slot].prev - before) > highest_tag_) {
+                return false;
+            }
+        }
+        return slot == none && before == back_;
+    }
+
+private:
+    STABLE_LIST_DETAIL_INLINE void set_next(Index slot, Index value) noexcept {
+        if (slot == none) {
+            front_ = value;
+        } else {
+            links_[slot].next = value;
+        }
+    }
+
+    STABLE_LIST_DETAIL_INLINE void set_prev(Index slot, Index value) noexcept {
+        if (slot == none) {
+            back_ = value;
+        } else {
+            links_[slot].prev = value;
+        }
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index untagged(Index candidate,
+                                                            Index slot) const noexcept {
+        if (slot == front_) {
+            return none;
+        }
+        while (candidate >= used_ || links_[candidate].next != slot) {
+            --candidate;
+        }
+        return candidate;
+    }
+
+    Record* links_ = nullptr;
+    std::size_t size_ = 0;
+    std::size_t used_ = 0; // kept up to date only while there are tags
+    Index front_ = none;
+    Index back_ = none;
+    Index highest_tag_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CHAIN_HPP
+
+// ======== stable_list/detail/editing_walks.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_EDITING_WALKS_HPP
+#define STABLE_LIST_DETAIL_EDITING_WALKS_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// The walks in progress whose callbacks may edit the list. While there is one, every link and
+/// unlink comes through here.
+///
+///     visited … current │ upcoming … last │ added at the end
+///
+/// Invariant: a walk has yet to visit exactly the slots from `upcoming` to `last` whose tag is
+/// below its depth. A slot that lands in the middle is tagged with the depth of the innermost walk,
+/// so the walks in progress skip it and later ones do not.
+template <class Index, class Generation>
+class EditingWalks {
+    using Order = Chain<Index, Generation>;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    /// One walk. It lives on the call stack, so nesting needs no allocation.
+    class Frame {
+    public:
+        Frame(EditingWalks& walks, Order& chain, Index first, Direction direction)
+            : upcoming(first), last(chain.first(opposite(direction))), walks_(walks), chain_(chain),
+              outer_(walks.innermost_), depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1),
+              direction_(direction) {
+            if (depth_ > none) {
+                fail<std::length_error>("for_each", "more walks are nested than Index can count; "
+                                                    "use const walks or a wider Index");
+            }
+            walks_.innermost_ = this;
+        }
+        Frame(const Frame&) = delete;
+        Frame& operator=(const Frame&) = delete;
+        ~Frame() {
+            chain_.cap_tags(static_cast<Index>(depth_ - 1));
+            walks_.innermost_ = outer_;
+        }
+
+        /// Whether `slot` was added or moved since this walk began.
+        [[nodiscard]] bool skips(Index slot) const noexcept {
+            return STABLE_LIST_DETAIL_RARELY(chain_.has_tags_from(depth_)) &&
+                   chain_.tag(slot) >= depth_;
+        }
+
+        Index upcoming; // `none` when the walk is over
+        Index last;
+
+    private:
+        friend EditingWalks;
+
+        EditingWalks& walks_;
+        Order& chain_;
+        Frame* outer_;
+        std::size_t depth_;
+        Direction direction_;
+    };
+
+    [[nodiscard]] bool active() const noexcept { return innermost_ != nullptr; }
+
+    STABLE_LIST_DETAIL_OUTLINE void link(Order& chain, Index slot, Gap<Index> gap,
+                                         std::size_t used) noexcept {
+        const Index next_tag = chain.tag(gap.next);
+        chain.link(slot, gap);
+        chain.set_tag(gap.next, next_tag, used);
+        if (gap.prev != none && gap.next != none) { // either end is outside every walk's range
+            chain.set_tag(slot, static_cast<Index>(innermost_->depth_), used);
+        }
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void unlink(Order& chain, Index slot, std::size_t used) noexcept {
+        for (Frame* frame = innermost_; frame != nullptr; frame = frame->outer_) {
+            if (slot == frame->upcoming) {
+                frame->upcoming = slot == frame->last ? none : chain.after(slot, frame->direction_);
+            } else if (slot == frame->last) {
+                frame->last = chain.after(slot, opposite(frame->direction_));
+            }
+        }
+        const Index next = chain.next(slot);
+        const Index next_tag = chain.tag(next);
+        chain.set_tag(slot, 0, used);
+        chain.unlink(slot);
+        chain.set_tag(next, next_tag, used);
+    }
+
+    void end_all() noexcept {
+        for (Frame* frame = innermost_; frame != nullptr; frame = frame->outer_) {
+            frame->upcoming = none;
+        }
+    }
+
+private:
+    Frame* innermost_ = nullptr;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_EDITING_WALKS_HPP
+
+// ======== stable_list/detail/order_cache.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace stable_list::detail {
+
+/// A place in a walk. `entry` means something only while `epoch` is the cache's.
+template <class Index>
+struct Cursor {
+    Index slot = no_slot<Index>;
+    const Index* entry = nullptr;
+    std::uint64_t epoch = 0;
+};
+
+/// The chain's order as an array, so that a walk need not wait for one link to find the next.
+///
+///     chain    4 ⇄ 0 ⇄ 9 ⇄ 7 ⇄ 2          5 was erased; 9 was inserted, and evicted 7
+///     entries  ↷ │ 4  †  0  ↷  2 │ ↷       † tombstone: skip it    ↷ detour: ask the chain
+///
+/// Invariant, while tracking: the cached slots stand in chain order, each at its `position`, and
+/// wherever the chain holds an uncached slot there is a detour between its cached neighbours.
+///
+/// Edits only patch the array. When it is worn they mark it due, and when it is badly worn they
+/// stop patching. The next walk claims the rebuild. Const walks may run at once, so the array is
+/// read only when `ready`; only an edit ends that state, and it changes the epoch.
+template <class Index, class Generation>
+class OrderCache {
+    using Order = Chain<Index, Generation>;
+    static constexpr Index none = no_slot<Index>;
+    static constexpr Index detour = none;
+    static constexpr Index tombstone = none - 1;
+
+public:
+    /// Indices needed for the positions, the entries and a guard detour at each end.
+    static constexpr std::size_t words_for(std::size_t capacity) noexcept {
+        return capacity + room_for(capacity) + 2;
+    }
+
+    /// Points the cache at new memory. `reset` or `abandon` must follow.
+    void bind(Index* words, std::size_t capacity) noexcept {
+        positions_ = words;
+        entries_ = words + capacity + 1;
+        room_ = room_for(capacity);
+        entries_[-1] = detour;
+    }
+
+    /// Matches an empty chain.
+    void reset() noexcept {
+        ++epoch_;
+        if (entries_ != nullptr) {
+            publish(0);
+        }
+    }
+
+    /// Leaves it to the next walk to rebuild from the chain.
+    void abandon() noexcept {
+        ++epoch_;
+        tracking_ = false;
+        state_.value.store(State::due, std::memory_order_relaxed);
+    }
+
+    STABLE_LIST_DETAIL_INLINE void on_link(Index slot, Gap<Index> gap) noexcept {
+        if (!tracking_) {
+            return;
+        }
+        if (gap.next == none && length_ < none && (gap.prev == none || cached(gap.prev))) {
+            append(slot);
+        } else {
+            patch_in(slot, gap);
+        }
+    }
+
+    STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot) noexcept {
+        if (tracking_ && cached(slot)) {
+            entries_[positions_[slot]] = tombstone;
+            wear();
+        }
+    }
+
+    /// Rebuilds if that is due and no other thread has begun to. The edits since the last rebuild
+    /// number at least a fixed share of the size, which keeps the cost amortised O(1).
+    void refresh_if_due(const Order& chain) const noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(state_.value.load(std::memory_order_relaxed) == State::due)) {
+            claim_and_rebuild(chain);
+        }
+    }
+
+    /// Leaves no tombstone, detour or uncached slot.
+    void refresh(const Order& chain) noexcept {
+        if (damage_ != 0 || !tracking_) {
+            ++epoch_;
+            state_.value.store(State::due, std::memory_order_relaxed);
+            claim_and_rebuild(chain);
+        }
+    }
+
+    /// A cursor on a linked slot or `none`, able to use the array if that is possible now.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
+        if (slot != none && ready() && cached(slot)) {
+            return {slot, entries_ + positions_[slot], epoch_};
+        }
+        return {slot};
+    }
+
+    /// Steps along the array, or returns false if only the chain knows the way.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor) const noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
+            return false;
+        }
+        constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+        Index entry = *(cursor.entry += stride);
+        while (STABLE_LIST_DETAIL_RARELY(entry >= tombstone)) {
+            if (entry == detour) {
+                return false;
+            }
+            entry = *(cursor.entry += stride);
+        }
+        cursor.slot = entry;
+        return true;
+    }
+
+    /// Whether every step that the array offers is the chain's.
+    [[nodiscard]] bool valid(const Order& chain) const noexcept {
+        if (!ready()) {
+            return true; // nobody reads it, and another thread may be rebuilding it
+        }
+        bool agrees = length_ <= room_;
+        for (Index slot = chain.front(); agrees && slot != none; slot = chain.next(slot)) {
+            if (cached(slot)) {
+                Cursor<Index> ahead = locate(slot);
+                Cursor<Index> behind = ahead;
+                agrees =
+                    positions_[slot] < length_ && *ahead.entry == slot &&
+                    (!try_step<Direction::forward>(ahead) || ahead.slot == chain.next(slot)) &&
+                    (!try_step<Direction::backward>(behind) || behind.slot == chain.prev(slot));
+            }
+        }
+        return agrees;
+    }
+
+private:
+    enum class State : unsigned char { ready, due, rebuilding };
+
+    /// An atomic that can be copied, for when the whole list moves.
+    struct SharedState {
+        SharedState() = default;
+        SharedState(const SharedState& other) noexcept { *this = other; }
+        SharedState& operator=(const SharedState& other) noexcept {
+            value.store(other.value.load(std::memory_order_relaxed), std::memory_order_relaxed);
+            return *this;
+        }
+        ~SharedState() = default;
+
+        std::atomic<State> value{State::due};
+    };
+
+    // Each unit of damage makes at most one hole, so `wear` keeps the holes within this spare room.
+    static constexpr std::size_t room_for(std::size_t capacity) noexcept {
+        return capacity + capacity / 4 + 8;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void wear() noexcept {
+        ++epoch_;
+        if (++damage_ > length_ / 16 + 2) {
+            state_.value.store(State::due, std::memory_order_relaxed);
+            tracking_ = damage_ <= length_ / 6 + 4;
+        }
+    }
+
+    [[nodiscard]] bool ready() const noexcept {
+        return state_.value.load(std::memory_order_acquire) == State::ready;
+    }
+
+    [[nodiscard]] bool cached(Index slot) const noexcept { return positions_[slot] != none; }
+
+    void place(Index slot, std::size_t position) const noexcept {
+        entries_[position] = slot;
+        positions_[slot] = static_cast<Index>(position);
+    }
+
+    void append(Index slot) noexcept {
+        place(slot, length_);
+        entries_[++length_] = detour;
+    }
+
+    void patch_in(Index slot, Gap<Index> gap) noexcept {
+        if (gap.next == none && length_ + 1 < none) {
+            ++length_; // the old guard stays, as the detour to the uncached slots before this one
+            append(slot);
+        } else {
+            positions_[slot] = none;
+            if (gap.prev != none && gap.next != none && cached(gap.prev) && cached(gap.next)) {
+                entries_[positions_[gap.next]] = detour;
+                positions_[gap.next] = none;
+            }
+        }
+        wear();
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void claim_and_rebuild(const Order& chain) const noexcept {
+        State expected = State::due;
+        if (chain.size() == 0 || !state_.value.compare_exchange_strong(expected, State::rebuilding,
+                                                                       std::memory_order_acquire)) {
+            return;
+        }
+        if (tracking_) {
+            compact(chain);
+        } else {
+            read_chain(chain);
+        }
+        publish(chain.size());
+    }
+
+    /// Rebuilds at array speed from the patched entries, first moved out of the writer's way.
+    void compact(const Order& chain) const noexcept {
+        Index* const old_entries = entries_ + (room_ - length_);
+        std::memmove(old_entries, entries_, (length_ + 1) * sizeof(Index));
+        std::size_t position = 0;
+        for (Index slot = chain.front(); slot != none; slot = chain.next(slot)) {
+            if (!cached(slot)) {
+                place(slot, position++);
+                continue;
+            }
+            const Index* run = old_entries + positions_[slot];
+            for (Index entry = *run; entry != detour; entry = *++run) {
+                if (entry != tombstone) {
+                    slot = entry;
+                    place(slot, position++);
+                }
+            }
+        }
+    }
+
+    /// Rebuilds from both ends at once, so that two link loads are always in flight.
+    void read_chain(const Order& chain) const noexcept {
+        Index head = chain.front();
+        Index tail = chain.back();
+        for (std::size_t low = 0, high = chain.size(); low < high; ++low) {
+            place(head, low);
+            place(tail, --high);
+            head = chain.next(head);
+            tail = chain.prev(tail);
+        }
+    }
+
+    void publish(std::size_t length) const noexcept {
+        entries_[length] = detour;
+        length_ = length;
+        damage_ = 0;
+        tracking_ = true;
+        state_.value.store(State::ready, std::memory_order_release);
+    }
+
+    Index* entries_ = nullptr;
+    Index* positions_ = nullptr; // by slot; `none` for an uncached one
+    std::size_t room_ = 0;
+    std::uint64_t epoch_ = 1; // never 0, which marks a cursor that is not on the array
+    // A const walk writes these and the arrays, but only while it holds the `rebuilding` claim.
+    mutable std::size_t length_ = 0;
+    mutable std::size_t damage_ = 0;
+    mutable bool tracking_ = false;
+    mutable SharedState state_;
+};
+
+/// Stands in for the cache when `order_cache` is false.
+template <class Index, class Generation>
+class NoOrderCache {
+    using Order = Chain<Index, Generation>;
+
+public:
+    static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
+    void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
+    void reset() noexcept {}
+    void abandon() noexcept {}
+    void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
+    void on_unlink(Index /*slot*/) noexcept {}
+    void refresh_if_due(const Order& /*chain*/) const noexcept {}
+    void refresh(const Order& /*chain*/) noexcept {}
+    [[nodiscard]] Cursor<Index> locate(Index slot) const noexcept { return {slot}; }
+    template <Direction Way>
+    bool try_step(Cursor<Index>& /*cursor*/) const noexcept {
+        return false;
+    }
+    [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+
+// ======== stable_list/detail/slot_pool.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOT_POOL_HPP
+#define STABLE_LIST_DETAIL_SLOT_POOL_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Hands out slots and counts their generations. It knows nothing of order or values.
+///
+///     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
+///     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
+///     free stack  top → 3 → 1                    threaded through the links of the free slots
+///
+/// A slot goes acquire → activate → deactivate → release. It is stale but taken between the first
+/// two and between the last two, which is when `T`'s constructor and destructor run.
+template <class Index, class Generation, bool Wrap>
+class SlotPool {
+    using Record = Link<Index, Generation>;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    /// Points the pool at arrays for `capacity` slots, which hold its state or soon will.
+    void bind(Record* links, Generation* generations, std::size_t capacity) noexcept {
+        links_ = links;
+        generations_ = generations;
+        capacity_ = capacity;
+    }
+
+    /// Takes the history of `other`, whose used slots must fit. It copies the chain's links too.
+    void copy_from(const SlotPool& other) noexcept {
+        copy_records(links_, other.links_, other.used_);
+        copy_records(generations_, other.generations_, other.used_);
+        used_ = other.used_;
+        taken_ = other.taken_;
+        top_ = other.top_;
+    }
+
+    [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+    [[nodiscard]] std::size_t used() const noexcept { return used_; }
+    [[nodiscard]] std::size_t available() const noexcept { return capacity_ - taken_; }
+
+    /// The generation of the element in a used slot, or 0 if it has none.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Generation generation(std::size_t slot) const noexcept {
+        return generations_[slot];
+    }
+
+    /// The newest generation that a used slot has issued, live or not.
+    [[nodiscard]] Generation last_generation(std::size_t slot) const noexcept {
+        return generations_[slot] != 0 ? generations_[slot]
+                                       : static_cast<Generation>(links_[slot].prev);
+    }
+
+    /// Whether a slot that issued `generation` can issue no more.
+    [[nodiscard]] static constexpr bool exhausted(Generation generation) noexcept {
+        return !Wrap && generation == last_possible;
+    }
+
+    [[nodiscard]] Index first_free() const noexcept { return top_; }
+    [[nodiscard]] Index next_free(Index slot) const noexcept { return links_[slot].next; }
+
+    struct Ticket {
+        Index slot;
+        Generation generation;
+    };
+
+    /// Takes the slot freed last, else the lowest unused one. One must be available.
+    STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept {
+        Ticket ticket{top_, 1};
+        if (ticket.slot != none) {
+            const Record record = links_[ticket.slot];
+            top_ = record.next;
+            if (!Wrap || record.prev != last_possible) {
+                ticket.generation = static_cast<Generation>(record.prev + 1U);
+            }
+        } else {
+            ticket.slot = static_cast<Index>(used_++);
+            generations_[ticket.slot] = 0;
+        }
+        ++taken_;
+        links_[ticket.slot] = {ticket.slot, ticket.generation};
+        return ticket;
+    }
+
+    void activate(Ticket ticket) noexcept { generations_[ticket.slot] = ticket.generation; }
+
+    /// Makes the slot's handle stale. The slot must be out of the chain.
+    void deactivate(Index slot) noexcept {
+        links_[slot] = {slot, generations_[slot]};
+        generations_[slot] = 0;
+    }
+
+    /// Frees a slot that is taken but not live, or leaves it retired if it is exhausted.
+    void release(Index slot) noexcept {
+        if (!exhausted(static_cast<Generation>(links_[slot].prev))) {
+            links_[slot].next = top_;
+            top_ = slot;
+            --taken_;
+        }
+    }
+
+    /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
+    void release_all() noexcept {
+        top_ = none;
+        taken_ = used_;
+        for (auto slot = static_cast<Index>(used_); slot-- != 0;) {
+            if (generations_[slot] != 0) {
+                deactivate(slot);
+            } else if (links_[slot].next == slot) {
+                continue; // retired, or held by a constructor or destructor further up the stack
+            }
+            release(slot);
+        }
+    }
+
+    /// Whether both pools have the same live handles and will issue the same ones from now on.
+    [[nodiscard]] bool same_history(const SlotPool& other) const noexcept {
+        bool same = used_ == other.used_ && top_ == other.top_;
+        for (std::size_t slot = 0; same && slot < used_; ++slot) {
+            same = generations_[slot] == other.generations_[slot] &&
+                   (generations_[slot] != 0 || (links_[slot].next == other.links_[slot].next &&
+                                                links_[slot].prev == other.links_[slot].prev));
+        }
+        return same;
+    }
+
+    /// Whether the stack holds exactly the free slots, once each.
+    [[nodiscard]] bool valid() const noexcept {
+        std::size_t free_count = 0;
+        for (std::size_t slot = 0; slot < used_; ++slot) {
+            free_count += generations_[slot] == 0 && links_[slot].next != slot ? 1U : 0U;
+        }
+        Index slot = top_;
+        for (std::size_t seen = 0; seen < free_count; ++seen, slot = links_[slot].next) {
+            if (slot >= used_ || generations_[slot] != 0 || last_generation(slot) == 0 ||
+                exhausted(last_generation(slot))) {
+                return false;
+            }
+        }
+        return slot == none && used_ <= capacity_ && taken_ + free_count == used_;
+    }
+
+private:
+    static constexpr Generation last_possible = static_cast<Generation>(-1);
+
+    Record* links_ = nullptr;
+    Generation* generations_ = nullptr;
+    std::size_t capacity_ = 0;
+    std::size_t used_ = 0;  // slots from here on have never been handed out
+    std::size_t taken_ = 0; // used slots that are not on the free stack
+    Index top_ = none;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOT_POOL_HPP
+
+// ======== stable_list/detail/ledger.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_LEDGER_HPP
+#define STABLE_LIST_DETAIL_LEDGER_HPP
+
+#include <cstddef>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+constexpr std::size_t round_up(std::size_t number, std::size_t multiple) noexcept {
+    return (number + multiple - 1) / multiple * multiple;
+}
+
+/// Everything a list knows apart from its values. It keeps the pool, the chain, the cache and the
+/// walks in step, and lays their arrays out in a block of *records* that the storage provides.
+///
+///     │ links │ generations │ cache positions │ cache entries │
+template <class Index, class Generation, bool Wrap, bool Cached>
+struct Ledger {
+    using Record = Link<Index, Generation>;
+    using Pool = SlotPool<Index, Generation, Wrap>;
+    using Cache =
+        std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
+    using Frame = typename EditingWalks<Index, Generation>::Frame;
+    static constexpr Index none = no_slot<Index>;
+    static constexpr std::size_t record_alignment = alignof(Record);
+
+    static constexpr std::size_t bytes_for(std::size_t capacity) noexcept {
+        return cache_offset(capacity) + Cache::words_for(capacity) * sizeof(Index);
+    }
+
+    Ledger() = default;
+
+    /// An empty ledger over `bytes_for(capacity)` bytes.
+    Ledger(unsigned char* records, std::size_t capacity) noexcept {
+        auto* const links = array_at<Record>(records);
+        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
+        chain.bind(links);
+        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
+        cache.reset();
+    }
+
+    /// Takes the state of `other`, but not its walks. O(used slots).
+    void copy_from(const Ledger& other) noexcept {
+        pool.copy_from(other.pool);
+        chain.copy_ends_from(other.chain);
+        chain.cap_tags(0);
+        cache.abandon();
+    }
+
+    /// Whether the handle names a live element.
+    template <class HandleType>
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(HandleType handle) const noexcept {
+        // Not generation(), which would drop the spare bits that some widths leave in a handle.
+        const auto generation = handle.bits() >> (8 * sizeof(Index));
+        return handle.index() < pool.used() && pool.generation(handle.index()) == generation &&
+               generation != 0;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(walks.active())) {
+            walks.link(chain, slot, gap, pool.used());
+        } else {
+            chain.link(slot, gap);
+        }
+        cache.on_link(slot, gap);
+    }
+
+    /// Takes a live slot out of the order, if it is in it.
+    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(!chain.linked(slot))) {
+            return;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(walks.active())) {
+            walks.unlink(chain, slot, pool.used());
+        } else {
+            chain.unlink(slot);
+        }
+        cache.on_unlink(slot);
+    }
+
+    /// Moves a live slot into a gap. A gap beside the slot itself is where it already is.
+    STABLE_LIST_DETAIL_INLINE void move(Index slot, Gap<Index> gap) noexcept {
+        if (gap.prev != slot && gap.next != slot) {
+            unlink(slot);
+            link(slot, gap);
+        }
+    }
+
+    /// Exchanges the places of two different linked slots. Walks see both as moved.
+    void swap_places(Index a, Index b) noexcept {
+        const Index after_a = chain.next(a);
+        const Index after_b = chain.next(b);
+        unlink(a);
+        link(a, chain.gap_before(after_b == a ? b : after_b));
+        unlink(b);
+        link(b, chain.gap_before(after_a == b ? a : after_a));
+    }
+
+    /// Frees every live slot at once. Their values must need no more destroying.
+    void clear() noexcept {
+        walks.end_all();
+        pool.release_all();
+        chain.reset();
+        cache.reset();
+    }
+
+    /// Where a walk begins. This is the one place where a const call may rebuild the cache.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> start(Direction way) const noexcept {
+        cache.refresh_if_due(chain);
+        return cache.locate(chain.first(way));
+    }
+
+    /// One step, along the array if it can. Returns false at the end.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor) const noexcept {
+        if (cache.template try_step<Way>(cursor)) {
+            return true;
+        }
+        cursor = cache.locate(chain.after(cursor.slot, Way));
+        return cursor.slot != none;
+    }
+
+    /// Calls `visit(slot)` in order until it returns false. It must not edit the list.
+    template <Direction Way, class Visit>
+    STABLE_LIST_DETAIL_INLINE void walk(Visit visit) const {
+        Cursor<Index> cursor = start(Way);
+        if (cursor.slot != none) {
+            while (visit(cursor.slot) && step<Way>(cursor)) {
+            }
+        }
+    }
+
+    /// As `walk`, but `visit` may edit the list.
+    template <Direction Way, class Visit>
+    void editing_walk(Visit visit) {
+        Cursor<Index> cursor = start(Way);
+        Frame frame(walks, chain, cursor.slot, Way);
+        while (cursor.slot != none) {
+            const Index slot = cursor.slot;
+            if (slot == frame.last) {
+                cursor = {};
+            } else {
+                step<Way>(cursor);
+            }
+            frame.upcoming = cursor.slot;
+            if (!frame.skips(slot) && !visit(slot)) {
+                return;
+            }
+            if (STABLE_LIST_DETAIL_RARELY(frame.upcoming != cursor.slot)) {
+                cursor = {frame.upcoming};
+            }
+        }
+    }
+
+    /// Calls `visit(slot)` on the live slots, detached ones too, by index, until it returns false.
+    template <class Visit>
+    STABLE_LIST_DETAIL_INLINE void walk_unordered(Visit visit) const {
+        for (std::size_t slot = 0, used = pool.used(); slot < used; ++slot) {
+            if (pool.generation(slot) != 0 && !visit(static_cast<Index>(slot))) {
+                return;
+            }
+        }
+    }
+
+    /// Whether both have the same handles in the same order, and the same future handles.
+    [[nodiscard]] bool identical_to(const Ledger& other) const noexcept {
+        bool same = pool.same_history(other.pool);
+        if (same) {
+            walk_unordered([&](Index slot) {
+                same = chain.next(slot) == other.chain.next(slot);
+                return same;
+            });
+        }
+        return same;
+    }
+
+    [[nodiscard]] bool valid() const noexcept {
+        if (!pool.valid() || !chain.valid(pool.used()) || !cache.valid(chain)) {
+            return false;
+        }
+        std::size_t claim_a_place = 0;
+        walk_unordered([&](Index slot) {
+            claim_a_place += chain.linked(slot) ? 1U : 0U;
+            return true;
+        });
+        Index slot = chain.front();
+        while (slot != none && pool.generation(slot) != 0) {
+            slot = chain.next(slot);
+        }
+        return slot == none && claim_a_place == chain.size();
+    }
+
+    Pool pool;
+    Chain<Index, Generation> chain;
+    Cache cache;
+    EditingWalks<Index, Generation> walks;
+
+private:
+    static constexpr std::size_t cache_offset(std::size_t capacity) noexcept {
+        return round_up(capacity * (sizeof(Record) + sizeof(Generation)), alignof(Index));
+    }
+
+    template <class Element>
+    static Element* array_at(void* bytes) noexcept {
+        return static_cast<Element*>(bytes);
+    }
+};
+
+template <class Options>
+using LedgerFor = Ledger<typename Options::Index, typename Options::Generation,
+                         Options::wrap_generations, Options::order_cache>;
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_LEDGER_HPP
+
+// ======== stable_list/detail/block.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_BLOCK_HPP
+#define STABLE_LIST_DETAIL_BLOCK_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
+template <class T>
+constexpr std::size_t value_alignment() noexcept {
+    return alignof(T) > 64 ? alignof(T) : 64;
+}
+
+inline std::uintptr_t address_of(const void* pointer) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
+/// It does not hold the allocator, so its owner must call `release`.
+class Block {
+public:
+    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
+        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
+                      "stable_list: the allocator must use raw pointers");
+        typename Traits<Allocator>::allocator_type bytes(allocator);
+        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
+        size_ = size + alignment - 1;
+        return start_ + ((0 - address_of(start_)) & (alignment - 1));
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        if (start_ != nullptr) {
+            unpoison(start_, size_);
+            typename Traits<Allocator>::allocator_type bytes(allocator);
+            Traits<Allocator>::deallocate(bytes, start_, size_);
+            *this = {};
+        }
+    }
+
+private:
+    template <class Allocator>
+    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
+
+    unsigned char* start_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_BLOCK_HPP
+
+// ======== stable_list/detail/storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list::detail {
+
+/// Says where the values and the ledger's records live, and nothing else. Each kind has:
+///
+///     in_object, grows      whether the memory moves with the list; whether it is added in place
+///     max_capacity()
+///     allocate(a, n)        room for n slots, all poisoned; returns the records
+///     release(a)
+///     address(slot)
+///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
+///     slot_of(pointer)      the slot that holds this address, or a number past every slot
+template <class Kind, class T, class LedgerType>
+class Storage;
+
+/// The most slots that both the index type and the address space can hold.
+template <class T, class LedgerType>
+constexpr std::size_t heap_capacity_limit() noexcept {
+    constexpr std::size_t by_index = LedgerType::none - 1U;
+    constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
+    return by_index < by_bytes ? by_index : by_bytes;
+}
+
+template <class T>
+std::size_t offset_in_array(const T* array, const T* pointer) noexcept {
+    return (address_of(pointer) - address_of(array)) / sizeof(T);
+}
+
+/// One block: the values, then the records.
+template <class T, class LedgerType>
+class Storage<Preallocated, T, LedgerType> {
+public:
+    static constexpr bool in_object = false;
+    static constexpr bool grows = false;
+
+    static constexpr std::size_t max_capacity() noexcept {
+        return heap_capacity_limit<T, LedgerType>();
+    }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
+        const std::size_t value_bytes =
+            round_up(capacity * sizeof(T), LedgerType::record_alignment);
+        unsigned char* const bytes = block_.allocate(
+            allocator, value_bytes + LedgerType::bytes_for(capacity), value_alignment<T>());
+        values_ = static_cast<T*>(static_cast<void*>(bytes));
+        poison(bytes, value_bytes);
+        return bytes + value_bytes;
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        block_.release(allocator);
+        values_ = nullptr;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return values_ + slot;
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
+    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
+        return offset_in_array<T>(values_, pointer);
+    }
+
+private:
+    T* values_ = nullptr;
+    Block block_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_HPP
+
+// ======== stable_list/detail/elements.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ELEMENTS_HPP
+#define STABLE_LIST_DETAIL_ELEMENTS_HPP
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Owns the values: builds, destroys, copies and relocates them in step with the ledger.
+///
+/// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
+/// constructor or destructor runs.
+template <class T, class Options, class Allocator>
+class Elements {
+    using Traits = std::allocator_traits<Allocator>;
+
+public:
+    using Value = T;
+    using Index = typename Options::Index;
+    using HandleType = Handle<T, Options>;
+    using LedgerType = LedgerFor<Options>;
+    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
+    static constexpr Index none = no_slot<Index>;
+
+    explicit Elements(const Allocator& source) noexcept : allocator(source) {}
+
+    Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
+        reserve_empty(capacity);
+    }
+
+    Elements(const Elements& other, const Allocator& source)
+        : Elements(other.ledger.pool.capacity(), source) {
+        fill_from(other);
+    }
+
+    Elements(const Elements& other)
+        : Elements(other, Traits::select_on_container_copy_construction(other.allocator)) {}
+
+    Elements(Elements&& other, const Allocator& source) : Elements(source) { take(other); }
+
+    Elements(Elements&& other) noexcept : Elements(other.allocator) { swap_memory(other); }
+
+    Elements& operator=(const Elements& other) {
+        if (this == &other) {
+            return *this;
+        }
+        expect_no_walk();
+        if constexpr (Traits::propagate_on_container_copy_assignment::value) {
+            if (allocator != other.allocator) {
+                release();
+            }
+            allocator = other.allocator;
+        }
+        assign(other);
+        return *this;
+    }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
+    Elements& operator=(Elements&& other) noexcept(always_hands_over_memory) {
+        if (this == &other) {
+            return *this;
+        }
+        expect_no_walk();
+        if constexpr (Traits::propagate_on_container_move_assignment::value) {
+            Elements taken(std::move(other)); // one of our elements may own `other`
+            release();
+            allocator = taken.allocator;
+            swap_memory(taken);
+        } else {
+            take(other);
+        }
+        return *this;
+    }
+
+    ~Elements() { release(); }
+
+    static constexpr bool swaps_memory =
+        Traits::propagate_on_container_swap::value || Traits::is_always_equal::value;
+
+    void swap(Elements& other) noexcept(swaps_memory) {
+        if constexpr (Traits::propagate_on_container_swap::value) {
+            using std::swap;
+            swap(allocator, other.allocator);
+        } else if constexpr (!swaps_memory) {
+            if (allocator != other.allocator) {
+                Elements ours(std::move(*this), other.allocator);
+                take(other);
+                other.take(ours);
+                return;
+            }
+        }
+        swap_memory(other);
+    }
+
+    /// Gives this object the state of `other`, and leaves `other` empty. The allocators stay.
+    void take(Elements& other) {
+        if constexpr (!Traits::is_always_equal::value) {
+            if (allocator != other.allocator) {
+                other.expect_no_walk();
+                assign(other);
+                other.release();
+                return;
+            }
+        }
+        Elements taken(std::move(other)); // one of our elements may own `other`
+        release();
+        swap_memory(taken);
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value(std::size_t slot) const noexcept {
+        return *storage.address(slot);
+    }
+
+    /// The handle of a live slot, or null for `none`.
+    [[nodiscard]] HandleType handle(Index slot) const noexcept {
+        return slot == none ? HandleType{}
+                            : HandleType::from_parts(slot, ledger.pool.generation(slot));
+    }
+
+    [[nodiscard]] bool full() const noexcept { return ledger.pool.available() == 0; }
+
+    void reserve(std::size_t capacity) {
+        if (capacity <= ledger.pool.capacity()) {
+            return;
+        }
+        if (capacity > StorageType::max_capacity()) {
+            fail_too_large("reserve");
+        }
+        expect_no_walk();
+        Elements larger(capacity, allocator);
+        larger.fill_from(*this);
+        swap_memory(larger);
+    }
+
+    /// Takes a slot, runs `build(address, handle)`, then links the slot into `find_gap()`. The gap
+    /// is found last because `build` may edit the list.
+    template <class Build, class FindGap>
+    STABLE_LIST_DETAIL_INLINE HandleType add(const char* call, Build build, FindGap find_gap) {
+        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
+            make_room(call);
+        }
+        const auto ticket = ledger.pool.acquire();
+        const auto added = HandleType::from_parts(ticket.slot, ticket.generation);
+        T* const place = storage.address(ticket.slot);
+        unpoison(place, sizeof(T));
+        Rollback free_slot([&] { vacate(ticket.slot); });
+        build(place, added);
+        Rollback destroy_value([&] { Traits::destroy(allocator, place); });
+        const Gap<Index> gap = find_gap();
+        destroy_value.cancel();
+        free_slot.cancel();
+        ledger.pool.activate(ticket);
+        ledger.link(ticket.slot, gap);
+        return added;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
+        ledger.unlink(slot);
+        ledger.pool.deactivate(slot);
+        Traits::destroy(allocator, storage.address(slot));
+        vacate(slot);
+    }
+
+    void clear() noexcept {
+        destroy_values();
+        ledger.clear();
+    }
+
+    void expect_no_walk() const {
+        STABLE_LIST_ASSERT(!ledger.walks.active(),
+                           "stable_list: sort, reverse, swap, move, assignment, load and reserve "
+                           "are not allowed inside for_each");
+    }
+
+    StorageType storage;
+    LedgerType ledger;
+    Allocator allocator;
+
+private:
+    static constexpr bool always_hands_over_memory =
+        Traits::propagate_on_container_move_assignment::value || Traits::is_always_equal::value;
+
+    void reserve_empty(std::size_t capacity) {
+        if (capacity > StorageType::max_capacity()) {
+            fail_too_large("StableList");
+        }
+        if (capacity != 0) {
+            ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
+        }
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call) {
+        if (ledger.pool.capacity() == 0) {
+            fail<std::length_error>(call, "the list has capacity 0; give it a capacity, in the "
+                                          "constructor or by reserve(), or use Paged storage");
+        }
+        for (std::size_t slot = 0; slot < ledger.pool.used(); ++slot) {
+            if (ledger.pool.generation(slot) == 0 &&
+                LedgerType::Pool::exhausted(ledger.pool.last_generation(slot))) {
+                fail<std::length_error>(call, "the list is full, as some slots have used up their "
+                                              "generations; use a wider Generation, or set "
+                                              "wrap_generations");
+            }
+        }
+        fail<std::length_error>(call, "the list is full; erase something, give it a larger "
+                                      "capacity, or test full() first");
+    }
+
+    void vacate(Index slot) noexcept {
+        poison(storage.address(slot), sizeof(T));
+        ledger.pool.release(slot);
+    }
+
+    /// Runs the destructors, front to back and then the detached, if they do anything. Otherwise
+    /// the ledger is left as it was, for the caller to clear or overwrite.
+    void destroy_values() noexcept {
+        if constexpr (!destroys_trivially<Allocator, T>() || poisons_free_slots) {
+            for (bool erased_any = true; erased_any;) { // a destructor may add or detach others
+                while (ledger.chain.size() != 0) {
+                    erase(ledger.chain.front());
+                }
+                erased_any = false;
+                ledger.walk_unordered([&](Index slot) {
+                    erase(slot);
+                    erased_any = true;
+                    return true;
+                });
+            }
+        }
+    }
+
+    /// Destroys everything and gives the memory back.
+    void release() noexcept {
+        destroy_values();
+        storage.release(allocator);
+        ledger = LedgerType();
+    }
+
+    void swap_memory(Elements& other) noexcept {
+        expect_no_walk();
+        other.expect_no_walk();
+        std::swap(storage, other.storage);
+        std::swap(ledger, other.ledger);
+    }
+
+    /// Takes the capacity and the state of `other`. A const source is copied, any other moved.
+    template <class Source>
+    void assign(Source& other) {
+        if (ledger.pool.capacity() == other.ledger.pool.capacity()) {
+            destroy_values();
+            if constexpr (!copies_as_bytes<Source>()) {
+                ledger.clear(); // what is left if a copy throws
+            }
+            fill_from(other);
+        } else {
+            Elements replacement(other.ledger.pool.capacity(), allocator);
+            replacement.fill_from(other);
+            release();
+            swap_memory(replacement);
+        }
+    }
+
+    template <class Source>
+    static constexpr bool copies_as_bytes() noexcept {
+        using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
+        return std::is_trivially_copyable_v<T> && std::is_trivially_constructible_v<T, From> &&
+               !allocator_constructs<Allocator, T>() && !poisons_free_slots;
+    }
+
+    /// Builds each value of `other` in the same slot here, then takes its ledger. No slot here may
+    /// hold a value. If `T` throws, nothing has changed.
+    template <class Source>
+    void fill_from(Source& other) {
+        const std::size_t used = other.ledger.pool.used();
+        if constexpr (copies_as_bytes<Source>()) {
+            for (std::size_t slot = 0, run = 0; slot < used; slot += run) {
+                run = StorageType::run_length(slot, used);
+                copy_records<T>(storage.address(slot), other.storage.address(slot), run);
+            }
+        } else {
+            std::size_t built_below = 0;
+            Rollback destroy_built([&] {
+                for (std::size_t slot = 0; slot < built_below; ++slot) {
+                    if (other.ledger.pool.generation(slot) != 0) {
+                        Traits::destroy(allocator, storage.address(slot));
+                        poison(storage.address(slot), sizeof(T));
+                    }
+                }
+            });
+            other.ledger.walk_unordered([&](Index slot) {
+                unpoison(storage.address(slot), sizeof(T));
+                build_from<Source>(storage.address(slot), other.value(slot));
+                built_below = slot + std::size_t{1};
+                return true;
+            });
+            destroy_built.cancel();
+        }
+        ledger.copy_from(other.ledger);
+    }
+
+    template <class Source>
+    void build_from([[maybe_unused]] T* place, [[maybe_unused]] T& original) {
+        if constexpr (std::is_const_v<Source>) {
+            static_assert(std::is_copy_constructible_v<T>,
+                          "stable_list: copying a list needs a copyable T");
+            Traits::construct(allocator, place, std::as_const(original));
+        } else if constexpr (std::is_move_constructible_v<T>) {
+            Traits::construct(allocator, place, std::move_if_noexcept(original));
+        } else {
+            fail<std::length_error>("reserve or move", "the elements cannot be moved to new "
+                                                       "memory; reserve before adding any, or use "
+                                                       "Paged storage and equal allocators");
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ELEMENTS_HPP
+
+// ======== stable_list/detail/iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// All four iterators of a list. `Value` is `T` or `const T`. A reverse iterator rests on the
+/// element it yields, not on the one after, so it lives exactly as long as that element.
+template <class Owner, class Value, Direction Way>
+class Iterator {
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+    using Generation = typename HandleType::generation_type;
+    using Forward = Iterator<Owner, Value, Direction::forward>;
+    static constexpr Index none = no_slot<Index>;
+
+    template <Direction Actual>
+    using IfReverse = std::enable_if_t<Actual == Direction::backward, int>;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    Iterator() = default;
+
+    STABLE_LIST_DETAIL_INLINE Iterator(const Owner* owner, Cursor<Index> cursor) noexcept
+        : owner_(owner), cursor_(cursor),
+          generation_(cursor.slot == none ? Generation{0}
+                                          : owner->ledger.pool.generation(cursor.slot)) {}
+
+    /// From mutable to const.
+    template <class Other,
+              std::enable_if_t<std::is_same_v<const Other, Value> && !std::is_same_v<Other, Value>,
+                               int> = 0>
+    Iterator(const Iterator<Owner, Other, Way>& other) noexcept
+        : owner_(other.owner_), cursor_(other.cursor_), generation_(other.generation_) {}
+
+    /// As `std::reverse_iterator`: yields the element before `base`.
+    template <Direction Actual = Way, IfReverse<Actual> = 0>
+    explicit Iterator(const Forward& base)
+        : owner_(base.owner_), cursor_(base.cursor_), generation_(base.generation_) {
+        ++*this;
+    }
+
+    template <Direction Actual = Way, IfReverse<Actual> = 0>
+    [[nodiscard]] Forward base() const {
+        return ++Forward(owner_, {cursor_.slot});
+    }
+
+    /// Null at the end.
+    [[nodiscard]] HandleType handle() const {
+        expect_not_erased();
+        return cursor_.slot == none ? HandleType{}
+                                    : HandleType::from_parts(cursor_.slot, generation_);
+    }
+
+    STABLE_LIST_DETAIL_INLINE reference operator*() const {
+        STABLE_LIST_ASSERT(cursor_.slot != none &&
+                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
+                           "stable_list: the iterator is at the end, or its element was erased");
+        return *owner_->storage.address(cursor_.slot);
+    }
+    STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_INLINE Iterator& operator++() { return step<Way>(); }
+    STABLE_LIST_DETAIL_INLINE Iterator& operator--() { return step<opposite(Way)>(); }
+    Iterator operator++(int) {
+        const Iterator before = *this;
+        ++*this;
+        return before;
+    }
+    Iterator operator--(int) {
+        const Iterator before = *this;
+        --*this;
+        return before;
+    }
+
+    STABLE_LIST_DETAIL_INLINE friend bool operator==(const Iterator& a,
+                                                     const Iterator& b) noexcept {
+        return a.cursor_.slot == b.cursor_.slot;
+    }
+    STABLE_LIST_DETAIL_INLINE friend bool operator!=(const Iterator& a,
+                                                     const Iterator& b) noexcept {
+        return a.cursor_.slot != b.cursor_.slot;
+    }
+
+private:
+    template <class, class, Direction>
+    friend class Iterator;
+    friend struct Access;
+
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
+        STABLE_LIST_ASSERT(cursor_.slot == none ||
+                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
+                           "stable_list: the iterator's element was erased");
+    }
+
+    template <Direction Towards>
+    STABLE_LIST_DETAIL_INLINE Iterator& step() {
+        expect_not_erased();
+        // The optimiser drops this load wherever nothing asks for the handle.
+        if (owner_->ledger.template step<Towards>(cursor_)) {
+            generation_ = owner_->ledger.pool.generation(cursor_.slot);
+        }
+        return *this;
+    }
+
+    const Owner* owner_ = nullptr;
+    Cursor<Index> cursor_;
+    Generation generation_ = 0;
+};
+
+/// Turns an iterator with a `handle()` into one that yields `Item`s.
+template <class Base>
+class ItemIterator {
+public:
+    // Before C++20 an iterator that yields by value may only call itself an input iterator.
+    using iterator_category = std::input_iterator_tag;
+    using iterator_concept = typename Base::iterator_category;
+    using value_type = Item<decltype(std::declval<const Base&>().handle()),
+                            std::remove_reference_t<typename Base::reference>>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = value_type;
+
+    ItemIterator() = default;
+    explicit ItemIterator(Base base) noexcept : base_(base) {}
+
+    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
+
+    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
+        ++base_;
+        return *this;
+    }
+    ItemIterator& operator--() {
+        --base_;
+        return *this;
+    }
+    ItemIterator operator++(int) { return ItemIterator(base_++); }
+    ItemIterator operator--(int) { return ItemIterator(base_--); }
+
+    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return a.base_ == b.base_;
+    }
+    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return a.base_ != b.base_;
+    }
+
+private:
+    Base base_;
+};
+
+/// What `items()` returns: a view of a list, which may be const.
+template <class List, class Base>
+class ItemRange {
+public:
+    explicit ItemRange(List& list) noexcept : list_(&list) {}
+
+    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
+        return ItemIterator<Base>(list_->begin());
+    }
+    [[nodiscard]] ItemIterator<Base> end() const noexcept {
+        return ItemIterator<Base>(list_->end());
+    }
+
+private:
+    List* list_;
+};
+
+/// The library's own way into lists and iterators.
+struct Access {
+    template <class List>
+    static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    /// The slot under an iterator of `owner`, or `no_slot` at the end.
+    template <class Owner, class Position>
+    static auto slot(const Owner& owner, const Position& position) {
+        STABLE_LIST_ASSERT(position.owner_ == &owner,
+                           "stable_list: the iterator belongs to another list");
+        position.expect_not_erased();
+        return position.cursor_.slot;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ITERATOR_HPP
+
+// ======== stable_list/list.hpp ========
+
+#ifndef STABLE_LIST_LIST_HPP
+#define STABLE_LIST_LIST_HPP
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list {
+
+/// An ordered list whose elements keep their handle and address until they are erased.
+///
+/// A handle is *stale* if it names no live element; null is stale. Calls are O(1), amortised when
+/// the order cache is on, and allocate nothing, unless they say otherwise.
+template <class T, class Options = DefaultOptions, class Allocator = std::allocator<T>>
+class StableList {
+    static_assert(std::is_base_of_v<DefaultOptions, Options>,
+                  "stable_list: Options must derive from stable_list::DefaultOptions");
+    static_assert(std::is_same_v<typename Allocator::value_type, T>,
+                  "stable_list: the allocator's value_type must be T");
+
+    // The fallback keeps the message above from being buried under follow-up errors.
+    using Checked =
+        std::conditional_t<std::is_base_of_v<DefaultOptions, Options>, Options, DefaultOptions>;
+    using Elements = detail::Elements<T, Checked, Allocator>;
+    using Index = typename Checked::Index;
+    using Gap = detail::Gap<Index>;
+    using Frame = typename Elements::LedgerType::Frame;
+    template <class Value, class Function>
+    using Visitor = detail::SlotVisitor<Value, Elements, Function>;
+    static constexpr Index none = detail::no_slot<Index>;
+    static constexpr detail::Direction forward = detail::Direction::forward;
+    static constexpr detail::Direction backward = detail::Direction::backward;
+
+public:
+    using value_type = T;
+    using options_type = Options;
+    using allocator_type = Allocator;
+    using handle_type = Handle<T, Checked>;
+    using size_type = std::size_t;
+    using difference_type = std::ptrdiff_t;
+    using reference = T&;
+    using const_reference = const T&;
+    using pointer = T*;
+    using const_pointer = const T*;
+    using iterator = detail::Iterator<Elements, T, forward>;
+    using const_iterator = detail::Iterator<Elements, const T, forward>;
+    using reverse_iterator = detail::Iterator<Elements, T, backward>;
+    using const_reverse_iterator = detail::Iterator<Elements, const T, backward>;
+
+    // Make. A capacity above `max_size()`, or below the number of values, throws `length_error`.
+    // Copies, moves and swaps keep the handles. A moved-from list is empty.
+
+    StableList() noexcept(noexcept(Allocator())) : elements_(Allocator()) {}
+    explicit StableList(const Allocator& allocator) noexcept : elements_(allocator) {}
+    explicit StableList(size_type capacity, const Allocator& allocator = Allocator())
+        : elements_(capacity, allocator) {}
+    StableList(size_type capacity, std::initializer_list<T> values,
+               const Allocator& allocator = Allocator())
+        : StableList(capacity, values.begin(), values.end(), allocator) {}
+    template <class Input, class = typename std::iterator_traits<Input>::iterator_category>
+    StableList(size_type capacity, Input first, Input last,
+               const Allocator& allocator = Allocator())
+        : StableList(capacity, allocator) {
+        for (; first != last; ++first) {
+            add_at_back("StableList", *first);
+        }
+    }
+    StableList(const StableList& other, const Allocator& allocator)
+        : elements_(other.elements_, allocator) {}
+    StableList(StableList&& other, const Allocator& allocator)
+        : elements_(std::move(other.elements_), allocator) {}
+
+    [[nodiscard]] Allocator get_allocator() const noexcept { return elements_.allocator; }
+
+    // Size.
+
+    /// The number of elements in the order.
+    [[nodiscard]] size_type size() const noexcept { return chain().size(); }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+    [[nodiscard]] size_type capacity() const noexcept { return ledger().pool.capacity(); }
+    /// The slots that are free now.
+    [[nodiscard]] size_type available() const noexcept { return ledger().pool.available(); }
+    /// Whether an add would fail.
+    [[nodiscard]] bool full() const noexcept { return elements_.full(); }
+    [[nodiscard]] static constexpr size_type max_size() noexcept {
+        return Elements::StorageType::max_capacity();
+    }
+    /// Raises the capacity. Handles hold; iterators and `Preallocated` addresses do not. O(n).
+    void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
+
+    // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
+    // `out_of_range`. Emplacing tries `T(args...)`, then `T{args...}`.
+
+    handle_type push_back(const T& value) { return add_at_back("push_back", value); }
+    handle_type push_back(T&& value) { return add_at_back("push_back", std::move(value)); }
+    handle_type push_front(const T& value) { return add_at_front("push_front", value); }
+    handle_type push_front(T&& value) { return add_at_front("push_front", std::move(value)); }
+    handle_type insert_before(handle_type anchor, const T& value) {
+        return add_beside<backward>("insert_before", anchor, value);
+    }
+    handle_type insert_before(handle_type anchor, T&& value) {
+        return add_beside<backward>("insert_before", anchor, std::move(value));
+    }
+    handle_type insert_after(handle_type anchor, const T& value) {
+        return add_beside<forward>("insert_after", anchor, value);
+    }
+    handle_type insert_after(handle_type anchor, T&& value) {
+        return add_beside<forward>("insert_after", anchor, std::move(value));
+    }
+    template <class... Args>
+    handle_type emplace_back(Args&&... args) {
+        return add_at_back("emplace_back", std::forward<Args>(args)...);
+    }
+    template <class... Args>
+    handle_type emplace_front(Args&&... args) {
+        return add_at_front("emplace_front", std::forward<Args>(args)...);
+    }
+    template <class... Args>
+    handle_type emplace_before(handle_type anchor, Args&&... args) {
+        return add_beside<backward>("emplace_before", anchor, std::forward<Args>(args)...);
+    }
+    template <class... Args>
+    handle_type emplace_after(handle_type anchor, Args&&... args) {
+        return add_beside<forward>("emplace_after", anchor, std::forward<Args>(args)...);
+    }
+    /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
+    /// the call returns, and is never issued again if `make` throws.
+    template <class Make>
+    handle_type push_back_with(Make&& make) {
+        static_assert(std::is_invocable_v<Make&, handle_type>,
+                      "stable_list: push_back_with's callback must take a handle and return a T");
+        const auto build = [&](T* place, handle_type added) {
+            detail::construct_from_result(elements_.allocator, place,
+                                          [&]() -> T { return make(added); });
+        };
+        return elements_.add("push_back_with", build, [this] { return chain().gap_before(none); });
+    }
+
+    // Add if there is room. A full list gives null, and leaves the arguments untouched.
+
+    [[nodiscard]] handle_type try_push_back(const T& value) { return try_emplace_back(value); }
+    [[nodiscard]] handle_type try_push_back(T&& value) {
+        return try_emplace_back(std::move(value));
+    }
+    template <class... Args>
+    [[nodiscard]] handle_type try_emplace_back(Args&&... args) {
+        return full() ? handle_type{} : emplace_back(std::forward<Args>(args)...);
+    }
+
+    // Remove.
+
+    /// False if the handle is stale.
+    bool erase(handle_type handle) noexcept {
+        if (!contains(handle)) {
+            return false;
+        }
+        elements_.erase(handle.index());
+        return true;
+    }
+    /// Erases the element and returns its value, or nothing if the handle is stale.
+    std::optional<T> take(handle_type handle) {
+        std::optional<T> taken;
+        if (T* const value = get(handle)) {
+            taken.emplace(std::move(*value));
+            erase(handle);
+        }
+        return taken;
+    }
+    /// The list must not be empty.
+    void pop_front() { elements_.erase(end_slot(forward)); }
+    void pop_back() { elements_.erase(end_slot(backward)); }
+    /// Erases everything. Old handles stay stale. O(slots ever used).
+    void clear() noexcept { elements_.clear(); }
+    /// Erases, front to back, where `predicate(value)` or `predicate(handle, value)` holds, and
+    /// returns how many. O(n).
+    template <class Predicate>
+    size_type remove_if(Predicate predicate) {
+        size_type count = 0;
+        for_each([&](handle_type handle, T& /*value*/) {
+            if (detail::call_on_slot<T>(elements_, predicate, handle.index()) && erase(handle)) {
+                ++count;
+            }
+        });
+        return count;
+    }
+
+    // Look up.
+
+    [[nodiscard]] bool contains(handle_type handle) const noexcept {
+        return elements_.ledger.holds(handle);
+    }
+    /// Null if the handle is stale.
+    [[nodiscard]] T* get(handle_type handle) noexcept { return address_or_null(handle); }
+    [[nodiscard]] const T* get(handle_type handle) const noexcept {
+        return address_or_null(handle);
+    }
+    /// Throws `out_of_range` if the handle is stale.
+    [[nodiscard]] T& at(handle_type handle) { return value_or_throw(handle); }
+    [[nodiscard]] const T& at(handle_type handle) const { return value_or_throw(handle); }
+    /// The handle must not be stale.
+    [[nodiscard]] T& operator[](handle_type handle) { return trusted_value(handle); }
+    [[nodiscard]] const T& operator[](handle_type handle) const { return trusted_value(handle); }
+    /// `end()` if the handle is stale.
+    [[nodiscard]] iterator find(handle_type handle) noexcept {
+        return iterator_at(contains(handle) ? handle.index() : none);
+    }
+    [[nodiscard]] const_iterator find(handle_type handle) const noexcept {
+        return iterator_at(contains(handle) ? handle.index() : none);
+    }
+    /// The list must not be empty.
+    [[nodiscard]] T& front() { return elements_.value(end_slot(forward)); }
+    [[nodiscard]] const T& front() const { return elements_.value(end_slot(forward)); }
+    [[nodiscard]] T& back() { return elements_.value(end_slot(backward)); }
+    [[nodiscard]] const T& back() const { return elements_.value(end_slot(backward)); }
+
+    // Handles. Each returns a live handle, or null.
+
+    [[nodiscard]] handle_type front_handle() const noexcept {
+        return elements_.handle(chain().front());
+    }
+    [[nodiscard]] handle_type back_handle() const noexcept {
+        return elements_.handle(chain().back());
+    }
+    /// An erased handle also asserts, because a loop over it would end early in silence.
+    [[nodiscard]] handle_type next(handle_type handle) const { return neighbour(handle, forward); }
+    [[nodiscard]] handle_type prev(handle_type handle) const { return neighbour(handle, backward); }
+    [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
+        const bool live = index < ledger().pool.used() && ledger().pool.generation(index) != 0;
+        return elements_.handle(live ? static_cast<Index>(index) : none);
+    }
+    /// Null if `element` is not in this list.
+    [[nodiscard]] handle_type handle_of(const T& element) const noexcept {
+        return handle_at_slot(elements_.storage.slot_of(std::addressof(element)));
+    }
+
+    // Reorder. Each returns false, and changes nothing, if a handle is stale.
+
+    bool move_to_front(handle_type handle) noexcept {
+        return move_into(handle, chain().gap_after(none));
+    }
+    bool move_to_back(handle_type handle) noexcept {
+        return move_into(handle, chain().gap_before(none));
+    }
+    bool move_before(handle_type handle, handle_type anchor) noexcept {
+        return attached(anchor) && move_into(handle, chain().gap_before(anchor.index()));
+    }
+    bool move_after(handle_type handle, handle_type anchor) noexcept {
+        return attached(anchor) && move_into(handle, chain().gap_after(anchor.index()));
+    }
+    bool swap_order(handle_type a, handle_type b) noexcept {
+        if (!attached(a) || !attached(b)) {
+            return false;
+        }
+        if (a != b) {
+            elements_.ledger.swap_places(a.index(), b.index());
+        }
+        return true;
+    }
+
+    // Walk. Iterators stay valid as `std::list`'s do, but not across a move, swap, assignment, load
+    // or `reserve` of the list. Starting a walk after many edits rebuilds the order cache.
+
+    [[nodiscard]] iterator begin() noexcept { return {&elements_, ledger().start(forward)}; }
+    [[nodiscard]] const_iterator begin() const noexcept {
+        return {&elements_, ledger().start(forward)};
+    }
+    [[nodiscard]] iterator end() noexcept { return {&elements_, {}}; }
+    [[nodiscard]] const_iterator end() const noexcept { return {&elements_, {}}; }
+    [[nodiscard]] reverse_iterator rbegin() noexcept {
+        return {&elements_, ledger().start(backward)};
+    }
+    [[nodiscard]] const_reverse_iterator rbegin() const noexcept {
+        return {&elements_, ledger().start(backward)};
+    }
+    [[nodiscard]] reverse_iterator rend() noexcept { return {&elements_, {}}; }
+    [[nodiscard]] const_reverse_iterator rend() const noexcept { return {&elements_, {}}; }
+    [[nodiscard]] const_iterator cbegin() const noexcept { return begin(); }
+    [[nodiscard]] const_iterator cend() const noexcept { return end(); }
+    [[nodiscard]] const_reverse_iterator crbegin() const noexcept { return rbegin(); }
+    [[nodiscard]] const_reverse_iterator crend() const noexcept { return rend(); }
+
+    /// For `for (auto [handle, value] : list.items())`.
+    [[nodiscard]] detail::ItemRange<StableList, iterator> items() noexcept {
+        return detail::ItemRange<StableList, iterator>(*this);
+    }
+    [[nodiscard]] detail::ItemRange<const StableList, const_iterator> items() const noexcept {
+        return detail::ItemRange<const StableList, const_iterator>(*this);
+    }
+
+    /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
+    /// On a non-const list it may add, erase, detach and move any elements. Each one present at
+    /// the start is visited once, unless it is erased, detached or moved before its turn.
+    template <class Function>
+    void for_each(Function&& function) {
+        elements_.ledger.template editing_walk<forward>(Visitor<T, Function>{elements_, function});
+    }
+    template <class Function>
+    void for_each(Function&& function) const {
+        ledger().template walk<forward>(Visitor<const T, Function>{elements_, function});
+    }
+    template <class Function>
+    void for_each_reverse(Function&& function) {
+        elements_.ledger.template editing_walk<backward>(Visitor<T, Function>{elements_, function});
+    }
+    template <class Function>
+    void for_each_reverse(Function&& function) const {
+        ledger().template walk<backward>(Visitor<const T, Function>{elements_, function});
+    }
+    /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
+    template <class Function>
+    void for_each_unordered(Function&& function) {
+        ledger().walk_unordered(Visitor<T, Function>{elements_, function});
+    }
+    template <class Function>
+    void for_each_unordered(Function&& function) const {
+        ledger().walk_unordered(Visitor<const T, Function>{elements_, function});
+    }
+
+    // As `std::list`.
+
+    iterator insert(const_iterator position, const T& value) {
+        return add_before("insert", position, value);
+    }
+    iterator insert(const_iterator position, T&& value) {
+        return add_before("insert", position, std::move(value));
+    }
+    template <class... Args>
+    iterator emplace(const_iterator position, Args&&... args) {
+        return add_before("emplace", position, std::forward<Args>(args)...);
+    }
+    /// Returns the next element that the destructor left alive.
+    iterator erase(const_iterator position) {
+        const Index slot = slot_under(position);
+        STABLE_LIST_ASSERT(slot != none, "stable_list: cannot erase end()");
+        const Frame survivor = follow(chain().after(slot, forward));
+        elements_.erase(slot);
+        return iterator_at(survivor.upcoming);
+    }
+    iterator erase(const_iterator first, const_iterator last) {
+        const Frame stop = follow(slot_under(last));
+        while (first != end() && slot_under(first) != stop.upcoming) {
+            first = erase(first);
+        }
+        return iterator_at(stop.upcoming);
+    }
+    /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
+    void splice(const_iterator position, StableList& source, const_iterator element) {
+        splice(position, source, element, std::next(element));
+    }
+    /// Moves a range, which must not hold `position`. O(length of the range).
+    void splice(const_iterator position, StableList& source, const_iterator first,
+                const_iterator last) {
+        if (&source != this) {
+            detail::fail<std::invalid_argument>("splice", "elements cannot change lists and keep "
+                                                          "their address; use take() and insert()");
+        }
+        const Index anchor = slot_under(position);
+        const Index stop = slot_under(last);
+        Index slot = slot_under(first);
+        for (const Index named : {anchor, slot, stop}) {
+            if (named != none && !chain().linked(named)) {
+                detail::fail_stale("splice");
+            }
+        }
+        while (slot != stop && anchor != stop) {
+            const Index moving = std::exchange(slot, chain().after(slot, forward));
+            STABLE_LIST_ASSERT(moving != anchor || slot == stop,
+                               "stable_list: splice's position is inside the range");
+            elements_.ledger.move(moving, chain().gap_before(anchor));
+        }
+    }
+    void swap(StableList& other) noexcept(
+        noexcept(std::declval<Elements&>().swap(std::declval<Elements&>()))) {
+        elements_.swap(other.elements_);
+    }
+    friend void swap(StableList& a, StableList& b) noexcept(noexcept(a.swap(b))) { a.swap(b); }
+
+    // The whole list. O(n).
+
+    /// Equal values in the same order.
+    friend bool operator==(const StableList& a, const StableList& b) {
+        if (a.size() != b.size()) {
+            return false;
+        }
+        const_iterator other = b.begin();
+        for (const T& value : a) {
+            if (!(value == *other++)) {
+                return false;
+            }
+        }
+        return true;
+    }
+    friend bool operator!=(const StableList& a, const StableList& b) { return !(a == b); }
+
+    /// Refreshes the order cache now, so that no later walk has to.
+    void optimize() noexcept { elements_.ledger.cache.refresh(chain()); }
+    /// Whether every invariant holds. O(slots ever used).
+    [[nodiscard]] bool validate() const noexcept { return ledger().valid(); }
+
+private:
+    friend struct detail::Access;
+
+    [[nodiscard]] const typename Elements::LedgerType& ledger() const noexcept {
+        return elements_.ledger;
+    }
+    [[nodiscard]] const detail::Chain<Index, typename Checked::Generation>& chain() const noexcept {
+        return elements_.ledger.chain;
+    }
+
+    [[nodiscard]] bool attached(handle_type handle) const noexcept {
+        return contains(handle) && chain().linked(handle.index());
+    }
+
+    [[nodiscard]] T* address_or_null(handle_type handle) const noexcept {
+        return contains(handle) ? elements_.storage.address(handle.index()) : nullptr;
+    }
+    [[nodiscard]] T& value_or_throw(handle_type handle) const {
+        if (!contains(handle)) {
+            detail::fail_stale("at");
+        }
+        return elements_.value(handle.index());
+    }
+    [[nodiscard]] T& trusted_value(handle_type handle) const {
+        STABLE_LIST_ASSERT(contains(handle), "stable_list: list[handle] with a stale handle");
+        return elements_.value(handle.index());
+    }
+    [[nodiscard]] Index end_slot(detail::Direction way) const {
+        STABLE_LIST_ASSERT(!empty(), "stable_list: front, back or pop of an empty list");
+        return chain().first(way);
+    }
+    [[nodiscard]] handle_type neighbour(handle_type handle, detail::Direction way) const {
+        STABLE_LIST_ASSERT(
+            !handle || contains(handle),
+            "stable_list: next() or prev() of an erased handle; step before erasing");
+        return elements_.handle(contains(handle) ? chain().after(handle.index(), way) : none);
+    }
+
+    [[nodiscard]] iterator iterator_at(Index slot) const noexcept { return {&elements_, {slot}}; }
+    [[nodiscard]] Index slot_under(const const_iterator& position) const {
+        return detail::Access::slot(elements_, position);
+    }
+    /// A walk that never steps: its `upcoming` is the first survivor from `slot` on.
+    Frame follow(Index slot) {
+        return Frame(elements_.ledger.walks, elements_.ledger.chain, slot, forward);
+    }
+
+    bool move_into(handle_type handle, Gap gap) noexcept {
+        if (!contains(handle)) {
+            return false;
+        }
+        elements_.ledger.move(handle.index(), gap);
+        return true;
+    }
+
+    template <class FindGap, class... Args>
+    STABLE_LIST_DETAIL_INLINE handle_type add(const char* call, FindGap find_gap, Args&&... args) {
+        const auto build = [&](T* place, handle_type /*added*/) {
+            detail::construct(elements_.allocator, place, std::forward<Args>(args)...);
+        };
+        return elements_.add(call, build, find_gap);
+    }
+    template <class... Args>
+    handle_type add_at_back(const char* call, Args&&... args) {
+        const auto find_gap = [this] { return chain().gap_before(none); };
+        return add(call, find_gap, std::forward<Args>(args)...);
+    }
+    template <class... Args>
+    handle_type add_at_front(const char* call, Args&&... args) {
+        const auto find_gap = [this] { return chain().gap_after(none); };
+        return add(call, find_gap, std::forward<Args>(args)...);
+    }
+    template <detail::Direction Side, class... Args>
+    handle_type add_beside(const char* call, handle_type anchor, Args&&... args) {
+        const auto find_gap = [&] {
+            if (!attached(anchor)) {
+                detail::fail_stale(call);
+            }
+            return Side == forward ? chain().gap_after(anchor.index())
+                                   : chain().gap_before(anchor.index());
+        };
+        find_gap(); // refuse a stale anchor before the arguments are consumed
+        return add(call, find_gap, std::forward<Args>(args)...);
+    }
+    template <class... Args>
+    iterator add_before(const char* call, const const_iterator& position, Args&&... args) {
+        const handle_type added =
+            slot_under(position) == none
+                ? add_at_back(call, std::forward<Args>(args)...)
+                : add_beside<backward>(call, position.handle(), std::forward<Args>(args)...);
+        return iterator_at(added.index());
+    }
+
+    Elements elements_;
+};
+
+/// Erases where the predicate holds, and returns how many.
+template <class T, class Options, class Allocator, class Predicate>
+std::size_t erase_if(StableList<T, Options, Allocator>& list, Predicate predicate) {
+    return list.remove_if(std::move(predicate));
+}
+
+/// Equal values under equal handles in the same order, and the same future handles.
+template <class T, class Options, class Allocator>
+[[nodiscard]] bool identical(const StableList<T, Options, Allocator>& a,
+                             const StableList<T, Options, Allocator>& b) {
+    bool same = detail::Access::elements(a).ledger.identical_to(detail::Access::elements(b).ledger);
+    if (same) {
+        a.for_each_unordered([&](Handle<T, Options> handle, const T& value) {
+            same = value == b[handle];
+            return same ? Walk::proceed : Walk::stop;
+        });
+    }
+    return same;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_LIST_HPP
+
+#endif // STABLE_LIST_HPP

@@ -1,0 +1,27 @@
+#ifndef STABLE_LIST_DETAIL_COMPILER_HPP
+#define STABLE_LIST_DETAIL_COMPILER_HPP
+
+// INLINE keeps the walk shallow even in debug builds. OUTLINE keeps rare work out of hot loops.
+#if defined(__GNUC__) || defined(__clang__)
+#define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
+#define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
+#define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#elif defined(_MSC_VER)
+#define STABLE_LIST_DETAIL_INLINE __forceinline
+#define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#else
+#define STABLE_LIST_DETAIL_INLINE inline
+#define STABLE_LIST_DETAIL_OUTLINE
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STABLE_LIST_DETAIL_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STABLE_LIST_DETAIL_ASAN
+#endif
+#endif
+
+#endif // STABLE_LIST_DETAIL_COMPILER_HPP

@@ -1,0 +1,199 @@
+#ifndef STABLE_LIST_DETAIL_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_ITERATOR_HPP
+
+#include "../handle.hpp"
+#include "checks.hpp"
+#include "order_cache.hpp"
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// All four iterators of a list. `Value` is `T` or `const T`. A reverse iterator rests on the
+/// element it yields, not on the one after, so it lives exactly as long as that element.
+template <class Owner, class Value, Direction Way>
+class Iterator {
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+    using Generation = typename HandleType::generation_type;
+    using Forward = Iterator<Owner, Value, Direction::forward>;
+    static constexpr Index none = no_slot<Index>;
+
+    template <Direction Actual>
+    using IfReverse = std::enable_if_t<Actual == Direction::backward, int>;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    Iterator() = default;
+
+    STABLE_LIST_DETAIL_INLINE Iterator(const Owner* owner, Cursor<Index> cursor) noexcept
+        : owner_(owner), cursor_(cursor),
+          generation_(cursor.slot == none ? Generation{0}
+                                          : owner->ledger.pool.generation(cursor.slot)) {}
+
+    /// From mutable to const.
+    template <class Other,
+              std::enable_if_t<std::is_same_v<const Other, Value> && !std::is_same_v<Other, Value>,
+                               int> = 0>
+    Iterator(const Iterator<Owner, Other, Way>& other) noexcept
+        : owner_(other.owner_), cursor_(other.cursor_), generation_(other.generation_) {}
+
+    /// As `std::reverse_iterator`: yields the element before `base`.
+    template <Direction Actual = Way, IfReverse<Actual> = 0>
+    explicit Iterator(const Forward& base)
+        : owner_(base.owner_), cursor_(base.cursor_), generation_(base.generation_) {
+        ++*this;
+    }
+
+    template <Direction Actual = Way, IfReverse<Actual> = 0>
+    [[nodiscard]] Forward base() const {
+        return ++Forward(owner_, {cursor_.slot});
+    }
+
+    /// Null at the end.
+    [[nodiscard]] HandleType handle() const {
+        expect_not_erased();
+        return cursor_.slot == none ? HandleType{}
+                                    : HandleType::from_parts(cursor_.slot, generation_);
+    }
+
+    STABLE_LIST_DETAIL_INLINE reference operator*() const {
+        STABLE_LIST_ASSERT(cursor_.slot != none &&
+                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
+                           "stable_list: the iterator is at the end, or its element was erased");
+        return *owner_->storage.address(cursor_.slot);
+    }
+    STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_INLINE Iterator& operator++() { return step<Way>(); }
+    STABLE_LIST_DETAIL_INLINE Iterator& operator--() { return step<opposite(Way)>(); }
+    Iterator operator++(int) {
+        const Iterator before = *this;
+        ++*this;
+        return before;
+    }
+    Iterator operator--(int) {
+        const Iterator before = *this;
+        --*this;
+        return before;
+    }
+
+    STABLE_LIST_DETAIL_INLINE friend bool operator==(const Iterator& a,
+                                                     const Iterator& b) noexcept {
+        return a.cursor_.slot == b.cursor_.slot;
+    }
+    STABLE_LIST_DETAIL_INLINE friend bool operator!=(const Iterator& a,
+                                                     const Iterator& b) noexcept {
+        return a.cursor_.slot != b.cursor_.slot;
+    }
+
+private:
+    template <class, class, Direction>
+    friend class Iterator;
+    friend struct Access;
+
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
+        STABLE_LIST_ASSERT(cursor_.slot == none ||
+                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
+                           "stable_list: the iterator's element was erased");
+    }
+
+    template <Direction Towards>
+    STABLE_LIST_DETAIL_INLINE Iterator& step() {
+        expect_not_erased();
+        // The optimiser drops this load wherever nothing asks for the handle.
+        if (owner_->ledger.template step<Towards>(cursor_)) {
+            generation_ = owner_->ledger.pool.generation(cursor_.slot);
+        }
+        return *this;
+    }
+
+    const Owner* owner_ = nullptr;
+    Cursor<Index> cursor_;
+    Generation generation_ = 0;
+};
+
+/// Turns an iterator with a `handle()` into one that yields `Item`s.
+template <class Base>
+class ItemIterator {
+public:
+    // Before C++20 an iterator that yields by value may only call itself an input iterator.
+    using iterator_category = std::input_iterator_tag;
+    using iterator_concept = typename Base::iterator_category;
+    using value_type = Item<decltype(std::declval<const Base&>().handle()),
+                            std::remove_reference_t<typename Base::reference>>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = value_type;
+
+    ItemIterator() = default;
+    explicit ItemIterator(Base base) noexcept : base_(base) {}
+
+    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
+
+    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
+        ++base_;
+        return *this;
+    }
+    ItemIterator& operator--() {
+        --base_;
+        return *this;
+    }
+    ItemIterator operator++(int) { return ItemIterator(base_++); }
+    ItemIterator operator--(int) { return ItemIterator(base_--); }
+
+    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return a.base_ == b.base_;
+    }
+    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return a.base_ != b.base_;
+    }
+
+private:
+    Base base_;
+};
+
+/// What `items()` returns: a view of a list, which may be const.
+template <class List, class Base>
+class ItemRange {
+public:
+    explicit ItemRange(List& list) noexcept : list_(&list) {}
+
+    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
+        return ItemIterator<Base>(list_->begin());
+    }
+    [[nodiscard]] ItemIterator<Base> end() const noexcept {
+        return ItemIterator<Base>(list_->end());
+    }
+
+private:
+    List* list_;
+};
+
+/// The library's own way into lists and iterators.
+struct Access {
+    template <class List>
+    static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    /// The slot under an iterator of `owner`, or `no_slot` at the end.
+    template <class Owner, class Position>
+    static auto slot(const Owner& owner, const Position& position) {
+        STABLE_LIST_ASSERT(position.owner_ == &owner,
+                           "stable_list: the iterator belongs to another list");
+        position.expect_not_erased();
+        return position.cursor_.slot;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ITERATOR_HPP
