@@ -1,0 +1,64 @@
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  message(NOTICE "doctest is not installed: downloading 2.4.12")
+  include(FetchContent)
+  FetchContent_Declare(doctest GIT_REPOSITORY https://github.com/doctest/doctest.git
+                       GIT_TAG v2.4.12 GIT_SHALLOW ON SOURCE_SUBDIR headers-only)
+  FetchContent_MakeAvailable(doctest)
+  add_library(doctest::doctest INTERFACE IMPORTED)
+  target_include_directories(doctest::doctest INTERFACE ${doctest_SOURCE_DIR})
+endif()
+
+add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
+target_link_libraries(test_support PUBLIC stable_list_strict doctest::doctest)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# One program for all; ctest runs it once a file, so that a failure names its promise.
+set(suites
+  allocation any_type determinism differential editing_walk errors exception_safety handle
+  identity iterator order reentrancy whole_list)
+list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
+stable_list_program(unit_tests ${suite_sources})
+target_link_libraries(unit_tests PRIVATE test_support)
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND unit_tests --source-file=*/${suite}_test.cpp)
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
+  stable_list_program(ranges_test ranges_test.cpp)
+  target_link_libraries(ranges_test PRIVATE test_support)
+  target_compile_features(ranges_test PRIVATE cxx_std_20)
+  add_test(NAME ranges COMMAND ranges_test)
+endif()
+
+find_package(Threads)
+if(Threads_FOUND AND NOT EMSCRIPTEN)
+  stable_list_program(threads_test threads_test.cpp)
+  target_link_libraries(threads_test PRIVATE test_support Threads::Threads)
+  add_test(NAME threads COMMAND threads_test)
+endif()
+
+# add_output_test(NAME PROGRAM [ARGUMENT...]): the program must print expected/NAME.txt.
+function(add_output_test name program)
+  add_test(NAME example_${name} COMMAND ${CMAKE_COMMAND}
+    "-DRUN=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:${program}>;${ARGN}"
+    -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${name}.txt
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+endfunction()
+
+if(STABLE_LIST_BUILD_EXAMPLES)
+  add_output_test(stage stage)
+endif()
+
+# These try the project as a user's compiler and CMake see it, so once is enough.
+option(STABLE_LIST_TEST_TOOLING "Also test packaging and compiler diagnostics" ${UNIX})
+if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME single_header_is_current
+           COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/single_header.cmake)
+  foreach(script copied_header consumers)
+    add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
+    set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+  endforeach()
+endif()

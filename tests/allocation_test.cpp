@@ -1,0 +1,31 @@
+// Promise 4: no allocation after construction.
+#include "support/testing.hpp"
+
+#include "support/counting_new.hpp"
+
+TEST_CASE("construction allocates once, or never with no capacity") {
+    CHECK(heap_use_of([] { CHECK(StableList<int>(100).empty()); }).calls == 1);
+    CHECK(heap_use_of([] { CHECK(StableList<int>().empty()); }).calls == 0);
+}
+
+TEST_CASE_TEMPLATE("edits, walks and same-size assignment allocate nothing", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcdefgh");
+    auto backup = list;
+    const auto play = [&] {
+        for (int frame = 0; frame < 100; ++frame) {
+            list.for_each([&](auto handle, char c) {
+                list.insert_after(handle, c);
+                list.erase(handle);
+            });
+            list.move_to_front(list.back_handle());
+            list.swap_order(list.front_handle(), list.back_handle());
+            list.erase(list.insert(list.begin(), 'x'));
+            list.optimize();
+            backup = list;
+            list.clear();
+            list.swap(backup);
+        }
+    };
+    CHECK(heap_use_of(play).calls == 0);
+    CHECK(list.size() == 8);
+}

@@ -1,0 +1,115 @@
+// Promise 8: a for_each callback may edit the list.
+#include "support/testing.hpp"
+
+namespace {
+/// Walks ABCDE, runs `edit` while visiting B, and returns "visited > final order".
+template <class Options, class Edit>
+std::string editing_at_b(Edit edit) {
+    auto list = letters<Options>("ABCDE");
+    std::string seen;
+    list.for_each([&](char c) {
+        seen += c;
+        if (c == 'B') {
+            edit(list, [&](char wanted) { return named(list, wanted); });
+            CHECK(list.validate());
+        }
+    });
+    return seen + " > " + spelled(list);
+}
+} // namespace
+
+TEST_CASE_TEMPLATE("each survivor of an erase is visited once", Options, EVERY_KIND) {
+    const auto erasing = [](const std::string& victims) {
+        return editing_at_b<Options>([&](auto& list, auto at) {
+            for (const char victim : victims) {
+                list.erase(at(victim));
+            }
+        });
+    };
+    CHECK(erasing("B") == "ABCDE > ACDE");
+    CHECK(erasing("C") == "ABDE > ABDE");
+    CHECK(erasing("BC") == "ABDE > ADE");
+    CHECK(erasing("CB") == "ABDE > ADE");
+    CHECK(erasing("EDC") == "AB > AB");
+}
+
+TEST_CASE_TEMPLATE("added elements wait for the next walk", Options, EVERY_KIND) {
+    CHECK(editing_at_b<Options>([](auto& list, auto at) {
+              list.push_back('1');
+              list.push_front('2');
+              list.insert_after(at('B'), '3');
+              list.insert_after(at('C'), '4');
+              list.insert_after(at('4'), '5');
+              list.erase(at('E'));
+              list.insert_before(at('D'), '6'); // in E's slot
+          }) == "ABCD > 2AB3C456D1");
+}
+
+TEST_CASE_TEMPLATE("an element moved before its turn is not visited", Options, EVERY_KIND) {
+    const auto walk = [](auto edit) { return editing_at_b<Options>(edit); };
+    CHECK(walk([](auto& list, auto at) { list.move_to_back(at('B')); }) == "ABCDE > ACDEB");
+    CHECK(walk([](auto& list, auto at) { list.move_after(at('A'), at('C')); }) == "ABCDE > BCADE");
+    CHECK(walk([](auto& list, auto at) { list.move_after(at('C'), at('D')); }) == "ABDE > ABDCE");
+    CHECK(walk([](auto& list, auto at) { list.swap_order(at('C'), at('D')); }) == "ABE > ABDCE");
+    CHECK(walk([](auto& list, auto at) { list.move_to_back(at('E')); }) == "ABCDE > ABCDE");
+}
+
+TEST_CASE_TEMPLATE("clear ends the walk", Options, EVERY_KIND) {
+    CHECK(editing_at_b<Options>([](auto& list, auto) {
+              list.clear();
+              list.push_back('x');
+              list.push_back('y');
+              list.push_back('z');
+          }) == "AB > xyz");
+}
+
+TEST_CASE_TEMPLATE("a nested walk sees what the outer one skips", Options, EVERY_KIND) {
+    std::string inner;
+    CHECK(editing_at_b<Options>([&](auto& list, auto at) {
+              list.insert_after(at('C'), 'x');
+              list.for_each_reverse([&](char c) {
+                  inner += c;
+                  if (c == 'E') {
+                      list.insert_after(at('x'), 'y');
+                  }
+              });
+              list.for_each([&](char c) { inner += c; });
+          }) == "ABCDE > ABCxyDE");
+    CHECK(inner == "EDxCBAABCxyDE");
+}
+
+TEST_CASE_TEMPLATE("a copy made during a walk knows nothing of it", Options, EVERY_KIND) {
+    std::string seen;
+    editing_at_b<Options>([&](auto& list, auto at) {
+        list.insert_after(at('C'), 'x');
+        auto copy = list;
+        copy.for_each([&](char c) { seen += c; });
+    });
+    CHECK(seen == "ABCxDE");
+}
+
+TEST_CASE_TEMPLATE("an unordered walk may erase", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcd");
+    std::string seen;
+    list.for_each_unordered([&](auto handle, char c) {
+        seen += c;
+        list.erase(list.next(handle));
+        list.erase(handle);
+    });
+    CHECK(seen == "ac");
+    CHECK(list.empty());
+}
+
+TEST_CASE("nesting deeper than the index can count is an error, not a wrong walk") {
+    auto list = letters<Tiny>("a");
+    int depth = 0;
+    const auto descend = [&](const auto& self) -> void {
+        list.for_each([&](char) {
+            ++depth;
+            self(self);
+        });
+    };
+    CHECK(mentions(message_of<std::length_error>([&] { descend(descend); }), "nested"));
+    CHECK(depth == 255);
+    CHECK(spelled(list) == "a");
+}

@@ -1,0 +1,104 @@
+// Promise 5: an error names the call, the cause and the cure, and changes nothing.
+#include "support/testing.hpp"
+
+#include <memory>
+
+TEST_CASE("adding to a full list throws, names the call and changes nothing") {
+    StableList<char> list(2, {'a', 'b'});
+    const auto before = list;
+    const auto a = list.front_handle();
+    const auto refuses = [](const char* call, auto add) {
+        return mentions(message_of<std::length_error>(add),
+                        call + std::string(": the list is full"));
+    };
+    CHECK(list.full());
+    CHECK(refuses("push_back", [&] { list.push_back('x'); }));
+    CHECK(refuses("emplace_front", [&] { list.emplace_front('x'); }));
+    CHECK(refuses("insert_after", [&] { list.insert_after(a, 'x'); }));
+    CHECK(refuses("insert", [&] { list.insert(list.end(), 'x'); }));
+    CHECK(refuses("push_back_with", [&] { list.push_back_with([](auto) { return 'x'; }); }));
+    CHECK(refuses("StableList", [] { StableList<int>(1, {1, 2}); }));
+    CHECK(identical(list, before));
+}
+
+TEST_CASE("a list with no capacity says how to get some") {
+    StableList<int> list;
+    const std::string message = message_of<std::length_error>([&] { list.push_back(1); });
+    CHECK(mentions(message, "capacity 0"));
+    CHECK(mentions(message, "Paged"));
+    list.clear();
+    list.optimize();
+    CHECK(list.begin() == list.end());
+    CHECK(list.validate());
+}
+
+TEST_CASE("a try on a full list gives null and leaves the argument") {
+    StableList<std::unique_ptr<int>> list(1);
+    CHECK(list.try_emplace_back());
+    auto value = std::make_unique<int>(1);
+    CHECK_FALSE(list.try_push_back(std::move(value)));
+    CHECK_FALSE(list.try_emplace_back(std::move(value)));
+    CHECK(value != nullptr);
+}
+
+TEST_CASE_TEMPLATE("more than max_size is refused", Options, EVERY_KIND) {
+    using List = StableList<char, Options>;
+    List list = letters<Options>("a");
+    CHECK(mentions(message_of<std::length_error>([&] { list.reserve(List::max_size() + 1); }),
+                   "reserve: the capacity asked for is above max_size()"));
+    CHECK_THROWS_AS(List(static_cast<std::size_t>(-1)), std::length_error);
+    CHECK(spelled(list) == "a");
+}
+
+TEST_CASE_TEMPLATE("a stale anchor throws before the value is consumed", Options, EVERY_KIND) {
+    StableList<std::string, Options> list(room, {"kept", "gone"});
+    const auto gone = list.back_handle();
+    list.erase(gone);
+    const auto before = list;
+    std::string value = "precious";
+    CHECK(
+        mentions(message_of<std::out_of_range>([&] { list.insert_before(gone, std::move(value)); }),
+                 "insert_before: the handle is stale"));
+    CHECK_THROWS_AS(list.emplace_after({}, std::move(value)), std::out_of_range);
+    CHECK(mentions(message_of<std::out_of_range>([&] { return list.at(gone); }), "at: the handle"));
+    CHECK(value == "precious");
+    CHECK(identical(list, before));
+}
+
+TEST_CASE_TEMPLATE("broken preconditions reach the assert", Options, EVERY_KIND) {
+    auto list = letters<Options>("a");
+    auto other = letters<Options>("a");
+    const auto gone = list.front_handle();
+    auto it = list.begin();
+    list.pop_back();
+    CHECK_THROWS_AS(static_cast<void>(list.front()), BrokenPrecondition);
+    CHECK_THROWS_AS(static_cast<void>(std::as_const(list).back()), BrokenPrecondition);
+    CHECK_THROWS_AS(list.pop_front(), BrokenPrecondition);
+
+    list.push_back('b'); // in the same slot
+    CHECK_THROWS_AS(static_cast<void>(list[gone]), BrokenPrecondition);
+    CHECK_THROWS_AS(static_cast<void>(list.next(gone)), BrokenPrecondition);
+    CHECK_THROWS_AS(static_cast<void>(list.prev(gone)), BrokenPrecondition);
+    CHECK_THROWS_AS(*it, BrokenPrecondition);
+    CHECK_THROWS_AS(++it, BrokenPrecondition);
+    CHECK_THROWS_AS(list.erase(it), BrokenPrecondition);
+    CHECK_THROWS_AS(*list.end(), BrokenPrecondition);
+    CHECK_THROWS_AS(list.erase(list.end()), BrokenPrecondition);
+    CHECK_THROWS_AS(list.erase(other.begin()), BrokenPrecondition);
+    CHECK_THROWS_AS(list.for_each([&](char) { list = other; }), BrokenPrecondition);
+    CHECK(spelled(list) == "b");
+}
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+TEST_CASE_TEMPLATE("AddressSanitizer sees free slots as poisoned", Options, EVERY_KIND) {
+    StableList<double, Options> list(room, {1.0, 2.0});
+    const double* const first = &list.front();
+    const double* const second = &list.back();
+    CHECK(__asan_address_is_poisoned(second + 1));
+    list.pop_front();
+    CHECK(__asan_address_is_poisoned(first));
+    CHECK_FALSE(__asan_address_is_poisoned(second));
+    list.clear();
+    CHECK(__asan_address_is_poisoned(second));
+}
+#endif

@@ -1,0 +1,116 @@
+#include "support/testing.hpp"
+
+#include <algorithm>
+
+using Letters = StableList<char>;
+static_assert(std::is_convertible_v<Letters::iterator, Letters::const_iterator>);
+static_assert(!std::is_convertible_v<Letters::const_iterator, Letters::iterator>);
+static_assert(!std::is_convertible_v<Letters::iterator, Letters::reverse_iterator>);
+static_assert(!std::is_convertible_v<Letters::reverse_iterator, Letters::iterator>);
+
+TEST_CASE_TEMPLATE("iterators work with the standard algorithms", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcd");
+    std::reverse(list.begin(), list.end());
+    CHECK(spelled(list) == "dcba");
+    CHECK(std::find(list.cbegin(), list.cend(), 'b').handle() == named(list, 'b'));
+    CHECK(*std::make_reverse_iterator(list.end()) == 'a');
+    CHECK(list.begin() == list.cbegin());
+    CHECK_FALSE(list.end().handle());
+
+    auto it = list.begin();
+    CHECK(*it++ == 'd');
+    CHECK(*it-- == 'c');
+    CHECK(it == list.begin());
+}
+
+TEST_CASE_TEMPLATE("reverse iterators have handles and bases", Options, EVERY_KIND) {
+    auto list = letters<Options>("abc");
+    using Reverse = typename decltype(list)::reverse_iterator;
+    CHECK(list.rbegin().handle() == list.back_handle());
+    CHECK(list.rbegin().base() == list.end());
+    CHECK(list.crend().base() == list.cbegin());
+    CHECK(*std::next(list.crbegin()).base() == 'c');
+    CHECK(Reverse(list.end()) == list.rbegin());
+    CHECK(Reverse(list.begin()) == list.rend());
+    CHECK(*std::prev(list.rend()) == 'a');
+}
+
+TEST_CASE_TEMPLATE("items give each handle with its value", Options, EVERY_KIND) {
+    auto list = letters<Options>("abc");
+    for (auto [handle, value] : list.items()) {
+        CHECK(list.get(handle) == &value);
+        ++value;
+    }
+    CHECK(spelled(list) == "bcd");
+
+    auto it = std::as_const(list).items().end();
+    static_assert(std::is_same_v<decltype((*it).value), const char&>);
+    CHECK((*--it).value == 'd');
+    CHECK((*it--).value == 'd');
+    CHECK((*it++).value == 'c');
+    CHECK(++it == std::as_const(list).items().end());
+}
+
+TEST_CASE_TEMPLATE("an iterator sees the edits made around it", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcd");
+    auto it = list.begin();
+    const auto end = list.end();
+    list.erase(named(list, 'b'));
+    CHECK(*++it == 'c');
+    list.insert_after(it.handle(), 'x');
+    CHECK(*++it == 'x');
+    list.move_to_front(it.handle());
+    list.optimize();
+    CHECK(*++it == 'a');
+    list.push_back('z');
+    CHECK(*std::prev(end) == 'z');
+}
+
+TEST_CASE_TEMPLATE("insert and erase take iterators as std::list's do", Options, EVERY_KIND) {
+    auto list = letters<Options>("bd");
+    const char lvalue = 'a';
+    CHECK(*list.insert(list.begin(), lvalue) == 'a');
+    CHECK(*list.insert(list.end(), 'e') == 'e');
+    CHECK(*list.emplace(list.find(named(list, 'd')), 'c') == 'c');
+    CHECK(spelled(list) == "abcde");
+
+    CHECK(*list.erase(list.begin()) == 'b');
+    CHECK(list.erase(std::prev(list.end())) == list.end());
+    CHECK(*list.erase(list.begin(), list.begin()) == 'b');
+    CHECK(list.erase(std::next(list.begin()), list.end()) == list.end());
+    CHECK(spelled(list) == "b");
+}
+
+TEST_CASE_TEMPLATE("splice moves elements within the list", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcde");
+    const auto at = [&](char c) { return list.find(named(list, c)); };
+    list.splice(list.begin(), list, at('c'));
+    CHECK(spelled(list) == "cabde");
+    list.splice(list.end(), list, at('c'), at('d'));
+    CHECK(spelled(list) == "decab");
+    list.splice(at('e'), list, at('a'), list.end());
+    CHECK(spelled(list) == "dabec");
+
+    list.splice(at('a'), list, at('a'));
+    list.splice(at('b'), list, at('a'));
+    list.splice(at('e'), list, at('d'), at('e'));
+    list.splice(list.end(), list, at('b'), list.end());
+    CHECK(spelled(list) == "dabec");
+
+    auto other = letters<Options>("x");
+    CHECK_THROWS_AS(list.splice(list.end(), other, other.begin()), std::invalid_argument);
+    CHECK_THROWS_AS(list.splice(at('a'), list, at('d'), at('c')), BrokenPrecondition);
+}
+
+TEST_CASE("50,000 elements can be erased through begin()") {
+    StableList<int> list(50'000);
+    while (!list.full()) {
+        list.push_back(static_cast<int>(list.size()));
+    }
+    int in_order = 0;
+    while (!list.empty()) {
+        in_order += *list.begin() == in_order ? 1 : 0;
+        list.erase(list.begin());
+    }
+    CHECK(in_order == 50'000);
+}

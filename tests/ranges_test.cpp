@@ -1,0 +1,22 @@
+#include "support/testing.hpp"
+
+#include <iterator>
+#include <ranges>
+
+using List = StableList<char>;
+static_assert(std::bidirectional_iterator<List::iterator>);
+static_assert(std::bidirectional_iterator<List::const_reverse_iterator>);
+static_assert(std::output_iterator<List::iterator, char>);
+static_assert(std::sentinel_for<List::const_iterator, List::iterator>);
+static_assert(std::ranges::bidirectional_range<List> && std::ranges::common_range<List>);
+static_assert(std::ranges::bidirectional_range<const List> && std::ranges::sized_range<List>);
+static_assert(std::ranges::bidirectional_range<decltype(std::declval<List&>().items())>);
+static_assert(std::totally_ordered<List::handle_type>);
+
+TEST_CASE("a list works with the C++20 range tools") {
+    auto list = letters("abc");
+    CHECK(std::ranges::size(list) == 3);
+    CHECK(*std::ranges::next(std::ranges::begin(list), 2) == 'c');
+    CHECK(std::ranges::distance(list.items()) == 3);
+    CHECK(std::ranges::rbegin(list).handle() == list.back_handle());
+}

@@ -1,0 +1,363 @@
+#ifndef TESTS_SUPPORT_DIFFERENTIAL_HPP
+#define TESTS_SUPPORT_DIFFERENTIAL_HPP
+
+#include "choices.hpp"
+#include "model.hpp"
+
+#include <stable_list/list.hpp>
+
+#include <array>
+#include <string>
+#include <utility>
+
+/// Told when a `Noisy` element is built or destroyed, so that it can edit the list just then.
+class Listener {
+public:
+    virtual void on_build() = 0;
+    virtual void on_destroy(int value) = 0;
+
+protected:
+    ~Listener() = default;
+};
+
+/// Copies are silent, as T may not edit its list while being copied or relocated.
+struct Noisy {
+    Noisy(int number, Listener* told) : value(number), listener(told) { listener->on_build(); }
+    Noisy(const Noisy& other) = default;
+    Noisy& operator=(const Noisy&) = delete;
+    ~Noisy() { listener->on_destroy(value); }
+
+    int value;
+    Listener* listener;
+};
+
+/// Takes the paths for trivial types.
+struct Plain {
+    Plain(int number, Listener* /*told*/) : value(number) {}
+    int value;
+};
+
+/// Applies the same chosen operations to a StableList and to the model, and compares them.
+/// The differential test and the fuzzer share it.
+template <class Element, class Options>
+class Differential final : Listener {
+    using List = stable_list::StableList<Element, Options>;
+    using Handle = typename List::handle_type;
+
+public:
+    /// Returns the first difference, or nothing.
+    static std::string run(Choices choices) {
+        Differential test(choices);
+        while (!test.choices_.spent() && test.failure_.empty()) {
+            test.step();
+        }
+        test.compare_everything();
+        test.listening_ = false;
+        return test.failure_;
+    }
+
+private:
+    explicit Differential(Choices choices)
+        : choices_(choices), list_(std::min(1 + choices_.below(256), List::max_size())) {}
+
+    void expect(bool condition, const char* what) {
+        if (!condition && failure_.empty()) {
+            failure_ = std::string(what) + " differs, at step " + std::to_string(steps_);
+        }
+    }
+
+    void step() {
+        ++steps_;
+        if (choices_.one_in(64)) {
+            growing_ = !growing_;
+        }
+        switch (choices_.below(16)) {
+        case 0:
+            return move_an_iterator();
+        case 1:
+            return choices_.one_in(4) ? walk() : move_an_iterator();
+        case 2:
+            return choices_.one_in(4) ? compare_everything() : compare_one();
+        case 3:
+            return choices_.one_in(6) ? rare_step() : compare_one();
+        case 4:
+        case 5:
+            return reorder();
+        case 6:
+        case 7:
+        case 8:
+            return erase(pick());
+        case 9:
+        case 10:
+        case 11:
+            return growing_ ? add() : erase(pick());
+        default:
+            return add();
+        }
+    }
+
+    void rare_step() {
+        switch (choices_.below(8)) {
+        case 0:
+            return choices_.one_in(4) ? clear() : list_.optimize();
+        case 1:
+            return remove_some();
+        case 2:
+            return wear_out_a_slot();
+        default:
+            return model_.walks.empty() ? replace_list() : list_.optimize();
+        }
+    }
+
+    /// Mostly a live handle, sometimes a stale one.
+    Handle pick() {
+        if (model_.values.empty() || choices_.one_in(16)) {
+            return choices_.one_in(2) ? erased_ : Handle{};
+        }
+        const auto skipped = static_cast<std::ptrdiff_t>(choices_.below(model_.values.size()));
+        return std::next(model_.values.begin(), skipped)->first;
+    }
+
+    void add() {
+        const bool grows = !list_.full() && list_.available() == 0;
+        expect(list_.available() == list_.capacity() - model_.taken(), "available()");
+        if (list_.full() || (grows && list_.capacity() >= 128)) {
+            expect(grows || !list_.try_emplace_back(0, listener()), "try_emplace_back when full");
+            return;
+        }
+        const Handle anchor = pick();
+        const std::size_t place = choices_.below(model_.attached(anchor) ? 6 : 4);
+        const int value = ++last_value_;
+        const Handle expected = model_.acquire();
+        const Handle added = place == 3   ? list_.emplace_front(value, listener())
+                             : place == 4 ? list_.emplace_before(anchor, value, listener())
+                             : place == 5 ? list_.emplace_after(anchor, value, listener())
+                                          : list_.emplace_back(value, listener());
+        expect(added == expected, "the new handle");
+        model_.values[expected] = value;
+        model_.move_before(expected, place == 3   ? model_.next({})
+                                     : place == 4 ? anchor
+                                     : place == 5 ? model_.next(anchor)
+                                                  : Handle{});
+    }
+
+    void erase(Handle handle) {
+        if (!model_.contains(handle)) {
+            return expect(!list_.erase(handle), "erase of a stale handle");
+        }
+        model_.kill(handle);
+        if (choices_.one_in(4)) {
+            const Handle after = list_.erase(list_.find(handle)).handle();
+            expect(!after || model_.attached(after), "erase's iterator");
+        } else {
+            expect(list_.erase(handle), "erase");
+        }
+        model_.release(handle);
+        erased_ = handle;
+    }
+
+    void wear_out_a_slot() {
+        for (int round = 0; round < 100 && list_.available() != 0; ++round) {
+            const Silence silence(*this);
+            const Handle handle = model_.acquire();
+            expect(list_.emplace_back(0, listener()) == handle && list_.erase(handle), "reuse");
+            model_.release(handle);
+        }
+    }
+
+    void reorder() {
+        const Handle a = pick();
+        const Handle b = pick();
+        const std::size_t how = choices_.below(5);
+        const bool possible =
+            (how == 4 ? model_.attached(a) : model_.contains(a)) && (how < 2 || model_.attached(b));
+        const bool done = how == 0   ? list_.move_to_back(a)
+                          : how == 1 ? list_.move_to_front(a)
+                          : how == 2 ? list_.move_before(a, b)
+                          : how == 3 ? list_.move_after(a, b)
+                                     : list_.swap_order(a, b);
+        expect(done == possible, "a move's result");
+        if (possible && how < 4) {
+            model_.move_before(a, how == 0   ? Handle{}
+                                  : how == 1 ? model_.next({})
+                                  : how == 2 ? b
+                                             : model_.next(b));
+        } else if (possible && a != b) {
+            std::iter_swap(model_.position(a), model_.position(b));
+            for (auto& pending : model_.walks) {
+                pending.remove(a);
+                pending.remove(b);
+            }
+        }
+    }
+
+    void walk() {
+        if (model_.walks.size() >= 3) {
+            return;
+        }
+        const bool reverse = choices_.one_in(2);
+        const std::size_t calm = 1 + choices_.below(12);
+        model_.walks.push_back(model_.order);
+        if (reverse) {
+            model_.walks.back().reverse();
+        }
+        const auto visit = [&](Handle handle, Element& /*element*/) {
+            auto& pending = model_.walks.back();
+            expect(!pending.empty() && pending.front() == handle, "the element visited");
+            pending.remove(handle);
+            for (int edits = 0; edits < 4 && choices_.one_in(calm + 1); ++edits) {
+                choices_.one_in(4) ? erase(handle) : step();
+            }
+            if (choices_.one_in(100) || !failure_.empty()) {
+                model_.walks.back().clear();
+                return stable_list::Walk::stop;
+            }
+            return stable_list::Walk::proceed;
+        };
+        reverse ? list_.for_each_reverse(visit) : list_.for_each(visit);
+        expect(model_.walks.back().empty(), "the end of a walk");
+        model_.walks.pop_back();
+    }
+
+    void remove_some() {
+        const Silence silence(*this);
+        const int divisor = 2 + static_cast<int>(choices_.below(6));
+        std::size_t count = 0;
+        for (const Handle handle : std::list<Handle>(model_.order)) {
+            if (model_.values[handle] % divisor == 0) {
+                model_.kill(handle);
+                model_.release(handle);
+                ++count;
+            }
+        }
+        expect(list_.remove_if([&](const Element& e) { return e.value % divisor == 0; }) == count,
+               "remove_if's count");
+    }
+
+    void clear() {
+        list_.clear();
+        while (!model_.values.empty()) { // those whose destructors did not report
+            const Handle handle = model_.values.begin()->first;
+            model_.kill(handle);
+            model_.release(handle);
+        }
+        model_.restack();
+    }
+
+    void replace_list() {
+        const Silence silence(*this);
+        iterators_ = {};
+        List other(choices_.one_in(2) ? list_.capacity() : 1);
+        other.emplace_back(0, listener());
+        other = list_;
+        switch (choices_.below(4)) {
+        case 0:
+            list_ = other;
+            break;
+        case 1:
+            list_ = std::move(other);
+            break;
+        case 2:
+            list_.swap(other);
+            break;
+        default:
+            list_.reserve(
+                std::min(list_.capacity() + 1, std::min<std::size_t>(List::max_size(), 256)));
+        }
+    }
+
+    /// Iterators are kept across edits, and must step as `std::list`'s would.
+    void move_an_iterator() {
+        auto& [it, handle] = iterators_[choices_.below(iterators_.size())];
+        if (!model_.attached(handle) || choices_.one_in(8)) {
+            it = choices_.one_in(2) ? list_.cbegin() : std::as_const(list_).find(pick());
+            handle = it.handle();
+            return;
+        }
+        const bool forward = choices_.below(3) != 0;
+        for (std::size_t steps = 1 + choices_.below(8); steps != 0 && handle; --steps) {
+            handle = forward ? model_.next(handle) : model_.prev(handle);
+            expect((forward ? ++it : --it).handle() == handle, "an iterator's step");
+        }
+    }
+
+    void compare_one() {
+        const Handle handle = pick();
+        expect(list_.contains(handle) == model_.contains(handle), "contains");
+        if (model_.attached(handle) && list_.contains(handle)) {
+            expect(list_[handle].value == model_.values[handle], "a value");
+            expect(list_.handle_of(list_[handle]) == handle, "handle_of");
+            expect(list_.next(handle) == model_.next(handle), "next");
+            expect(list_.prev(handle) == model_.prev(handle), "prev");
+        }
+        expect(list_.validate(), "validate()");
+    }
+
+    void compare_everything() {
+        const List& list = list_;
+        std::list<Handle> order;
+        if (choices_.one_in(2)) {
+            list.for_each_reverse([&](Handle handle, const Element&) { order.push_front(handle); });
+        } else {
+            for (const auto item : list.items()) {
+                order.push_back(item.handle);
+            }
+        }
+        std::map<Handle, int> values;
+        list.for_each_unordered([&](Handle handle, const Element& e) { values[handle] = e.value; });
+        expect(order == model_.order && list.size() == order.size(), "the order");
+        expect(values == model_.values, "the set of elements");
+        expect(list.validate(), "validate()");
+    }
+
+    void on_build() override {
+        if (listening_ && choices_.one_in(8)) {
+            add();
+        }
+    }
+
+    void on_destroy(int value) override {
+        if (!listening_) {
+            return;
+        }
+        // Under clear(), this is how the model learns that the element has gone.
+        const auto known = std::find_if(model_.values.begin(), model_.values.end(),
+                                        [&](const auto& entry) { return entry.second == value; });
+        if (known != model_.values.end()) {
+            const Handle handle = known->first;
+            expect(!list_.contains(handle), "a dying element's handle");
+            model_.kill(handle);
+            model_.release(handle);
+        }
+        if (choices_.one_in(8)) {
+            erase(pick());
+        }
+    }
+
+    Listener* listener() { return this; }
+
+    /// While one exists, elements make no edits of their own.
+    class Silence {
+    public:
+        explicit Silence(Differential& test) : flag_(test.listening_) { flag_ = false; }
+        Silence(const Silence&) = delete;
+        Silence& operator=(const Silence&) = delete;
+        ~Silence() { flag_ = true; }
+
+    private:
+        bool& flag_;
+    };
+
+    Choices choices_;
+    bool listening_ = true;
+    bool growing_ = true;
+    int last_value_ = 0;
+    int steps_ = 0;
+    std::string failure_;
+    Handle erased_;
+    Model<Handle, Options::wrap_generations> model_;
+    std::array<std::pair<typename List::const_iterator, Handle>, 4> iterators_;
+    List list_;
+};
+
+#endif // TESTS_SUPPORT_DIFFERENTIAL_HPP

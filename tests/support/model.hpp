@@ -1,0 +1,85 @@
+#ifndef TESTS_SUPPORT_MODEL_HPP
+#define TESTS_SUPPORT_MODEL_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <list>
+#include <map>
+#include <vector>
+
+/// What a StableList should hold, written the slow and obvious way on `std::list`.
+template <class HandleType, bool Wrap>
+struct Model {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+    using Order = std::list<HandleType>;
+
+    Order order;
+    std::map<HandleType, int> values; // of every live element
+    std::vector<Generation> generations;
+    std::vector<Index> free_stack;
+    std::vector<Order> walks; // for each walk in progress, what it has yet to visit
+
+    [[nodiscard]] bool contains(HandleType handle) const { return values.count(handle) != 0; }
+    [[nodiscard]] bool attached(HandleType handle) { return position(handle) != order.end(); }
+    [[nodiscard]] std::size_t taken() const { return generations.size() - free_stack.size(); }
+
+    typename Order::iterator position(HandleType handle) {
+        return std::find(order.begin(), order.end(), handle);
+    }
+
+    /// Neighbours of an attached element. Null lies beyond each end.
+    HandleType next(HandleType handle) {
+        const auto it = handle ? std::next(position(handle)) : order.begin();
+        return it == order.end() ? HandleType{} : *it;
+    }
+    HandleType prev(HandleType handle) {
+        const auto it = position(handle);
+        return it == order.begin() ? HandleType{} : *std::prev(it);
+    }
+
+    HandleType acquire() {
+        if (free_stack.empty()) {
+            free_stack.push_back(static_cast<Index>(generations.size()));
+            generations.push_back(0);
+        }
+        const Index slot = free_stack.back();
+        free_stack.pop_back();
+        if (++generations[slot] == 0) {
+            generations[slot] = 1;
+        }
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+
+    void release(HandleType handle) {
+        if (Wrap || handle.generation() != (std::numeric_limits<Generation>::max)()) {
+            free_stack.push_back(handle.index());
+        }
+    }
+
+    void restack() { std::sort(free_stack.begin(), free_stack.end(), std::greater<>()); }
+
+    void unlink(HandleType handle) {
+        order.remove(handle);
+        for (Order& pending : walks) {
+            pending.remove(handle);
+        }
+    }
+
+    void kill(HandleType handle) {
+        unlink(handle);
+        values.erase(handle);
+    }
+
+    /// A null anchor is the end.
+    void move_before(HandleType handle, HandleType anchor) {
+        if (handle != anchor && !(attached(handle) && next(handle) == anchor)) {
+            unlink(handle);
+            order.insert(position(anchor), handle);
+        }
+    }
+};
+
+#endif // TESTS_SUPPORT_MODEL_HPP

@@ -1,0 +1,80 @@
+#ifndef TESTS_SUPPORT_TESTING_HPP
+#define TESTS_SUPPORT_TESTING_HPP
+
+// Every test includes this first, so that a broken precondition is an exception it can expect.
+struct BrokenPrecondition {
+    const char* message;
+};
+inline void break_precondition(const char* message) {
+    throw BrokenPrecondition{message};
+}
+#define STABLE_LIST_ASSERT(condition, message)                                                     \
+    ((condition) ? static_cast<void>(0) : break_precondition(message))
+
+#include "options.hpp"
+
+#include <doctest/doctest.h>
+#include <stable_list/list.hpp>
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+using stable_list::Handle;
+using stable_list::StableList;
+using stable_list::Walk;
+
+/// The option sets that every behavioural test runs over.
+#define EVERY_KIND Default, Uncached
+TYPE_TO_STRING(Default);
+TYPE_TO_STRING(Uncached);
+
+/// A list of characters, which tests can spell as a string.
+template <class Options = Default>
+StableList<char, Options> letters(const std::string& text) {
+    return {room, text.begin(), text.end()};
+}
+
+template <class Options>
+std::string spelled(const StableList<char, Options>& list) {
+    std::string text(list.begin(), list.end());
+    CHECK(list.validate());
+    CHECK(std::string(list.rbegin(), list.rend()) == std::string(text.rbegin(), text.rend()));
+    return text;
+}
+
+/// The handle of the element equal to `wanted`, or null.
+template <class List, class Value>
+typename List::handle_type named(const List& list, const Value& wanted) {
+    typename List::handle_type found;
+    list.for_each_unordered([&](typename List::handle_type handle, const auto& value) {
+        found = value == wanted ? handle : found;
+    });
+    return found;
+}
+
+template <class List>
+std::vector<typename List::handle_type> handles_in(const List& list) {
+    std::vector<typename List::handle_type> handles;
+    for (const auto item : list.items()) {
+        handles.push_back(item.handle);
+    }
+    return handles;
+}
+
+inline bool mentions(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos;
+}
+
+/// The message of the `Error` that `work` throws.
+template <class Error, class Work>
+std::string message_of(Work work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "nothing was thrown";
+}
+
+#endif // TESTS_SUPPORT_TESTING_HPP

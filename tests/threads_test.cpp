@@ -1,0 +1,92 @@
+// Promise 10. These tests are sharpest under ThreadSanitizer.
+#include "support/testing.hpp"
+
+#include <array>
+#include <atomic>
+#include <numeric>
+#include <random>
+#include <thread>
+
+namespace {
+using List = StableList<unsigned>;
+
+unsigned mix(unsigned sum, unsigned value) {
+    return sum * 31 + value;
+}
+
+unsigned checksum_by_links(const List& list) {
+    unsigned sum = 0;
+    for (auto handle = list.front_handle(); handle; handle = list.next(handle)) {
+        sum = mix(sum, list[handle]);
+    }
+    return sum;
+}
+
+/// Runs `work(0)` to `work(3)`, released together.
+template <class Work>
+void race(Work work) {
+    std::atomic<int> waiting{4};
+    std::vector<std::thread> threads;
+    threads.reserve(4);
+    for (unsigned id = 0; id < 4; ++id) {
+        threads.emplace_back([&, id] {
+            for (--waiting; waiting != 0;) {
+                std::this_thread::yield();
+            }
+            work(id);
+        });
+    }
+    for (std::thread& thread : threads) {
+        thread.join();
+    }
+}
+} // namespace
+
+TEST_CASE("const walks agree while they race to rebuild the cache") {
+    constexpr unsigned size = 2000;
+    List list(size);
+    while (!list.full()) {
+        list.push_back(static_cast<unsigned>(list.size()));
+    }
+    std::mt19937 random(1);
+    for (unsigned round = 0; round < 60; ++round) {
+        const List& reader = list;
+        auto early = reader.begin();
+        for (unsigned edit = 0; edit < 10 + round % 6 * 60; ++edit) { // light to heavy wear
+            const auto moved = list.handle_at_slot(random() % size);
+            list.move_after(moved, list.handle_at_slot(random() % size));
+        }
+        list.move_to_front(early.handle());
+
+        std::array<unsigned, 4> sums{};
+        race([&](unsigned id) {
+            if (id == 0) {
+                sums[id] = std::accumulate(early, reader.end(), 0U, mix);
+            } else if (id == 1) {
+                reader.for_each([&](unsigned value) { sums[id] = mix(sums[id], value); });
+            } else if (id == 2) {
+                sums[id] = std::accumulate(reader.begin(), reader.end(), 0U, mix);
+            } else {
+                sums[id] = reader.validate() ? checksum_by_links(List(reader)) : 0;
+            }
+        });
+        for (const unsigned sum : sums) {
+            REQUIRE(sum == checksum_by_links(list));
+        }
+    }
+}
+
+TEST_CASE("threads may write to distinct elements through iterators") {
+    List list(1000);
+    while (!list.full()) {
+        list.push_front(0);
+    }
+    race([&](unsigned id) {
+        for (auto [handle, value] : list.items()) {
+            if (handle.index() % 4 == id) {
+                ++value;
+            }
+        }
+    });
+    CHECK(std::accumulate(list.begin(), list.end(), 0U) == 1000);
+}

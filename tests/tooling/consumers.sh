@@ -1,0 +1,29 @@
+# A project elsewhere can use the library through FetchContent and through find_package.
+source "$(dirname "$0")/common.sh"
+
+# A repository of the working tree, so that uncommitted changes are tested too.
+mkdir origin
+tar -C "$root" --exclude=./build --exclude=./.git -cf - . | tar -C origin -xf -
+git -C origin init --quiet
+git -C origin add --all
+git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
+    commit --quiet --message=test
+cp -r "$root/tests/tooling/consumer" .
+
+cmake -S consumer -B fetched -DBUILD_TESTING=ON -DFROM_GIT="file://$PWD/origin" \
+    -DAT_COMMIT="$(git -C origin rev-parse HEAD)" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+cmake --build fetched
+fetched/game
+ctest --test-dir fetched -N | grep "Total Tests: 0" || die "tests leaked into the consumer"
+grep -E -- ' -(W|f|D|O)' fetched/compile_commands.json && die "flags leaked into the consumer"
+ls fetched/_deps | grep -v '^stable_list-' && die "something else was downloaded"
+cmake --install fetched --prefix leaked
+[[ ! -e leaked ]] || die "install rules leaked into the consumer"
+
+cmake -S origin -B packaged -DSTABLE_LIST_BUILD_TESTS=OFF -DSTABLE_LIST_BUILD_EXAMPLES=OFF
+cmake --install packaged --prefix installed
+rm -rf origin packaged
+mv installed moved
+cmake -S consumer -B found -DCMAKE_PREFIX_PATH="$PWD/moved"
+cmake --build found
+found/game
