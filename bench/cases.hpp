@@ -1,0 +1,113 @@
+// Registers cases named "workload/size/container".
+#ifndef BENCH_CASES_HPP
+#define BENCH_CASES_HPP
+
+#include "rivals.hpp"
+#include "world.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+using Sizes = std::vector<std::size_t>;
+inline Sizes all_sizes() {
+    return {128, 1024, 16384, 131072, 1048576};
+}
+
+/// The world of the case that is running. Google Benchmark enters a case many times, and ageing is
+/// slow, so it is kept until the next case begins.
+struct Fixture {
+    std::string name;
+    std::shared_ptr<void> world;
+    std::uint32_t checksum = 0;
+
+    static Fixture& current() {
+        static Fixture fixture;
+        return fixture;
+    }
+};
+
+/// Times only part of a step, for steps that need untimed preparation. Returns seconds.
+template <class Work>
+double seconds_for(Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    benchmark::ClobberMemory();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// `step(world)` is one iteration. If it returns a double, that is its own timing of itself;
+/// otherwise it returns a checksum. All containers must agree on the checksum of the first few
+/// steps, which the runner checks. `step` is out of line, as a game's frame would be.
+template <class WorldType, class Step>
+void add_case(const std::string& workload, const char* container, const Sizes& sizes, Age age,
+              Step step) {
+    constexpr bool times_itself = std::is_same_v<std::invoke_result_t<Step, WorldType&>, double>;
+    for (const std::size_t size : sizes) {
+        const std::string name = workload + "/" + std::to_string(size) + "/" + container;
+        const auto run = [=](benchmark::State& state) {
+            const auto once = [&](WorldType & world) __attribute__((noinline)) {
+                return step(world);
+            };
+            Fixture& fixture = Fixture::current();
+            if (fixture.name != name) {
+                fixture = {name, nullptr, 0};
+                const auto world = std::make_shared<WorldType>(size, age);
+                fixture.world = world;
+                for (int warm_up = 0; warm_up < 3; ++warm_up) {
+                    [[maybe_unused]] const auto result = once(*world);
+                    if constexpr (times_itself) {
+                        fixture.checksum += checksum_of(world->container.values);
+                    } else {
+                        fixture.checksum += result;
+                    }
+                }
+            }
+            WorldType& world = *static_cast<WorldType*>(fixture.world.get());
+            double timed = 0;
+            for ([[maybe_unused]] auto iteration : state) {
+                if constexpr (times_itself) {
+                    timed += once(world);
+                } else {
+                    benchmark::DoNotOptimize(once(world));
+                }
+            }
+            state.counters["checksum"] = fixture.checksum;
+            if (times_itself) {
+                state.counters["timed_ns"] = {timed * 1e9, benchmark::Counter::kAvgIterations};
+            }
+        };
+        benchmark::RegisterBenchmark(name.c_str(), run);
+    }
+}
+
+/// Adds a workload for the linked containers, which can do everything.
+template <class T, class Step>
+void add_lists(const std::string& workload, const Sizes& sizes, Age age, Step step) {
+    add_case<World<Stable<T>>>(workload, "stable", sizes, age, step);
+    add_case<World<Stable<T, Uncached>>>(workload, "uncached", sizes, age, step);
+    add_case<World<StdList<T>>>(workload, "list", sizes, age, step);
+    add_case<World<PmrList<T>>>(workload, "pmr_list", sizes, age, step);
+#ifdef HAVE_BOOST_INTRUSIVE
+    add_case<World<Intrusive<T>>>(workload, "intrusive", sizes, age, step);
+#endif
+}
+
+/// Adds a workload for every ordered container.
+template <class T, class Step>
+void add_ordered(const std::string& workload, Sizes sizes, Age age, Step step) {
+    add_lists<T>(workload, sizes, age, step);
+    add_case<World<TableVector<T>>>(workload, "table_vector", sizes, age, step);
+    // Ageing a plain vector takes quadratic time.
+    sizes.erase(std::upper_bound(sizes.begin(), sizes.end(), 16384U), sizes.end());
+    add_case<World<PlainVector<T>>>(workload, "plain_vector", sizes, age, step);
+}
+
+/// Runs a function before `main`, to register a file's cases.
+struct Registration {
+    explicit Registration(void (*add_cases)()) { add_cases(); }
+};
+
+#endif // BENCH_CASES_HPP

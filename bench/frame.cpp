@@ -1,0 +1,24 @@
+// A game's frame: erase some objects, add as many, walk them all.
+#include "cases.hpp"
+
+namespace {
+
+template <class T>
+void add_frame(const std::string& workload, const Sizes& sizes, std::size_t per_mille,
+               bool in_the_middle) {
+    add_ordered<T>(workload, sizes, Age::aged,
+                   [=](auto& world) { return world.frame(per_mille, in_the_middle); });
+}
+
+const Registration frames([] {
+    for (const bool middle : {false, true}) {
+        const std::string place = middle ? "middle" : "back";
+        add_frame<Sprite>("frame_0.1_" + place, all_sizes(), 1, middle);
+        add_frame<Sprite>("frame_1_" + place, all_sizes(), 10, middle);
+        add_frame<Sprite>("frame_10_" + place, all_sizes(), 100, middle);
+    }
+    add_frame<Object<8>>("frame_8_bytes", {1024, 131072}, 10, false);
+    add_frame<Object<256>>("frame_256_bytes", {1024, 131072}, 10, false);
+});
+
+} // namespace

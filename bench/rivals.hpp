@@ -1,0 +1,160 @@
+// Every container behind one interface, each in the best form a game could give it.
+// `end_edits` comes between a frame's edits and its walk.
+#ifndef BENCH_RIVALS_HPP
+#define BENCH_RIVALS_HPP
+
+#include "table_vector.hpp"
+
+#include <stable_list.hpp>
+
+#include <algorithm>
+#include <list>
+#include <memory_resource>
+#include <vector>
+
+#ifdef HAVE_BOOST_INTRUSIVE
+#include <boost/intrusive/list.hpp>
+#endif
+#ifdef HAVE_PLF_COLONY
+#include <plf_colony.h>
+#endif
+
+struct Uncached : stable_list::DefaultOptions {
+    static constexpr bool order_cache = false;
+};
+
+template <class T, class Options = stable_list::DefaultOptions>
+struct Stable {
+    using Value = T;
+    using Handle = stable_list::Handle<T, Options>;
+
+    explicit Stable(std::size_t capacity) : values(capacity) {}
+    Handle push_back(const T& value) { return values.push_back(value); }
+    Handle insert_before(Handle anchor, const T& value) {
+        return values.insert_before(anchor, value);
+    }
+    void erase(Handle handle) { values.erase(handle); }
+    void move_to_front(Handle handle) { values.move_to_front(handle); }
+    [[nodiscard]] const T* get(Handle handle) const { return values.get(handle); }
+    void end_edits() {}
+    void clear() { values.clear(); }
+
+    stable_list::StableList<T, Options> values;
+};
+
+/// Iterators are the handles. Unlike ours, they are not checked.
+template <class List>
+struct NodeList {
+    using Value = typename List::value_type;
+    using Handle = typename List::iterator;
+
+    Handle push_back(const Value& value) { return values.insert(values.end(), value); }
+    Handle insert_before(Handle anchor, const Value& value) { return values.insert(anchor, value); }
+    void erase(Handle handle) { values.erase(handle); }
+    void move_to_front(Handle handle) { values.splice(values.begin(), values, handle); }
+    [[nodiscard]] const Value* get(Handle handle) const { return &*handle; }
+    void end_edits() {}
+    void clear() { values.clear(); }
+
+    List values;
+};
+
+template <class T>
+struct StdList : NodeList<std::list<T>> {
+    explicit StdList(std::size_t /*capacity*/) {}
+};
+
+struct NodePool {
+    std::pmr::unsynchronized_pool_resource pool;
+};
+
+template <class T>
+struct PmrList : NodePool, NodeList<std::pmr::list<T>> {
+    explicit PmrList(std::size_t /*capacity*/)
+        : NodeList<std::pmr::list<T>>{std::pmr::list<T>(&pool)} {}
+};
+
+/// As most games write it: find by id, then erase.
+template <class T>
+struct PlainVector {
+    using Value = T;
+    using Handle = std::uint32_t;
+
+    explicit PlainVector(std::size_t capacity) { values.reserve(capacity); }
+    Handle push_back(const T& value) { return values.emplace_back(value).id; }
+    Handle insert_before(Handle anchor, const T& value) {
+        return values.insert(find(anchor), value)->id;
+    }
+    void erase(Handle handle) { values.erase(find(handle)); }
+    void end_edits() {}
+    void clear() { values.clear(); }
+
+    typename std::vector<T>::iterator find(Handle id) {
+        return std::find_if(values.begin(), values.end(), [id](const T& v) { return v.id == id; });
+    }
+
+    std::vector<T> values;
+};
+
+#ifdef HAVE_BOOST_INTRUSIVE
+/// Nodes from a preallocated pool, with unchecked pointers as handles.
+template <class T>
+struct Intrusive {
+    using Hook = boost::intrusive::list_base_hook<
+        boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+    struct Node : Hook, T {};
+    using Value = T;
+    using Handle = Node*;
+
+    explicit Intrusive(std::size_t capacity) : pool(capacity) { free_nodes.reserve(capacity); }
+    Handle push_back(const T& value) { return &*values.insert(values.end(), make(value)); }
+    Handle insert_before(Handle anchor, const T& value) {
+        return &*values.insert(values.iterator_to(*anchor), make(value));
+    }
+    void erase(Handle handle) {
+        values.erase(values.iterator_to(*handle));
+        free_nodes.push_back(handle);
+    }
+    void move_to_front(Handle handle) {
+        values.splice(values.begin(), values, values.iterator_to(*handle));
+    }
+    void end_edits() {}
+    void clear() {
+        values.clear();
+        free_nodes.clear();
+        used = 0;
+    }
+
+    Node& make(const T& value) {
+        Node* const node = free_nodes.empty() ? &pool[used++] : free_nodes.back();
+        if (!free_nodes.empty()) {
+            free_nodes.pop_back();
+        }
+        static_cast<T&>(*node) = value;
+        return *node;
+    }
+
+    std::vector<Node> pool;
+    std::vector<Node*> free_nodes;
+    std::size_t used = 0;
+    boost::intrusive::list<Node> values;
+};
+#endif
+
+#ifdef HAVE_PLF_COLONY
+/// Keeps no order, so it enters the unordered walk only.
+template <class T>
+struct Colony {
+    using Value = T;
+    using Handle = typename plf::colony<T>::iterator;
+
+    explicit Colony(std::size_t capacity) { values.reserve(capacity); }
+    Handle push_back(const T& value) { return values.insert(value); }
+    void erase(Handle handle) { values.erase(handle); }
+    void end_edits() {}
+
+    plf::colony<T> values;
+};
+#endif
+
+#endif // BENCH_RIVALS_HPP
