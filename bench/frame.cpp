@@ -17,8 +17,8 @@ const Registration frames([] {
         add_frame<Sprite>("frame_1_" + place, all_sizes(), 10, middle);
         add_frame<Sprite>("frame_10_" + place, all_sizes(), 100, middle);
     }
-    add_frame<Object<8>>("frame_8_bytes", {1024, 131072}, 10, false);
-    add_frame<Object<256>>("frame_256_bytes", {1024, 131072}, 10, false);
+    add_frame<Particle>("frame_8_bytes", {1024, 131072}, 10, false);
+    add_frame<Actor>("frame_256_bytes", {1024, 131072}, 10, false);
 });
 
 } // namespace

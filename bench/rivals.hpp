@@ -1,5 +1,6 @@
 // Every container behind one interface, each in the best form a game could give it.
-// `end_edits` comes between a frame's edits and its walk.
+// `end_edits` comes between a frame's edits and its walk. The wrappers are forced inline, because a
+// game would call the container directly.
 #ifndef BENCH_RIVALS_HPP
 #define BENCH_RIVALS_HPP
 
@@ -29,12 +30,12 @@ struct Stable {
     using Handle = stable_list::Handle<T, Options>;
 
     explicit Stable(std::size_t capacity) : values(capacity) {}
-    Handle push_back(const T& value) { return values.push_back(value); }
-    Handle insert_before(Handle anchor, const T& value) {
+    [[gnu::always_inline]] Handle push_back(const T& value) { return values.push_back(value); }
+    [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
         return values.insert_before(anchor, value);
     }
-    void erase(Handle handle) { values.erase(handle); }
-    void move_to_front(Handle handle) { values.move_to_front(handle); }
+    [[gnu::always_inline]] void erase(Handle handle) { values.erase(handle); }
+    [[gnu::always_inline]] void move_to_front(Handle handle) { values.move_to_front(handle); }
     [[nodiscard]] const T* get(Handle handle) const { return values.get(handle); }
     void end_edits() {}
     void clear() { values.clear(); }
@@ -48,10 +49,16 @@ struct NodeList {
     using Value = typename List::value_type;
     using Handle = typename List::iterator;
 
-    Handle push_back(const Value& value) { return values.insert(values.end(), value); }
-    Handle insert_before(Handle anchor, const Value& value) { return values.insert(anchor, value); }
-    void erase(Handle handle) { values.erase(handle); }
-    void move_to_front(Handle handle) { values.splice(values.begin(), values, handle); }
+    [[gnu::always_inline]] Handle push_back(const Value& value) {
+        return values.insert(values.end(), value);
+    }
+    [[gnu::always_inline]] Handle insert_before(Handle anchor, const Value& value) {
+        return values.insert(anchor, value);
+    }
+    [[gnu::always_inline]] void erase(Handle handle) { values.erase(handle); }
+    [[gnu::always_inline]] void move_to_front(Handle handle) {
+        values.splice(values.begin(), values, handle);
+    }
     [[nodiscard]] const Value* get(Handle handle) const { return &*handle; }
     void end_edits() {}
     void clear() { values.clear(); }
@@ -81,11 +88,13 @@ struct PlainVector {
     using Handle = std::uint32_t;
 
     explicit PlainVector(std::size_t capacity) { values.reserve(capacity); }
-    Handle push_back(const T& value) { return values.emplace_back(value).id; }
-    Handle insert_before(Handle anchor, const T& value) {
+    [[gnu::always_inline]] Handle push_back(const T& value) {
+        return values.emplace_back(value).id;
+    }
+    [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
         return values.insert(find(anchor), value)->id;
     }
-    void erase(Handle handle) { values.erase(find(handle)); }
+    [[gnu::always_inline]] void erase(Handle handle) { values.erase(find(handle)); }
     void end_edits() {}
     void clear() { values.clear(); }
 
@@ -107,15 +116,17 @@ struct Intrusive {
     using Handle = Node*;
 
     explicit Intrusive(std::size_t capacity) : pool(capacity) { free_nodes.reserve(capacity); }
-    Handle push_back(const T& value) { return &*values.insert(values.end(), make(value)); }
-    Handle insert_before(Handle anchor, const T& value) {
+    [[gnu::always_inline]] Handle push_back(const T& value) {
+        return &*values.insert(values.end(), make(value));
+    }
+    [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
         return &*values.insert(values.iterator_to(*anchor), make(value));
     }
-    void erase(Handle handle) {
+    [[gnu::always_inline]] void erase(Handle handle) {
         values.erase(values.iterator_to(*handle));
         free_nodes.push_back(handle);
     }
-    void move_to_front(Handle handle) {
+    [[gnu::always_inline]] void move_to_front(Handle handle) {
         values.splice(values.begin(), values, values.iterator_to(*handle));
     }
     void end_edits() {}
@@ -125,7 +136,7 @@ struct Intrusive {
         used = 0;
     }
 
-    Node& make(const T& value) {
+    [[gnu::always_inline]] Node& make(const T& value) {
         Node* const node = free_nodes.empty() ? &pool[used++] : free_nodes.back();
         if (!free_nodes.empty()) {
             free_nodes.pop_back();
@@ -149,8 +160,8 @@ struct Colony {
     using Handle = typename plf::colony<T>::iterator;
 
     explicit Colony(std::size_t capacity) { values.reserve(capacity); }
-    Handle push_back(const T& value) { return values.insert(value); }
-    void erase(Handle handle) { values.erase(handle); }
+    [[gnu::always_inline]] Handle push_back(const T& value) { return values.insert(value); }
+    [[gnu::always_inline]] void erase(Handle handle) { values.erase(handle); }
     void end_edits() {}
 
     plf::colony<T> values;

@@ -23,7 +23,7 @@ public:
         table_.reserve(capacity);
     }
 
-    Handle push_back(const T& value) {
+    [[gnu::always_inline]] Handle push_back(const T& value) {
         if (values.size() == values.capacity()) {
             end_edits();
         }
@@ -35,14 +35,14 @@ public:
     }
 
     /// The anchor must predate this frame's inserts.
-    Handle insert_before(Handle anchor, const T& value) {
+    [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
         const Handle handle = acquire();
         queue_.push_back(std::uint64_t{table_[anchor.index].position} << 32U | waiting_.size());
         waiting_.emplace_back(value, handle.index);
         return handle;
     }
 
-    void erase(Handle handle) {
+    [[gnu::always_inline]] void erase(Handle handle) {
         Row& row = table_[handle.index];
         if (row.generation == handle.generation) {
             ++row.generation;

@@ -5,18 +5,19 @@
 #include <cstdint>
 #include <vector>
 
-template <std::size_t Bytes>
-struct Object {
-    std::uint32_t id;
-    float y;
-    unsigned char rest[Bytes - 8];
-};
-template <>
-struct Object<8> {
+struct Particle {
     std::uint32_t id;
     float y;
 };
-using Sprite = Object<32>;
+struct Sprite {
+    std::uint32_t id;
+    float y, x, speed_x, speed_y, angle, scale;
+    std::uint32_t texture;
+};
+struct Actor : Sprite {
+    float bones[56];
+};
+static_assert(sizeof(Particle) == 8 && sizeof(Sprite) == 32 && sizeof(Actor) == 256);
 
 /// A linear congruential generator. <random>'s would cost more than the edits being timed.
 class Random {

@@ -76,14 +76,17 @@ enum class Walk { proceed, stop };
 #define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
 #elif defined(_MSC_VER)
 #define STABLE_LIST_DETAIL_INLINE __forceinline
 #define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #else
 #define STABLE_LIST_DETAIL_INLINE inline
 #define STABLE_LIST_DETAIL_OUTLINE
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -101,6 +104,7 @@ enum class Walk { proceed, stop };
 #ifndef STABLE_LIST_DETAIL_CALLBACK_HPP
 #define STABLE_LIST_DETAIL_CALLBACK_HPP
 
+#include <cstddef>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -127,6 +131,10 @@ template <class Value, class Owner, class Function>
 struct SlotVisitor {
     const Owner& owner;
     Function& function;
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        owner.prefetch(slot);
+    }
 
     STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
         using Result = decltype(call_on_slot<Value>(owner, function, slot));
@@ -875,8 +883,9 @@ public:
     }
 
     /// Steps along the array, or returns false if only the chain knows the way.
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor) const noexcept {
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor,
+                                            const Warm& warm) const noexcept {
         if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
             return false;
         }
@@ -889,6 +898,35 @@ public:
             entry = *(cursor.entry += stride);
         }
         cursor.slot = entry;
+        look_ahead<Way>(cursor.entry, warm);
+        return true;
+    }
+
+    /// Visits the cursor's slot, then those that follow it in the array, up to a detour. Returns
+    /// false as soon as `visit` does. `visit` makes no edits, so the epoch is tested only once.
+    template <Direction Way, class Visit>
+    STABLE_LIST_DETAIL_INLINE bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
+        if (cursor.epoch != epoch_) {
+            return visit(cursor.slot);
+        }
+        constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+        const Index* entry = cursor.entry;
+        for (Index slot = *entry;; slot = *(entry += stride)) {
+            if (STABLE_LIST_DETAIL_RARELY(slot >= tombstone)) {
+                if (slot == detour) {
+                    break;
+                }
+                continue;
+            }
+            look_ahead<Way>(entry, visit);
+            if (!visit(slot)) {
+                return false;
+            }
+        }
+        do {
+            entry -= stride;
+        } while (*entry == tombstone);
+        cursor.slot = *entry;
         return true;
     }
 
@@ -902,16 +940,25 @@ public:
             if (cached(slot)) {
                 Cursor<Index> ahead = locate(slot);
                 Cursor<Index> behind = ahead;
-                agrees =
-                    positions_[slot] < length_ && *ahead.entry == slot &&
-                    (!try_step<Direction::forward>(ahead) || ahead.slot == chain.next(slot)) &&
-                    (!try_step<Direction::backward>(behind) || behind.slot == chain.prev(slot));
+                agrees = positions_[slot] < length_ && *ahead.entry == slot &&
+                         (!try_step<Direction::forward>(ahead, Cold{}) ||
+                          ahead.slot == chain.next(slot)) &&
+                         (!try_step<Direction::backward>(behind, Cold{}) ||
+                          behind.slot == chain.prev(slot));
             }
         }
         return agrees;
     }
 
 private:
+    struct Cold {
+        void prefetch(std::size_t /*slot*/) const noexcept {}
+    };
+
+    // Below this length the values fit in a core's own caches, and prefetching only costs.
+    static constexpr std::size_t look_from_length = 32768;
+    static constexpr std::size_t look_distance = 96;
+
     enum class State : unsigned char { ready, due, rebuilding };
 
     /// An atomic that can be copied, for when the whole list moves.
@@ -927,16 +974,28 @@ private:
         std::atomic<State> value{State::due};
     };
 
-    // Each unit of damage makes at most one hole, so `wear` keeps the holes within this spare room.
+    // Each unit of damage makes at most one hole, so `wear` keeps the holes within the spare room.
     static constexpr std::size_t room_for(std::size_t capacity) noexcept {
         return capacity + capacity / 4 + 8;
     }
 
     STABLE_LIST_DETAIL_INLINE void wear() noexcept {
         ++epoch_;
-        if (++damage_ > length_ / 16 + 2) {
+        // Each hole costs every walk a mispredicted branch; at this share a rebuild is cheaper.
+        if (++damage_ > length_ / 28 + 1) {
             state_.value.store(State::due, std::memory_order_relaxed);
             tracking_ = damage_ <= length_ / 6 + 4;
+        }
+    }
+
+    /// Lets `warm` start loading a value that the walk will soon need. Short lists skip this.
+    /// It may be handed a tombstone or a detour, as a test for them would mispredict.
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE void look_ahead(const Index* entry, const Warm& warm) const noexcept {
+        constexpr bool forward = Way == Direction::forward;
+        if (STABLE_LIST_DETAIL_RARELY(forward ? entry < look_ahead_below_
+                                              : entry > look_back_above_)) {
+            warm.prefetch(forward ? entry[look_distance] : *(entry - look_distance));
         }
     }
 
@@ -956,7 +1015,7 @@ private:
         entries_[++length_] = detour;
     }
 
-    void patch_in(Index slot, Gap<Index> gap) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void patch_in(Index slot, Gap<Index> gap) noexcept {
         if (gap.next == none && length_ + 1 < none) {
             ++length_; // the old guard stays, as the detour to the uncached slots before this one
             append(slot);
@@ -967,6 +1026,7 @@ private:
                 positions_[gap.next] = none;
             }
         }
+        has_detours_ = true;
         wear();
     }
 
@@ -976,12 +1036,28 @@ private:
                                                                        std::memory_order_acquire)) {
             return;
         }
-        if (tracking_) {
+        if (tracking_ && !has_detours_) {
+            drop_tombstones();
+        } else if (tracking_) {
             compact(chain);
         } else {
             read_chain(chain);
         }
         publish(chain.size());
+    }
+
+    /// Rebuilds without a branch to mispredict.
+    void drop_tombstones() const noexcept {
+        Index* const entries = entries_;
+        std::size_t kept = 0;
+        for (std::size_t position = 0, length = length_; position < length; ++position) {
+            const Index entry = entries[position];
+            entries[kept] = entry;
+            kept += entry != tombstone ? 1U : 0U;
+        }
+        for (std::size_t position = 0; position < kept; ++position) {
+            positions_[entries[position]] = static_cast<Index>(position);
+        }
     }
 
     /// Rebuilds at array speed from the patched entries, first moved out of the writer's way.
@@ -1019,7 +1095,11 @@ private:
     void publish(std::size_t length) const noexcept {
         entries_[length] = detour;
         length_ = length;
+        const bool is_long = length >= look_from_length;
+        look_ahead_below_ = entries_ + (is_long ? length - look_distance : 0);
+        look_back_above_ = entries_ + (is_long ? look_distance : room_);
         damage_ = 0;
+        has_detours_ = false;
         tracking_ = true;
         state_.value.store(State::ready, std::memory_order_release);
     }
@@ -1029,8 +1109,11 @@ private:
     std::size_t room_ = 0;
     std::uint64_t epoch_ = 1; // never 0, which marks a cursor that is not on the array
     // A const walk writes these and the arrays, but only while it holds the `rebuilding` claim.
+    mutable const Index* look_ahead_below_ = nullptr;
+    mutable const Index* look_back_above_ = nullptr;
     mutable std::size_t length_ = 0;
     mutable std::size_t damage_ = 0;
+    mutable bool has_detours_ = false;
     mutable bool tracking_ = false;
     mutable SharedState state_;
 };
@@ -1050,9 +1133,13 @@ public:
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
     [[nodiscard]] Cursor<Index> locate(Index slot) const noexcept { return {slot}; }
-    template <Direction Way>
-    bool try_step(Cursor<Index>& /*cursor*/) const noexcept {
+    template <Direction Way, class Warm>
+    bool try_step(Cursor<Index>& /*cursor*/, const Warm& /*warm*/) const noexcept {
         return false;
+    }
+    template <Direction Way, class Visit>
+    bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
+        return visit(cursor.slot);
     }
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
 };
@@ -1333,10 +1420,11 @@ struct Ledger {
         return cache.locate(chain.first(way));
     }
 
-    /// One step, along the array if it can. Returns false at the end.
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor) const noexcept {
-        if (cache.template try_step<Way>(cursor)) {
+    /// One step, along the array if it can. Returns false at the end. It may call
+    /// `warm.prefetch(slot)` for a slot that lies ahead, as the walks do on their `visit`.
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor, const Warm& warm) const noexcept {
+        if (cache.template try_step<Way>(cursor, warm)) {
             return true;
         }
         cursor = cache.locate(chain.after(cursor.slot, Way));
@@ -1347,15 +1435,14 @@ struct Ledger {
     template <Direction Way, class Visit>
     STABLE_LIST_DETAIL_INLINE void walk(Visit visit) const {
         Cursor<Index> cursor = start(Way);
-        if (cursor.slot != none) {
-            while (visit(cursor.slot) && step<Way>(cursor)) {
-            }
+        while (cursor.slot != none && cache.template visit_run<Way>(cursor, visit)) {
+            cursor = cache.locate(chain.after(cursor.slot, Way));
         }
     }
 
     /// As `walk`, but `visit` may edit the list.
     template <Direction Way, class Visit>
-    void editing_walk(Visit visit) {
+    STABLE_LIST_DETAIL_INLINE void editing_walk(Visit visit) {
         Cursor<Index> cursor = start(Way);
         Frame frame(walks, chain, cursor.slot, Way);
         while (cursor.slot != none) {
@@ -1363,7 +1450,7 @@ struct Ledger {
             if (slot == frame.last) {
                 cursor = {};
             } else {
-                step<Way>(cursor);
+                step<Way>(cursor, visit);
             }
             frame.upcoming = cursor.slot;
             if (!frame.skips(slot) && !visit(slot)) {
@@ -1513,6 +1600,7 @@ namespace stable_list::detail {
 ///     allocate(a, n)        room for n slots, all poisoned; returns the records
 ///     release(a)
 ///     address(slot)
+///     prefetch(slot)        a hint; any number is safe
 ///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
 ///     slot_of(pointer)      the slot that holds this address, or a number past every slot
 template <class Kind, class T, class LedgerType>
@@ -1529,6 +1617,13 @@ constexpr std::size_t heap_capacity_limit() noexcept {
 template <class T>
 std::size_t offset_in_array(const T* array, const T* pointer) noexcept {
     return (address_of(pointer) - address_of(array)) / sizeof(T);
+}
+
+/// By integer arithmetic, because `slot` may lie outside the array.
+template <class T>
+STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t slot) noexcept {
+    STABLE_LIST_DETAIL_PREFETCH(
+        reinterpret_cast<const void*>(address_of(array) + slot * sizeof(T)));
 }
 
 /// One block: the values, then the records.
@@ -1561,6 +1656,9 @@ public:
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
         return values_ + slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        prefetch_in_array(values_, slot);
     }
     static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
     [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
@@ -1691,6 +1789,10 @@ public:
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value(std::size_t slot) const noexcept {
         return *storage.address(slot);
+    }
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        storage.prefetch(slot);
     }
 
     /// The handle of a live slot, or null for `none`.
@@ -2009,7 +2111,7 @@ private:
     STABLE_LIST_DETAIL_INLINE Iterator& step() {
         expect_not_erased();
         // The optimiser drops this load wherever nothing asks for the handle.
-        if (owner_->ledger.template step<Towards>(cursor_)) {
+        if (owner_->ledger.template step<Towards>(cursor_, *owner_)) {
             generation_ = owner_->ledger.pool.generation(cursor_.slot);
         }
         return *this;
@@ -2196,42 +2298,50 @@ public:
     // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
     // `out_of_range`. Emplacing tries `T(args...)`, then `T{args...}`.
 
-    handle_type push_back(const T& value) { return add_at_back("push_back", value); }
-    handle_type push_back(T&& value) { return add_at_back("push_back", std::move(value)); }
-    handle_type push_front(const T& value) { return add_at_front("push_front", value); }
-    handle_type push_front(T&& value) { return add_at_front("push_front", std::move(value)); }
-    handle_type insert_before(handle_type anchor, const T& value) {
+    STABLE_LIST_DETAIL_INLINE handle_type push_back(const T& value) {
+        return add_at_back("push_back", value);
+    }
+    STABLE_LIST_DETAIL_INLINE handle_type push_back(T&& value) {
+        return add_at_back("push_back", std::move(value));
+    }
+    STABLE_LIST_DETAIL_INLINE handle_type push_front(const T& value) {
+        return add_at_front("push_front", value);
+    }
+    STABLE_LIST_DETAIL_INLINE handle_type push_front(T&& value) {
+        return add_at_front("push_front", std::move(value));
+    }
+    STABLE_LIST_DETAIL_INLINE handle_type insert_before(handle_type anchor, const T& value) {
         return add_beside<backward>("insert_before", anchor, value);
     }
-    handle_type insert_before(handle_type anchor, T&& value) {
+    STABLE_LIST_DETAIL_INLINE handle_type insert_before(handle_type anchor, T&& value) {
         return add_beside<backward>("insert_before", anchor, std::move(value));
     }
-    handle_type insert_after(handle_type anchor, const T& value) {
+    STABLE_LIST_DETAIL_INLINE handle_type insert_after(handle_type anchor, const T& value) {
         return add_beside<forward>("insert_after", anchor, value);
     }
-    handle_type insert_after(handle_type anchor, T&& value) {
+    STABLE_LIST_DETAIL_INLINE handle_type insert_after(handle_type anchor, T&& value) {
         return add_beside<forward>("insert_after", anchor, std::move(value));
     }
     template <class... Args>
-    handle_type emplace_back(Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type emplace_back(Args&&... args) {
         return add_at_back("emplace_back", std::forward<Args>(args)...);
     }
     template <class... Args>
-    handle_type emplace_front(Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type emplace_front(Args&&... args) {
         return add_at_front("emplace_front", std::forward<Args>(args)...);
     }
     template <class... Args>
-    handle_type emplace_before(handle_type anchor, Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type emplace_before(handle_type anchor, Args&&... args) {
         return add_beside<backward>("emplace_before", anchor, std::forward<Args>(args)...);
     }
     template <class... Args>
-    handle_type emplace_after(handle_type anchor, Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type emplace_after(handle_type anchor, Args&&... args) {
         return add_beside<forward>("emplace_after", anchor, std::forward<Args>(args)...);
     }
     /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
     /// the call returns, and is never issued again if `make` throws.
     template <class Make>
-    handle_type push_back_with(Make&& make) {
+    STABLE_LIST_DETAIL_INLINE handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
                       "stable_list: push_back_with's callback must take a handle and return a T");
         const auto build = [&](T* place, handle_type added) {
@@ -2255,7 +2365,7 @@ public:
     // Remove.
 
     /// False if the handle is stale.
-    bool erase(handle_type handle) noexcept {
+    STABLE_LIST_DETAIL_INLINE bool erase(handle_type handle) noexcept {
         if (!contains(handle)) {
             return false;
         }
@@ -2396,28 +2506,28 @@ public:
     /// On a non-const list it may add, erase, detach and move any elements. Each one present at
     /// the start is visited once, unless it is erased, detached or moved before its turn.
     template <class Function>
-    void for_each(Function&& function) {
+    STABLE_LIST_DETAIL_INLINE void for_each(Function&& function) {
         elements_.ledger.template editing_walk<forward>(Visitor<T, Function>{elements_, function});
     }
     template <class Function>
-    void for_each(Function&& function) const {
+    STABLE_LIST_DETAIL_INLINE void for_each(Function&& function) const {
         ledger().template walk<forward>(Visitor<const T, Function>{elements_, function});
     }
     template <class Function>
-    void for_each_reverse(Function&& function) {
+    STABLE_LIST_DETAIL_INLINE void for_each_reverse(Function&& function) {
         elements_.ledger.template editing_walk<backward>(Visitor<T, Function>{elements_, function});
     }
     template <class Function>
-    void for_each_reverse(Function&& function) const {
+    STABLE_LIST_DETAIL_INLINE void for_each_reverse(Function&& function) const {
         ledger().template walk<backward>(Visitor<const T, Function>{elements_, function});
     }
     /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
     template <class Function>
-    void for_each_unordered(Function&& function) {
+    STABLE_LIST_DETAIL_INLINE void for_each_unordered(Function&& function) {
         ledger().walk_unordered(Visitor<T, Function>{elements_, function});
     }
     template <class Function>
-    void for_each_unordered(Function&& function) const {
+    STABLE_LIST_DETAIL_INLINE void for_each_unordered(Function&& function) const {
         ledger().walk_unordered(Visitor<const T, Function>{elements_, function});
     }
 
@@ -2565,17 +2675,18 @@ private:
         return elements_.add(call, build, find_gap);
     }
     template <class... Args>
-    handle_type add_at_back(const char* call, Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type add_at_back(const char* call, Args&&... args) {
         const auto find_gap = [this] { return chain().gap_before(none); };
         return add(call, find_gap, std::forward<Args>(args)...);
     }
     template <class... Args>
-    handle_type add_at_front(const char* call, Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type add_at_front(const char* call, Args&&... args) {
         const auto find_gap = [this] { return chain().gap_after(none); };
         return add(call, find_gap, std::forward<Args>(args)...);
     }
     template <detail::Direction Side, class... Args>
-    handle_type add_beside(const char* call, handle_type anchor, Args&&... args) {
+    STABLE_LIST_DETAIL_INLINE handle_type add_beside(const char* call, handle_type anchor,
+                                                     Args&&... args) {
         const auto find_gap = [&] {
             if (!attached(anchor)) {
                 detail::fail_stale(call);

@@ -114,3 +114,25 @@ TEST_CASE("50,000 elements can be erased through begin()") {
     }
     CHECK(in_order == 50'000);
 }
+
+TEST_CASE("a list long enough for prefetching walks the same every way") {
+    StableList<int> list(40'000);
+    while (!list.full()) {
+        list.push_front(static_cast<int>(list.size()));
+    }
+    list.optimize();
+    list.remove_if([](int value) { return value % 100 == 7; });
+    std::vector<int> expected;
+    for (auto handle = list.front_handle(); handle; handle = list.next(handle)) {
+        expected.push_back(list[handle]);
+    }
+    std::vector<int> forward;
+    std::vector<int> backward;
+    std::as_const(list).for_each([&](int value) { forward.push_back(value); });
+    std::as_const(list).for_each_reverse([&](int value) { backward.push_back(value); });
+    CHECK(expected.size() == 39'600);
+    CHECK(forward == expected);
+    CHECK(std::equal(backward.rbegin(), backward.rend(), expected.begin(), expected.end()));
+    CHECK(std::equal(list.begin(), list.end(), expected.begin(), expected.end()));
+    CHECK(std::equal(list.rbegin(), list.rend(), expected.rbegin(), expected.rend()));
+}

@@ -4,6 +4,7 @@
 #include "../options.hpp"
 #include "compiler.hpp"
 
+#include <cstddef>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -30,6 +31,10 @@ template <class Value, class Owner, class Function>
 struct SlotVisitor {
     const Owner& owner;
     Function& function;
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        owner.prefetch(slot);
+    }
 
     STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
         using Result = decltype(call_on_slot<Value>(owner, function, slot));

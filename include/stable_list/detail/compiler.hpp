@@ -6,14 +6,17 @@
 #define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
 #elif defined(_MSC_VER)
 #define STABLE_LIST_DETAIL_INLINE __forceinline
 #define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #else
 #define STABLE_LIST_DETAIL_INLINE inline
 #define STABLE_LIST_DETAIL_OUTLINE
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
 #if defined(__SANITIZE_ADDRESS__)

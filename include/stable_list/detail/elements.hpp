@@ -119,6 +119,10 @@ public:
         return *storage.address(slot);
     }
 
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        storage.prefetch(slot);
+    }
+
     /// The handle of a live slot, or null for `none`.
     [[nodiscard]] HandleType handle(Index slot) const noexcept {
         return slot == none ? HandleType{}

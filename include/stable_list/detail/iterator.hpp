@@ -109,7 +109,7 @@ private:
     STABLE_LIST_DETAIL_INLINE Iterator& step() {
         expect_not_erased();
         // The optimiser drops this load wherever nothing asks for the handle.
-        if (owner_->ledger.template step<Towards>(cursor_)) {
+        if (owner_->ledger.template step<Towards>(cursor_, *owner_)) {
             generation_ = owner_->ledger.pool.generation(cursor_.slot);
         }
         return *this;

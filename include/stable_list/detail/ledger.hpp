@@ -115,10 +115,11 @@ struct Ledger {
         return cache.locate(chain.first(way));
     }
 
-    /// One step, along the array if it can. Returns false at the end.
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor) const noexcept {
-        if (cache.template try_step<Way>(cursor)) {
+    /// One step, along the array if it can. Returns false at the end. It may call
+    /// `warm.prefetch(slot)` for a slot that lies ahead, as the walks do on their `visit`.
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor, const Warm& warm) const noexcept {
+        if (cache.template try_step<Way>(cursor, warm)) {
             return true;
         }
         cursor = cache.locate(chain.after(cursor.slot, Way));
@@ -129,15 +130,14 @@ struct Ledger {
     template <Direction Way, class Visit>
     STABLE_LIST_DETAIL_INLINE void walk(Visit visit) const {
         Cursor<Index> cursor = start(Way);
-        if (cursor.slot != none) {
-            while (visit(cursor.slot) && step<Way>(cursor)) {
-            }
+        while (cursor.slot != none && cache.template visit_run<Way>(cursor, visit)) {
+            cursor = cache.locate(chain.after(cursor.slot, Way));
         }
     }
 
     /// As `walk`, but `visit` may edit the list.
     template <Direction Way, class Visit>
-    void editing_walk(Visit visit) {
+    STABLE_LIST_DETAIL_INLINE void editing_walk(Visit visit) {
         Cursor<Index> cursor = start(Way);
         Frame frame(walks, chain, cursor.slot, Way);
         while (cursor.slot != none) {
@@ -145,7 +145,7 @@ struct Ledger {
             if (slot == frame.last) {
                 cursor = {};
             } else {
-                step<Way>(cursor);
+                step<Way>(cursor, visit);
             }
             frame.upcoming = cursor.slot;
             if (!frame.skips(slot) && !visit(slot)) {

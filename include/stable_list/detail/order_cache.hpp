@@ -110,8 +110,9 @@ public:
     }
 
     /// Steps along the array, or returns false if only the chain knows the way.
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor) const noexcept {
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor,
+                                            const Warm& warm) const noexcept {
         if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
             return false;
         }
@@ -124,6 +125,35 @@ public:
             entry = *(cursor.entry += stride);
         }
         cursor.slot = entry;
+        look_ahead<Way>(cursor.entry, warm);
+        return true;
+    }
+
+    /// Visits the cursor's slot, then those that follow it in the array, up to a detour. Returns
+    /// false as soon as `visit` does. `visit` makes no edits, so the epoch is tested only once.
+    template <Direction Way, class Visit>
+    STABLE_LIST_DETAIL_INLINE bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
+        if (cursor.epoch != epoch_) {
+            return visit(cursor.slot);
+        }
+        constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+        const Index* entry = cursor.entry;
+        for (Index slot = *entry;; slot = *(entry += stride)) {
+            if (STABLE_LIST_DETAIL_RARELY(slot >= tombstone)) {
+                if (slot == detour) {
+                    break;
+                }
+                continue;
+            }
+            look_ahead<Way>(entry, visit);
+            if (!visit(slot)) {
+                return false;
+            }
+        }
+        do {
+            entry -= stride;
+        } while (*entry == tombstone);
+        cursor.slot = *entry;
         return true;
     }
 
@@ -137,16 +167,25 @@ public:
             if (cached(slot)) {
                 Cursor<Index> ahead = locate(slot);
                 Cursor<Index> behind = ahead;
-                agrees =
-                    positions_[slot] < length_ && *ahead.entry == slot &&
-                    (!try_step<Direction::forward>(ahead) || ahead.slot == chain.next(slot)) &&
-                    (!try_step<Direction::backward>(behind) || behind.slot == chain.prev(slot));
+                agrees = positions_[slot] < length_ && *ahead.entry == slot &&
+                         (!try_step<Direction::forward>(ahead, Cold{}) ||
+                          ahead.slot == chain.next(slot)) &&
+                         (!try_step<Direction::backward>(behind, Cold{}) ||
+                          behind.slot == chain.prev(slot));
             }
         }
         return agrees;
     }
 
 private:
+    struct Cold {
+        void prefetch(std::size_t /*slot*/) const noexcept {}
+    };
+
+    // Below this length the values fit in a core's own caches, and prefetching only costs.
+    static constexpr std::size_t look_from_length = 32768;
+    static constexpr std::size_t look_distance = 96;
+
     enum class State : unsigned char { ready, due, rebuilding };
 
     /// An atomic that can be copied, for when the whole list moves.
@@ -162,16 +201,28 @@ private:
         std::atomic<State> value{State::due};
     };
 
-    // Each unit of damage makes at most one hole, so `wear` keeps the holes within this spare room.
+    // Each unit of damage makes at most one hole, so `wear` keeps the holes within the spare room.
     static constexpr std::size_t room_for(std::size_t capacity) noexcept {
         return capacity + capacity / 4 + 8;
     }
 
     STABLE_LIST_DETAIL_INLINE void wear() noexcept {
         ++epoch_;
-        if (++damage_ > length_ / 16 + 2) {
+        // Each hole costs every walk a mispredicted branch; at this share a rebuild is cheaper.
+        if (++damage_ > length_ / 28 + 1) {
             state_.value.store(State::due, std::memory_order_relaxed);
             tracking_ = damage_ <= length_ / 6 + 4;
+        }
+    }
+
+    /// Lets `warm` start loading a value that the walk will soon need. Short lists skip this.
+    /// It may be handed a tombstone or a detour, as a test for them would mispredict.
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE void look_ahead(const Index* entry, const Warm& warm) const noexcept {
+        constexpr bool forward = Way == Direction::forward;
+        if (STABLE_LIST_DETAIL_RARELY(forward ? entry < look_ahead_below_
+                                              : entry > look_back_above_)) {
+            warm.prefetch(forward ? entry[look_distance] : *(entry - look_distance));
         }
     }
 
@@ -191,7 +242,7 @@ private:
         entries_[++length_] = detour;
     }
 
-    void patch_in(Index slot, Gap<Index> gap) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void patch_in(Index slot, Gap<Index> gap) noexcept {
         if (gap.next == none && length_ + 1 < none) {
             ++length_; // the old guard stays, as the detour to the uncached slots before this one
             append(slot);
@@ -202,6 +253,7 @@ private:
                 positions_[gap.next] = none;
             }
         }
+        has_detours_ = true;
         wear();
     }
 
@@ -211,12 +263,28 @@ private:
                                                                        std::memory_order_acquire)) {
             return;
         }
-        if (tracking_) {
+        if (tracking_ && !has_detours_) {
+            drop_tombstones();
+        } else if (tracking_) {
             compact(chain);
         } else {
             read_chain(chain);
         }
         publish(chain.size());
+    }
+
+    /// Rebuilds without a branch to mispredict.
+    void drop_tombstones() const noexcept {
+        Index* const entries = entries_;
+        std::size_t kept = 0;
+        for (std::size_t position = 0, length = length_; position < length; ++position) {
+            const Index entry = entries[position];
+            entries[kept] = entry;
+            kept += entry != tombstone ? 1U : 0U;
+        }
+        for (std::size_t position = 0; position < kept; ++position) {
+            positions_[entries[position]] = static_cast<Index>(position);
+        }
     }
 
     /// Rebuilds at array speed from the patched entries, first moved out of the writer's way.
@@ -254,7 +322,11 @@ private:
     void publish(std::size_t length) const noexcept {
         entries_[length] = detour;
         length_ = length;
+        const bool is_long = length >= look_from_length;
+        look_ahead_below_ = entries_ + (is_long ? length - look_distance : 0);
+        look_back_above_ = entries_ + (is_long ? look_distance : room_);
         damage_ = 0;
+        has_detours_ = false;
         tracking_ = true;
         state_.value.store(State::ready, std::memory_order_release);
     }
@@ -264,8 +336,11 @@ private:
     std::size_t room_ = 0;
     std::uint64_t epoch_ = 1; // never 0, which marks a cursor that is not on the array
     // A const walk writes these and the arrays, but only while it holds the `rebuilding` claim.
+    mutable const Index* look_ahead_below_ = nullptr;
+    mutable const Index* look_back_above_ = nullptr;
     mutable std::size_t length_ = 0;
     mutable std::size_t damage_ = 0;
+    mutable bool has_detours_ = false;
     mutable bool tracking_ = false;
     mutable SharedState state_;
 };
@@ -285,9 +360,13 @@ public:
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
     [[nodiscard]] Cursor<Index> locate(Index slot) const noexcept { return {slot}; }
-    template <Direction Way>
-    bool try_step(Cursor<Index>& /*cursor*/) const noexcept {
+    template <Direction Way, class Warm>
+    bool try_step(Cursor<Index>& /*cursor*/, const Warm& /*warm*/) const noexcept {
         return false;
+    }
+    template <Direction Way, class Visit>
+    bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
+        return visit(cursor.slot);
     }
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
 };

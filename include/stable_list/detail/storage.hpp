@@ -17,6 +17,7 @@ namespace stable_list::detail {
 ///     allocate(a, n)        room for n slots, all poisoned; returns the records
 ///     release(a)
 ///     address(slot)
+///     prefetch(slot)        a hint; any number is safe
 ///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
 ///     slot_of(pointer)      the slot that holds this address, or a number past every slot
 template <class Kind, class T, class LedgerType>
@@ -33,6 +34,13 @@ constexpr std::size_t heap_capacity_limit() noexcept {
 template <class T>
 std::size_t offset_in_array(const T* array, const T* pointer) noexcept {
     return (address_of(pointer) - address_of(array)) / sizeof(T);
+}
+
+/// By integer arithmetic, because `slot` may lie outside the array.
+template <class T>
+STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t slot) noexcept {
+    STABLE_LIST_DETAIL_PREFETCH(
+        reinterpret_cast<const void*>(address_of(array) + slot * sizeof(T)));
 }
 
 /// One block: the values, then the records.
@@ -65,6 +73,9 @@ public:
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
         return values_ + slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        prefetch_in_array(values_, slot);
     }
     static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
     [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
