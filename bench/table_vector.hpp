@@ -66,6 +66,19 @@ public:
         }
     }
 
+    /// `std::stable_sort` on the values, which carry their table row with them.
+    template <class Less>
+    void sort(Less less) {
+        for (std::size_t position = 0; position < values.size(); ++position) {
+            values[position].table_row = owners_[position];
+        }
+        std::stable_sort(values.begin(), values.end(), less);
+        for (std::uint32_t position = 0; position < values.size(); ++position) {
+            owners_[position] = values[position].table_row;
+            table_[owners_[position]].position = position;
+        }
+    }
+
     void clear() {
         for (const std::uint32_t owner : owners_) {
             ++table_[owner].generation;

@@ -22,6 +22,9 @@ WORKLOADS = {
     "fill": "Fill",
     "clear": "Clear",
     "copy": "Copy assignment",
+    "sort_random": "Sort, random keys",
+    "sort_1_changed": "Sort, 1% of keys changed",
+    "y_sorted_frame": "Move all, sort, walk",
 }
 CONTAINERS = {
     "stable": "StableList",
@@ -33,6 +36,7 @@ CONTAINERS = {
     "indexed_vector": "indexed vector",
     "colony": "`plf::colony`",
     "uncached": "cache off",
+    "by_key": "`sort_by_key`",
     "stable_16_bit": "16-bit",
     "uncached_16_bit": "16-bit, cache off",
 }

@@ -28,6 +28,12 @@ TARGETS = [
     Target("for_each_aged", "table_vector", at(0.5, SIZES[:4])),
     Target("look_up", "indexed_vector", at(0.5)),
     Target("frame_debug", "list", {KI: 1}),
+    Target("sort_random", "list", at(1.5, SIZES[:4])),
+    Target("sort_random", "list", at(4, SIZES[1:4]), ours="by_key"),
+    Target("sort_1_changed", "list", at(8, SIZES[:4])),
+    Target("sort_1_changed", "list", at(8, SIZES[:4]), ours="by_key"),
+    Target("y_sorted_frame", "table_vector", at(1, SIZES[:4])),
+    Target("y_sorted_frame", "table_vector", at(1, SIZES[:4]), ours="by_key"),
 ]
 
 

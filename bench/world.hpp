@@ -12,7 +12,7 @@ struct Particle {
 struct Sprite {
     std::uint32_t id;
     float y, x, speed_x, speed_y, angle, scale;
-    std::uint32_t texture;
+    std::uint32_t table_row; // only TableVector::sort uses it
 };
 struct Actor : Sprite {
     float bones[56];

@@ -489,6 +489,7 @@ void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
 #define STABLE_LIST_DETAIL_CHAIN_HPP
 
 #include <cstddef>
+#include <utility>
 
 namespace stable_list::detail {
 
@@ -587,6 +588,51 @@ public:
         set_prev(record.next, before);
         links_[slot].next = slot;
         --size_;
+    }
+
+    /// Follows `order`, which lists every linked slot and differs from the chain only at the
+    /// positions from `first` to `last`.
+    void relink(const Index* order, std::size_t first, std::size_t last) noexcept {
+        if (first >= last) {
+            return;
+        }
+        Index before = first == 0 ? none : order[first - 1];
+        const Index beyond = last == size_ ? none : order[last];
+        Index slot = order[first];
+        set_next(before, slot);
+        while (++first < last) {
+            const Index following = order[first];
+            links_[slot] = {following, before};
+            before = std::exchange(slot, following);
+        }
+        links_[slot] = {beyond, before};
+        set_prev(beyond, slot);
+    }
+
+    void reverse() noexcept {
+        for (Index slot = front_; slot != none; slot = prev(slot)) {
+            links_[slot] = {prev(slot), next(slot)};
+        }
+        std::swap(front_, back_);
+    }
+
+    /// For a sort that rewires `next` alone, and then calls one of the two below.
+    Index& next_link(Index slot) noexcept { return links_[slot].next; }
+
+    /// Adopts the order that the `next` links give, starting at `front`.
+    void mend_prev_links(Index front) noexcept {
+        front_ = front;
+        back_ = none;
+        for (Index slot = front; slot != none; slot = next(slot)) {
+            links_[slot].prev = std::exchange(back_, slot);
+        }
+    }
+
+    /// Goes back to the order that the `prev` links give.
+    void mend_next_links() noexcept {
+        for (Index following = none, slot = back_; slot != none; slot = prev(slot)) {
+            links_[slot].next = std::exchange(following, slot);
+        }
     }
 
     [[nodiscard]] bool has_tags_from(std::size_t tag) const noexcept { return highest_tag_ >= tag; }
@@ -792,6 +838,16 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// The cache's arrays, on loan to a sort.
+template <class Index>
+struct SortSpace {
+    Index* order;
+    std::size_t count;
+    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
+    Index* spare;
+    std::size_t spare_count;
+};
+
 /// The chain's order as an array, so that a walk need not wait for one link to find the next.
 ///
 ///     chain    4 ⇄ 0 ⇄ 9 ⇄ 7 ⇄ 2          5 was erased; 9 was inserted, and evicted 7
@@ -872,6 +928,21 @@ public:
             state_.value.store(State::due, std::memory_order_relaxed);
             claim_and_rebuild(chain);
         }
+    }
+
+    /// Lends the arrays, fresh, for a chain that is not empty. `take_back` or `abandon` must
+    /// follow.
+    SortSpace<Index> lend(const Order& chain) noexcept {
+        refresh(chain);
+        ++epoch_;
+        state_.value.store(State::rebuilding, std::memory_order_relaxed);
+        return {entries_, length_, positions_, entries_ + length_, room_ - length_};
+    }
+
+    /// The entries from `first` to `last` have changed places.
+    void take_back(std::size_t first, std::size_t last) noexcept {
+        record_positions(first, last);
+        publish(length_);
     }
 
     /// A cursor on a linked slot or `none`, able to use the array if that is possible now.
@@ -1055,8 +1126,12 @@ private:
             entries[kept] = entry;
             kept += entry != tombstone ? 1U : 0U;
         }
-        for (std::size_t position = 0; position < kept; ++position) {
-            positions_[entries[position]] = static_cast<Index>(position);
+        record_positions(0, kept);
+    }
+
+    void record_positions(std::size_t first, std::size_t last) const noexcept {
+        for (; first < last; ++first) {
+            positions_[entries_[first]] = static_cast<Index>(first);
         }
     }
 
@@ -2200,6 +2275,436 @@ struct Access {
 
 #endif // STABLE_LIST_DETAIL_ITERATOR_HPP
 
+// ======== stable_list/detail/array_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ARRAY_SORT_HPP
+#define STABLE_LIST_DETAIL_ARRAY_SORT_HPP
+
+#include <cstddef>
+#include <cstring>
+#include <optional>
+
+// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
+// comparison is inconsistent; these bound every loop by position, so they always give a
+// permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`.
+template <class Index, class Before>
+void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+    if (count <= 32) {
+        return insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    merge_sort(order, scratch, count / 2, before);
+    merge_sort(right, scratch, count - count / 2, before);
+
+    Index* out =
+        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
+template <class Index, class Before>
+Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
+    const auto stably_before = [&](Index a, Index b) {
+        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+    };
+    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+
+    Span changed{space.count, 0};
+    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const std::size_t place = leading_count(
+            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
+        std::memmove(space.order + place + misfit_count, space.order + place,
+                     (kept - place) * sizeof(Index));
+        space.order[place + misfit_count - 1] = misfit;
+        changed.include(place + misfit_count - 1);
+        changed.include(space.positions[misfit]);
+        kept = place;
+    }
+    return changed;
+}
+
+/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
+/// Otherwise it returns nothing and leaves the order as it was.
+template <class Index, class Before>
+std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
+    Index* const order = space.order;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+            order[kept++] = slot;
+        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+        } else {
+            while (kept-- != 0) {
+                order[space.positions[order[kept]]] = order[kept];
+            }
+            while (misfit_count-- != 0) {
+                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+            }
+            return std::nullopt;
+        }
+    }
+    return merge_misfits(space, misfit_count, before);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ARRAY_SORT_HPP
+
+// ======== stable_list/detail/chain_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CHAIN_SORT_HPP
+#define STABLE_LIST_DETAIL_CHAIN_SORT_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
+template <class Order, class Index, class Before>
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
+    Index head = no_slot<Index>;
+    Index* tail = &head;
+    while (earlier != no_slot<Index> && later != no_slot<Index>) {
+        Index& winner = before(later, earlier) ? later : earlier;
+        *tail = winner;
+        tail = &chain.next_link(winner);
+        winner = *tail;
+    }
+    *tail = earlier != no_slot<Index> ? earlier : later;
+    return head;
+}
+
+/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
+/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
+template <class Index, class Generation, class Before>
+void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
+    constexpr Index none = no_slot<Index>;
+    Rollback keep_old_order([&] { chain.mend_next_links(); });
+
+    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    for (Index& entry : merged) {
+        entry = none;
+    }
+    for (Index rest = chain.front(); rest != none;) {
+        Index run = rest;
+        Index last = none;
+        do {
+            last = rest;
+            rest = chain.next(rest);
+        } while (rest != none && !before(rest, last));
+        chain.next_link(last) = none;
+
+        std::size_t level = 0;
+        for (; merged[level] != none; merged[level++] = none) {
+            run = merge_runs(chain, merged[level], run, before);
+        }
+        merged[level] = run;
+    }
+    Index sorted = none;
+    for (const Index entry : merged) {
+        sorted = merge_runs(chain, entry, sorted, before);
+    }
+    keep_old_order.cancel();
+    chain.mend_prev_links(sorted);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CHAIN_SORT_HPP
+
+// ======== stable_list/detail/sort_key.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_KEY_HPP
+#define STABLE_LIST_DETAIL_SORT_KEY_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
+// same order on it: -0 equals +0, and NaN comes after everything else.
+
+namespace stable_list::detail {
+
+/// `std::less<>`, without the weight of <functional>.
+struct Less {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a < b;
+    }
+};
+
+template <class KeyOf, class Value>
+decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
+    if constexpr (std::is_member_pointer_v<KeyOf>) {
+        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+    } else {
+        return key_of(value);
+    }
+}
+
+template <class Key>
+inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
+
+/// `MaxBytes` bounds the size of each number in the key.
+template <class Key, std::size_t MaxBytes>
+inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
+template <class... Parts, std::size_t MaxBytes>
+inline constexpr bool
+    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
+template <class First, class Second, std::size_t MaxBytes>
+inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
+    is_key<std::tuple<First, Second>, MaxBytes>;
+
+template <std::size_t Part = 0, class Key>
+bool key_less(const Key& a, const Key& b) noexcept {
+    if constexpr (std::is_floating_point_v<Key>) {
+        return !(a >= b) && a >= a; // only NaN fails the second test
+    } else if constexpr (is_scalar_key<Key>) {
+        return a < b;
+    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
+        return key_less(std::get<Part>(a), std::get<Part>(b));
+    } else {
+        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
+    }
+}
+
+/// An unsigned integer that sorts as the scalar `key` does.
+template <class Key>
+auto ordered_bits(Key key) noexcept {
+    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_enum_v<Key>) {
+        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+    } else if constexpr (std::is_floating_point_v<Key>) {
+        constexpr auto infinity =
+            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
+        Bits bits = 0;
+        std::memcpy(&bits, &key, sizeof bits);
+        const Bits magnitude = bits & ~top_bit;
+        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
+        return magnitude > infinity ? ~Bits{0} : ordered;
+    } else {
+        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_KEY_HPP
+
+// ======== stable_list/detail/radix_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_RADIX_SORT_HPP
+#define STABLE_LIST_DETAIL_RADIX_SORT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// A stable sort of slot indices by key, one byte at a time from the least significant.
+template <class Index>
+class RadixSort {
+public:
+    /// `scratch` has room for `count` indices.
+    template <class KeyOf>
+    static void sort(Index* order, Index* scratch, std::size_t count, const KeyOf& key_of) {
+        RadixSort sorter(order, scratch, count);
+        sorter.sort_by(key_of);
+        if (sorter.sorted_ != order) {
+            copy_records(order, sorter.sorted_, count);
+        }
+    }
+
+private:
+    static constexpr std::size_t bucket_count = 256;
+
+    RadixSort(Index* order, Index* scratch, std::size_t count) noexcept
+        : sorted_(order), scratch_(scratch), count_(count) {}
+
+    /// Sorts by a whole key: its last part first.
+    template <std::size_t Part = 0, class KeyOf>
+    void sort_by(const KeyOf& key_of) {
+        using Key = std::decay_t<decltype(key_of(Index{}))>;
+        if constexpr (is_scalar_key<Key>) {
+            sort_by_bits<sizeof(Key)>([&](Index slot) { return ordered_bits(key_of(slot)); });
+        } else if constexpr (Part < std::tuple_size_v<Key>) {
+            sort_by<Part + 1>(key_of);
+            sort_by([&](Index slot) { return std::get<Part>(key_of(slot)); });
+        }
+    }
+
+    template <std::size_t Bytes, class BitsOf>
+    void sort_by_bits(const BitsOf& bits_of) {
+        std::uint32_t sizes[Bytes][bucket_count] = {};
+        for (std::size_t i = 0; i < count_; ++i) {
+            auto bits = bits_of(sorted_[i]);
+            for (auto& sizes_by_byte : sizes) {
+                ++sizes_by_byte[bits & 0xFFU];
+                bits >>= 8U;
+            }
+        }
+        for (unsigned byte = 0; byte < Bytes; ++byte) {
+            distribute(sizes[byte], [&](Index slot) {
+                return static_cast<unsigned char>(bits_of(slot) >> (8 * byte));
+            });
+        }
+    }
+
+    template <class BucketOf>
+    void distribute(const std::uint32_t (&sizes)[bucket_count], const BucketOf& bucket_of) {
+        if (sizes[bucket_of(sorted_[0])] == count_) {
+            return; // every key has the same byte here
+        }
+        struct Bucket {
+            std::uint32_t next;
+            std::uint32_t end;
+        } buckets[bucket_count];
+        std::uint32_t start = 0;
+        for (std::size_t i = 0; i < bucket_count; start += sizes[i++]) {
+            buckets[i] = {start, start + sizes[i]};
+        }
+        for (std::size_t i = 0; i < count_; ++i) {
+            const Index slot = sorted_[i];
+            Bucket& bucket = buckets[bucket_of(slot)];
+            if (bucket.next == bucket.end) {
+                return; // a key changed since it was counted, and going on would lose a slot
+            }
+            scratch_[bucket.next++] = slot;
+        }
+        std::swap(sorted_, scratch_);
+    }
+
+    Index* sorted_;
+    Index* scratch_;
+    std::size_t count_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_RADIX_SORT_HPP
+
+// ======== stable_list/detail/sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_HPP
+
+#include <cstddef>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Sorts in the order cache's arrays and relinks last, so a throw leaves the old order.
+/// `sort_array(order, scratch, count)` is for when the order is far from sorted.
+template <class Index, class Generation, bool Wrap, bool Cached, class Before, class SortArray>
+void sort_ledger(Ledger<Index, Generation, Wrap, Cached>& ledger, const Before& before,
+                 [[maybe_unused]] const SortArray& sort_array) {
+    if (ledger.chain.size() == 0) {
+        return;
+    }
+    if constexpr (Cached) {
+        const SortSpace<Index> space = ledger.cache.lend(ledger.chain);
+        Rollback abandon_cache([&] { ledger.cache.abandon(); });
+        std::optional<Span> changed = sort_if_nearly_sorted(space, before);
+        if (!changed) {
+            sort_array(space.order, space.positions, space.count);
+            changed = Span{0, space.count};
+        }
+        abandon_cache.cancel();
+        ledger.chain.relink(space.order, changed->first, changed->last);
+        ledger.cache.take_back(changed->first, changed->last);
+    } else {
+        sort_chain(ledger.chain, before);
+    }
+}
+
+/// Sorts by `before(slot, slot)`.
+template <class LedgerType, class Before>
+void sort_by_comparison(LedgerType& ledger, const Before& before) {
+    sort_ledger(ledger, before, [&](auto* order, auto* scratch, std::size_t count) {
+        merge_sort(order, scratch, count, before);
+    });
+}
+
+/// Sorts by `key_of(slot)`.
+template <class Index, class LedgerType, class KeyOf>
+void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
+    using Key = std::decay_t<decltype(key_of(Index{}))>;
+    static_assert(is_key<Key, sizeof(long double)>,
+                  "stable_list: a sort key must be a number, an enum, "
+                  "or a pair or tuple of them; for others use sort()");
+    const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
+    sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
+        if constexpr (is_key<Key, 8>) {
+            if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
+                return RadixSort<Index>::sort(order, scratch, count, key_of);
+            }
+        }
+        merge_sort(order, scratch, count, before);
+    });
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_HPP
+
 // ======== stable_list/list.hpp ========
 
 #ifndef STABLE_LIST_LIST_HPP
@@ -2415,7 +2920,7 @@ public:
     /// The handle must not be stale.
     [[nodiscard]] T& operator[](handle_type handle) { return trusted_value(handle); }
     [[nodiscard]] const T& operator[](handle_type handle) const { return trusted_value(handle); }
-    /// `end()` if the handle is stale.
+    /// `end()` if the handle is stale. From a detached element, a step either way gives `end()`.
     [[nodiscard]] iterator find(handle_type handle) noexcept {
         return iterator_at(contains(handle) ? handle.index() : none);
     }
@@ -2531,6 +3036,74 @@ public:
         ledger().walk_unordered(Visitor<const T, Function>{elements_, function});
     }
 
+    // Z order. Sorts are stable, move no `T`, and leave the old order if the comparison throws. A
+    // comparison may look elements up, but not walk or edit.
+
+    /// About n comparisons if nearly sorted, else O(n log n).
+    template <class Compare = detail::Less>
+    void sort(Compare less = {}) {
+        elements_.expect_no_walk();
+        detail::sort_by_comparison(elements_.ledger, [&](Index a, Index b) {
+            return static_cast<bool>(less(value_in(a), value_in(b)));
+        });
+    }
+    /// `key` is a callable or member pointer that gives a number, an enum, or a pair or tuple of
+    /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
+    template <class KeyOf>
+    void sort_by_key(KeyOf key) {
+        elements_.expect_no_walk();
+        detail::sort_by_keys<Index>(
+            elements_.ledger, [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
+    }
+    /// Adds to a sorted list, after the value's equals. O(distance from the back).
+    template <class Compare = detail::Less>
+    handle_type insert_sorted(const T& value, Compare less = {}) {
+        return add_sorted(value, less);
+    }
+    template <class Compare = detail::Less>
+    handle_type insert_sorted(T&& value, Compare less = {}) {
+        return add_sorted(std::move(value), less);
+    }
+    /// Moves an element that is out of order to just after its equals. The others must be sorted.
+    /// False if it is stale or detached. O(distance moved).
+    template <class Compare = detail::Less>
+    bool reposition(handle_type handle, Compare less = {}) {
+        if (!attached(handle)) {
+            return false;
+        }
+        const Index slot = handle.index();
+        const T& value = value_in(slot);
+        Index before = last_not_after(chain().prev(slot), value, less);
+        Index ahead = chain().next(slot);
+        if (before == chain().prev(slot) && ahead != none && less(value_in(ahead), value)) {
+            do {
+                before = std::exchange(ahead, chain().next(ahead));
+            } while (ahead != none && !less(value, value_in(ahead)));
+        }
+        return move_into(handle, chain().gap_after(before));
+    }
+    /// O(n).
+    void reverse() {
+        elements_.expect_no_walk();
+        elements_.ledger.chain.reverse();
+        elements_.ledger.cache.abandon();
+    }
+
+    // Hide and undo. A detached element keeps its handle and address, but has no place in the
+    // order: `size()` and ordered walks leave it out. Any `move_` call puts it back.
+
+    /// False if the element is stale or already detached.
+    bool detach(handle_type handle) noexcept {
+        const bool was_attached = attached(handle);
+        if (was_attached) {
+            elements_.ledger.unlink(handle.index());
+        }
+        return was_attached;
+    }
+    [[nodiscard]] bool attached(handle_type handle) const noexcept {
+        return contains(handle) && chain().linked(handle.index());
+    }
+
     // As `std::list`.
 
     iterator insert(const_iterator position, const T& value) {
@@ -2622,9 +3195,23 @@ private:
         return elements_.ledger.chain;
     }
 
-    [[nodiscard]] bool attached(handle_type handle) const noexcept {
-        return contains(handle) && chain().linked(handle.index());
+    /// The last slot, from `slot` backwards, that `value` does not sort before; or `none`.
+    template <class Compare>
+    [[nodiscard]] Index last_not_after(Index slot, const T& value, Compare& less) const {
+        while (slot != none && less(value, value_in(slot))) {
+            slot = chain().prev(slot);
+        }
+        return slot;
     }
+    template <class Value, class Compare>
+    handle_type add_sorted(Value&& value, Compare& less) {
+        const Index before = last_not_after(chain().back(), value, less);
+        return before == none ? add_at_front("insert_sorted", std::forward<Value>(value))
+                              : add_beside<forward>("insert_sorted", elements_.handle(before),
+                                                    std::forward<Value>(value));
+    }
+
+    [[nodiscard]] const T& value_in(Index slot) const noexcept { return elements_.value(slot); }
 
     [[nodiscard]] T* address_or_null(handle_type handle) const noexcept {
         return contains(handle) ? elements_.storage.address(handle.index()) : nullptr;

@@ -21,6 +21,10 @@ TEST_CASE_TEMPLATE("edits, walks and same-size assignment allocate nothing", Opt
             list.swap_order(list.front_handle(), list.back_handle());
             list.erase(list.insert(list.begin(), 'x'));
             list.optimize();
+            list.sort();
+            list.reverse();
+            list.sort_by_key([](char c) { return c; });
+            list.erase(list.insert_sorted('c'));
             backup = list;
             list.clear();
             list.swap(backup);

@@ -38,6 +38,10 @@ TEST_CASE_TEMPLATE("immovable values are built in place", Options, EVERY_KIND) {
     list.push_back_with([](auto) { return Immovable{2}; });
     list.move_to_back(one);
     CHECK(list.front().id == 2);
+    list.sort_by_key(&Immovable::id);
+    CHECK(list.front().id == 1);
+    list.sort([](const Immovable& a, const Immovable& b) { return a.id > b.id; });
+    CHECK(list.front().id == 2);
     CHECK(list.erase(one));
 }
 

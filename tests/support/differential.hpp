@@ -81,8 +81,9 @@ private:
         case 3:
             return choices_.one_in(6) ? rare_step() : compare_one();
         case 4:
-        case 5:
             return reorder();
+        case 5:
+            return choices_.one_in(3) ? detach() : reorder();
         case 6:
         case 7:
         case 8:
@@ -104,8 +105,12 @@ private:
             return remove_some();
         case 2:
             return wear_out_a_slot();
-        default:
+        case 3:
             return model_.walks.empty() ? replace_list() : list_.optimize();
+        case 4:
+            return model_.walks.empty() ? reverse() : list_.optimize();
+        default:
+            return model_.walks.empty() ? sort() : list_.optimize();
         }
     }
 
@@ -191,14 +196,60 @@ private:
         }
     }
 
+    void detach() {
+        const Handle handle = pick();
+        expect(list_.detach(handle) == model_.attached(handle), "detach");
+        model_.unlink(handle);
+    }
+
+    void reverse() {
+        list_.reverse();
+        model_.order.reverse();
+    }
+
+    /// Sorts by a key with many ties, then keeps the list sorted through an insert and a move.
+    void sort() {
+        const Silence silence(*this);
+        const int modulus = choices_.one_in(2) ? 5 : 1000;
+        const auto key = [=](const Element& e) { return e.value % modulus; };
+        const auto less = [&](const Element& a, const Element& b) { return key(a) < key(b); };
+        const auto model_less = [&](Handle a, Handle b) {
+            return model_.values[a] % modulus < model_.values[b] % modulus;
+        };
+        const auto place_after_equals = [&](Handle handle) {
+            model_.unlink(handle);
+            model_.order.insert(
+                std::upper_bound(model_.order.begin(), model_.order.end(), handle, model_less),
+                handle);
+        };
+        choices_.one_in(2) ? list_.sort(less) : list_.sort_by_key(key);
+        model_.order.sort(model_less);
+
+        if (list_.available() != 0) {
+            const Handle added = model_.acquire();
+            model_.values[added] = ++last_value_;
+            expect(list_.insert_sorted(Element(last_value_, listener()), less) == added,
+                   "insert_sorted");
+            place_after_equals(added);
+        }
+        const Handle changed = pick();
+        if (model_.attached(changed)) {
+            list_[changed].value = model_.values[changed] = ++last_value_;
+            if (!std::is_sorted(model_.order.begin(), model_.order.end(), model_less)) {
+                place_after_equals(changed);
+            }
+        }
+        expect(list_.reposition(changed, less) == model_.attached(changed), "reposition");
+    }
+
     void walk() {
         if (model_.walks.size() >= 3) {
             return;
         }
-        const bool reverse = choices_.one_in(2);
+        const bool backwards = choices_.one_in(2);
         const std::size_t calm = 1 + choices_.below(12);
         model_.walks.push_back(model_.order);
-        if (reverse) {
+        if (backwards) {
             model_.walks.back().reverse();
         }
         const auto visit = [&](Handle handle, Element& /*element*/) {
@@ -214,7 +265,7 @@ private:
             }
             return stable_list::Walk::proceed;
         };
-        reverse ? list_.for_each_reverse(visit) : list_.for_each(visit);
+        backwards ? list_.for_each_reverse(visit) : list_.for_each(visit);
         expect(model_.walks.back().empty(), "the end of a walk");
         model_.walks.pop_back();
     }
@@ -284,6 +335,7 @@ private:
     void compare_one() {
         const Handle handle = pick();
         expect(list_.contains(handle) == model_.contains(handle), "contains");
+        expect(list_.attached(handle) == model_.attached(handle), "attached");
         if (model_.attached(handle) && list_.contains(handle)) {
             expect(list_[handle].value == model_.values[handle], "a value");
             expect(list_.handle_of(list_[handle]) == handle, "handle_of");

@@ -5,6 +5,7 @@
 #include "link.hpp"
 
 #include <cstddef>
+#include <utility>
 
 namespace stable_list::detail {
 
@@ -103,6 +104,51 @@ public:
         set_prev(record.next, before);
         links_[slot].next = slot;
         --size_;
+    }
+
+    /// Follows `order`, which lists every linked slot and differs from the chain only at the
+    /// positions from `first` to `last`.
+    void relink(const Index* order, std::size_t first, std::size_t last) noexcept {
+        if (first >= last) {
+            return;
+        }
+        Index before = first == 0 ? none : order[first - 1];
+        const Index beyond = last == size_ ? none : order[last];
+        Index slot = order[first];
+        set_next(before, slot);
+        while (++first < last) {
+            const Index following = order[first];
+            links_[slot] = {following, before};
+            before = std::exchange(slot, following);
+        }
+        links_[slot] = {beyond, before};
+        set_prev(beyond, slot);
+    }
+
+    void reverse() noexcept {
+        for (Index slot = front_; slot != none; slot = prev(slot)) {
+            links_[slot] = {prev(slot), next(slot)};
+        }
+        std::swap(front_, back_);
+    }
+
+    /// For a sort that rewires `next` alone, and then calls one of the two below.
+    Index& next_link(Index slot) noexcept { return links_[slot].next; }
+
+    /// Adopts the order that the `next` links give, starting at `front`.
+    void mend_prev_links(Index front) noexcept {
+        front_ = front;
+        back_ = none;
+        for (Index slot = front; slot != none; slot = next(slot)) {
+            links_[slot].prev = std::exchange(back_, slot);
+        }
+    }
+
+    /// Goes back to the order that the `prev` links give.
+    void mend_next_links() noexcept {
+        for (Index following = none, slot = back_; slot != none; slot = prev(slot)) {
+            links_[slot].next = std::exchange(following, slot);
+        }
     }
 
     [[nodiscard]] bool has_tags_from(std::size_t tag) const noexcept { return highest_tag_ >= tag; }

@@ -19,6 +19,16 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// The cache's arrays, on loan to a sort.
+template <class Index>
+struct SortSpace {
+    Index* order;
+    std::size_t count;
+    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
+    Index* spare;
+    std::size_t spare_count;
+};
+
 /// The chain's order as an array, so that a walk need not wait for one link to find the next.
 ///
 ///     chain    4 ⇄ 0 ⇄ 9 ⇄ 7 ⇄ 2          5 was erased; 9 was inserted, and evicted 7
@@ -99,6 +109,21 @@ public:
             state_.value.store(State::due, std::memory_order_relaxed);
             claim_and_rebuild(chain);
         }
+    }
+
+    /// Lends the arrays, fresh, for a chain that is not empty. `take_back` or `abandon` must
+    /// follow.
+    SortSpace<Index> lend(const Order& chain) noexcept {
+        refresh(chain);
+        ++epoch_;
+        state_.value.store(State::rebuilding, std::memory_order_relaxed);
+        return {entries_, length_, positions_, entries_ + length_, room_ - length_};
+    }
+
+    /// The entries from `first` to `last` have changed places.
+    void take_back(std::size_t first, std::size_t last) noexcept {
+        record_positions(first, last);
+        publish(length_);
     }
 
     /// A cursor on a linked slot or `none`, able to use the array if that is possible now.
@@ -282,8 +307,12 @@ private:
             entries[kept] = entry;
             kept += entry != tombstone ? 1U : 0U;
         }
-        for (std::size_t position = 0; position < kept; ++position) {
-            positions_[entries[position]] = static_cast<Index>(position);
+        record_positions(0, kept);
+    }
+
+    void record_positions(std::size_t first, std::size_t last) const noexcept {
+        for (; first < last; ++first) {
+            positions_[entries_[first]] = static_cast<Index>(first);
         }
     }
 
