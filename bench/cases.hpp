@@ -105,6 +105,20 @@ void add_ordered(const std::string& workload, Sizes sizes, Age age, Step step) {
     add_case<World<PlainVector<T>>>(workload, "plain_vector", sizes, age, step);
 }
 
+/// Adds a workload for the other two storages.
+template <class Step>
+void add_storages(const std::string& workload, Step step) {
+    using stable_list::Inline;
+    add_case<World<Stable<Sprite, Stored<stable_list::Paged>>>>(workload, "paged", all_sizes(),
+                                                                Age::aged, step);
+    add_case<World<Stable<Sprite, Stored<Inline<128>>>>>(workload, "inline", {128}, Age::aged,
+                                                         step);
+    add_case<World<Stable<Sprite, Stored<Inline<1024>>>>>(workload, "inline", {1024}, Age::aged,
+                                                          step);
+    add_case<World<Stable<Sprite, Stored<Inline<16384>>>>>(workload, "inline", {16384}, Age::aged,
+                                                           step);
+}
+
 /// Runs a function before `main`, to register a file's cases.
 struct Registration {
     explicit Registration(void (*add_cases)()) { add_cases(); }

@@ -19,11 +19,13 @@ void add_copy(const char* name) {
 }
 
 const Registration edits([] {
-    add_ordered<Sprite>("churn", all_sizes(), Age::aged, [](auto& world) {
+    const auto churn = [](auto& world) {
         world.churn(world.size);
         world.container.end_edits();
         return world.container.values.front().id;
-    });
+    };
+    add_ordered<Sprite>("churn", all_sizes(), Age::aged, churn);
+    add_storages("churn", churn);
     add_lists<Sprite>("lru", all_sizes(), Age::aged, [](auto& world) {
         for (std::size_t hit = 0; hit < world.size; ++hit) {
             world.container.move_to_front(world.handles[world.random.below(world.size)]);

@@ -3,11 +3,14 @@
 
 namespace {
 
+auto frame_step(std::size_t per_mille, bool in_the_middle) {
+    return [=](auto& world) { return world.frame(per_mille, in_the_middle); };
+}
+
 template <class T>
 void add_frame(const std::string& workload, const Sizes& sizes, std::size_t per_mille,
                bool in_the_middle) {
-    add_ordered<T>(workload, sizes, Age::aged,
-                   [=](auto& world) { return world.frame(per_mille, in_the_middle); });
+    add_ordered<T>(workload, sizes, Age::aged, frame_step(per_mille, in_the_middle));
 }
 
 const Registration frames([] {
@@ -17,6 +20,7 @@ const Registration frames([] {
         add_frame<Sprite>("frame_1_" + place, all_sizes(), 10, middle);
         add_frame<Sprite>("frame_10_" + place, all_sizes(), 100, middle);
     }
+    add_storages("frame_1_back", frame_step(10, false));
     add_frame<Particle>("frame_8_bytes", {1024, 131072}, 10, false);
     add_frame<Actor>("frame_256_bytes", {1024, 131072}, 10, false);
 });

@@ -24,12 +24,19 @@ struct Uncached : stable_list::DefaultOptions {
     static constexpr bool order_cache = false;
 };
 
+template <class Kind>
+struct Stored : stable_list::DefaultOptions {
+    using Storage = Kind;
+};
+
 template <class T, class Options = stable_list::DefaultOptions>
 struct Stable {
     using Value = T;
     using Handle = stable_list::Handle<T, Options>;
 
-    explicit Stable(std::size_t capacity) : values(capacity) {}
+    // Paged is for those who do not know their limit, so it is not told.
+    explicit Stable(std::size_t capacity)
+        : values(std::is_same_v<typename Options::Storage, stable_list::Paged> ? 0 : capacity) {}
     [[gnu::always_inline]] Handle push_back(const T& value) { return values.push_back(value); }
     [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
         return values.insert_before(anchor, value);

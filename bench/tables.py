@@ -37,6 +37,8 @@ CONTAINERS = {
     "colony": "`plf::colony`",
     "uncached": "cache off",
     "by_key": "`sort_by_key`",
+    "inline": "`Inline`",
+    "paged": "`Paged`",
     "stable_16_bit": "16-bit",
     "uncached_16_bit": "16-bit, cache off",
 }

@@ -28,6 +28,8 @@ TARGETS = [
     Target("for_each_aged", "table_vector", at(0.5, SIZES[:4])),
     Target("look_up", "indexed_vector", at(0.5)),
     Target("frame_debug", "list", {KI: 1}),
+    *(Target(work, "stable", at(1, SIZES[:3]), ours="inline") for work in ("frame_1_back", "churn")),
+    *(Target(work, "stable", at(1 / 1.3), ours="paged") for work in ("frame_1_back", "churn")),
     Target("sort_random", "list", at(1.5, SIZES[:4])),
     Target("sort_random", "list", at(4, SIZES[1:4]), ours="by_key"),
     Target("sort_1_changed", "list", at(8, SIZES[:4])),

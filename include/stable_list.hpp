@@ -43,13 +43,20 @@ namespace stable_list {
 /// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
 struct Preallocated {};
 
+/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
+template <std::size_t N>
+struct Inline {};
+
+/// Storage: grows when needed, and no element ever moves.
+struct Paged {};
+
 /// Derive from this and redeclare what you want to change.
 struct DefaultOptions {
     /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
     using Index = std::uint32_t;
     /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
     using Generation = std::uint32_t;
-    /// Where the elements live.
+    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
     using Storage = Preallocated;
     /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
     using Tag = void;
@@ -437,6 +444,65 @@ void construct(Allocator& allocator, T* place, Args&&... args) {
 
 #endif // STABLE_LIST_DETAIL_CONSTRUCT_HPP
 
+// ======== stable_list/detail/block.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_BLOCK_HPP
+#define STABLE_LIST_DETAIL_BLOCK_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
+template <class T>
+constexpr std::size_t value_alignment() noexcept {
+    return alignof(T) > 64 ? alignof(T) : 64;
+}
+
+inline std::uintptr_t address_of(const void* pointer) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
+/// It does not hold the allocator, so its owner must call `release`.
+class Block {
+public:
+    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
+        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
+                      "stable_list: the allocator must use raw pointers");
+        typename Traits<Allocator>::allocator_type bytes(allocator);
+        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
+        size_ = size + alignment - 1;
+        return start_ + ((0 - address_of(start_)) & (alignment - 1));
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        if (start_ != nullptr) {
+            unpoison(start_, size_);
+            typename Traits<Allocator>::allocator_type bytes(allocator);
+            Traits<Allocator>::deallocate(bytes, start_, size_);
+            *this = {};
+        }
+    }
+
+private:
+    template <class Allocator>
+    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
+
+    unsigned char* start_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_BLOCK_HPP
+
 // ======== stable_list/detail/link.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_LINK_HPP
@@ -451,10 +517,6 @@ namespace stable_list::detail {
 /// The index that names no slot: what lies beyond either end of the chain.
 template <class Index>
 inline constexpr Index no_slot = static_cast<Index>(-1);
-
-/// Two index values are kept back: `no_slot`, and the order cache's tombstone.
-template <class Index>
-inline constexpr std::size_t most_slots = no_slot<Index> - 1U;
 
 /// One record a slot. The chain owns it while the slot is linked, the slot pool otherwise.
 ///
@@ -1407,6 +1469,7 @@ struct Ledger {
         std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
     using Frame = typename EditingWalks<Index, Generation>::Frame;
     static constexpr Index none = no_slot<Index>;
+    static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
     static constexpr std::size_t record_alignment = alignof(Record);
 
     static constexpr std::size_t bytes_for(std::size_t capacity) noexcept {
@@ -1417,11 +1480,16 @@ struct Ledger {
 
     /// An empty ledger over `bytes_for(capacity)` bytes.
     Ledger(unsigned char* records, std::size_t capacity) noexcept {
-        auto* const links = array_at<Record>(records);
-        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
-        chain.bind(links);
-        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
+        bind(records, capacity);
         cache.reset();
+    }
+
+    /// Moves the records to a larger block. Iterators and walks in progress carry on.
+    void move_to(unsigned char* records, std::size_t capacity) noexcept {
+        const Pool old_pool = pool;
+        bind(records, capacity);
+        pool.copy_from(old_pool);
+        cache.abandon();
     }
 
     /// Takes the state of `other`, but not its walks. O(used slots).
@@ -1581,6 +1649,13 @@ struct Ledger {
     EditingWalks<Index, Generation> walks;
 
 private:
+    void bind(unsigned char* records, std::size_t capacity) noexcept {
+        auto* const links = array_at<Record>(records);
+        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
+        chain.bind(links);
+        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
+    }
+
     static constexpr std::size_t cache_offset(std::size_t capacity) noexcept {
         return round_up(capacity * (sizeof(Record) + sizeof(Generation)), alignof(Index));
     }
@@ -1598,65 +1673,6 @@ using LedgerFor = Ledger<typename Options::Index, typename Options::Generation,
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_LEDGER_HPP
-
-// ======== stable_list/detail/block.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_BLOCK_HPP
-#define STABLE_LIST_DETAIL_BLOCK_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
-template <class T>
-constexpr std::size_t value_alignment() noexcept {
-    return alignof(T) > 64 ? alignof(T) : 64;
-}
-
-inline std::uintptr_t address_of(const void* pointer) noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
-/// It does not hold the allocator, so its owner must call `release`.
-class Block {
-public:
-    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
-        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
-                      "stable_list: the allocator must use raw pointers");
-        typename Traits<Allocator>::allocator_type bytes(allocator);
-        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
-        size_ = size + alignment - 1;
-        return start_ + ((0 - address_of(start_)) & (alignment - 1));
-    }
-
-    template <class Allocator>
-    void release(const Allocator& allocator) noexcept {
-        if (start_ != nullptr) {
-            unpoison(start_, size_);
-            typename Traits<Allocator>::allocator_type bytes(allocator);
-            Traits<Allocator>::deallocate(bytes, start_, size_);
-            *this = {};
-        }
-    }
-
-private:
-    template <class Allocator>
-    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
-
-    unsigned char* start_ = nullptr;
-    std::size_t size_ = 0;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_BLOCK_HPP
 
 // ======== stable_list/detail/storage.hpp ========
 
@@ -1684,7 +1700,7 @@ class Storage;
 /// The most slots that both the index type and the address space can hold.
 template <class T, class LedgerType>
 constexpr std::size_t heap_capacity_limit() noexcept {
-    constexpr std::size_t by_index = LedgerType::none - 1U;
+    constexpr std::size_t by_index = LedgerType::most_slots;
     constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
     return by_index < by_bytes ? by_index : by_bytes;
 }
@@ -1749,6 +1765,190 @@ private:
 
 #endif // STABLE_LIST_DETAIL_STORAGE_HPP
 
+// ======== stable_list/detail/inline_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
+#define STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// The values and the records, inside the list object.
+template <std::size_t N, class T, class LedgerType>
+class Storage<Inline<N>, T, LedgerType> {
+    static_assert(N >= 1 && N <= LedgerType::most_slots,
+                  "stable_list: Inline<N> needs N from 1 to the Index type's maximum minus 1; "
+                  "use a wider Index or a smaller N");
+
+public:
+    static constexpr bool in_object = true;
+    static constexpr bool grows = false;
+
+    static constexpr std::size_t max_capacity() noexcept { return N; }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& /*unused*/, std::size_t /*always_n*/) noexcept {
+        poison(values_, sizeof values_);
+        return records_;
+    }
+
+    template <class Allocator>
+    void release(const Allocator& /*unused*/) noexcept {
+        unpoison(values_, sizeof values_);
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return static_cast<T*>(static_cast<void*>(values_)) + slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        prefetch_in_array<T>(address(0), slot);
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
+    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
+        return offset_in_array<T>(address(0), pointer);
+    }
+
+private:
+    // Mutable because constness is the list's to apply, as with the heap storages' pointers.
+    alignas(T) mutable unsigned char values_[N * sizeof(T)];
+    alignas(LedgerType::record_alignment) mutable unsigned char records_[LedgerType::bytes_for(N)];
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
+
+// ======== stable_list/detail/paged_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
+#define STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
+
+#include <cstddef>
+#include <new>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Values live in pages that never move. Each growth adds one chunk of pages, and replaces the
+/// block that holds the page table and the records, which nobody keeps a pointer into.
+///
+///     page table   0   1   2   3
+///                  ↓   ↓   ↓   ↓
+///     chunks      [ ] [ ] [     ]
+template <class T, class LedgerType>
+class Storage<Paged, T, LedgerType> {
+public:
+    static constexpr bool in_object = false;
+    static constexpr bool grows = true;
+
+    static constexpr std::size_t max_capacity() noexcept {
+        return heap_capacity_limit<T, LedgerType>();
+    }
+
+    /// Doubling keeps adds amortised O(1).
+    static constexpr std::size_t capacity_after(std::size_t capacity) noexcept {
+        const std::size_t doubled = capacity < page_size ? page_size : 2 * capacity;
+        return doubled < max_capacity() ? doubled : max_capacity();
+    }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
+        unsigned char* records = nullptr;
+        grow(allocator, capacity, [&](unsigned char* place) { records = place; });
+        return records;
+    }
+
+    /// Calls `move_records(new_place)` while the old records still exist. If an allocation throws,
+    /// nothing has changed.
+    template <class Allocator, class MoveRecords>
+    void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
+        const std::size_t page_count = round_up(capacity, page_size) / page_size;
+        const std::size_t table_bytes = page_count * sizeof(T*);
+        Block block;
+        Rollback release_unused_block([&] { block.release(allocator); });
+        unsigned char* const bytes =
+            block.allocate(allocator, table_bytes + LedgerType::bytes_for(capacity), alignof(T*));
+        T** const pages = static_cast<T**>(static_cast<void*>(bytes));
+        copy_records(pages, pages_, page_count_);
+        if (page_count > page_count_) {
+            T* const values = add_chunk(allocator, (page_count - page_count_) * page_size);
+            for (std::size_t page = page_count_; page < page_count; ++page) {
+                pages[page] = values + (page - page_count_) * page_size;
+            }
+        }
+        move_records(bytes + table_bytes);
+        pages_ = pages;
+        page_count_ = page_count;
+        std::swap(block_, block);
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        while (newest_ != nullptr) {
+            Block block = newest_->block;
+            newest_ = newest_->older;
+            block.release(allocator);
+        }
+        block_.release(allocator);
+        *this = {};
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return pages_[slot / page_size] + slot % page_size;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        const std::size_t last = page_count_ * page_size - 1;
+        STABLE_LIST_DETAIL_PREFETCH(address(slot < last ? slot : last));
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept {
+        return end - slot < page_size ? end - slot : page_size;
+    }
+
+    /// O(chunks), which is the number of times the list has grown.
+    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
+        std::size_t end = page_count_ * page_size;
+        for (const Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->older) {
+            const std::size_t offset = offset_in_array<T>(address(chunk->first_slot), pointer);
+            if (offset < end - chunk->first_slot) {
+                return chunk->first_slot + offset;
+            }
+            end = chunk->first_slot;
+        }
+        return max_capacity();
+    }
+
+private:
+    static constexpr std::size_t page_size = 32;
+
+    /// Stands at the start of the block it describes, before the values.
+    struct Chunk {
+        Block block;
+        const Chunk* older;
+        std::size_t first_slot;
+    };
+
+    template <class Allocator>
+    T* add_chunk(const Allocator& allocator, std::size_t slot_count) {
+        const std::size_t header_bytes = round_up(sizeof(Chunk), value_alignment<T>());
+        Block block;
+        unsigned char* const bytes =
+            block.allocate(allocator, header_bytes + slot_count * sizeof(T), value_alignment<T>());
+        newest_ = ::new (static_cast<void*>(bytes)) Chunk{block, newest_, page_count_ * page_size};
+        poison(bytes + header_bytes, slot_count * sizeof(T));
+        return static_cast<T*>(static_cast<void*>(bytes + header_bytes));
+    }
+
+    T** pages_ = nullptr;
+    std::size_t page_count_ = 0;
+    const Chunk* newest_ = nullptr;
+    Block block_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
+
 // ======== stable_list/detail/elements.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_ELEMENTS_HPP
@@ -1777,10 +1977,30 @@ public:
     using StorageType = Storage<typename Options::Storage, T, LedgerType>;
     static constexpr Index none = no_slot<Index>;
 
-    explicit Elements(const Allocator& source) noexcept : allocator(source) {}
+    // Functions, not constants, so that `T` may be incomplete until they are called.
+    static constexpr bool moves_safely() noexcept {
+        if constexpr (StorageType::in_object) {
+            return std::is_nothrow_move_constructible_v<T>;
+        } else {
+            return true;
+        }
+    }
+    template <class Propagates>
+    static constexpr bool hands_over_safely() noexcept {
+        return moves_safely() && (Propagates::value || Traits::is_always_equal::value);
+    }
+    using PropagatesOnMove = typename Traits::propagate_on_container_move_assignment;
+    using PropagatesOnSwap = typename Traits::propagate_on_container_swap;
+
+    explicit Elements(const Allocator& source) noexcept : allocator(source) { start_empty(); }
 
     Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
-        reserve_empty(capacity);
+        if (capacity > StorageType::max_capacity()) {
+            fail_too_large("StableList");
+        }
+        if (capacity > ledger.pool.capacity()) {
+            ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
+        }
     }
 
     Elements(const Elements& other, const Allocator& source)
@@ -1793,73 +2013,92 @@ public:
 
     Elements(Elements&& other, const Allocator& source) : Elements(source) { take(other); }
 
-    Elements(Elements&& other) noexcept : Elements(other.allocator) { swap_memory(other); }
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
+    Elements(Elements&& other) noexcept(moves_safely()) : Elements(other.allocator) {
+        if constexpr (StorageType::in_object) {
+            take(other);
+        } else {
+            swap_memory(other);
+        }
+    }
 
     Elements& operator=(const Elements& other) {
-        if (this == &other) {
-            return *this;
-        }
-        expect_no_walk();
-        if constexpr (Traits::propagate_on_container_copy_assignment::value) {
-            if (allocator != other.allocator) {
-                release();
+        if (this != &other) {
+            expect_no_walk();
+            if constexpr (Traits::propagate_on_container_copy_assignment::value) {
+                adopt_allocator(other.allocator);
             }
-            allocator = other.allocator;
-        }
-        assign(other);
-        return *this;
-    }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
-    Elements& operator=(Elements&& other) noexcept(always_hands_over_memory) {
-        if (this == &other) {
-            return *this;
-        }
-        expect_no_walk();
-        if constexpr (Traits::propagate_on_container_move_assignment::value) {
-            Elements taken(std::move(other)); // one of our elements may own `other`
-            release();
-            allocator = taken.allocator;
-            swap_memory(taken);
-        } else {
-            take(other);
+            assign(other);
         }
         return *this;
     }
 
-    ~Elements() { release(); }
-
-    static constexpr bool swaps_memory =
-        Traits::propagate_on_container_swap::value || Traits::is_always_equal::value;
-
-    void swap(Elements& other) noexcept(swaps_memory) {
-        if constexpr (Traits::propagate_on_container_swap::value) {
-            using std::swap;
-            swap(allocator, other.allocator);
-        } else if constexpr (!swaps_memory) {
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
+    Elements& operator=(Elements&& other) noexcept(hands_over_safely<PropagatesOnMove>()) {
+        if constexpr (PropagatesOnMove::value && !Traits::is_always_equal::value) {
             if (allocator != other.allocator) {
-                Elements ours(std::move(*this), other.allocator);
-                take(other);
-                other.take(ours);
+                Elements taken(std::move(other)); // one of our elements may own `other`
+                adopt_allocator(taken.allocator);
+                take(taken);
+                return *this;
+            }
+        }
+        take(other);
+        return *this;
+    }
+
+    ~Elements() {
+        destroy_values();
+        storage.release(allocator);
+    }
+
+    void swap(Elements& other) noexcept(hands_over_safely<PropagatesOnSwap>()) {
+        if (this == &other) {
+            return;
+        }
+        if constexpr (!StorageType::in_object && !hands_over_safely<PropagatesOnSwap>()) {
+            if (allocator != other.allocator) { // allocate for both before either changes
+                Elements for_us(other.ledger.pool.capacity(), allocator);
+                Elements for_them(ledger.pool.capacity(), other.allocator);
+                for_us.fill_from(other);
+                for_them.fill_from(*this);
+                take(for_us);
+                other.take(for_them);
                 return;
             }
         }
-        swap_memory(other);
+        Elements ours(std::move(*this));
+        if constexpr (PropagatesOnSwap::value) {
+            allocator = other.allocator;
+        }
+        take(other);
+        if constexpr (PropagatesOnSwap::value) {
+            other.allocator = ours.allocator;
+        }
+        other.take(ours);
     }
 
     /// Gives this object the state of `other`, and leaves `other` empty. The allocators stay.
     void take(Elements& other) {
-        if constexpr (!Traits::is_always_equal::value) {
-            if (allocator != other.allocator) {
-                other.expect_no_walk();
-                assign(other);
-                other.release();
+        if (this == &other) {
+            return;
+        }
+        expect_no_walk();
+        other.expect_no_walk();
+        if constexpr (!StorageType::in_object) {
+            if (Traits::is_always_equal::value || allocator == other.allocator) {
+                Elements taken(std::move(other)); // one of our elements may own `other`
+                release();
+                swap_memory(taken);
                 return;
             }
         }
-        Elements taken(std::move(other)); // one of our elements may own `other`
-        release();
-        swap_memory(taken);
+        if constexpr (StorageType::in_object || !Traits::is_always_equal::value) {
+            static_assert(!StorageType::in_object || std::is_move_constructible_v<T>,
+                          "stable_list: moving an Inline list moves its elements, so T must move");
+            assign(other);
+            other.release();
+        }
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value(std::size_t slot) const noexcept {
@@ -1876,7 +2115,24 @@ public:
                             : HandleType::from_parts(slot, ledger.pool.generation(slot));
     }
 
-    [[nodiscard]] bool full() const noexcept { return ledger.pool.available() == 0; }
+    /// How many more elements can be added, growing if the storage does.
+    [[nodiscard]] std::size_t room() const noexcept {
+        const std::size_t growth =
+            StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity() : 0;
+        return ledger.pool.available() + growth;
+    }
+
+    /// Makes `count` slots available, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
+        if (count > room()) {
+            fail_full(call);
+        }
+        if constexpr (StorageType::grows) {
+            while (ledger.pool.available() < count) {
+                grow(StorageType::capacity_after(ledger.pool.capacity()));
+            }
+        }
+    }
 
     void reserve(std::size_t capacity) {
         if (capacity <= ledger.pool.capacity()) {
@@ -1886,9 +2142,13 @@ public:
             fail_too_large("reserve");
         }
         expect_no_walk();
-        Elements larger(capacity, allocator);
-        larger.fill_from(*this);
-        swap_memory(larger);
+        if constexpr (StorageType::grows) {
+            grow(capacity);
+        } else if constexpr (!StorageType::in_object) {
+            Elements larger(capacity, allocator);
+            larger.fill_from(*this);
+            swap_memory(larger);
+        }
     }
 
     /// Takes a slot, runs `build(address, handle)`, then links the slot into `find_gap()`. The gap
@@ -1896,7 +2156,7 @@ public:
     template <class Build, class FindGap>
     STABLE_LIST_DETAIL_INLINE HandleType add(const char* call, Build build, FindGap find_gap) {
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
-            make_room(call);
+            make_room(call, 1);
         }
         const auto ticket = ledger.pool.acquire();
         const auto added = HandleType::from_parts(ticket.slot, ticket.generation);
@@ -1936,19 +2196,28 @@ public:
     Allocator allocator;
 
 private:
-    static constexpr bool always_hands_over_memory =
-        Traits::propagate_on_container_move_assignment::value || Traits::is_always_equal::value;
-
-    void reserve_empty(std::size_t capacity) {
-        if (capacity > StorageType::max_capacity()) {
-            fail_too_large("StableList");
-        }
-        if (capacity != 0) {
+    void start_empty() noexcept {
+        if constexpr (StorageType::in_object) {
+            constexpr std::size_t capacity = StorageType::max_capacity();
             ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
+        } else {
+            ledger = LedgerType();
         }
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call) {
+    void adopt_allocator(const Allocator& replacement) noexcept {
+        if (allocator != replacement) {
+            release();
+        }
+        allocator = replacement;
+    }
+
+    void grow(std::size_t capacity) {
+        storage.grow(allocator, capacity,
+                     [&](unsigned char* records) { ledger.move_to(records, capacity); });
+    }
+
+    [[noreturn]] void fail_full(const char* call) const {
         if (ledger.pool.capacity() == 0) {
             fail<std::length_error>(call, "the list has capacity 0; give it a capacity, in the "
                                           "constructor or by reserve(), or use Paged storage");
@@ -1988,11 +2257,11 @@ private:
         }
     }
 
-    /// Destroys everything and gives the memory back.
+    /// Destroys everything and gives the memory back. The history goes too.
     void release() noexcept {
         destroy_values();
         storage.release(allocator);
-        ledger = LedgerType();
+        start_empty();
     }
 
     void swap_memory(Elements& other) noexcept {
@@ -2011,7 +2280,7 @@ private:
                 ledger.clear(); // what is left if a copy throws
             }
             fill_from(other);
-        } else {
+        } else if constexpr (!StorageType::in_object) {
             Elements replacement(other.ledger.pool.capacity(), allocator);
             replacement.fill_from(other);
             release();
@@ -2219,18 +2488,22 @@ public:
         ++base_;
         return *this;
     }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
     ItemIterator& operator--() {
         --base_;
         return *this;
     }
     ItemIterator operator++(int) { return ItemIterator(base_++); }
-    ItemIterator operator--(int) { return ItemIterator(base_--); }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator operator--(int) {
+        return ItemIterator(base_--);
+    }
 
     friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
         return a.base_ == b.base_;
     }
     friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return a.base_ != b.base_;
+        return !(a == b);
     }
 
 private:
@@ -2793,7 +3066,7 @@ public:
     /// The slots that are free now.
     [[nodiscard]] size_type available() const noexcept { return ledger().pool.available(); }
     /// Whether an add would fail.
-    [[nodiscard]] bool full() const noexcept { return elements_.full(); }
+    [[nodiscard]] bool full() const noexcept { return elements_.room() == 0; }
     [[nodiscard]] static constexpr size_type max_size() noexcept {
         return Elements::StorageType::max_capacity();
     }
@@ -3319,5 +3592,238 @@ template <class T, class Options, class Allocator>
 } // namespace stable_list
 
 #endif // STABLE_LIST_LIST_HPP
+
+// ======== stable_list/handle_map.hpp ========
+
+#ifndef STABLE_LIST_HANDLE_MAP_HPP
+#define STABLE_LIST_HANDLE_MAP_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace stable_list {
+namespace detail {
+
+/// Steps over a `HandleMap`'s filled rows.
+template <class Map, class Value>
+class MapIterator {
+public:
+    using iterator_category = std::forward_iterator_tag;
+    using reference = Value&;
+
+    MapIterator() = default;
+    MapIterator(Map* map, std::size_t slot) noexcept : map_(map), slot_(slot) {
+        while (slot_ < map_->capacity() && !handle()) {
+            ++slot_;
+        }
+    }
+
+    [[nodiscard]] typename Map::handle_type handle() const noexcept {
+        return map_->handle_at_slot(slot_);
+    }
+    reference operator*() const noexcept { return *map_->get(handle()); }
+    MapIterator& operator++() noexcept { return *this = {map_, slot_ + 1}; }
+    MapIterator operator++(int) noexcept { return std::exchange(*this, {map_, slot_ + 1}); }
+
+    friend bool operator==(const MapIterator& a, const MapIterator& b) noexcept {
+        return a.slot_ == b.slot_;
+    }
+
+private:
+    Map* map_ = nullptr;
+    std::size_t slot_ = 0;
+};
+
+} // namespace detail
+
+/// Attaches a value to some of a list's elements. It is indexed by slot and checked by generation,
+/// so an entry never answers for a later element in the same slot. Give it the list's capacity.
+///
+/// Calls are O(1) and allocate nothing unless they say otherwise. A value keeps its address until
+/// it is erased or `reserve` is called.
+template <class HandleType, class V, class Allocator = std::allocator<V>>
+class HandleMap {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+public:
+    using handle_type = HandleType;
+    using mapped_type = V;
+    using allocator_type = Allocator;
+    using size_type = std::size_t;
+    using iterator = detail::ItemIterator<detail::MapIterator<HandleMap, V>>;
+    using const_iterator = detail::ItemIterator<detail::MapIterator<const HandleMap, const V>>;
+
+    HandleMap() = default;
+    explicit HandleMap(const Allocator& allocator) : HandleMap(0, allocator) {}
+    explicit HandleMap(size_type capacity, const Allocator& allocator = Allocator())
+        : values_(capacity, allocator), rows_(capacity, Row{}, RowAllocator(allocator)) {}
+    HandleMap(const HandleMap& other, const Allocator& allocator)
+        : values_(other.values_, allocator), rows_(other.rows_, RowAllocator(allocator)) {}
+    HandleMap(HandleMap&& other, const Allocator& allocator) : HandleMap(allocator) {
+        *this = std::move(other);
+    }
+    HandleMap(const HandleMap&) = default;
+    HandleMap(HandleMap&&) noexcept = default;
+    ~HandleMap() = default;
+
+    /// If an assignment throws, the map is left empty.
+    HandleMap& operator=(const HandleMap& other) {
+        assign(other);
+        return *this;
+    }
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
+    HandleMap& operator=(HandleMap&& other) noexcept(std::is_nothrow_move_assignable_v<Values>) {
+        if (assign(std::move(other))) {
+            other.rows_.clear();
+        }
+        return *this;
+    }
+
+    [[nodiscard]] Allocator get_allocator() const noexcept { return values_.get_allocator(); }
+    [[nodiscard]] size_type size() const noexcept { return values_.size(); }
+    [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
+    [[nodiscard]] size_type capacity() const noexcept { return rows_.size(); }
+
+    /// Allocates. O(capacity).
+    void reserve(size_type new_capacity) {
+        if (new_capacity > capacity()) {
+            values_.reserve(new_capacity);
+            rows_.resize(new_capacity);
+        }
+    }
+
+    /// Replaces whatever generation holds the slot. False for null or an index past the capacity.
+    template <class Value = V>
+    bool insert_or_assign(handle_type handle, Value&& value) {
+        if (handle.generation() == 0 || handle.index() >= capacity()) {
+            return false;
+        }
+        Row& row = rows_[handle.index()];
+        if constexpr (std::is_assignable_v<V&, Value>) {
+            if (row.generation != 0) {
+                value_in(row) = std::forward<Value>(value);
+                row.generation = handle.generation();
+                return true;
+            }
+        }
+        erase(handle_at_slot(handle.index()));
+        row = {handle.generation(), values_.emplace_back(std::forward<Value>(value)).index()};
+        return true;
+    }
+
+    [[nodiscard]] bool contains(handle_type handle) const noexcept {
+        return handle && handle_at_slot(handle.index()) == handle;
+    }
+    /// Null if there is no entry for exactly this handle.
+    [[nodiscard]] V* get(handle_type handle) noexcept { return address_or_null(handle); }
+    [[nodiscard]] const V* get(handle_type handle) const noexcept {
+        return address_or_null(handle);
+    }
+    /// The handle that the slot's entry is for, or null.
+    [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
+        return index < capacity() && rows_[index].generation != 0
+                   ? handle_type::from_parts(static_cast<Index>(index), rows_[index].generation)
+                   : handle_type{};
+    }
+
+    /// False if there is no entry for exactly this handle.
+    bool erase(handle_type handle) noexcept {
+        return contains(handle) && values_.erase(values_.handle_at_slot(
+                                       std::exchange(rows_[handle.index()], {}).entry));
+    }
+    /// O(capacity).
+    void clear() noexcept {
+        for (Row& row : rows_) {
+            row = {};
+        }
+        values_.clear();
+    }
+    /// Drops the entries of elements that `list` no longer has, and returns how many. O(capacity).
+    template <class List>
+    size_type prune(const List& list) {
+        const size_type before = size();
+        for (const auto item : *this) {
+            if (!list.contains(item.handle)) {
+                erase(item.handle);
+            }
+        }
+        return before - size();
+    }
+
+    /// For `for (auto [handle, value] : map)`, in slot order. Erasing meanwhile is safe.
+    [[nodiscard]] iterator begin() noexcept { return iterator({this, 0}); }
+    [[nodiscard]] iterator end() noexcept { return iterator({this, capacity()}); }
+    [[nodiscard]] const_iterator begin() const noexcept { return const_iterator({this, 0}); }
+    [[nodiscard]] const_iterator end() const noexcept { return const_iterator({this, capacity()}); }
+
+private:
+    struct Row {
+        Generation generation; // 0 for no entry
+        Index entry;           // the value's slot in `values_`
+    };
+    using RowAllocator = typename std::allocator_traits<Allocator>::template rebind_alloc<Row>;
+
+    struct ValueOptions : DefaultOptions {
+        using Index = typename HandleType::index_type;
+        using Generation = std::uint8_t;
+        static constexpr bool wrap_generations = true;
+        static constexpr bool order_cache = false;
+    };
+    using Values = StableList<V, ValueOptions, Allocator>;
+
+    [[nodiscard]] V& value_in(Row row) const noexcept {
+        return detail::Access::elements(values_).value(row.entry);
+    }
+    [[nodiscard]] V* address_or_null(handle_type handle) const noexcept {
+        return contains(handle) ? std::addressof(value_in(rows_[handle.index()])) : nullptr;
+    }
+
+    /// False for assignment to itself.
+    template <class Map>
+    bool assign(Map&& other) {
+        if (this == &other) {
+            return false;
+        }
+        rows_.clear(); // so that no row outlives its value, whatever throws
+        detail::Rollback drop_values([&] { values_.clear(); });
+        values_ = std::forward<Map>(other).values_;
+        rows_ = std::forward<Map>(other).rows_;
+        drop_values.cancel();
+        return true;
+    }
+
+    Values values_; // a list already knows how to own values under any allocator
+    std::vector<Row, RowAllocator> rows_;
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_HANDLE_MAP_HPP
+
+// ======== stable_list/pmr.hpp ========
+
+#ifndef STABLE_LIST_PMR_HPP
+#define STABLE_LIST_PMR_HPP
+
+#if __has_include(<memory_resource>) // libc++ has it from version 16
+#include <memory_resource>
+
+namespace stable_list::pmr {
+
+template <class T, class Options = DefaultOptions>
+using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_allocator<T>>;
+
+template <class HandleType, class V>
+using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
+
+} // namespace stable_list::pmr
+#endif
+
+#endif // STABLE_LIST_PMR_HPP
 
 #endif // STABLE_LIST_HPP

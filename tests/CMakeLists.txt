@@ -16,8 +16,8 @@ target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation any_type detach determinism differential editing_walk errors exception_safety handle
-  identity iterator order reentrancy sort whole_list)
+  allocation allocator any_type detach determinism differential editing_walk errors exception_safety handle
+  handle_map identity iterator order reentrancy sort storage whole_list)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
 target_link_libraries(unit_tests PRIVATE test_support)

@@ -9,13 +9,20 @@ namespace stable_list {
 /// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
 struct Preallocated {};
 
+/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
+template <std::size_t N>
+struct Inline {};
+
+/// Storage: grows when needed, and no element ever moves.
+struct Paged {};
+
 /// Derive from this and redeclare what you want to change.
 struct DefaultOptions {
     /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
     using Index = std::uint32_t;
     /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
     using Generation = std::uint32_t;
-    /// Where the elements live.
+    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
     using Storage = Preallocated;
     /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
     using Tag = void;

@@ -126,7 +126,7 @@ private:
     void add() {
         const bool grows = !list_.full() && list_.available() == 0;
         expect(list_.available() == list_.capacity() - model_.taken(), "available()");
-        if (list_.full() || (grows && list_.capacity() >= 128)) {
+        if (list_.full() || (grows && list_.capacity() > 128)) {
             expect(grows || !list_.try_emplace_back(0, listener()), "try_emplace_back when full");
             return;
         }

@@ -15,6 +15,14 @@ struct Uncached : Default {
     static constexpr bool order_cache = false;
 };
 
+struct Inlined : Default {
+    using Storage = stable_list::Inline<room>;
+};
+
+struct Growing : Default {
+    using Storage = stable_list::Paged;
+};
+
 template <class IndexType, class GenerationType, class Base = Default>
 struct Widths : Base {
     using Index = IndexType;

@@ -25,9 +25,11 @@ using stable_list::StableList;
 using stable_list::Walk;
 
 /// The option sets that every behavioural test runs over.
-#define EVERY_KIND Default, Uncached
+#define EVERY_KIND Default, Uncached, Inlined, Growing
 TYPE_TO_STRING(Default);
 TYPE_TO_STRING(Uncached);
+TYPE_TO_STRING(Inlined);
+TYPE_TO_STRING(Growing);
 
 /// A list of characters, which tests can spell as a string.
 template <class Options = Default>

@@ -4,7 +4,9 @@
 #include "../handle.hpp"
 #include "checks.hpp"
 #include "construct.hpp"
+#include "inline_storage.hpp"
 #include "ledger.hpp"
+#include "paged_storage.hpp"
 #include "storage.hpp"
 
 #include <cstddef>
@@ -30,10 +32,30 @@ public:
     using StorageType = Storage<typename Options::Storage, T, LedgerType>;
     static constexpr Index none = no_slot<Index>;
 
-    explicit Elements(const Allocator& source) noexcept : allocator(source) {}
+    // Functions, not constants, so that `T` may be incomplete until they are called.
+    static constexpr bool moves_safely() noexcept {
+        if constexpr (StorageType::in_object) {
+            return std::is_nothrow_move_constructible_v<T>;
+        } else {
+            return true;
+        }
+    }
+    template <class Propagates>
+    static constexpr bool hands_over_safely() noexcept {
+        return moves_safely() && (Propagates::value || Traits::is_always_equal::value);
+    }
+    using PropagatesOnMove = typename Traits::propagate_on_container_move_assignment;
+    using PropagatesOnSwap = typename Traits::propagate_on_container_swap;
+
+    explicit Elements(const Allocator& source) noexcept : allocator(source) { start_empty(); }
 
     Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
-        reserve_empty(capacity);
+        if (capacity > StorageType::max_capacity()) {
+            fail_too_large("StableList");
+        }
+        if (capacity > ledger.pool.capacity()) {
+            ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
+        }
     }
 
     Elements(const Elements& other, const Allocator& source)
@@ -46,73 +68,92 @@ public:
 
     Elements(Elements&& other, const Allocator& source) : Elements(source) { take(other); }
 
-    Elements(Elements&& other) noexcept : Elements(other.allocator) { swap_memory(other); }
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
+    Elements(Elements&& other) noexcept(moves_safely()) : Elements(other.allocator) {
+        if constexpr (StorageType::in_object) {
+            take(other);
+        } else {
+            swap_memory(other);
+        }
+    }
 
     Elements& operator=(const Elements& other) {
-        if (this == &other) {
-            return *this;
-        }
-        expect_no_walk();
-        if constexpr (Traits::propagate_on_container_copy_assignment::value) {
-            if (allocator != other.allocator) {
-                release();
+        if (this != &other) {
+            expect_no_walk();
+            if constexpr (Traits::propagate_on_container_copy_assignment::value) {
+                adopt_allocator(other.allocator);
             }
-            allocator = other.allocator;
-        }
-        assign(other);
-        return *this;
-    }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
-    Elements& operator=(Elements&& other) noexcept(always_hands_over_memory) {
-        if (this == &other) {
-            return *this;
-        }
-        expect_no_walk();
-        if constexpr (Traits::propagate_on_container_move_assignment::value) {
-            Elements taken(std::move(other)); // one of our elements may own `other`
-            release();
-            allocator = taken.allocator;
-            swap_memory(taken);
-        } else {
-            take(other);
+            assign(other);
         }
         return *this;
     }
 
-    ~Elements() { release(); }
-
-    static constexpr bool swaps_memory =
-        Traits::propagate_on_container_swap::value || Traits::is_always_equal::value;
-
-    void swap(Elements& other) noexcept(swaps_memory) {
-        if constexpr (Traits::propagate_on_container_swap::value) {
-            using std::swap;
-            swap(allocator, other.allocator);
-        } else if constexpr (!swaps_memory) {
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
+    Elements& operator=(Elements&& other) noexcept(hands_over_safely<PropagatesOnMove>()) {
+        if constexpr (PropagatesOnMove::value && !Traits::is_always_equal::value) {
             if (allocator != other.allocator) {
-                Elements ours(std::move(*this), other.allocator);
-                take(other);
-                other.take(ours);
+                Elements taken(std::move(other)); // one of our elements may own `other`
+                adopt_allocator(taken.allocator);
+                take(taken);
+                return *this;
+            }
+        }
+        take(other);
+        return *this;
+    }
+
+    ~Elements() {
+        destroy_values();
+        storage.release(allocator);
+    }
+
+    void swap(Elements& other) noexcept(hands_over_safely<PropagatesOnSwap>()) {
+        if (this == &other) {
+            return;
+        }
+        if constexpr (!StorageType::in_object && !hands_over_safely<PropagatesOnSwap>()) {
+            if (allocator != other.allocator) { // allocate for both before either changes
+                Elements for_us(other.ledger.pool.capacity(), allocator);
+                Elements for_them(ledger.pool.capacity(), other.allocator);
+                for_us.fill_from(other);
+                for_them.fill_from(*this);
+                take(for_us);
+                other.take(for_them);
                 return;
             }
         }
-        swap_memory(other);
+        Elements ours(std::move(*this));
+        if constexpr (PropagatesOnSwap::value) {
+            allocator = other.allocator;
+        }
+        take(other);
+        if constexpr (PropagatesOnSwap::value) {
+            other.allocator = ours.allocator;
+        }
+        other.take(ours);
     }
 
     /// Gives this object the state of `other`, and leaves `other` empty. The allocators stay.
     void take(Elements& other) {
-        if constexpr (!Traits::is_always_equal::value) {
-            if (allocator != other.allocator) {
-                other.expect_no_walk();
-                assign(other);
-                other.release();
+        if (this == &other) {
+            return;
+        }
+        expect_no_walk();
+        other.expect_no_walk();
+        if constexpr (!StorageType::in_object) {
+            if (Traits::is_always_equal::value || allocator == other.allocator) {
+                Elements taken(std::move(other)); // one of our elements may own `other`
+                release();
+                swap_memory(taken);
                 return;
             }
         }
-        Elements taken(std::move(other)); // one of our elements may own `other`
-        release();
-        swap_memory(taken);
+        if constexpr (StorageType::in_object || !Traits::is_always_equal::value) {
+            static_assert(!StorageType::in_object || std::is_move_constructible_v<T>,
+                          "stable_list: moving an Inline list moves its elements, so T must move");
+            assign(other);
+            other.release();
+        }
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value(std::size_t slot) const noexcept {
@@ -129,7 +170,24 @@ public:
                             : HandleType::from_parts(slot, ledger.pool.generation(slot));
     }
 
-    [[nodiscard]] bool full() const noexcept { return ledger.pool.available() == 0; }
+    /// How many more elements can be added, growing if the storage does.
+    [[nodiscard]] std::size_t room() const noexcept {
+        const std::size_t growth =
+            StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity() : 0;
+        return ledger.pool.available() + growth;
+    }
+
+    /// Makes `count` slots available, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
+        if (count > room()) {
+            fail_full(call);
+        }
+        if constexpr (StorageType::grows) {
+            while (ledger.pool.available() < count) {
+                grow(StorageType::capacity_after(ledger.pool.capacity()));
+            }
+        }
+    }
 
     void reserve(std::size_t capacity) {
         if (capacity <= ledger.pool.capacity()) {
@@ -139,9 +197,13 @@ public:
             fail_too_large("reserve");
         }
         expect_no_walk();
-        Elements larger(capacity, allocator);
-        larger.fill_from(*this);
-        swap_memory(larger);
+        if constexpr (StorageType::grows) {
+            grow(capacity);
+        } else if constexpr (!StorageType::in_object) {
+            Elements larger(capacity, allocator);
+            larger.fill_from(*this);
+            swap_memory(larger);
+        }
     }
 
     /// Takes a slot, runs `build(address, handle)`, then links the slot into `find_gap()`. The gap
@@ -149,7 +211,7 @@ public:
     template <class Build, class FindGap>
     STABLE_LIST_DETAIL_INLINE HandleType add(const char* call, Build build, FindGap find_gap) {
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
-            make_room(call);
+            make_room(call, 1);
         }
         const auto ticket = ledger.pool.acquire();
         const auto added = HandleType::from_parts(ticket.slot, ticket.generation);
@@ -189,19 +251,28 @@ public:
     Allocator allocator;
 
 private:
-    static constexpr bool always_hands_over_memory =
-        Traits::propagate_on_container_move_assignment::value || Traits::is_always_equal::value;
-
-    void reserve_empty(std::size_t capacity) {
-        if (capacity > StorageType::max_capacity()) {
-            fail_too_large("StableList");
-        }
-        if (capacity != 0) {
+    void start_empty() noexcept {
+        if constexpr (StorageType::in_object) {
+            constexpr std::size_t capacity = StorageType::max_capacity();
             ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
+        } else {
+            ledger = LedgerType();
         }
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call) {
+    void adopt_allocator(const Allocator& replacement) noexcept {
+        if (allocator != replacement) {
+            release();
+        }
+        allocator = replacement;
+    }
+
+    void grow(std::size_t capacity) {
+        storage.grow(allocator, capacity,
+                     [&](unsigned char* records) { ledger.move_to(records, capacity); });
+    }
+
+    [[noreturn]] void fail_full(const char* call) const {
         if (ledger.pool.capacity() == 0) {
             fail<std::length_error>(call, "the list has capacity 0; give it a capacity, in the "
                                           "constructor or by reserve(), or use Paged storage");
@@ -241,11 +312,11 @@ private:
         }
     }
 
-    /// Destroys everything and gives the memory back.
+    /// Destroys everything and gives the memory back. The history goes too.
     void release() noexcept {
         destroy_values();
         storage.release(allocator);
-        ledger = LedgerType();
+        start_empty();
     }
 
     void swap_memory(Elements& other) noexcept {
@@ -264,7 +335,7 @@ private:
                 ledger.clear(); // what is left if a copy throws
             }
             fill_from(other);
-        } else {
+        } else if constexpr (!StorageType::in_object) {
             Elements replacement(other.ledger.pool.capacity(), allocator);
             replacement.fill_from(other);
             release();

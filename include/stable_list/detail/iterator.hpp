@@ -142,18 +142,22 @@ public:
         ++base_;
         return *this;
     }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
     ItemIterator& operator--() {
         --base_;
         return *this;
     }
     ItemIterator operator++(int) { return ItemIterator(base_++); }
-    ItemIterator operator--(int) { return ItemIterator(base_--); }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator operator--(int) {
+        return ItemIterator(base_--);
+    }
 
     friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
         return a.base_ == b.base_;
     }
     friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return a.base_ != b.base_;
+        return !(a == b);
     }
 
 private:

@@ -27,6 +27,7 @@ struct Ledger {
         std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
     using Frame = typename EditingWalks<Index, Generation>::Frame;
     static constexpr Index none = no_slot<Index>;
+    static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
     static constexpr std::size_t record_alignment = alignof(Record);
 
     static constexpr std::size_t bytes_for(std::size_t capacity) noexcept {
@@ -37,11 +38,16 @@ struct Ledger {
 
     /// An empty ledger over `bytes_for(capacity)` bytes.
     Ledger(unsigned char* records, std::size_t capacity) noexcept {
-        auto* const links = array_at<Record>(records);
-        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
-        chain.bind(links);
-        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
+        bind(records, capacity);
         cache.reset();
+    }
+
+    /// Moves the records to a larger block. Iterators and walks in progress carry on.
+    void move_to(unsigned char* records, std::size_t capacity) noexcept {
+        const Pool old_pool = pool;
+        bind(records, capacity);
+        pool.copy_from(old_pool);
+        cache.abandon();
     }
 
     /// Takes the state of `other`, but not its walks. O(used slots).
@@ -201,6 +207,13 @@ struct Ledger {
     EditingWalks<Index, Generation> walks;
 
 private:
+    void bind(unsigned char* records, std::size_t capacity) noexcept {
+        auto* const links = array_at<Record>(records);
+        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
+        chain.bind(links);
+        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
+    }
+
     static constexpr std::size_t cache_offset(std::size_t capacity) noexcept {
         return round_up(capacity * (sizeof(Record) + sizeof(Generation)), alignof(Index));
     }

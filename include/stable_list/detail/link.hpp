@@ -11,10 +11,6 @@ namespace stable_list::detail {
 template <class Index>
 inline constexpr Index no_slot = static_cast<Index>(-1);
 
-/// Two index values are kept back: `no_slot`, and the order cache's tombstone.
-template <class Index>
-inline constexpr std::size_t most_slots = no_slot<Index> - 1U;
-
 /// One record a slot. The chain owns it while the slot is linked, the slot pool otherwise.
 ///
 ///     slot is        next            prev

@@ -26,7 +26,7 @@ class Storage;
 /// The most slots that both the index type and the address space can hold.
 template <class T, class LedgerType>
 constexpr std::size_t heap_capacity_limit() noexcept {
-    constexpr std::size_t by_index = LedgerType::none - 1U;
+    constexpr std::size_t by_index = LedgerType::most_slots;
     constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
     return by_index < by_bytes ? by_index : by_bytes;
 }

@@ -1,0 +1,21 @@
+#ifndef STABLE_LIST_PMR_HPP
+#define STABLE_LIST_PMR_HPP
+
+#include "handle_map.hpp"
+#include "list.hpp"
+
+#if __has_include(<memory_resource>) // libc++ has it from version 16
+#include <memory_resource>
+
+namespace stable_list::pmr {
+
+template <class T, class Options = DefaultOptions>
+using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_allocator<T>>;
+
+template <class HandleType, class V>
+using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
+
+} // namespace stable_list::pmr
+#endif
+
+#endif // STABLE_LIST_PMR_HPP

@@ -1,0 +1,105 @@
+#include "support/testing.hpp"
+
+#include "support/counting_new.hpp"
+#include "support/test_allocator.hpp"
+
+#include <stable_list/handle_map.hpp>
+
+#include <memory>
+
+using stable_list::HandleMap;
+using Key = Handle<char>;
+
+TEST_CASE("an entry never answers for another generation") {
+    HandleMap<Key, std::string> names(4);
+    const Key old_one = Key::from_parts(2, 1);
+    const Key new_one = Key::from_parts(2, 2);
+    CHECK(names.insert_or_assign(old_one, "old"));
+    CHECK(names.get(new_one) == nullptr);
+    CHECK_FALSE(names.erase(new_one));
+
+    CHECK(names.insert_or_assign(new_one, "new"));
+    CHECK(names.size() == 1);
+    CHECK_FALSE(names.contains(old_one));
+    CHECK(*std::as_const(names).get(new_one) == "new");
+    CHECK(names.erase(new_one));
+    CHECK(names.empty());
+    CHECK_FALSE(names.contains(new_one));
+}
+
+TEST_CASE("null and out-of-range handles are refused, with no allocation") {
+    HandleMap<Key, int> map(4);
+    const auto try_bad_keys = [&] {
+        for (const Key key :
+             {Key{}, Key::from_parts(1, 0), Key::from_parts(4, 1), Key::from_bits(~0ULL)}) {
+            CHECK_FALSE((map.insert_or_assign(key, 1) || map.contains(key) || map.erase(key)));
+        }
+    };
+    CHECK(heap_use_of(try_bad_keys).calls == 0);
+    CHECK(map.empty());
+
+    map.insert_or_assign(Key::from_parts(3, 1), 3);
+    map.reserve(5);
+    map.reserve(1);
+    CHECK(map.insert_or_assign(Key::from_parts(4, 1), 4));
+    CHECK(*map.get(Key::from_parts(3, 1)) == 3);
+}
+
+TEST_CASE("iteration is in slot order, and prune drops the erased") {
+    auto list = letters("abcd");
+    HandleMap<Key, std::unique_ptr<char>> copies(list.capacity());
+    list.for_each_reverse(
+        [&](Key key, char c) { copies.insert_or_assign(key, std::make_unique<char>(c)); });
+    list.erase(named(list, 'b'));
+    list.push_back('x');
+    list.detach(named(list, 'c'));
+    CHECK(copies.prune(list) == 1);
+
+    std::string seen;
+    for (auto [key, value] : std::as_const(copies)) {
+        CHECK(list[key] == *value);
+        seen += *value;
+    }
+    CHECK(seen == "acd");
+    auto it = copies.begin();
+    CHECK(*(*it++).value == 'a');
+    CHECK(*(*it).value == 'c');
+    copies.clear();
+    CHECK(copies.begin() == copies.end());
+    CHECK(copies.empty());
+}
+
+TEST_CASE("a value that cannot be assigned is replaced, however often") {
+    HandleMap<Key, Fragile> map(1);
+    for (int i = 1; i < 600; ++i) {
+        REQUIRE(map.insert_or_assign(Key::from_parts(0, 1), i));
+    }
+    CHECK(map.get(Key::from_parts(0, 1))->value == 599);
+    CHECK(Fragile::alive == 1);
+}
+
+TEST_CASE("a map copies and moves between allocators, and survives a throw") {
+    using Map = HandleMap<Key, Fragile, TestAllocator<Fragile>>;
+    const Key key = Key::from_parts(1, 7);
+    at_every_throw_point([&](int length) {
+        Arena first;
+        Arena second;
+        Map source(2, first);
+        source.insert_or_assign(key, 5);
+        Map map(1, second);
+        map.insert_or_assign(Key::from_parts(0, 1), 1);
+        const bool blew = Fuse::blows(length, [&] {
+            map = source;
+            map = Map(Map(source, second), first);
+            Map& alias = map;
+            map = std::move(alias);
+        });
+        CHECK(map.size() == static_cast<std::size_t>(std::distance(map.begin(), map.end())));
+        CHECK((blew || map.get(key)->value == 5));
+
+        const Map taken(std::move(source), second);
+        CHECK(taken.get(key)->value == 5);
+        CHECK_FALSE(source.contains(key));
+        return blew;
+    });
+}
