@@ -20,3 +20,8 @@ function(stable_list_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE stable_list_strict)
 endfunction()
+
+find_package(nlohmann_json 3.9 QUIET)
+if(NOT nlohmann_json_FOUND)
+  message(NOTICE "nlohmann_json is not installed: leaving out the JSON tests and the scene example")
+endif()

@@ -671,6 +671,12 @@ public:
         set_prev(beyond, slot);
     }
 
+    /// Links `order` into an empty chain.
+    void assign(const Index* order, std::size_t count) noexcept {
+        size_ = count;
+        relink(order, 0, count);
+    }
+
     void reverse() noexcept {
         for (Index slot = front_; slot != none; slot = prev(slot)) {
             links_[slot] = {prev(slot), next(slot)};
@@ -947,6 +953,15 @@ public:
         ++epoch_;
         if (entries_ != nullptr) {
             publish(0);
+        }
+    }
+
+    /// Matches a chain that was empty and now is `order`.
+    void assign(const Index* order, std::size_t count) noexcept {
+        if (count != 0) {
+            copy_records(entries_, order, count);
+            record_positions(0, count);
+            publish(count);
         }
     }
 
@@ -1264,6 +1279,7 @@ public:
     static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
     void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
     void reset() noexcept {}
+    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
     void abandon() noexcept {}
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
@@ -1322,6 +1338,17 @@ public:
         used_ = other.used_;
         taken_ = other.taken_;
         top_ = other.top_;
+    }
+
+    /// Starts an unused pool with `used` slots, all taken, that have issued these generations.
+    /// Each is then to be activated, released, or left retired.
+    void hold_all(const Generation* generations, std::size_t used) noexcept {
+        for (Index slot = 0; slot < used; ++slot) {
+            links_[slot] = {slot, generations[slot]};
+            generations_[slot] = 0;
+        }
+        used_ = used;
+        taken_ = used;
     }
 
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
@@ -1498,6 +1525,16 @@ struct Ledger {
         chain.copy_ends_from(other.chain);
         chain.cap_tags(0);
         cache.abandon();
+    }
+
+    /// Ends what `pool.hold_all` began: links the live slots of `order`, and frees the others.
+    template <class Slots>
+    void arrange(const Slots& order, const Slots& free_stack) noexcept {
+        chain.assign(order.data(), order.size());
+        cache.assign(order.data(), order.size());
+        for (std::size_t depth = free_stack.size(); depth != 0; --depth) {
+            pool.release(free_stack[depth - 1]);
+        }
     }
 
     /// Whether the handle names a live element.
@@ -2171,6 +2208,15 @@ public:
         ledger.pool.activate(ticket);
         ledger.link(ticket.slot, gap);
         return added;
+    }
+
+    /// Builds `make()` as a detached element, in a slot that `pool.hold_all` took.
+    template <class Make>
+    STABLE_LIST_DETAIL_INLINE void revive(HandleType revived, Make make) {
+        T* const place = storage.address(revived.index());
+        unpoison(place, sizeof(T));
+        construct_from_result(allocator, place, make);
+        ledger.pool.activate({revived.index(), revived.generation()});
     }
 
     STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
@@ -3688,6 +3734,7 @@ public:
     [[nodiscard]] size_type size() const noexcept { return values_.size(); }
     [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
     [[nodiscard]] size_type capacity() const noexcept { return rows_.size(); }
+    [[nodiscard]] static constexpr size_type max_size() noexcept { return Values::max_size(); }
 
     /// Allocates. O(capacity).
     void reserve(size_type new_capacity) {
@@ -3805,6 +3852,813 @@ private:
 
 #endif // STABLE_LIST_HANDLE_MAP_HPP
 
+// ======== stable_list/load_result.hpp ========
+
+#ifndef STABLE_LIST_LOAD_RESULT_HPP
+#define STABLE_LIST_LOAD_RESULT_HPP
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list {
+
+enum class LoadError {
+    none,
+    wrong_format,     ///< It is not a snapshot, or not the JSON expected.
+    newer_format,     ///< A later release wrote it.
+    truncated,        ///< The data ends too soon.
+    bad_checksum,     ///< The bytes changed after they were saved.
+    wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
+    wrong_type,       ///< The tag differs, or a list was taken for a `HandleMap`.
+    too_small,        ///< The destination needs `required_capacity()`.
+    over_limit,       ///< It asks for more than `LoadLimits` allows.
+    invalid_contents, ///< No list could be in the state that it describes.
+    bad_value,        ///< A value could not be read, or the codec refused it.
+};
+
+/// How a load went. After a failure the destination is as it was.
+class [[nodiscard]] LoadResult {
+public:
+    /// Success.
+    LoadResult() = default;
+    LoadResult(LoadError error, std::string message, std::size_t required_capacity = 0)
+        : error_(error), message_(std::move(message)), required_capacity_(required_capacity) {}
+
+    explicit operator bool() const noexcept { return error_ == LoadError::none; }
+    [[nodiscard]] LoadError error() const noexcept { return error_; }
+    /// The cause, for a person to read. Empty on success.
+    [[nodiscard]] const std::string& message() const noexcept { return message_; }
+    /// With `LoadError::too_small`, the least capacity that would do. Otherwise 0.
+    [[nodiscard]] std::size_t required_capacity() const noexcept { return required_capacity_; }
+
+private:
+    LoadError error_ = LoadError::none;
+    std::string message_;
+    std::size_t required_capacity_ = 0;
+};
+
+/// Bounds what a small file can make a load do.
+struct LoadLimits {
+    /// The saved capacity that destinations of capacity 0 may take: in all, under one `Reader`.
+    std::size_t max_capacity = std::size_t{1} << 20U;
+    /// How deep snapshots may nest. One that holds no other has depth 1.
+    std::size_t max_depth = 32;
+};
+
+namespace detail {
+
+template <class Part>
+void append_text(std::string& text, const Part& part) {
+    if constexpr (std::is_integral_v<Part>) {
+        text += std::to_string(part);
+    } else {
+        text += std::string_view(part);
+    }
+}
+
+/// Joins strings and integers.
+template <class... Parts>
+std::string joined(const Parts&... parts) {
+    std::string text;
+    (append_text(text, parts), ...);
+    return text;
+}
+
+template <class... Parts>
+LoadResult failure(LoadError error, const Parts&... parts) {
+    return {error, joined(parts...)};
+}
+
+/// Text from a file, made fit for a message.
+inline std::string in_quotes(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
+}
+
+} // namespace detail
+} // namespace stable_list
+
+#endif // STABLE_LIST_LOAD_RESULT_HPP
+
+// ======== stable_list/layout.hpp ========
+
+#ifndef STABLE_LIST_LAYOUT_HPP
+#define STABLE_LIST_LAYOUT_HPP
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace stable_list {
+
+/// All that a list knows apart from its values. A file format stores this and the values.
+///
+/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+template <class HandleType>
+struct Layout {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    bool wrap_generations = false;
+    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
+    std::vector<Index> order;            ///< Front to back.
+    std::vector<Index> detached;
+    std::vector<Index> free_stack; ///< The next to be reused comes first.
+
+    /// The newest handle that a used slot has issued.
+    [[nodiscard]] HandleType handle(Index slot) const {
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+};
+
+namespace detail {
+
+/// Calls `visit(handle)` for the order and then the detached, until it returns false.
+template <class HandleType, class Visit>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit) {
+    for (const auto* group : {&layout.order, &layout.detached}) {
+        for (const auto slot : *group) {
+            if (!visit(layout.handle(slot))) {
+                return;
+            }
+        }
+    }
+}
+
+/// Fails unless some list could be in this state.
+template <class Pool, class HandleType>
+LoadResult inspect(const Layout<HandleType>& layout) {
+    const auto impossible = [](std::size_t slot, const char* why) {
+        return failure(LoadError::invalid_contents, "slot ", slot, why);
+    };
+    enum class Role : unsigned char { retired, live, reusable };
+    std::vector<Role> roles(layout.generations.size(), Role::retired);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
+        for (const auto slot : *group) {
+            if (slot >= roles.size()) {
+                return impossible(slot, " is listed, but is past the slots in use");
+            }
+            if (roles[slot] != Role::retired) {
+                return impossible(slot, roles[slot] == role ? " is listed twice"
+                                                            : " is live, yet on the free stack");
+            }
+            roles[slot] = role;
+        }
+    }
+    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
+        if (layout.generations[slot] == 0) {
+            return impossible(slot, " has generation 0, which is never issued");
+        }
+        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
+            return impossible(slot, exhausted ? " is free, yet its generations are used up"
+                                              : " is neither live, free nor worn out");
+        }
+    }
+    return {};
+}
+
+/// What a load asks of a destination's capacity.
+struct Demand {
+    std::size_t needed;
+    std::size_t saved;
+    std::size_t max_size;
+    bool grows;
+
+    /// Changes the destination's `capacity` to what it will be after the load.
+    LoadResult settle(std::size_t& capacity, const LoadLimits& limits) const {
+        const bool takes_saved = capacity == 0 && !grows;
+        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        if (needed > most) {
+            return {
+                LoadError::too_small,
+                joined("the data needs capacity ", needed, ", and the destination holds ", most),
+                needed};
+        }
+        const std::size_t wished = takes_saved ? saved : capacity;
+        capacity = wished > needed ? wished : needed;
+        if (takes_saved && (capacity > limits.max_capacity || capacity > max_size)) {
+            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
+                           ", is over the limit; give the destination a capacity, or raise "
+                           "LoadLimits::max_capacity");
+        }
+        return {};
+    }
+};
+
+} // namespace detail
+
+/// Allocates. O(slots ever used).
+template <class T, class Options, class Allocator>
+[[nodiscard]] Layout<Handle<T, Options>>
+export_layout(const StableList<T, Options, Allocator>& list) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    const auto& pool = ledger.pool;
+    Layout<Handle<T, Options>> layout;
+    layout.capacity = list.capacity();
+    layout.wrap_generations = Options::wrap_generations;
+    layout.generations.resize(pool.used());
+    for (Index slot = 0; slot < pool.used(); ++slot) {
+        layout.generations[slot] = pool.last_generation(slot);
+        if (ledger.chain.linked(slot)) {
+            continue; // in the order or on the free stack
+        }
+        if (pool.generation(slot) != 0) {
+            layout.detached.push_back(slot);
+        } else if (!pool.exhausted(layout.generations[slot])) {
+            layout.free_stack.push_back(
+                slot); // the constructor or destructor that called us has it
+        }
+    }
+    for (Index slot = pool.first_free(); slot != ledger.none; slot = pool.next_free(slot)) {
+        layout.free_stack.push_back(slot);
+    }
+    layout.order.resize(list.size());
+    Index* next = layout.order.data();
+    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
+    return layout;
+}
+
+/// Gives `list` this layout, or fails and leaves it as it was.
+///
+/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
+/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+template <class T, class Options, class Allocator, class MakeValue>
+LoadResult restore(StableList<T, Options, Allocator>& list,
+                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const LoadLimits& limits = {}) {
+    using HandleType = Handle<T, Options>;
+    using Elements = detail::Elements<T, Options, Allocator>;
+    constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
+    static_assert(may_fail || std::is_invocable_v<MakeValue&, HandleType>,
+                  "stable_list: make_value must take (handle) or (handle, LoadResult&)");
+    Elements& destination = detail::Access::elements(list);
+    destination.expect_no_walk();
+
+    if (layout.wrap_generations != Options::wrap_generations) {
+        return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
+    }
+    std::size_t capacity = list.capacity();
+    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
+                                Elements::StorageType::grows};
+    LoadResult result = demand.settle(capacity, limits);
+    if (result) {
+        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
+    }
+    if (!result) {
+        return result;
+    }
+
+    // On the heap, because an Inline list may be too large for the stack.
+    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
+    staged->ledger.pool.hold_all(layout.generations.data(), layout.generations.size());
+    detail::for_each_live(layout, [&](HandleType handle) {
+        staged->revive(handle, [&]() -> T {
+            if constexpr (may_fail) {
+                return make_value(handle, result);
+            } else {
+                return make_value(handle);
+            }
+        });
+        return static_cast<bool>(result);
+    });
+    if (result) {
+        staged->ledger.arrange(layout.order, layout.free_stack);
+        destination.take(*staged);
+    }
+    return result;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_LAYOUT_HPP
+
+// ======== stable_list/append.hpp ========
+
+#ifndef STABLE_LIST_APPEND_HPP
+#define STABLE_LIST_APPEND_HPP
+
+#include <type_traits>
+#include <utility>
+
+namespace stable_list {
+namespace detail {
+
+struct NoFixup {
+    template <class Value, class Renamed>
+    void operator()(Value& /*element*/, const Renamed& /*renamed*/) const noexcept {}
+};
+
+} // namespace detail
+
+/// Copies every element of `source` to the back of `destination`; an rvalue is moved and emptied.
+/// Detached elements stay detached. If they do not fit, or a copy throws, none is added.
+///
+/// Then it calls `fixup(element, renamed)` on each new element, so that stored handles can be
+/// redirected, and returns `renamed`: a map from each old handle to the new one.
+template <class T, class Options, class Allocator, class Source, class Fixup = detail::NoFixup>
+HandleMap<typename std::decay_t<Source>::handle_type, Handle<T, Options>>
+append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixup fixup = {}) {
+    using OldHandle = typename std::decay_t<Source>::handle_type;
+    constexpr bool moves = std::is_same_v<Source, std::decay_t<Source>>;
+
+    const Layout<OldHandle> layout = stable_list::export_layout(source); // it may be `destination`
+    HandleMap<OldHandle, Handle<T, Options>> renamed(layout.generations.size());
+    detail::Access::elements(destination)
+        .make_room("append_all", layout.order.size() + layout.detached.size());
+
+    detail::Rollback erase_added([&] {
+        for (const auto item : renamed) {
+            destination.erase(item.value);
+        }
+    });
+    detail::for_each_live(layout, [&](OldHandle old) {
+        Handle<T, Options> added;
+        if constexpr (moves) {
+            added = destination.emplace_back(std::move_if_noexcept(source[old]));
+        } else {
+            added = destination.emplace_back(std::as_const(source)[old]);
+        }
+        renamed.insert_or_assign(old, added);
+        if (!source.attached(old)) {
+            destination.detach(added);
+        }
+        return true;
+    });
+    erase_added.cancel();
+
+    if constexpr (moves) {
+        detail::for_each_live(layout, [&](OldHandle old) {
+            source.erase(old);
+            return true;
+        });
+    }
+    detail::for_each_live(layout, [&](OldHandle old) {
+        if (T* const element = destination.get(*renamed.get(old))) { // a fixup may erase
+            fixup(*element, std::as_const(renamed));
+        }
+        return true;
+    });
+    return renamed;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_APPEND_HPP
+
+// ======== stable_list/detail/bytes.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_BYTES_HPP
+#define STABLE_LIST_DETAIL_BYTES_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+// What `Writer` and `Reader` agree on: the types they carry, and the byte order.
+
+namespace stable_list::detail {
+
+template <class Value>
+inline constexpr bool is_handle = false;
+template <class T, class Tag, class Index, class Generation>
+inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
+
+template <class Value>
+inline constexpr bool is_string = false;
+template <class Allocator>
+inline constexpr bool is_string<std::basic_string<char, std::char_traits<char>, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_integer = std::is_integral_v<Value> && sizeof(Value) <= 8;
+
+template <class Value>
+inline constexpr bool is_real = std::is_same_v<Value, float> || std::is_same_v<Value, double>;
+
+template <class Value>
+inline constexpr bool is_carried = is_integer<Value> || is_real<Value> || std::is_enum_v<Value> ||
+                                   is_string<Value> || is_handle<Value>;
+
+/// Any integer, whatever its type. `char` counts as unsigned, as platforms differ on its sign.
+struct WideInteger {
+    std::uint64_t magnitude = 0;
+    bool negative = false;
+
+    template <class Integer>
+    static constexpr bool has_sign = std::is_signed_v<Integer> && !std::is_same_v<Integer, char>;
+
+    template <class Integer>
+    static WideInteger of(Integer value) noexcept {
+        if constexpr (has_sign<Integer>) {
+            const auto bits = static_cast<std::uint64_t>(std::int64_t{value});
+            return {value < 0 ? 0 - bits : bits, value < 0};
+        } else if constexpr (std::is_same_v<Integer, char>) {
+            return {static_cast<unsigned char>(value), false};
+        } else {
+            return {static_cast<std::uint64_t>(value), false};
+        }
+    }
+
+    template <class Integer>
+    [[nodiscard]] bool fits() const noexcept {
+        constexpr std::size_t bits = std::is_same_v<Integer, bool> ? 1 : 8 * sizeof(Integer);
+        constexpr std::uint64_t largest = ~std::uint64_t{0} >> (64 - bits + has_sign<Integer>);
+        return negative ? has_sign<Integer> && magnitude - 1 <= largest : magnitude <= largest;
+    }
+
+    template <class Integer>
+    [[nodiscard]] Integer as() const noexcept {
+        return static_cast<Integer>(negative ? 0 - magnitude : magnitude);
+    }
+};
+
+inline bool little_endian() noexcept {
+    const std::uint16_t one = 1;
+    unsigned char first = 0;
+    std::memcpy(&first, &one, 1);
+    return first == 1;
+}
+
+/// Copies `count` numbers of `Width` bytes, between this machine's byte order and little-endian.
+template <std::size_t Width>
+void copy_little_endian(void* to, const void* from, std::size_t count) noexcept {
+    if (!little_endian()) {
+        for (std::size_t byte = 0; byte < count * Width; ++byte) {
+            static_cast<std::byte*>(to)[byte] =
+                static_cast<const std::byte*>(from)[byte ^ (Width - 1)];
+        }
+    } else if (count != 0) {
+        std::memcpy(to, from, count * Width);
+    }
+}
+
+template <class Number>
+Number load_number(const std::byte* from) noexcept {
+    Number number{};
+    copy_little_endian<sizeof number>(&number, from, 1);
+    return number;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_BYTES_HPP
+
+// ======== stable_list/reader.hpp ========
+
+#ifndef STABLE_LIST_READER_HPP
+#define STABLE_LIST_READER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list {
+namespace detail {
+struct Envelope;
+}
+
+/// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
+/// the end is enough. It does not own the data.
+class Reader {
+public:
+    Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
+        : next_(static_cast<const std::byte*>(data)), remaining_(size), limits_(limits) {}
+
+    /// Reads an integer, `float`, `double`, `bool`, enum, `std::string` or handle. An integer may
+    /// be read as any type that its value fits.
+    template <class Value>
+    [[nodiscard]] Value read() {
+        static_assert(detail::is_carried<Value>,
+                      "stable_list: only integers, float, double, bool, enums, strings and handles "
+                      "can be read; read other types field by field in a codec");
+        if constexpr (std::is_enum_v<Value>) {
+            return static_cast<Value>(read<std::underlying_type_t<Value>>());
+        } else if constexpr (detail::is_integer<Value>) {
+            const detail::WideInteger integer = read_integer();
+            if (integer.fits<Value>()) {
+                return integer.as<Value>();
+            }
+            fail(detail::joined("the integer ", integer.negative ? "-" : "", integer.magnitude,
+                                " is out of range for the type that it is read as"));
+            return Value{};
+        } else if constexpr (detail::is_real<Value>) {
+            return has(sizeof(Value)) ? detail::load_number<Value>(advance(sizeof(Value))) : 0;
+        } else if constexpr (detail::is_handle<Value>) {
+            const auto index = read<typename Value::index_type>();
+            const auto generation = read<typename Value::generation_type>();
+            return result_ ? Value::from_parts(index, generation) : Value{};
+        } else if constexpr (detail::is_string<Value>) {
+            Value text(read_count(), '\0');
+            read_bytes(text.data(), text.size());
+            return text;
+        }
+    }
+
+    /// Reads a count of things that take at least `bytes_each` and are still to be read. A count
+    /// that the remaining data cannot hold fails, so the result is safe to allocate for.
+    [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
+        const auto count = read<std::uint64_t>();
+        if (count > remaining_ / (bytes_each == 0 ? 1 : bytes_each)) {
+            stop(detail::failure(LoadError::invalid_contents, "a count or length of ", count,
+                                 " is more than the remaining ", remaining_, " bytes can hold"));
+            return 0;
+        }
+        return detail::WideInteger{count}.as<std::size_t>();
+    }
+
+    void read_bytes(void* destination, std::size_t size) {
+        if (size != 0 && has(size)) {
+            std::memcpy(destination, advance(size), size);
+        } else if (size != 0) {
+            std::memset(destination, 0, size);
+        }
+    }
+
+    /// Fails the load, unless it has failed already.
+    void fail(std::string why) { stop({LoadError::bad_value, std::move(why)}); }
+
+    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
+    [[nodiscard]] std::uint32_t version() const noexcept { return version_; }
+    /// The bytes not yet read; 0 after a failure.
+    [[nodiscard]] std::size_t remaining() const noexcept { return remaining_; }
+    [[nodiscard]] const LoadResult& result() const noexcept { return result_; }
+    explicit operator bool() const noexcept { return static_cast<bool>(result_); }
+
+private:
+    friend struct detail::Envelope;
+
+    void stop(LoadResult outcome) noexcept {
+        if (result_ && !outcome) {
+            result_ = std::move(outcome);
+            remaining_ = 0;
+        }
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
+        stop({LoadError::truncated, "a read went past the end of the data"});
+    }
+
+    bool has(std::size_t size) {
+        if (STABLE_LIST_DETAIL_RARELY(size > remaining_)) {
+            stop_at_end();
+            return false;
+        }
+        return true;
+    }
+
+    const std::byte* advance(std::size_t size) noexcept {
+        remaining_ -= size;
+        return std::exchange(next_, next_ + size);
+    }
+
+    std::uint64_t read_byte() { return has(1) ? std::to_integer<std::uint64_t>(*advance(1)) : 0; }
+
+    detail::WideInteger read_integer() {
+        std::uint64_t byte = read_byte();
+        detail::WideInteger integer{byte >> 1U & 0x3FU, (byte & 1U) != 0};
+        for (unsigned shift = 6; byte >= 0x80U; shift += 7) {
+            byte = read_byte();
+            if (shift == 62 && byte > 3) {
+                fail("an integer has more than 64 bits");
+                break;
+            }
+            integer.magnitude |= (byte & 0x7FU) << shift;
+        }
+        return result_ ? integer : detail::WideInteger{};
+    }
+
+    const std::byte* next_;
+    std::size_t remaining_;
+    LoadLimits limits_; // what is left of them
+    std::uint32_t version_ = 0;
+    LoadResult result_;
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_READER_HPP
+
+// ======== stable_list/writer.hpp ========
+
+#ifndef STABLE_LIST_WRITER_HPP
+#define STABLE_LIST_WRITER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace stable_list {
+namespace detail {
+struct Envelope;
+}
+
+/// Appends values to a buffer, in a form that `Reader` reads on any platform.
+/// To reuse the buffer's memory for another save, `clear()` it.
+class Writer {
+public:
+    explicit Writer(std::vector<std::byte>& buffer) noexcept : buffer_(&buffer) {}
+
+    /// Writes an integer, `float`, `double`, `bool`, enum, string or handle.
+    template <class Value>
+    void write(const Value& value) {
+        if constexpr (std::is_enum_v<Value>) {
+            write(static_cast<std::underlying_type_t<Value>>(value));
+        } else if constexpr (detail::is_integer<Value>) {
+            write_integer(detail::WideInteger::of(value));
+        } else if constexpr (detail::is_real<Value>) {
+            write_numbers(&value, 1);
+        } else if constexpr (detail::is_handle<Value>) {
+            write(value.index());
+            write(value.generation());
+        } else if constexpr (std::is_convertible_v<const Value&, std::string_view>) {
+            const std::string_view text = value;
+            write(text.size());
+            write_bytes(text.data(), text.size());
+        } else {
+            static_assert(detail::is_carried<Value>,
+                          "stable_list: only integers, float, double, bool, enums, strings and "
+                          "handles can be written; write other types field by field in a codec");
+        }
+    }
+
+    /// Writes the bytes as they are, without their count. They must lie outside the buffer.
+    void write_bytes(const void* data, std::size_t size) {
+        const auto* const bytes = static_cast<const std::byte*>(data);
+        buffer_->insert(buffer_->end(), bytes, bytes + size);
+    }
+
+private:
+    friend struct detail::Envelope;
+
+    /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
+    void write_integer(detail::WideInteger integer) {
+        std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
+        for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
+            buffer_->push_back(static_cast<std::byte>(group | 0x80U));
+            group = rest & 0x7FU;
+        }
+        buffer_->push_back(static_cast<std::byte>(group));
+    }
+
+    /// At their full width, little-endian.
+    template <class Number>
+    void write_numbers(const Number* numbers, std::size_t count) {
+        const std::size_t start = buffer_->size();
+        buffer_->resize(start + count * sizeof(Number));
+        detail::copy_little_endian<sizeof(Number)>(buffer_->data() + start, numbers, count);
+    }
+
+    std::vector<std::byte>* buffer_;
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_WRITER_HPP
+
+// ======== stable_list/codec.hpp ========
+
+#ifndef STABLE_LIST_CODEC_HPP
+#define STABLE_LIST_CODEC_HPP
+
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
+// It may also have a `tag`, which a snapshot must match, and a `version`.
+
+namespace stable_list {
+
+/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
+/// snapshot opens only where the type is laid out the same way.
+struct RawCodec {
+    template <class Value>
+    void write(Writer& out, const Value& value) const {
+        static_assert(std::is_trivially_copyable_v<Value>,
+                      "stable_list: RawCodec needs a trivially copyable type");
+        out.write_bytes(std::addressof(value), sizeof value);
+    }
+
+    template <class Value>
+    [[nodiscard]] Value read(Reader& in) const {
+        static_assert(std::is_trivially_copyable_v<Value>,
+                      "stable_list: RawCodec needs a trivially copyable type");
+        alignas(Value) unsigned char bytes[sizeof(Value)]; // as it may have no default constructor
+        in.read_bytes(bytes, sizeof bytes);
+        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(bytes))));
+    }
+};
+
+namespace detail {
+
+/// Stands in where the caller gives no codec.
+struct NoCodec {
+    template <class Value>
+    void write(Writer& out, const Value& value) const {
+        out.write(value);
+    }
+    template <class Value>
+    [[nodiscard]] Value read(Reader& in) const {
+        return in.read<Value>();
+    }
+};
+
+template <class Codec>
+inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>;
+template <class Codec>
+inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
+
+template <class Codec, class = void>
+inline constexpr bool has_tag = false;
+template <class Codec>
+inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
+
+template <class Codec, class = void>
+inline constexpr bool has_version = false;
+template <class Codec>
+inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
+    true;
+
+template <class Codec>
+std::string declared_tag([[maybe_unused]] const Codec& codec) {
+    if constexpr (has_tag<Codec>) {
+        return std::string(codec.tag);
+    } else {
+        return {};
+    }
+}
+
+template <class Codec>
+std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
+    if constexpr (has_version<Codec>) {
+        return static_cast<std::uint32_t>(codec.version);
+    } else {
+        return 0;
+    }
+}
+
+template <class Value>
+constexpr const char* name_of_carried() noexcept {
+    if constexpr (std::is_same_v<Value, bool>) {
+        return "bool";
+    } else if constexpr (std::is_same_v<Value, char>) {
+        return "char";
+    } else if constexpr (is_integer<Value> && std::is_signed_v<Value>) {
+        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
+        return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
+    } else if constexpr (is_integer<Value>) {
+        return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
+    } else if constexpr (is_real<Value>) {
+        return std::is_same_v<Value, float> ? "float" : "double";
+    } else {
+        return std::is_enum_v<Value> ? "enum" : is_handle<Value> ? "handle" : "string";
+    }
+}
+
+/// What a snapshot of these values is marked with.
+template <class Value, class Codec>
+std::string tag_of(const Codec& codec) {
+    if constexpr (is_no_codec<Codec>) {
+        return joined("<", name_of_carried<Value>(), ">");
+    } else if constexpr (is_raw_codec<Codec>) {
+        return joined(declared_tag(codec), "<raw ", sizeof(Value),
+                      little_endian() ? " little-endian>" : " big-endian>");
+    } else {
+        return declared_tag(codec);
+    }
+}
+
+template <class Value, class Codec>
+Value read_value(Codec& codec, Reader& in) {
+    if constexpr (is_no_codec<Codec> || is_raw_codec<Codec>) {
+        return codec.template read<Value>(in);
+    } else {
+        return codec.read(in);
+    }
+}
+
+} // namespace detail
+} // namespace stable_list
+
+#endif // STABLE_LIST_CODEC_HPP
+
 // ======== stable_list/pmr.hpp ========
 
 #ifndef STABLE_LIST_PMR_HPP
@@ -3825,5 +4679,425 @@ using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_al
 #endif
 
 #endif // STABLE_LIST_PMR_HPP
+
+// ======== stable_list/detail/checksum.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_CHECKSUM_HPP
+#define STABLE_LIST_DETAIL_CHECKSUM_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+namespace stable_list::detail {
+
+/// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
+inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
+    using Word = std::uint64_t;
+    constexpr Word p1 = 0x9E3779B185EBCA87;
+    constexpr Word p2 = 0xC2B2AE3D27D4EB4F;
+    constexpr Word p3 = 0x165667B19E3779F9;
+    constexpr Word p4 = 0x85EBCA77C2B2AE63;
+    constexpr Word p5 = 0x27D4EB2F165667C5;
+    const auto rotated = [](Word word, unsigned by) { return word << by | word >> (64 - by); };
+    const auto stirred = [&](Word lane, Word input) { return rotated(lane + input * p2, 31) * p1; };
+
+    Word hash = p5;
+    std::size_t at = 0;
+    if (size >= 32) {
+        Word a = p1 + p2;
+        Word b = p2;
+        Word c = 0;
+        Word d = 0 - p1;
+        for (; size - at >= 32; at += 32) {
+            a = stirred(a, load_number<Word>(data + at));
+            b = stirred(b, load_number<Word>(data + at + 8));
+            c = stirred(c, load_number<Word>(data + at + 16));
+            d = stirred(d, load_number<Word>(data + at + 24));
+        }
+        hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
+        for (const Word lane : {a, b, c, d}) {
+            hash = (hash ^ stirred(0, lane)) * p1 + p4;
+        }
+    }
+    hash += size;
+    for (; size - at >= 8; at += 8) {
+        hash = rotated(hash ^ stirred(0, load_number<Word>(data + at)), 27) * p1 + p4;
+    }
+    for (; size - at >= 4; at += 4) {
+        hash = rotated(hash ^ load_number<std::uint32_t>(data + at) * p1, 23) * p2 + p3;
+    }
+    for (; at < size; ++at) {
+        hash = rotated(hash ^ load_number<std::uint8_t>(data + at) * p5, 11) * p1;
+    }
+    hash = (hash ^ hash >> 33U) * p2;
+    hash = (hash ^ hash >> 29U) * p3;
+    return hash ^ hash >> 32U;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CHECKSUM_HPP
+
+// ======== stable_list/detail/envelope.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ENVELOPE_HPP
+#define STABLE_LIST_DETAIL_ENVELOPE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace stable_list::detail {
+
+enum class ContainerKind : std::uint8_t { list, handle_map };
+
+/// What a snapshot says it holds.
+struct Label {
+    ContainerKind kind;
+    std::size_t index_bytes;
+    std::size_t generation_bytes;
+    std::string tag;
+    std::uint32_t codec_version;
+};
+
+template <class HandleType>
+Label make_label(ContainerKind kind, std::string tag, std::uint32_t codec_version) {
+    return {kind, sizeof(typename HandleType::index_type),
+            sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
+}
+
+/// Fails unless the handles' widths and the tag are those expected.
+inline LoadResult compare_labels(const Label& found, const Label& expected) {
+    if (found.index_bytes != expected.index_bytes ||
+        found.generation_bytes != expected.generation_bytes) {
+        return failure(LoadError::wrong_options, "it was saved with Index and Generation of ",
+                       8 * found.index_bytes, " and ", 8 * found.generation_bytes,
+                       " bits; the destination has ", 8 * expected.index_bytes, " and ",
+                       8 * expected.generation_bytes);
+    }
+    if (found.tag != expected.tag) {
+        return failure(LoadError::wrong_type, "it was saved with the tag ", in_quotes(found.tag),
+                       "; the destination expects ", in_quotes(expected.tag));
+    }
+    return {};
+}
+
+/// The part of the format that every snapshot shares. docs/snapshots.md gives the bytes.
+///
+///     │ magic │ format version │ length │ label │ contents │ checksum │
+struct Envelope {
+    static constexpr char magic[4] = {'S', 'L', 'S', 'T'};
+    static constexpr std::uint32_t format_version = 1;
+    static constexpr std::size_t length_at = 8;
+    static constexpr std::size_t header_size = 16;
+    static constexpr std::size_t checksum_size = 8;
+
+    /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
+    template <class WriteContents>
+    static void write(Writer& out, const Label& label, WriteContents write_contents) {
+        std::vector<std::byte>& buffer = *out.buffer_;
+        const std::size_t start = buffer.size();
+        Rollback cut_back([&] { buffer.resize(start); });
+        std::uint64_t length = 0;
+        out.write_numbers(magic, sizeof magic);
+        out.write_numbers(&format_version, 1);
+        out.write_numbers(&length, 1);
+        out.write(label.kind);
+        out.write(label.index_bytes);
+        out.write(label.generation_bytes);
+        out.write(label.tag);
+        out.write(label.codec_version);
+        write_contents();
+        length = buffer.size() - start + checksum_size;
+        copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
+        const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
+        out.write_numbers(&sum, 1);
+        cut_back.cancel();
+    }
+
+    /// If the next snapshot is intact and has this label, calls `read_contents(reader)` with a
+    /// reader that ends where the contents do. `alone` refuses data after the snapshot.
+    template <class ReadContents>
+    static LoadResult read(Reader& in, const Label& label, bool alone, ReadContents read_contents) {
+        in.stop(inspect_header(in, alone));
+        if (in) {
+            const auto length = WideInteger{length_of(in)}.as<std::size_t>();
+            Reader contents(in.advance(length) + header_size, length - header_size - checksum_size,
+                            in.limits_);
+            --contents.limits_.max_depth;
+            contents.stop(read_label(contents, label));
+            in.stop(contents ? read_contents(contents) : contents.result());
+            in.limits_.max_capacity = contents.limits_.max_capacity;
+        }
+        return in.result();
+    }
+
+    /// Returns the limits for a destination that takes `capacity`, and leaves the rest for others.
+    static LoadLimits spend(Reader& in, std::size_t capacity) noexcept {
+        const LoadLimits before = in.limits_;
+        in.limits_.max_capacity -= capacity < before.max_capacity ? capacity : before.max_capacity;
+        return before;
+    }
+
+    template <class Number>
+    static void write_array(Writer& out, const std::vector<Number>& numbers) {
+        out.write(numbers.size());
+        out.write_numbers(numbers.data(), numbers.size());
+    }
+
+    template <class Number>
+    static void read_array(Reader& in, std::vector<Number>& numbers) {
+        numbers.resize(in.read_count(sizeof(Number)));
+        copy_little_endian<sizeof(Number)>(
+            numbers.data(), in.advance(numbers.size() * sizeof(Number)), numbers.size());
+    }
+
+private:
+    static std::uint64_t length_of(const Reader& in) noexcept {
+        return load_number<std::uint64_t>(in.next_ + length_at);
+    }
+
+    static LoadResult inspect_header(const Reader& in, bool alone) {
+        const std::size_t size = in.remaining_;
+        if (size >= sizeof magic && std::memcmp(in.next_, magic, sizeof magic) != 0) {
+            return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
+        }
+        if (size < header_size) {
+            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
+        }
+        const auto version = load_number<std::uint32_t>(in.next_ + sizeof magic);
+        if (version > format_version) {
+            return failure(LoadError::newer_format, "the snapshot has format version ", version,
+                           ", which is newer than this release of StableList reads");
+        }
+        const std::uint64_t length = length_of(in);
+        if (version == 0 || length < header_size + checksum_size) {
+            return {LoadError::wrong_format, "the snapshot's header is damaged"};
+        }
+        if (length > size) {
+            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " of its ",
+                           length, " bytes");
+        }
+        const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
+        if (checksum(in.next_, summed) != load_number<std::uint64_t>(in.next_ + summed)) {
+            return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
+        }
+        if (alone && length < size) {
+            return failure(LoadError::wrong_format, size - length,
+                           " bytes follow the snapshot; use a Reader for a file that holds more");
+        }
+        if (in.limits_.max_depth == 0) {
+            return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
+        }
+        return {};
+    }
+
+    static LoadResult read_label(Reader& in, const Label& expected) {
+        const Label found{in.read<ContainerKind>(), in.read<std::uint8_t>(),
+                          in.read<std::uint8_t>(), in.read<std::string>(),
+                          in.read<std::uint32_t>()};
+        in.version_ = found.codec_version;
+        if (found.kind != expected.kind) {
+            return failure(LoadError::wrong_type, "the snapshot is not of a ",
+                           expected.kind == ContainerKind::list ? "StableList" : "HandleMap");
+        }
+        return compare_labels(found, expected);
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ENVELOPE_HPP
+
+// ======== stable_list/detail/snapshot_contents.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
+#define STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+// What lies inside the envelope, for a list and for a map. Both go through public calls alone.
+
+namespace stable_list::detail {
+
+/// Whether the load can go on, when `left` values are still to be read.
+inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
+    return in && (left != 0 || in.remaining() == 0);
+}
+
+/// Why it cannot, after `done` values were read.
+inline LoadResult values_failure(const Reader& in, std::size_t done) {
+    if (in) {
+        return failure(LoadError::bad_value, "the codec left ", in.remaining(),
+                       " bytes unread; it must read all that was written");
+    }
+    if (done == 0) {
+        return in.result();
+    }
+    // A nested list's `too_small` must not pass for the outer one's.
+    const bool over_limit = in.result().error() == LoadError::over_limit;
+    return failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ", done - 1,
+                   ": ", in.result().message());
+}
+
+template <class T, class Options, class Allocator, class Codec>
+Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
+    return make_label<Handle<T, Options>>(ContainerKind::list, tag_of<T>(codec), version_of(codec));
+}
+
+template <class T, class Options, class Allocator, class Codec>
+void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, Codec& codec) {
+    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
+    out.write(layout.capacity);
+    out.write(layout.wrap_generations);
+    Envelope::write_array(out, layout.generations);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        Envelope::write_array(out, *group);
+    }
+    for_each_live(layout, [&](Handle<T, Options> handle) {
+        codec.write(out, list[handle]);
+        return true;
+    });
+}
+
+template <class T, class Options, class Allocator, class Codec>
+LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Codec& codec) {
+    Layout<Handle<T, Options>> layout;
+    layout.capacity = in.read<std::size_t>();
+    layout.wrap_generations = in.read<bool>();
+    Envelope::read_array(in, layout.generations);
+    for (auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        Envelope::read_array(in, *group);
+    }
+    const std::size_t count = layout.order.size() + layout.detached.size();
+    if (!values_are_sound(in, count)) {
+        return values_failure(in, 0);
+    }
+    std::size_t done = 0;
+    bool sound = true;
+    const auto make_value = [&](Handle<T, Options> /*handle*/, LoadResult& result) -> T {
+        // Judged on the way out, so that an immovable value is returned where it is made.
+        const Rollback judge([&] {
+            sound = values_are_sound(in, count - ++done);
+            if (!sound) {
+                result = {LoadError::bad_value, {}};
+            }
+        });
+        return read_value<T>(codec, in);
+    };
+    const bool takes_saved_capacity = list.capacity() == 0 && list.full();
+    LoadResult result = stable_list::restore(
+        list, layout, make_value, Envelope::spend(in, takes_saved_capacity ? layout.capacity : 0));
+    return sound ? result : values_failure(in, done);
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
+    return make_label<HandleType>(ContainerKind::handle_map, tag_of<V>(codec), version_of(codec));
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out, Codec& codec) {
+    std::vector<typename HandleType::generation_type> generations; // by slot; 0 for no entry
+    for (const auto item : map) {
+        generations.resize(item.handle.index());
+        generations.push_back(item.handle.generation());
+    }
+    out.write(map.capacity());
+    Envelope::write_array(out, generations);
+    for (const auto item : map) {
+        codec.write(out, item.value);
+    }
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, Codec& codec) {
+    const auto saved_capacity = in.read<std::size_t>();
+    std::vector<typename HandleType::generation_type> generations;
+    Envelope::read_array(in, generations);
+    std::size_t capacity = map.capacity();
+    const Demand demand{generations.size(), saved_capacity, map.max_size(), false};
+    LoadResult result =
+        demand.settle(capacity, Envelope::spend(in, capacity == 0 ? saved_capacity : 0));
+    if (!in || !result) {
+        return in ? result : in.result();
+    }
+    HandleMap<HandleType, V, Allocator> staged(capacity, map.get_allocator());
+    for (typename HandleType::index_type slot = 0; in && slot < generations.size(); ++slot) {
+        if (generations[slot] != 0) {
+            staged.insert_or_assign(HandleType::from_parts(slot, generations[slot]),
+                                    read_value<V>(codec, in));
+        }
+    }
+    if (!values_are_sound(in, 0)) {
+        return values_failure(in, staged.size());
+    }
+    map = std::move(staged);
+    return {};
+}
+
+template <class Container, class Codec>
+LoadResult load(Container& destination, Reader& in, Codec& codec, bool alone) {
+    return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
+        return detail::read_contents(destination, contents, codec);
+    });
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
+
+// ======== stable_list/snapshot.hpp ========
+
+#ifndef STABLE_LIST_SNAPSHOT_HPP
+#define STABLE_LIST_SNAPSHOT_HPP
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+// Each call takes a `StableList` or a `HandleMap`. A loaded list is `identical` to the saved one.
+
+namespace stable_list {
+
+/// Appends a snapshot. If the codec throws, the buffer is as it was.
+template <class Container, class Codec = detail::NoCodec>
+void save_snapshot(const Container& source, Writer& out, Codec&& codec = {}) {
+    detail::Envelope::write(out, detail::label_of(source, codec),
+                            [&] { detail::write_contents(source, out, codec); });
+}
+
+template <class Container, class Codec = detail::NoCodec,
+          std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
+[[nodiscard]] std::vector<std::byte> save_snapshot(const Container& source, Codec&& codec = {}) {
+    std::vector<std::byte> bytes;
+    Writer out(bytes);
+    stable_list::save_snapshot(source, out, codec);
+    return bytes;
+}
+
+/// Loads the reader's next snapshot, or fails the reader too and changes nothing.
+template <class Container, class Codec = detail::NoCodec>
+LoadResult load_snapshot(Container& destination, Reader& in, Codec&& codec = {}) {
+    return detail::load(destination, in, codec, false);
+}
+
+/// Loads data that is one snapshot and no more, or fails and changes nothing.
+template <class Container, class Codec = detail::NoCodec>
+LoadResult load_snapshot(Container& destination, const void* data, std::size_t size,
+                         Codec&& codec = {}) {
+    Reader in(data, size);
+    return detail::load(destination, in, codec, true);
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_SNAPSHOT_HPP
 
 #endif // STABLE_LIST_HPP

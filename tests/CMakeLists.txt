@@ -12,12 +12,14 @@ endif()
 add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
 target_link_libraries(test_support PUBLIC stable_list_strict doctest::doctest)
 target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type detach determinism differential editing_walk errors exception_safety handle
-  handle_map identity iterator order reentrancy sort storage whole_list)
+  allocation allocator any_type append bad_snapshot detach determinism differential editing_walk
+  errors exception_safety golden handle handle_map identity iterator order reader reentrancy
+  snapshot sort storage whole_list)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
 target_link_libraries(unit_tests PRIVATE test_support)
@@ -33,6 +35,12 @@ if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
   add_test(NAME ranges COMMAND ranges_test)
 endif()
 
+if(nlohmann_json_FOUND)
+  stable_list_program(json_test json_test.cpp)
+  target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
+  add_test(NAME json COMMAND json_test)
+endif()
+
 find_package(Threads)
 if(Threads_FOUND AND NOT EMSCRIPTEN)
   stable_list_program(threads_test threads_test.cpp)
@@ -40,17 +48,23 @@ if(Threads_FOUND AND NOT EMSCRIPTEN)
   add_test(NAME threads COMMAND threads_test)
 endif()
 
-# add_output_test(NAME PROGRAM [ARGUMENT...]): the program must print expected/NAME.txt.
+# add_output_test(NAME PROGRAM [ARGUMENT...]): the program must print expected/PROGRAM.txt.
 function(add_output_test name program)
-  add_test(NAME example_${name} COMMAND ${CMAKE_COMMAND}
-    "-DRUN=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:${program}>;${ARGN}"
-    -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${name}.txt
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+  if(TARGET ${program})
+    add_test(NAME example_${name} COMMAND ${CMAKE_COMMAND}
+      "-DRUN=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:${program}>;${ARGN}"
+      -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${program}.txt
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+  endif()
 endfunction()
 
-if(STABLE_LIST_BUILD_EXAMPLES)
-  add_output_test(stage stage)
-  add_output_test(layers layers)
+add_output_test(stage stage)
+add_output_test(layers layers)
+add_output_test(scene scene ${PROJECT_SOURCE_DIR}/examples/scene/village.json)
+add_output_test(scene_from_windows scene ${CMAKE_CURRENT_SOURCE_DIR}/golden/village_from_windows.json)
+if(TARGET hot_reload)
+  add_test(NAME example_hot_reload COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/hot_reload.sh
+           $<TARGET_FILE:hot_reload> $<TARGET_FILE:game_1> $<TARGET_FILE:game_2>)
 endif()
 
 # These try the project as a user's compiler and CMake see it, so once is enough.

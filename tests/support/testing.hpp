@@ -45,6 +45,18 @@ std::string spelled(const StableList<char, Options>& list) {
     return text;
 }
 
+/// Spells "eb", with "d" detached, free slots out of order, and a reused slot.
+template <class Options = Default>
+StableList<char, Options> lived_in() {
+    StableList<char, Options> list = letters<Options>("abcdx");
+    for (const std::size_t slot : {0U, 2U, 4U}) {
+        list.erase(list.handle_at_slot(slot));
+    }
+    list.push_front('e');
+    list.detach(list.handle_at_slot(3));
+    return list;
+}
+
 /// The handle of the element equal to `wanted`, or null.
 template <class List, class Value>
 typename List::handle_type named(const List& list, const Value& wanted) {

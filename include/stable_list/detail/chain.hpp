@@ -125,6 +125,12 @@ public:
         set_prev(beyond, slot);
     }
 
+    /// Links `order` into an empty chain.
+    void assign(const Index* order, std::size_t count) noexcept {
+        size_ = count;
+        relink(order, 0, count);
+    }
+
     void reverse() noexcept {
         for (Index slot = front_; slot != none; slot = prev(slot)) {
             links_[slot] = {prev(slot), next(slot)};

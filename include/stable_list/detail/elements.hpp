@@ -228,6 +228,15 @@ public:
         return added;
     }
 
+    /// Builds `make()` as a detached element, in a slot that `pool.hold_all` took.
+    template <class Make>
+    STABLE_LIST_DETAIL_INLINE void revive(HandleType revived, Make make) {
+        T* const place = storage.address(revived.index());
+        unpoison(place, sizeof(T));
+        construct_from_result(allocator, place, make);
+        ledger.pool.activate({revived.index(), revived.generation()});
+    }
+
     STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
         ledger.unlink(slot);
         ledger.pool.deactivate(slot);

@@ -58,6 +58,16 @@ struct Ledger {
         cache.abandon();
     }
 
+    /// Ends what `pool.hold_all` began: links the live slots of `order`, and frees the others.
+    template <class Slots>
+    void arrange(const Slots& order, const Slots& free_stack) noexcept {
+        chain.assign(order.data(), order.size());
+        cache.assign(order.data(), order.size());
+        for (std::size_t depth = free_stack.size(); depth != 0; --depth) {
+            pool.release(free_stack[depth - 1]);
+        }
+    }
+
     /// Whether the handle names a live element.
     template <class HandleType>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(HandleType handle) const noexcept {

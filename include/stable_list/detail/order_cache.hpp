@@ -69,6 +69,15 @@ public:
         }
     }
 
+    /// Matches a chain that was empty and now is `order`.
+    void assign(const Index* order, std::size_t count) noexcept {
+        if (count != 0) {
+            copy_records(entries_, order, count);
+            record_positions(0, count);
+            publish(count);
+        }
+    }
+
     /// Leaves it to the next walk to rebuild from the chain.
     void abandon() noexcept {
         ++epoch_;
@@ -383,6 +392,7 @@ public:
     static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
     void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
     void reset() noexcept {}
+    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
     void abandon() noexcept {}
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}

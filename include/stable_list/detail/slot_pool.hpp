@@ -38,6 +38,17 @@ public:
         top_ = other.top_;
     }
 
+    /// Starts an unused pool with `used` slots, all taken, that have issued these generations.
+    /// Each is then to be activated, released, or left retired.
+    void hold_all(const Generation* generations, std::size_t used) noexcept {
+        for (Index slot = 0; slot < used; ++slot) {
+            links_[slot] = {slot, generations[slot]};
+            generations_[slot] = 0;
+        }
+        used_ = used;
+        taken_ = used;
+    }
+
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
     [[nodiscard]] std::size_t used() const noexcept { return used_; }
     [[nodiscard]] std::size_t available() const noexcept { return capacity_ - taken_; }

@@ -1,0 +1,197 @@
+#ifndef STABLE_LIST_LAYOUT_HPP
+#define STABLE_LIST_LAYOUT_HPP
+
+#include "list.hpp"
+#include "load_result.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace stable_list {
+
+/// All that a list knows apart from its values. A file format stores this and the values.
+///
+/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+template <class HandleType>
+struct Layout {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    bool wrap_generations = false;
+    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
+    std::vector<Index> order;            ///< Front to back.
+    std::vector<Index> detached;
+    std::vector<Index> free_stack; ///< The next to be reused comes first.
+
+    /// The newest handle that a used slot has issued.
+    [[nodiscard]] HandleType handle(Index slot) const {
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+};
+
+namespace detail {
+
+/// Calls `visit(handle)` for the order and then the detached, until it returns false.
+template <class HandleType, class Visit>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit) {
+    for (const auto* group : {&layout.order, &layout.detached}) {
+        for (const auto slot : *group) {
+            if (!visit(layout.handle(slot))) {
+                return;
+            }
+        }
+    }
+}
+
+/// Fails unless some list could be in this state.
+template <class Pool, class HandleType>
+LoadResult inspect(const Layout<HandleType>& layout) {
+    const auto impossible = [](std::size_t slot, const char* why) {
+        return failure(LoadError::invalid_contents, "slot ", slot, why);
+    };
+    enum class Role : unsigned char { retired, live, reusable };
+    std::vector<Role> roles(layout.generations.size(), Role::retired);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
+        for (const auto slot : *group) {
+            if (slot >= roles.size()) {
+                return impossible(slot, " is listed, but is past the slots in use");
+            }
+            if (roles[slot] != Role::retired) {
+                return impossible(slot, roles[slot] == role ? " is listed twice"
+                                                            : " is live, yet on the free stack");
+            }
+            roles[slot] = role;
+        }
+    }
+    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
+        if (layout.generations[slot] == 0) {
+            return impossible(slot, " has generation 0, which is never issued");
+        }
+        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
+            return impossible(slot, exhausted ? " is free, yet its generations are used up"
+                                              : " is neither live, free nor worn out");
+        }
+    }
+    return {};
+}
+
+/// What a load asks of a destination's capacity.
+struct Demand {
+    std::size_t needed;
+    std::size_t saved;
+    std::size_t max_size;
+    bool grows;
+
+    /// Changes the destination's `capacity` to what it will be after the load.
+    LoadResult settle(std::size_t& capacity, const LoadLimits& limits) const {
+        const bool takes_saved = capacity == 0 && !grows;
+        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        if (needed > most) {
+            return {
+                LoadError::too_small,
+                joined("the data needs capacity ", needed, ", and the destination holds ", most),
+                needed};
+        }
+        const std::size_t wished = takes_saved ? saved : capacity;
+        capacity = wished > needed ? wished : needed;
+        if (takes_saved && (capacity > limits.max_capacity || capacity > max_size)) {
+            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
+                           ", is over the limit; give the destination a capacity, or raise "
+                           "LoadLimits::max_capacity");
+        }
+        return {};
+    }
+};
+
+} // namespace detail
+
+/// Allocates. O(slots ever used).
+template <class T, class Options, class Allocator>
+[[nodiscard]] Layout<Handle<T, Options>>
+export_layout(const StableList<T, Options, Allocator>& list) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    const auto& pool = ledger.pool;
+    Layout<Handle<T, Options>> layout;
+    layout.capacity = list.capacity();
+    layout.wrap_generations = Options::wrap_generations;
+    layout.generations.resize(pool.used());
+    for (Index slot = 0; slot < pool.used(); ++slot) {
+        layout.generations[slot] = pool.last_generation(slot);
+        if (ledger.chain.linked(slot)) {
+            continue; // in the order or on the free stack
+        }
+        if (pool.generation(slot) != 0) {
+            layout.detached.push_back(slot);
+        } else if (!pool.exhausted(layout.generations[slot])) {
+            layout.free_stack.push_back(
+                slot); // the constructor or destructor that called us has it
+        }
+    }
+    for (Index slot = pool.first_free(); slot != ledger.none; slot = pool.next_free(slot)) {
+        layout.free_stack.push_back(slot);
+    }
+    layout.order.resize(list.size());
+    Index* next = layout.order.data();
+    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
+    return layout;
+}
+
+/// Gives `list` this layout, or fails and leaves it as it was.
+///
+/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
+/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+template <class T, class Options, class Allocator, class MakeValue>
+LoadResult restore(StableList<T, Options, Allocator>& list,
+                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const LoadLimits& limits = {}) {
+    using HandleType = Handle<T, Options>;
+    using Elements = detail::Elements<T, Options, Allocator>;
+    constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
+    static_assert(may_fail || std::is_invocable_v<MakeValue&, HandleType>,
+                  "stable_list: make_value must take (handle) or (handle, LoadResult&)");
+    Elements& destination = detail::Access::elements(list);
+    destination.expect_no_walk();
+
+    if (layout.wrap_generations != Options::wrap_generations) {
+        return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
+    }
+    std::size_t capacity = list.capacity();
+    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
+                                Elements::StorageType::grows};
+    LoadResult result = demand.settle(capacity, limits);
+    if (result) {
+        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
+    }
+    if (!result) {
+        return result;
+    }
+
+    // On the heap, because an Inline list may be too large for the stack.
+    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
+    staged->ledger.pool.hold_all(layout.generations.data(), layout.generations.size());
+    detail::for_each_live(layout, [&](HandleType handle) {
+        staged->revive(handle, [&]() -> T {
+            if constexpr (may_fail) {
+                return make_value(handle, result);
+            } else {
+                return make_value(handle);
+            }
+        });
+        return static_cast<bool>(result);
+    });
+    if (result) {
+        staged->ledger.arrange(layout.order, layout.free_stack);
+        destination.take(*staged);
+    }
+    return result;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_LAYOUT_HPP

@@ -1,0 +1,100 @@
+#include "support/testing.hpp"
+
+#include "support/golden.hpp"
+#include "support/snapshots.hpp"
+
+namespace {
+
+struct UnitCodec {
+    static constexpr const char* tag = "Unit";
+    static constexpr std::uint32_t version = 3;
+
+    void write(Writer& out, const Unit& unit) const {
+        std::apply([&](const auto&... field) { (out.write(field), ...); }, unit.fields());
+    }
+    Unit read(Reader& in) const {
+        return {in.read<std::string>(),       in.read<float>(), in.read<double>(),
+                in.read<std::int64_t>(),      in.read<bool>(),  in.read<Side>(),
+                in.read<Units::handle_type>()};
+    }
+};
+
+Bytes golden_bytes(const std::string& name) {
+    const std::string contents = golden_file(name);
+    Bytes bytes;
+    Writer(bytes).write_bytes(contents.data(), contents.size());
+    return bytes;
+}
+
+/// The file opens as `expected`, and saving that still gives the file.
+template <class List, class... Codec>
+void expect_golden(const std::string& name, const List& expected, Codec... codec) {
+    CAPTURE(name);
+    List list;
+    REQUIRE(load(list, golden_bytes(name), codec...).message() == "");
+    CHECK(identical(list, expected));
+    CHECK(list.capacity() == expected.capacity());
+    CHECK(save_snapshot(expected, codec...) == golden_bytes(name));
+}
+
+template <class Value>
+void save_one(Writer& out, const Value& value) {
+    save_snapshot(StableList<Value, Wrapping<Tiny>>(1, {value}), out);
+}
+
+template <class Value>
+void expect_one(Reader& in, const Value& value) {
+    StableList<Value, Wrapping<Tiny>> list;
+    REQUIRE(load_snapshot(list, in).message() == "");
+    CHECK((list.front() == value));
+}
+
+} // namespace
+
+TEST_CASE("version 1 snapshots open whole") {
+    expect_golden("v1_letters.snapshot", lived_in());
+    expect_golden("v1_units.snapshot", golden_units(), UnitCodec{});
+    expect_golden("v1_nested.snapshot", nested_folders(3, 2), FolderCodec{});
+}
+
+TEST_CASE("a version 1 raw snapshot opens on little-endian machines, and is refused on others") {
+    const StableList<std::uint32_t> expected(3, {0x01020304, 5});
+    if (stable_list::detail::little_endian()) {
+        expect_golden("v1_raw.snapshot", expected, stable_list::RawCodec{});
+    } else {
+        StableList<std::uint32_t> list;
+        CHECK(load(list, golden_bytes("v1_raw.snapshot"), stable_list::RawCodec{}).error() ==
+              LoadError::wrong_type);
+    }
+}
+
+TEST_CASE("a version 1 file with a list of each plain type and a side table opens whole") {
+    const auto handle = Handle<int>::from_parts(2, 70'000);
+    const std::tuple values{true,
+                            '\xE9',
+                            std::int8_t{-8},
+                            std::uint8_t{8},
+                            std::int16_t{-16},
+                            std::uint16_t{16},
+                            -32L,
+                            std::size_t{32},
+                            0.5F,
+                            0.25,
+                            Side::enemy,
+                            handle,
+                            std::string("text")};
+    stable_list::HandleMap<Handle<int>, int> table(5);
+    table.insert_or_assign(handle, 42);
+    Bytes bytes;
+    Writer out(bytes);
+    std::apply([&](const auto&... value) { (save_one(out, value), ...); }, values);
+    save_snapshot(table, out);
+    const Bytes file = golden_bytes("v1_plain.snapshot");
+    CHECK(bytes == file);
+
+    Reader in(file.data(), file.size());
+    std::apply([&](const auto&... value) { (expect_one(in, value), ...); }, values);
+    table = {};
+    REQUIRE(load_snapshot(table, in));
+    CHECK(*table.get(handle) == 42);
+}
