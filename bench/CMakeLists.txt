@@ -13,7 +13,8 @@ function(benchmark_program name)
   endforeach()
 endfunction()
 
-benchmark_program(benchmarks frame.cpp edits.cpp reads.cpp sorts.cpp costs.cpp)
+benchmark_program(benchmarks frame.cpp edits.cpp reads.cpp sorts.cpp snapshots.cpp slowest_call.cpp)
+benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)
 
 benchmark_program(debug_benchmarks debug_frame.cpp)
 target_compile_options(debug_benchmarks PRIVATE -O0 -UNDEBUG)

@@ -16,6 +16,10 @@ inline Sizes all_sizes() {
     return {128, 1024, 16384, 131072, 1048576};
 }
 
+inline std::string case_name(const std::string& workload, std::size_t size, const char* container) {
+    return workload + "/" + std::to_string(size) + "/" + container;
+}
+
 /// The world of the case that is running. Google Benchmark enters a case many times, and ageing is
 /// slow, so it is kept until the next case begins.
 struct Fixture {
@@ -46,7 +50,7 @@ void add_case(const std::string& workload, const char* container, const Sizes& s
               Step step) {
     constexpr bool times_itself = std::is_same_v<std::invoke_result_t<Step, WorldType&>, double>;
     for (const std::size_t size : sizes) {
-        const std::string name = workload + "/" + std::to_string(size) + "/" + container;
+        const std::string name = case_name(workload, size, container);
         const auto run = [=](benchmark::State& state) {
             const auto once = [&](WorldType & world) __attribute__((noinline)) {
                 return step(world);

@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ("benchmarks", "debug_benchmarks")
+PROGRAMS = ("benchmarks", "memory_benchmarks", "debug_benchmarks")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),

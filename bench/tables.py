@@ -22,6 +22,8 @@ WORKLOADS = {
     "fill": "Fill",
     "clear": "Clear",
     "copy": "Copy assignment",
+    "save_raw": "Save, `RawCodec`",
+    "load_raw": "Load, `RawCodec`",
     "sort_random": "Sort, random keys",
     "sort_1_changed": "Sort, 1% of keys changed",
     "y_sorted_frame": "Move all, sort, walk",
@@ -35,6 +37,7 @@ CONTAINERS = {
     "plain_vector": "plain vector",
     "indexed_vector": "indexed vector",
     "colony": "`plf::colony`",
+    "memcpy": "`memcpy`",
     "uncached": "cache off",
     "by_key": "`sort_by_key`",
     "inline": "`Inline`",
@@ -107,6 +110,9 @@ def costs_tables(results):
 
         return (CONTAINERS[container],), cell
 
+    def snapshot(part, title):
+        return (title,), lambda size: f"{results.get(f'snapshot_bytes/{size}/{part}', 0):.0f}"
+
     def across(title, prefix, unit):
         found = [c for c in CONTAINERS if prefix + c in results]
         return table(["", *(CONTAINERS[c] for c in found)],
@@ -115,5 +121,10 @@ def costs_tables(results):
     return "\n\n".join((
         across("Bytes a slot beyond `T`", "memory/16384/", 1),
         size_table(("Slowest call, µs",), map(slowest, ("stable", "table_vector"))),
+        size_table(("`RawCodec` snapshot, bytes an element",), (
+            snapshot("file", "The file"),
+            snapshot("saving", "Allocated to save into a reused buffer"),
+            snapshot("loading", "Allocated to load"),
+        )),
         across("Compiling a small program, ms", "compile/1/", 1e6),
     ))

@@ -36,6 +36,9 @@ TARGETS = [
     Target("sort_1_changed", "list", at(8, SIZES[:4]), ours="by_key"),
     Target("y_sorted_frame", "table_vector", at(1, SIZES[:4])),
     Target("y_sorted_frame", "table_vector", at(1, SIZES[:4]), ours="by_key"),
+    Target("copy", "memcpy", {16 * KI: 0.5}),
+    Target("save_raw", "memcpy", {16 * KI: 0.1}),
+    Target("load_raw", "memcpy", {16 * KI: 0.1}),
 ]
 
 
