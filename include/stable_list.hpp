@@ -3852,6 +3852,45 @@ private:
 
 #endif // STABLE_LIST_HANDLE_MAP_HPP
 
+// ======== stable_list/detail/text.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_TEXT_HPP
+#define STABLE_LIST_DETAIL_TEXT_HPP
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+template <class Part>
+void append_text(std::string& text, const Part& part) {
+    if constexpr (std::is_arithmetic_v<Part>) {
+        text += std::to_string(part);
+    } else {
+        text += std::string_view(part);
+    }
+}
+
+/// Joins strings and numbers.
+template <class... Parts>
+std::string joined(const Parts&... parts) {
+    std::string text;
+    (append_text(text, parts), ...);
+    return text;
+}
+
+/// Text from a file, made fit for a message.
+inline std::string in_quotes(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_TEXT_HPP
+
 // ======== stable_list/load_result.hpp ========
 
 #ifndef STABLE_LIST_LOAD_RESULT_HPP
@@ -3859,8 +3898,6 @@ private:
 
 #include <cstddef>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 
 namespace stable_list {
@@ -3910,32 +3947,9 @@ struct LoadLimits {
 
 namespace detail {
 
-template <class Part>
-void append_text(std::string& text, const Part& part) {
-    if constexpr (std::is_integral_v<Part>) {
-        text += std::to_string(part);
-    } else {
-        text += std::string_view(part);
-    }
-}
-
-/// Joins strings and integers.
-template <class... Parts>
-std::string joined(const Parts&... parts) {
-    std::string text;
-    (append_text(text, parts), ...);
-    return text;
-}
-
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, joined(parts...)};
-}
-
-/// Text from a file, made fit for a message.
-inline std::string in_quotes(std::string_view text) {
-    constexpr std::size_t longest = 60;
-    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
 }
 
 } // namespace detail
@@ -4658,6 +4672,81 @@ Value read_value(Codec& codec, Reader& in) {
 } // namespace stable_list
 
 #endif // STABLE_LIST_CODEC_HPP
+
+// ======== stable_list/dump.hpp ========
+
+#ifndef STABLE_LIST_DUMP_HPP
+#define STABLE_LIST_DUMP_HPP
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+namespace stable_list {
+namespace detail {
+
+template <class Index>
+std::string slot_name(Index slot) {
+    return slot == no_slot<Index> ? "none" : joined(slot);
+}
+
+/// The slots that `next` leads through. It is bounded, as a damaged list is worth dumping too.
+template <class Index, class Next>
+std::string trail(Index slot, std::size_t used, Next next) {
+    std::string text;
+    for (std::size_t steps = 0; slot < used && steps < used; ++steps, slot = next(slot)) {
+        text += joined(" ", slot);
+    }
+    return text;
+}
+
+template <class LedgerType, class Index>
+std::string slot_state(const LedgerType& ledger, Index slot) {
+    const bool linked = ledger.chain.linked(slot);
+    if (ledger.pool.generation(slot) != 0) {
+        return linked ? joined("prev ", slot_name(ledger.chain.prev(slot)), ", next ",
+                               slot_name(ledger.chain.next(slot)))
+                      : "detached";
+    }
+    if (linked) {
+        return "free";
+    }
+    return ledger.pool.exhausted(ledger.pool.last_generation(slot)) ? "retired"
+                                                                    : "being built or destroyed";
+}
+
+} // namespace detail
+
+/// The order, the free stack and every used slot, as lines for a log. `describe(value)`, if given,
+/// returns a string or a number to show beside each element. The wording may change.
+template <class T, class Options, class Allocator, class Describe = std::nullptr_t>
+[[nodiscard]] std::string dump(const StableList<T, Options, Allocator>& list,
+                               [[maybe_unused]] Describe describe = nullptr) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    const std::size_t used = ledger.pool.used();
+    const auto next = [&](Index slot) { return ledger.chain.next(slot); };
+    const auto next_free = [&](Index slot) { return ledger.pool.next_free(slot); };
+    std::string text = detail::joined(
+        "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
+        "\norder:", detail::trail(ledger.chain.front(), used, next),
+        "\nfree stack:", detail::trail(ledger.pool.first_free(), used, next_free), "\n");
+    for (Index slot = 0; slot < used; ++slot) {
+        text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
+                               ", ", detail::slot_state(ledger, slot));
+        if constexpr (!std::is_null_pointer_v<Describe>) {
+            if (const T* const value = list.get(list.handle_at_slot(slot))) {
+                text += detail::joined(" = ", describe(*value));
+            }
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_DUMP_HPP
 
 // ======== stable_list/pmr.hpp ========
 

@@ -9,20 +9,25 @@ if(NOT doctest_FOUND)
   target_include_directories(doctest::doctest INTERFACE ${doctest_SOURCE_DIR})
 endif()
 
-add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
-target_link_libraries(test_support PUBLIC stable_list_strict doctest::doctest)
-target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+add_library(test_settings INTERFACE)
+target_link_libraries(test_settings INTERFACE stable_list_strict)
+target_include_directories(test_settings INTERFACE .)
+target_compile_definitions(test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+
+add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
+target_link_libraries(test_support PUBLIC test_settings doctest::doctest)
+
+add_subdirectory(fuzz)
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type append bad_snapshot detach determinism differential editing_walk
-  errors exception_safety golden handle handle_map identity iterator order reader reentrancy
+  allocation allocator any_type append bad_snapshot detach determinism dump editing_walk errors
+  exception_safety golden handle handle_map identity iterator order reader reentrancy seeded_fuzz
   snapshot sort storage whole_list)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
-target_link_libraries(unit_tests PRIVATE test_support)
+target_link_libraries(unit_tests PRIVATE test_support check_operations check_loading)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit_tests --source-file=*/${suite}_test.cpp)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")

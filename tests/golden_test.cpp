@@ -5,20 +5,6 @@
 
 namespace {
 
-struct UnitCodec {
-    static constexpr const char* tag = "Unit";
-    static constexpr std::uint32_t version = 3;
-
-    void write(Writer& out, const Unit& unit) const {
-        std::apply([&](const auto&... field) { (out.write(field), ...); }, unit.fields());
-    }
-    Unit read(Reader& in) const {
-        return {in.read<std::string>(),       in.read<float>(), in.read<double>(),
-                in.read<std::int64_t>(),      in.read<bool>(),  in.read<Side>(),
-                in.read<Units::handle_type>()};
-    }
-};
-
 Bytes golden_bytes(const std::string& name) {
     const std::string contents = golden_file(name);
     Bytes bytes;

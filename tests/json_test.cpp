@@ -14,7 +14,7 @@ using stable_list::LoadResult;
 
 namespace {
 
-struct UnitCodec {
+struct UnitJson {
     static constexpr const char* tag = "Unit";
     static constexpr std::uint32_t version = 3;
 
@@ -80,7 +80,7 @@ std::string scene_error(const std::string& text) {
     json document;
     LoadResult result = stable_list::parse_json(document, text);
     if (result) {
-        result = load_scene(units, document, UnitCodec{});
+        result = load_scene(units, document, UnitJson{});
     }
     CHECK(identical(units, golden_units()));
     return result.message();
@@ -88,11 +88,11 @@ std::string scene_error(const std::string& text) {
 
 LoadResult state_error(const char* pointer, const json& value) {
     Units units = golden_units();
-    json state = save_json(units, UnitCodec{});
+    json state = save_json(units, UnitJson{});
     state[json::json_pointer(pointer)] = value;
     units.pop_back();
     const Units before = units;
-    LoadResult result = load_json(units, state, UnitCodec{});
+    LoadResult result = load_json(units, state, UnitJson{});
     CHECK(identical(units, before));
     return result;
 }
@@ -108,18 +108,18 @@ TEST_CASE_TEMPLATE("the exact state survives as text", Options, Default, Inlined
 TEST_CASE("version 1 files open whole") {
     const json state = parsed(golden_file("v1_state.json"));
     Units units;
-    REQUIRE(load_json(units, state, UnitCodec{}));
+    REQUIRE(load_json(units, state, UnitJson{}));
     CHECK(identical(units, golden_units()));
     CHECK(units.capacity() == 10);
-    CHECK(save_json(units, UnitCodec{}) == state);
+    CHECK(save_json(units, UnitJson{}) == state);
     CHECK(state["values"][0]["target"] == json{{"index", 1}, {"generation", 3}});
 
     const json scene = parsed(golden_file("v1_scene.json"));
-    CHECK(save_scene(units, UnitCodec{}) == scene);
+    CHECK(save_scene(units, UnitJson{}) == scene);
     units = {};
-    REQUIRE(load_scene(units, scene, UnitCodec{}));
+    REQUIRE(load_scene(units, scene, UnitJson{}));
     CHECK(units.front().target == units.back_handle());
-    CHECK(save_scene(units, UnitCodec{}) == scene);
+    CHECK(save_scene(units, UnitJson{}) == scene);
     CHECK(scene[0]["target"] == "knight");
     CHECK(scene[1]["x"].dump() == "0.1");
 }

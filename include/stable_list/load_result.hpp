@@ -1,10 +1,10 @@
 #ifndef STABLE_LIST_LOAD_RESULT_HPP
 #define STABLE_LIST_LOAD_RESULT_HPP
 
+#include "detail/text.hpp"
+
 #include <cstddef>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 
 namespace stable_list {
@@ -54,32 +54,9 @@ struct LoadLimits {
 
 namespace detail {
 
-template <class Part>
-void append_text(std::string& text, const Part& part) {
-    if constexpr (std::is_integral_v<Part>) {
-        text += std::to_string(part);
-    } else {
-        text += std::string_view(part);
-    }
-}
-
-/// Joins strings and integers.
-template <class... Parts>
-std::string joined(const Parts&... parts) {
-    std::string text;
-    (append_text(text, parts), ...);
-    return text;
-}
-
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, joined(parts...)};
-}
-
-/// Text from a file, made fit for a message.
-inline std::string in_quotes(std::string_view text) {
-    constexpr std::size_t longest = 60;
-    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
 }
 
 } // namespace detail

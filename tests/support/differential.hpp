@@ -391,13 +391,15 @@ private:
     /// While one exists, elements make no edits of their own.
     class Silence {
     public:
-        explicit Silence(Differential& test) : flag_(test.listening_) { flag_ = false; }
+        explicit Silence(Differential& test)
+            : flag_(test.listening_), before_(std::exchange(flag_, false)) {}
         Silence(const Silence&) = delete;
         Silence& operator=(const Silence&) = delete;
-        ~Silence() { flag_ = true; }
+        ~Silence() { flag_ = before_; }
 
     private:
         bool& flag_;
+        bool before_;
     };
 
     Choices choices_;

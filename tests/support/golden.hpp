@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_GOLDEN_HPP
 #define TESTS_SUPPORT_GOLDEN_HPP
 
-#include <stable_list/list.hpp>
+#include <stable_list/snapshot.hpp>
 
 #include <cstdint>
 #include <fstream>
@@ -40,6 +40,20 @@ struct Unit {
 };
 
 using Units = stable_list::StableList<Unit, UnitOptions>;
+
+struct UnitCodec {
+    static constexpr const char* tag = "Unit";
+    static constexpr std::uint32_t version = 3;
+
+    void write(stable_list::Writer& out, const Unit& unit) const {
+        std::apply([&](const auto&... field) { (out.write(field), ...); }, unit.fields());
+    }
+    Unit read(stable_list::Reader& in) const {
+        return {in.read<std::string>(),       in.read<float>(), in.read<double>(),
+                in.read<std::int64_t>(),      in.read<bool>(),  in.read<Side>(),
+                in.read<Units::handle_type>()};
+    }
+};
 
 /// Has a slot of every kind: retired, reused, linked, detached and free.
 inline Units golden_units() {

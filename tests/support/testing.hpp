@@ -1,15 +1,7 @@
 #ifndef TESTS_SUPPORT_TESTING_HPP
 #define TESTS_SUPPORT_TESTING_HPP
 
-// Every test includes this first, so that a broken precondition is an exception it can expect.
-struct BrokenPrecondition {
-    const char* message;
-};
-inline void break_precondition(const char* message) {
-    throw BrokenPrecondition{message};
-}
-#define STABLE_LIST_ASSERT(condition, message)                                                     \
-    ((condition) ? static_cast<void>(0) : break_precondition(message))
+#include "preconditions.hpp"
 
 #include "options.hpp"
 

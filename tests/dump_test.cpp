@@ -1,0 +1,35 @@
+#include "support/testing.hpp"
+
+#include <stable_list/dump.hpp>
+
+TEST_CASE_TEMPLATE("a dump shows the order, the free stack and each used slot", Options,
+                   EVERY_KIND) {
+    CHECK(dump(lived_in<Options>(), [](char letter) { return std::string(1, letter); }) ==
+          "size 2, capacity 64, available 61\n"
+          "order: 4 1\n"
+          "free stack: 2 0\n"
+          "slot 0: generation 1, free\n"
+          "slot 1: generation 1, prev 4, next none = b\n"
+          "slot 2: generation 1, free\n"
+          "slot 3: generation 1, detached = d\n"
+          "slot 4: generation 2, prev none, next 1 = e\n");
+}
+
+TEST_CASE("a dump tells a retired slot from one whose element is being built") {
+    StableList<int, Tiny> list(2);
+    for (int round = 0; round < 255; ++round) {
+        list.erase(list.push_back(0));
+    }
+    std::string text;
+    list.push_back_with([&](Handle<int, Tiny> /*handle*/) {
+        text = dump(list);
+        return 7;
+    });
+    CHECK(mentions(text, "slot 0: generation 255, retired\n"));
+    CHECK(mentions(text, "slot 1: generation 1, being built or destroyed\n"));
+    CHECK(mentions(dump(list, [](int value) { return value; }), "next none = 7\n"));
+}
+
+TEST_CASE("a list without memory can be dumped") {
+    CHECK(dump(StableList<int>()) == "size 0, capacity 0, available 0\norder:\nfree stack:\n");
+}

@@ -1,0 +1,40 @@
+// Quick, repeatable runs of what scripts/fuzz runs at length.
+#include "support/testing.hpp"
+
+#include "fuzz/checks.hpp"
+#include "support/choices.hpp"
+#include "support/golden.hpp"
+
+TEST_CASE("random operations agree with a model built on std::list") {
+    for (unsigned seed = 0; seed < 180; ++seed) {
+        CAPTURE(seed);
+        std::vector<std::uint8_t> bytes = seeded_bytes(seed, 20'000);
+        bytes[0] = static_cast<std::uint8_t>(seed); // each kind of list in turn
+        REQUIRE(check_operations(bytes.data(), bytes.size()) == "");
+    }
+}
+
+TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a valid list") {
+    std::mt19937 random(1);
+    for (const std::string name : {"letters", "units", "nested", "raw", "plain"}) {
+        const std::string file = golden_file("v1_" + name + ".snapshot");
+        for (int round = 0; round < 200; ++round) {
+            CAPTURE(name);
+            CAPTURE(round);
+            std::vector<std::uint8_t> bytes(file.begin(), file.end());
+            for (int damage = 0; damage <= round % 2; ++damage) {
+                const auto value = static_cast<std::uint8_t>(random() % (round % 3 == 0 ? 256 : 8));
+                bytes[random() % bytes.size()] = value;
+            }
+            REQUIRE(check_loading(bytes.data(), bytes.size()) == "");
+        }
+    }
+}
+
+TEST_CASE("restore accepts exactly the random layouts that are possible") {
+    for (unsigned seed = 0; seed < 500; ++seed) {
+        CAPTURE(seed);
+        const std::vector<std::uint8_t> bytes = seeded_bytes(seed, 100);
+        REQUIRE(check_loading(bytes.data(), bytes.size()) == "");
+    }
+}
