@@ -96,6 +96,14 @@ enum class Walk { proceed, stop };
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
+// inlined code would still copy every argument to the stack. The user's code stays unoptimised.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
+#else
+#define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 #define STABLE_LIST_DETAIL_ASAN
 #elif defined(__has_feature)
@@ -601,10 +609,14 @@ public:
     [[nodiscard]] Index back() const noexcept { return back_; }
 
     /// `slot` must be live.
-    [[nodiscard]] bool linked(Index slot) const noexcept { return links_[slot].next != slot; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool linked(Index slot) const noexcept {
+        return links_[slot].next != slot;
+    }
 
     /// `slot` must be linked.
-    [[nodiscard]] Index next(Index slot) const noexcept { return links_[slot].next; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index next(Index slot) const noexcept {
+        return links_[slot].next;
+    }
     [[nodiscard]] Index prev(Index slot) const noexcept {
         const auto stored = static_cast<Index>(links_[slot].prev);
         return STABLE_LIST_DETAIL_RARELY(highest_tag_ != 0) ? untagged(stored, slot) : stored;
@@ -616,7 +628,8 @@ public:
     }
 
     /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
-    [[nodiscard]] Index after(Index slot, Direction direction) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot,
+                                                        Direction direction) const noexcept {
         if (slot == none) {
             return first(direction);
         }
@@ -906,6 +919,11 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// For a walk that has nothing to load ahead.
+struct Cold {
+    void prefetch(std::size_t /*slot*/) const noexcept {}
+};
+
 /// The cache's arrays, on loan to a sort.
 template <class Index>
 struct SortSpace {
@@ -1099,10 +1117,6 @@ public:
     }
 
 private:
-    struct Cold {
-        void prefetch(std::size_t /*slot*/) const noexcept {}
-    };
-
     // Below this length the values fit in a core's own caches, and prefetching only costs.
     static constexpr std::size_t look_from_length = 32768;
     static constexpr std::size_t look_distance = 96;
@@ -1195,7 +1209,7 @@ private:
     }
 
     /// Rebuilds without a branch to mispredict.
-    void drop_tombstones() const noexcept {
+    STABLE_LIST_DETAIL_HOT void drop_tombstones() const noexcept {
         Index* const entries = entries_;
         std::size_t kept = 0;
         for (std::size_t position = 0, length = length_; position < length; ++position) {
@@ -1206,7 +1220,8 @@ private:
         record_positions(0, kept);
     }
 
-    void record_positions(std::size_t first, std::size_t last) const noexcept {
+    STABLE_LIST_DETAIL_HOT void record_positions(std::size_t first,
+                                                 std::size_t last) const noexcept {
         for (; first < last; ++first) {
             positions_[entries_[first]] = static_cast<Index>(first);
         }
@@ -1285,9 +1300,12 @@ public:
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
-    [[nodiscard]] Cursor<Index> locate(Index slot) const noexcept { return {slot}; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
+        return {slot};
+    }
     template <Direction Way, class Warm>
-    bool try_step(Cursor<Index>& /*cursor*/, const Warm& /*warm*/) const noexcept {
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& /*cursor*/,
+                                            const Warm& /*warm*/) const noexcept {
         return false;
     }
     template <Direction Way, class Visit>
@@ -1343,8 +1361,8 @@ public:
     /// Starts an unused pool with `used` slots, all taken, that have issued these generations.
     /// Each is then to be activated, released, or left retired.
     void hold_all(const Generation* generations, std::size_t used) noexcept {
-        for (Index slot = 0; slot < used; ++slot) {
-            links_[slot] = {slot, generations[slot]};
+        for (std::size_t slot = 0; slot < used; ++slot) {
+            links_[slot] = {static_cast<Index>(slot), generations[slot]};
             generations_[slot] = 0;
         }
         used_ = used;
@@ -1613,7 +1631,7 @@ struct Ledger {
 
     /// Calls `visit(slot)` in order until it returns false. It must not edit the list.
     template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_INLINE void walk(Visit visit) const {
+    STABLE_LIST_DETAIL_HOT void walk(Visit visit) const {
         Cursor<Index> cursor = start(Way);
         while (cursor.slot != none && cache.template visit_run<Way>(cursor, visit)) {
             cursor = cache.locate(chain.after(cursor.slot, Way));
@@ -1622,7 +1640,7 @@ struct Ledger {
 
     /// As `walk`, but `visit` may edit the list.
     template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_INLINE void editing_walk(Visit visit) {
+    STABLE_LIST_DETAIL_HOT void editing_walk(Visit visit) {
         Cursor<Index> cursor = start(Way);
         Frame frame(walks, chain, cursor.slot, Way);
         while (cursor.slot != none) {
@@ -1644,7 +1662,7 @@ struct Ledger {
 
     /// Calls `visit(slot)` on the live slots, detached ones too, by index, until it returns false.
     template <class Visit>
-    STABLE_LIST_DETAIL_INLINE void walk_unordered(Visit visit) const {
+    STABLE_LIST_DETAIL_HOT void walk_unordered(Visit visit) const {
         for (std::size_t slot = 0, used = pool.used(); slot < used; ++slot) {
             if (pool.generation(slot) != 0 && !visit(static_cast<Index>(slot))) {
                 return;
@@ -2456,7 +2474,7 @@ public:
                                     : HandleType::from_parts(cursor_.slot, generation_);
     }
 
-    STABLE_LIST_DETAIL_INLINE reference operator*() const {
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
         STABLE_LIST_ASSERT(cursor_.slot != none &&
                                owner_->ledger.pool.generation(cursor_.slot) == generation_,
                            "stable_list: the iterator is at the end, or its element was erased");
@@ -2464,8 +2482,8 @@ public:
     }
     STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
 
-    STABLE_LIST_DETAIL_INLINE Iterator& operator++() { return step<Way>(); }
-    STABLE_LIST_DETAIL_INLINE Iterator& operator--() { return step<opposite(Way)>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Way>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<opposite(Way)>(); }
     Iterator operator++(int) {
         const Iterator before = *this;
         ++*this;
@@ -3992,12 +4010,20 @@ struct Layout {
 
 namespace detail {
 
-/// Calls `visit(handle)` for the order and then the detached, until it returns false.
-template <class HandleType, class Visit>
-STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit) {
+/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
+/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
+template <class HandleType, class Visit, class Warm = Cold>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
+                                             const Warm& warm = {}) {
+    constexpr std::size_t distance = 16;
     for (const auto* group : {&layout.order, &layout.detached}) {
-        for (const auto slot : *group) {
-            if (!visit(layout.handle(slot))) {
+        const auto* const listed = group->data();
+        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
+            if (at + distance < count) {
+                warm.prefetch(listed[at + distance]);
+                prefetch_in_array(layout.generations.data(), listed[at + distance]);
+            }
+            if (!visit(layout.handle(listed[at]))) {
                 return;
             }
         }
@@ -4079,7 +4105,7 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     layout.capacity = list.capacity();
     layout.wrap_generations = Options::wrap_generations;
     layout.generations.resize(pool.used());
-    for (Index slot = 0; slot < pool.used(); ++slot) {
+    for (Index slot = 0, used = static_cast<Index>(pool.used()); slot < used; ++slot) {
         layout.generations[slot] = pool.last_generation(slot);
         if (ledger.chain.linked(slot)) {
             continue; // in the order or on the free stack
@@ -4087,8 +4113,8 @@ export_layout(const StableList<T, Options, Allocator>& list) {
         if (pool.generation(slot) != 0) {
             layout.detached.push_back(slot);
         } else if (!pool.exhausted(layout.generations[slot])) {
-            layout.free_stack.push_back(
-                slot); // the constructor or destructor that called us has it
+            // The constructor or destructor that called us has it.
+            layout.free_stack.push_back(slot);
         }
     }
     for (Index slot = pool.first_free(); slot != ledger.none; slot = pool.next_free(slot)) {
@@ -4133,7 +4159,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
     // On the heap, because an Inline list may be too large for the stack.
     const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
     staged->ledger.pool.hold_all(layout.generations.data(), layout.generations.size());
-    detail::for_each_live(layout, [&](HandleType handle) {
+    const auto revive = [&](HandleType handle) {
         staged->revive(handle, [&]() -> T {
             if constexpr (may_fail) {
                 return make_value(handle, result);
@@ -4142,7 +4168,8 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
             }
         });
         return static_cast<bool>(result);
-    });
+    };
+    detail::for_each_live(layout, revive, *staged);
     if (result) {
         staged->ledger.arrange(layout.order, layout.free_stack);
         destination.take(*staged);
@@ -4731,7 +4758,7 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
         "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
         "\norder:", detail::trail(ledger.chain.front(), used, next),
         "\nfree stack:", detail::trail(ledger.pool.first_free(), used, next_free), "\n");
-    for (Index slot = 0; slot < used; ++slot) {
+    for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
         text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
                                ", ", detail::slot_state(ledger, slot));
         if constexpr (!std::is_null_pointer_v<Describe>) {
@@ -5049,10 +5076,11 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
         Envelope::write_array(out, *group);
     }
-    for_each_live(layout, [&](Handle<T, Options> handle) {
+    const auto write_value = [&](Handle<T, Options> handle) {
         codec.write(out, list[handle]);
         return true;
-    });
+    };
+    for_each_live(layout, write_value, Access::elements(list));
 }
 
 template <class T, class Options, class Allocator, class Codec>

@@ -200,7 +200,7 @@ TEST_CASE_TEMPLATE("an inconsistent comparison or key loses nothing", Options, D
     for (const unsigned odds : {1U, 2U, 3U, 50U, 200U}) {
         list.sort([&](const auto&, const auto&) { return random() % odds == 0; });
         REQUIRE(list.validate());
-        list.sort_by_key([&](const auto&) { return random() % (odds * odds); });
+        list.sort_by_key([&](const auto&) { return random() % (std::size_t{odds} * odds); });
         REQUIRE(list.validate());
         CHECK(handles_in(list).size() == 400);
     }

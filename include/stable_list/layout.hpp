@@ -34,12 +34,20 @@ struct Layout {
 
 namespace detail {
 
-/// Calls `visit(handle)` for the order and then the detached, until it returns false.
-template <class HandleType, class Visit>
-STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit) {
+/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
+/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
+template <class HandleType, class Visit, class Warm = Cold>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
+                                             const Warm& warm = {}) {
+    constexpr std::size_t distance = 16;
     for (const auto* group : {&layout.order, &layout.detached}) {
-        for (const auto slot : *group) {
-            if (!visit(layout.handle(slot))) {
+        const auto* const listed = group->data();
+        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
+            if (at + distance < count) {
+                warm.prefetch(listed[at + distance]);
+                prefetch_in_array(layout.generations.data(), listed[at + distance]);
+            }
+            if (!visit(layout.handle(listed[at]))) {
                 return;
             }
         }
@@ -121,7 +129,7 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     layout.capacity = list.capacity();
     layout.wrap_generations = Options::wrap_generations;
     layout.generations.resize(pool.used());
-    for (Index slot = 0; slot < pool.used(); ++slot) {
+    for (Index slot = 0, used = static_cast<Index>(pool.used()); slot < used; ++slot) {
         layout.generations[slot] = pool.last_generation(slot);
         if (ledger.chain.linked(slot)) {
             continue; // in the order or on the free stack
@@ -129,8 +137,8 @@ export_layout(const StableList<T, Options, Allocator>& list) {
         if (pool.generation(slot) != 0) {
             layout.detached.push_back(slot);
         } else if (!pool.exhausted(layout.generations[slot])) {
-            layout.free_stack.push_back(
-                slot); // the constructor or destructor that called us has it
+            // The constructor or destructor that called us has it.
+            layout.free_stack.push_back(slot);
         }
     }
     for (Index slot = pool.first_free(); slot != ledger.none; slot = pool.next_free(slot)) {
@@ -175,7 +183,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
     // On the heap, because an Inline list may be too large for the stack.
     const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
     staged->ledger.pool.hold_all(layout.generations.data(), layout.generations.size());
-    detail::for_each_live(layout, [&](HandleType handle) {
+    const auto revive = [&](HandleType handle) {
         staged->revive(handle, [&]() -> T {
             if constexpr (may_fail) {
                 return make_value(handle, result);
@@ -184,7 +192,8 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
             }
         });
         return static_cast<bool>(result);
-    });
+    };
+    detail::for_each_live(layout, revive, *staged);
     if (result) {
         staged->ledger.arrange(layout.order, layout.free_stack);
         destination.take(*staged);

@@ -55,10 +55,14 @@ public:
     [[nodiscard]] Index back() const noexcept { return back_; }
 
     /// `slot` must be live.
-    [[nodiscard]] bool linked(Index slot) const noexcept { return links_[slot].next != slot; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool linked(Index slot) const noexcept {
+        return links_[slot].next != slot;
+    }
 
     /// `slot` must be linked.
-    [[nodiscard]] Index next(Index slot) const noexcept { return links_[slot].next; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index next(Index slot) const noexcept {
+        return links_[slot].next;
+    }
     [[nodiscard]] Index prev(Index slot) const noexcept {
         const auto stored = static_cast<Index>(links_[slot].prev);
         return STABLE_LIST_DETAIL_RARELY(highest_tag_ != 0) ? untagged(stored, slot) : stored;
@@ -70,7 +74,8 @@ public:
     }
 
     /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
-    [[nodiscard]] Index after(Index slot, Direction direction) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot,
+                                                        Direction direction) const noexcept {
         if (slot == none) {
             return first(direction);
         }

@@ -19,6 +19,14 @@
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
+// inlined code would still copy every argument to the stack. The user's code stays unoptimised.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
+#else
+#define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 #define STABLE_LIST_DETAIL_ASAN
 #elif defined(__has_feature)

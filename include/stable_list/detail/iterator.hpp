@@ -64,7 +64,7 @@ public:
                                     : HandleType::from_parts(cursor_.slot, generation_);
     }
 
-    STABLE_LIST_DETAIL_INLINE reference operator*() const {
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
         STABLE_LIST_ASSERT(cursor_.slot != none &&
                                owner_->ledger.pool.generation(cursor_.slot) == generation_,
                            "stable_list: the iterator is at the end, or its element was erased");
@@ -72,8 +72,8 @@ public:
     }
     STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
 
-    STABLE_LIST_DETAIL_INLINE Iterator& operator++() { return step<Way>(); }
-    STABLE_LIST_DETAIL_INLINE Iterator& operator--() { return step<opposite(Way)>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Way>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<opposite(Way)>(); }
     Iterator operator++(int) {
         const Iterator before = *this;
         ++*this;

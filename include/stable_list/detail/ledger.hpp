@@ -144,7 +144,7 @@ struct Ledger {
 
     /// Calls `visit(slot)` in order until it returns false. It must not edit the list.
     template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_INLINE void walk(Visit visit) const {
+    STABLE_LIST_DETAIL_HOT void walk(Visit visit) const {
         Cursor<Index> cursor = start(Way);
         while (cursor.slot != none && cache.template visit_run<Way>(cursor, visit)) {
             cursor = cache.locate(chain.after(cursor.slot, Way));
@@ -153,7 +153,7 @@ struct Ledger {
 
     /// As `walk`, but `visit` may edit the list.
     template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_INLINE void editing_walk(Visit visit) {
+    STABLE_LIST_DETAIL_HOT void editing_walk(Visit visit) {
         Cursor<Index> cursor = start(Way);
         Frame frame(walks, chain, cursor.slot, Way);
         while (cursor.slot != none) {
@@ -175,7 +175,7 @@ struct Ledger {
 
     /// Calls `visit(slot)` on the live slots, detached ones too, by index, until it returns false.
     template <class Visit>
-    STABLE_LIST_DETAIL_INLINE void walk_unordered(Visit visit) const {
+    STABLE_LIST_DETAIL_HOT void walk_unordered(Visit visit) const {
         for (std::size_t slot = 0, used = pool.used(); slot < used; ++slot) {
             if (pool.generation(slot) != 0 && !visit(static_cast<Index>(slot))) {
                 return;

@@ -19,6 +19,11 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// For a walk that has nothing to load ahead.
+struct Cold {
+    void prefetch(std::size_t /*slot*/) const noexcept {}
+};
+
 /// The cache's arrays, on loan to a sort.
 template <class Index>
 struct SortSpace {
@@ -212,10 +217,6 @@ public:
     }
 
 private:
-    struct Cold {
-        void prefetch(std::size_t /*slot*/) const noexcept {}
-    };
-
     // Below this length the values fit in a core's own caches, and prefetching only costs.
     static constexpr std::size_t look_from_length = 32768;
     static constexpr std::size_t look_distance = 96;
@@ -308,7 +309,7 @@ private:
     }
 
     /// Rebuilds without a branch to mispredict.
-    void drop_tombstones() const noexcept {
+    STABLE_LIST_DETAIL_HOT void drop_tombstones() const noexcept {
         Index* const entries = entries_;
         std::size_t kept = 0;
         for (std::size_t position = 0, length = length_; position < length; ++position) {
@@ -319,7 +320,8 @@ private:
         record_positions(0, kept);
     }
 
-    void record_positions(std::size_t first, std::size_t last) const noexcept {
+    STABLE_LIST_DETAIL_HOT void record_positions(std::size_t first,
+                                                 std::size_t last) const noexcept {
         for (; first < last; ++first) {
             positions_[entries_[first]] = static_cast<Index>(first);
         }
@@ -398,9 +400,12 @@ public:
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
-    [[nodiscard]] Cursor<Index> locate(Index slot) const noexcept { return {slot}; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
+        return {slot};
+    }
     template <Direction Way, class Warm>
-    bool try_step(Cursor<Index>& /*cursor*/, const Warm& /*warm*/) const noexcept {
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& /*cursor*/,
+                                            const Warm& /*warm*/) const noexcept {
         return false;
     }
     template <Direction Way, class Visit>

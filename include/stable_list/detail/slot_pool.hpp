@@ -41,8 +41,8 @@ public:
     /// Starts an unused pool with `used` slots, all taken, that have issued these generations.
     /// Each is then to be activated, released, or left retired.
     void hold_all(const Generation* generations, std::size_t used) noexcept {
-        for (Index slot = 0; slot < used; ++slot) {
-            links_[slot] = {slot, generations[slot]};
+        for (std::size_t slot = 0; slot < used; ++slot) {
+            links_[slot] = {static_cast<Index>(slot), generations[slot]};
             generations_[slot] = 0;
         }
         used_ = used;

@@ -48,10 +48,11 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
         Envelope::write_array(out, *group);
     }
-    for_each_live(layout, [&](Handle<T, Options> handle) {
+    const auto write_value = [&](Handle<T, Options> handle) {
         codec.write(out, list[handle]);
         return true;
-    });
+    };
+    for_each_live(layout, write_value, Access::elements(list));
 }
 
 template <class T, class Options, class Allocator, class Codec>
