@@ -11,6 +11,9 @@ add_library(stable_list INTERFACE)
 add_library(stable_list::stable_list ALIAS stable_list)
 target_include_directories(stable_list INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(stable_list INTERFACE cxx_std_17)
+# Visual Studio picks this up from a target's sources. Other tools ignore it.
+target_sources(stable_list INTERFACE
+               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/debuggers/stable_list.natvis>)
 
 if(STABLE_LIST_INSTALL)
   include(cmake/install.cmake)

@@ -12,3 +12,8 @@ die() {
     echo "FAILED: $*" >&2
     exit 1
 }
+
+skip() {
+    echo "SKIPPED: $*" >&2
+    exit 77
+}

@@ -22,3 +22,8 @@ endif()
 
 add_executable(game game.cpp)
 target_link_libraries(game PRIVATE stable_list::stable_list)
+
+get_target_property(carried stable_list::stable_list INTERFACE_SOURCES)
+if(NOT carried MATCHES "stable_list.natvis")
+  message(FATAL_ERROR "the target does not carry the .natvis")
+endif()

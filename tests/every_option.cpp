@@ -1,0 +1,110 @@
+// Calls everything, for each set of options, as a game's build would: after the macros that games
+// have, and able to do without exceptions and RTTI. The exit status is the number of failures.
+#ifdef _WIN32
+#include <windows.h>
+#else
+#define min(a, b) @
+#define max(a, b) @
+#define near @
+#define far @
+#define small @
+#endif
+#define slots @
+#define signals @
+#define emit @
+#define check @
+#define verify @
+#define ensure @
+#define None @
+#define Success @
+
+#include <stable_list.hpp>
+
+namespace {
+
+template <class IndexType, class GenerationType, class StorageType, bool Wrap, bool Cached>
+struct Chosen : stable_list::DefaultOptions {
+    using Index = IndexType;
+    using Generation = GenerationType;
+    using Storage = StorageType;
+    static constexpr bool wrap_generations = Wrap;
+    static constexpr bool order_cache = Cached;
+};
+
+template <class List>
+bool edits_work(List& list) {
+    const auto a = list.push_back(1);
+    const auto b = list.insert_after(a, 2);
+    const auto c = list.push_back_with([](auto handle) { return handle ? 3 : 0; });
+    list.emplace_before(c, 4);
+    list.insert(list.begin(), 5);
+    list.splice(list.end(), list, list.begin());
+    list.erase(list.find(list.try_push_back(6)), list.end());
+    list.for_each([&](auto handle, int&) { list.move_after(handle, a); });
+    list.swap_order(a, b);
+    list.reverse();
+    list.sort();
+    list.sort_by_key([](int value) { return std::pair(value, 0.5F); });
+    list.reposition(list.insert_sorted(0));
+    list.remove_if([](int value) { return value == 4; });
+    list.detach(c);
+    list.optimize();
+    return list.take(b) == 2 && list.at(a) == 1 &&
+           list.handle_of(list[a]) == list.next(list.prev(a)) && *list.rbegin() == 5 &&
+           list.validate() && !dump(list).empty();
+}
+
+template <class List>
+bool whole_lists_work(List& list) {
+    List copy = list;
+    copy.reserve(16);
+    swap(copy, list);
+    std::vector<std::byte> bytes = save_snapshot(list);
+    const bool loads = load_snapshot(copy, bytes.data(), bytes.size()) && identical(copy, list);
+    bytes[bytes.size() / 2] ^= std::byte{1};
+    const bool refuses = !load_snapshot(copy, bytes.data(), bytes.size()) && copy == list;
+    auto renamed = append_all(copy, list);
+    bytes = save_snapshot(renamed);
+    list.clear();
+    return loads && refuses && load_snapshot(renamed, bytes.data(), bytes.size()) &&
+           renamed.prune(list) == 4;
+}
+
+template <class Options>
+int failures_with() {
+    stable_list::StableList<int, Options> list(16);
+    return edits_work(list) && whole_lists_work(list) ? 0 : 1;
+}
+
+using Narrow = std::uint8_t;
+using Half = std::uint16_t;
+using Wide = std::uint32_t;
+using Inline = stable_list::Inline<16>;
+using stable_list::Paged;
+using stable_list::Preallocated;
+
+template <class Index, class Generation, class... Storage>
+int failures_with_each_flag() {
+    return ((failures_with<Chosen<Index, Generation, Storage, false, false>>() +
+             failures_with<Chosen<Index, Generation, Storage, false, true>>() +
+             failures_with<Chosen<Index, Generation, Storage, true, false>>() +
+             failures_with<Chosen<Index, Generation, Storage, true, true>>()) +
+            ...);
+}
+
+template <class Index, class... Generation>
+int failures_with_each_storage() {
+    return (failures_with_each_flag<Index, Generation, Preallocated, Inline, Paged>() + ...);
+}
+
+} // namespace
+
+int main() {
+#ifdef ALL_WITH_INDEX // a third of the 108 sets, for tooling/all_option_sets.sh
+    return failures_with_each_storage<ALL_WITH_INDEX, Narrow, Half, Wide>();
+#else
+    return failures_with<Chosen<Narrow, Wide, Inline, true, true>>() +
+           failures_with<Chosen<Half, Narrow, Paged, false, true>>() +
+           failures_with<Chosen<Wide, Half, Preallocated, false, false>>();
+#endif
+}

@@ -1,0 +1,39 @@
+// Builds a list of each storage for debuggers.sh to look at.
+#include <stable_list.hpp>
+
+struct Inlined : stable_list::DefaultOptions {
+    using Index = std::uint8_t;
+    using Generation = std::uint16_t;
+    using Storage = stable_list::Inline<64>;
+};
+
+struct Growing : stable_list::DefaultOptions {
+    using Storage = stable_list::Paged;
+    static constexpr bool order_cache = false;
+};
+
+/// Holds 99, 101, 135 and a detached 102. Slot 35 is on the second page of a Paged list.
+template <class Options>
+stable_list::StableList<int, Options> lived_in() {
+    stable_list::StableList<int, Options> list(64);
+    for (int value = 100; value < 136; ++value) {
+        list.push_back(value);
+    }
+    list.detach(list.handle_at_slot(2));
+    list.remove_if([](int value) { return value != 101 && value != 135; });
+    list.push_front(99);
+    return list;
+}
+
+void look_here() {}
+
+int main() {
+    const auto preallocated = lived_in<stable_list::DefaultOptions>();
+    const auto inlined = lived_in<Inlined>();
+    const auto paged = lived_in<Growing>();
+    const stable_list::StableList<int> empty;
+    const auto handle = inlined.front_handle();
+    const auto null = empty.front_handle();
+    look_here();
+    return handle && !null && preallocated.size() == paged.size() ? 0 : 1;
+}
