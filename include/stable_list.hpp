@@ -4536,6 +4536,12 @@ public:
         }
     }
 
+    /// Calls `write` on each, in this order.
+    template <class... Values>
+    void write_each(const Values&... values) {
+        (write(values), ...);
+    }
+
     /// Writes the bytes as they are, without their count. They must lie outside the buffer.
     void write_bytes(const void* data, std::size_t size) {
         const auto* const bytes = static_cast<const std::byte*>(data);

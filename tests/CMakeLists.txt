@@ -40,6 +40,16 @@ if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
   add_test(NAME ranges COMMAND ranges_test)
 endif()
 
+stable_list_program(invaders_test invaders_test.cpp)
+target_link_libraries(invaders_test PRIVATE test_support)
+add_test(NAME invaders_rules COMMAND invaders_test)
+
+stable_list_program(every_option every_option.cpp)
+if(NOT MSVC)
+  target_compile_options(every_option PRIVATE -fno-exceptions -fno-rtti)
+endif()
+add_test(NAME without_exceptions_after_macros COMMAND every_option)
+
 if(nlohmann_json_FOUND)
   stable_list_program(json_test json_test.cpp)
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
@@ -72,13 +82,19 @@ if(TARGET hot_reload)
            $<TARGET_FILE:hot_reload> $<TARGET_FILE:game_1> $<TARGET_FILE:game_2>)
 endif()
 
+if(TARGET invaders AND UNIX)
+  add_test(NAME example_invaders
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/invaders.sh $<TARGET_FILE:invaders>)
+endif()
+
 # These try the project as a user's compiler and CMake see it, so once is enough.
 option(STABLE_LIST_TEST_TOOLING "Also test packaging and compiler diagnostics" ${UNIX})
 if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME single_header_is_current
            COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/single_header.cmake)
-  foreach(script copied_header consumers)
+  foreach(script copied_header consumers debuggers)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
-    set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+    set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
+                         SKIP_RETURN_CODE 77)
   endforeach()
 endif()

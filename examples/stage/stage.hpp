@@ -39,6 +39,10 @@ public:
     bool raise(StageHandle child) { return children_.move_to_back(child); }
     bool lower(StageHandle child) { return children_.move_to_front(child); }
 
+    /// For all else: moving an object, finer changes to the order, saving and loading.
+    stable_list::StableList<StageObject>& children() { return children_; }
+    [[nodiscard]] const stable_list::StableList<StageObject>& children() const { return children_; }
+
     /// Calls `renderer.draw` with each Bitmap and Rect, bottom first.
     template <class Renderer>
     void draw(Renderer& renderer) const {

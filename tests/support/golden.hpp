@@ -46,7 +46,7 @@ struct UnitCodec {
     static constexpr std::uint32_t version = 3;
 
     void write(stable_list::Writer& out, const Unit& unit) const {
-        std::apply([&](const auto&... field) { (out.write(field), ...); }, unit.fields());
+        std::apply([&](const auto&... field) { out.write_each(field...); }, unit.fields());
     }
     Unit read(stable_list::Reader& in) const {
         return {in.read<std::string>(),       in.read<float>(), in.read<double>(),
