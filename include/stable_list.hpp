@@ -104,14 +104,6 @@ enum class Walk { proceed, stop };
 #define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
 #endif
 
-#if defined(__SANITIZE_ADDRESS__)
-#define STABLE_LIST_DETAIL_ASAN
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define STABLE_LIST_DETAIL_ASAN
-#endif
-#endif
-
 #endif // STABLE_LIST_DETAIL_COMPILER_HPP
 
 // ======== stable_list/detail/callback.hpp ========
@@ -277,14 +269,9 @@ struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
 #ifndef STABLE_LIST_DETAIL_CHECKS_HPP
 #define STABLE_LIST_DETAIL_CHECKS_HPP
 
-#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-#include <sanitizer/asan_interface.h>
-#endif
 
 /// Reports a broken precondition. Define it before including the library to use your own.
 #ifndef STABLE_LIST_ASSERT
@@ -325,46 +312,6 @@ template <class Error>
     fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
                                   "use a wider Index or a larger Inline<N>");
 }
-
-/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
-inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_poison_memory_region(start, size);
-#endif
-}
-
-inline void unpoison([[maybe_unused]] const void* start,
-                     [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_unpoison_memory_region(start, size);
-#endif
-}
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-inline constexpr bool poisons_free_slots = true;
-#else
-inline constexpr bool poisons_free_slots = false;
-#endif
-
-/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
-template <class Undo>
-class Rollback {
-public:
-    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
-    Rollback(const Rollback&) = delete;
-    Rollback& operator=(const Rollback&) = delete;
-    ~Rollback() {
-        if (armed_) {
-            undo_();
-        }
-    }
-
-    void cancel() noexcept { armed_ = false; }
-
-private:
-    Undo undo_;
-    bool armed_ = true;
-};
 
 } // namespace stable_list::detail
 
@@ -451,6 +398,51 @@ void construct(Allocator& allocator, T* place, Args&&... args) {
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_CONSTRUCT_HPP
+
+// ======== stable_list/detail/poison.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_POISON_HPP
+#define STABLE_LIST_DETAIL_POISON_HPP
+
+#include <cstddef>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STABLE_LIST_DETAIL_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STABLE_LIST_DETAIL_ASAN
+#endif
+#endif
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace stable_list::detail {
+
+/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
+inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_poison_memory_region(start, size);
+#endif
+}
+
+inline void unpoison([[maybe_unused]] const void* start,
+                     [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_unpoison_memory_region(start, size);
+#endif
+}
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+inline constexpr bool poisons_free_slots = true;
+#else
+inline constexpr bool poisons_free_slots = false;
+#endif
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_POISON_HPP
 
 // ======== stable_list/detail/block.hpp ========
 
@@ -899,15 +891,13 @@ private:
 
 #endif // STABLE_LIST_DETAIL_EDITING_WALKS_HPP
 
-// ======== stable_list/detail/order_cache.hpp ========
+// ======== stable_list/detail/cursor.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ORDER_CACHE_HPP
-#define STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+#ifndef STABLE_LIST_DETAIL_CURSOR_HPP
+#define STABLE_LIST_DETAIL_CURSOR_HPP
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace stable_list::detail {
 
@@ -923,6 +913,65 @@ struct Cursor {
 struct Cold {
     void prefetch(std::size_t /*slot*/) const noexcept {}
 };
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_CURSOR_HPP
+
+// ======== stable_list/detail/no_order_cache.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Stands in for the cache when `order_cache` is false.
+template <class Index, class Generation>
+class NoOrderCache {
+    using Order = Chain<Index, Generation>;
+
+public:
+    static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
+    void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
+    void reset() noexcept {}
+    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
+    void abandon() noexcept {}
+    void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
+    void on_unlink(Index /*slot*/) noexcept {}
+    void refresh_if_due(const Order& /*chain*/) const noexcept {}
+    void refresh(const Order& /*chain*/) noexcept {}
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
+        return {slot};
+    }
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& /*cursor*/,
+                                            const Warm& /*warm*/) const noexcept {
+        return false;
+    }
+    template <Direction Way, class Visit>
+    bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
+        return visit(cursor.slot);
+    }
+    [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
+
+// ======== stable_list/detail/order_cache.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace stable_list::detail {
 
 /// The cache's arrays, on loan to a sort.
 template <class Index>
@@ -1283,36 +1332,6 @@ private:
     mutable bool has_detours_ = false;
     mutable bool tracking_ = false;
     mutable SharedState state_;
-};
-
-/// Stands in for the cache when `order_cache` is false.
-template <class Index, class Generation>
-class NoOrderCache {
-    using Order = Chain<Index, Generation>;
-
-public:
-    static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
-    void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
-    void reset() noexcept {}
-    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
-    void abandon() noexcept {}
-    void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
-    void on_unlink(Index /*slot*/) noexcept {}
-    void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    void refresh(const Order& /*chain*/) noexcept {}
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
-        return {slot};
-    }
-    template <Direction Way, class Warm>
-    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& /*cursor*/,
-                                            const Warm& /*warm*/) const noexcept {
-        return false;
-    }
-    template <Direction Way, class Visit>
-    bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
-        return visit(cursor.slot);
-    }
-    [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
 };
 
 } // namespace stable_list::detail
@@ -1874,6 +1893,37 @@ private:
 
 #endif // STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
 
+// ======== stable_list/detail/rollback.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ROLLBACK_HPP
+#define STABLE_LIST_DETAIL_ROLLBACK_HPP
+
+namespace stable_list::detail {
+
+/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
+template <class Undo>
+class Rollback {
+public:
+    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
+    Rollback(const Rollback&) = delete;
+    Rollback& operator=(const Rollback&) = delete;
+    ~Rollback() {
+        if (armed_) {
+            undo_();
+        }
+    }
+
+    void cancel() noexcept { armed_ = false; }
+
+private:
+    Undo undo_;
+    bool armed_ = true;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ROLLBACK_HPP
+
 // ======== stable_list/detail/paged_storage.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
@@ -2410,6 +2460,111 @@ private:
 
 #endif // STABLE_LIST_DETAIL_ELEMENTS_HPP
 
+// ======== stable_list/detail/item_iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Turns an iterator with a `handle()` into one that yields `Item`s.
+template <class Base>
+class ItemIterator {
+public:
+    // Before C++20 an iterator that yields by value may only call itself an input iterator.
+    using iterator_category = std::input_iterator_tag;
+    using iterator_concept = typename Base::iterator_category;
+    using value_type = Item<decltype(std::declval<const Base&>().handle()),
+                            std::remove_reference_t<typename Base::reference>>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = value_type;
+
+    ItemIterator() = default;
+    explicit ItemIterator(Base base) noexcept : base_(base) {}
+
+    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
+
+    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
+        ++base_;
+        return *this;
+    }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator& operator--() {
+        --base_;
+        return *this;
+    }
+    ItemIterator operator++(int) { return ItemIterator(base_++); }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator operator--(int) {
+        return ItemIterator(base_--);
+    }
+
+    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return a.base_ == b.base_;
+    }
+    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
+        return !(a == b);
+    }
+
+private:
+    Base base_;
+};
+
+/// What `items()` returns: a view of a list, which may be const.
+template <class List, class Base>
+class ItemRange {
+public:
+    explicit ItemRange(List& list) noexcept : list_(&list) {}
+
+    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
+        return ItemIterator<Base>(list_->begin());
+    }
+    [[nodiscard]] ItemIterator<Base> end() const noexcept {
+        return ItemIterator<Base>(list_->end());
+    }
+
+private:
+    List* list_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
+
+// ======== stable_list/detail/access.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_ACCESS_HPP
+#define STABLE_LIST_DETAIL_ACCESS_HPP
+
+namespace stable_list::detail {
+
+/// The library's own way into lists and iterators.
+struct Access {
+    template <class List>
+    static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    /// The slot under an iterator of `owner`, or `no_slot` at the end.
+    template <class Owner, class Position>
+    static auto slot(const Owner& owner, const Position& position) {
+        STABLE_LIST_ASSERT(position.owner_ == &owner,
+                           "stable_list: the iterator belongs to another list");
+        position.expect_not_erased();
+        return position.cursor_.slot;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_ACCESS_HPP
+
 // ======== stable_list/detail/iterator.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_ITERATOR_HPP
@@ -2417,6 +2572,7 @@ private:
 
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -2528,84 +2684,6 @@ private:
     const Owner* owner_ = nullptr;
     Cursor<Index> cursor_;
     Generation generation_ = 0;
-};
-
-/// Turns an iterator with a `handle()` into one that yields `Item`s.
-template <class Base>
-class ItemIterator {
-public:
-    // Before C++20 an iterator that yields by value may only call itself an input iterator.
-    using iterator_category = std::input_iterator_tag;
-    using iterator_concept = typename Base::iterator_category;
-    using value_type = Item<decltype(std::declval<const Base&>().handle()),
-                            std::remove_reference_t<typename Base::reference>>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = void;
-    using reference = value_type;
-
-    ItemIterator() = default;
-    explicit ItemIterator(Base base) noexcept : base_(base) {}
-
-    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
-
-    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
-        ++base_;
-        return *this;
-    }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator& operator--() {
-        --base_;
-        return *this;
-    }
-    ItemIterator operator++(int) { return ItemIterator(base_++); }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator operator--(int) {
-        return ItemIterator(base_--);
-    }
-
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return a.base_ == b.base_;
-    }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return !(a == b);
-    }
-
-private:
-    Base base_;
-};
-
-/// What `items()` returns: a view of a list, which may be const.
-template <class List, class Base>
-class ItemRange {
-public:
-    explicit ItemRange(List& list) noexcept : list_(&list) {}
-
-    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
-        return ItemIterator<Base>(list_->begin());
-    }
-    [[nodiscard]] ItemIterator<Base> end() const noexcept {
-        return ItemIterator<Base>(list_->end());
-    }
-
-private:
-    List* list_;
-};
-
-/// The library's own way into lists and iterators.
-struct Access {
-    template <class List>
-    static auto& elements(List& list) noexcept {
-        return list.elements_;
-    }
-
-    /// The slot under an iterator of `owner`, or `no_slot` at the end.
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        STABLE_LIST_ASSERT(position.owner_ == &owner,
-                           "stable_list: the iterator belongs to another list");
-        position.expect_not_erased();
-        return position.cursor_.slot;
-    }
 };
 
 } // namespace stable_list::detail
@@ -2984,6 +3062,7 @@ private:
 #define STABLE_LIST_DETAIL_SORT_HPP
 
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -3975,64 +4054,19 @@ LoadResult failure(LoadError error, const Parts&... parts) {
 
 #endif // STABLE_LIST_LOAD_RESULT_HPP
 
-// ======== stable_list/layout.hpp ========
+// ======== stable_list/detail/load_checks.hpp ========
 
-#ifndef STABLE_LIST_LAYOUT_HPP
-#define STABLE_LIST_LAYOUT_HPP
+#ifndef STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
+#define STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
 
 #include <cstddef>
-#include <memory>
-#include <type_traits>
 #include <vector>
 
-namespace stable_list {
-
-/// All that a list knows apart from its values. A file format stores this and the values.
-///
-/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
-template <class HandleType>
-struct Layout {
-    using Index = typename HandleType::index_type;
-    using Generation = typename HandleType::generation_type;
-
-    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
-    bool wrap_generations = false;
-    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
-    std::vector<Index> order;            ///< Front to back.
-    std::vector<Index> detached;
-    std::vector<Index> free_stack; ///< The next to be reused comes first.
-
-    /// The newest handle that a used slot has issued.
-    [[nodiscard]] HandleType handle(Index slot) const {
-        return HandleType::from_parts(slot, generations[slot]);
-    }
-};
-
-namespace detail {
-
-/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
-/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
-template <class HandleType, class Visit, class Warm = Cold>
-STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
-                                             const Warm& warm = {}) {
-    constexpr std::size_t distance = 16;
-    for (const auto* group : {&layout.order, &layout.detached}) {
-        const auto* const listed = group->data();
-        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
-            if (at + distance < count) {
-                warm.prefetch(listed[at + distance]);
-                prefetch_in_array(layout.generations.data(), listed[at + distance]);
-            }
-            if (!visit(layout.handle(listed[at]))) {
-                return;
-            }
-        }
-    }
-}
+namespace stable_list::detail {
 
 /// Fails unless some list could be in this state.
-template <class Pool, class HandleType>
-LoadResult inspect(const Layout<HandleType>& layout) {
+template <class Pool, class LayoutType>
+LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
         return failure(LoadError::invalid_contents, "slot ", slot, why);
     };
@@ -4091,6 +4125,65 @@ struct Demand {
         return {};
     }
 };
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
+
+// ======== stable_list/layout.hpp ========
+
+#ifndef STABLE_LIST_LAYOUT_HPP
+#define STABLE_LIST_LAYOUT_HPP
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace stable_list {
+
+/// All that a list knows apart from its values. A file format stores this and the values.
+///
+/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+template <class HandleType>
+struct Layout {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    bool wrap_generations = false;
+    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
+    std::vector<Index> order;            ///< Front to back.
+    std::vector<Index> detached;
+    std::vector<Index> free_stack; ///< The next to be reused comes first.
+
+    /// The newest handle that a used slot has issued.
+    [[nodiscard]] HandleType handle(Index slot) const {
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+};
+
+namespace detail {
+
+/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
+/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
+template <class HandleType, class Visit, class Warm = Cold>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
+                                             const Warm& warm = {}) {
+    constexpr std::size_t distance = 16;
+    for (const auto* group : {&layout.order, &layout.detached}) {
+        const auto* const listed = group->data();
+        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
+            if (at + distance < count) {
+                warm.prefetch(listed[at + distance]);
+                prefetch_in_array(layout.generations.data(), listed[at + distance]);
+            }
+            if (!visit(layout.handle(listed[at]))) {
+                return;
+            }
+        }
+    }
+}
 
 } // namespace detail
 
@@ -5044,7 +5137,7 @@ private:
 #include <utility>
 #include <vector>
 
-// What lies inside the envelope, for a list and for a map. Both go through public calls alone.
+// What lies inside the envelope, for a list and for a map. Both need only their public calls.
 
 namespace stable_list::detail {
 

@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_BLOCK_HPP
 #define STABLE_LIST_DETAIL_BLOCK_HPP
 
-#include "checks.hpp"
+#include "poison.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -2,7 +2,7 @@
 #define STABLE_LIST_DETAIL_CHAIN_SORT_HPP
 
 #include "chain.hpp"
-#include "checks.hpp"
+#include "rollback.hpp"
 
 #include <cstddef>
 

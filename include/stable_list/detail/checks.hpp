@@ -3,14 +3,9 @@
 
 #include "compiler.hpp"
 
-#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-#include <sanitizer/asan_interface.h>
-#endif
 
 /// Reports a broken precondition. Define it before including the library to use your own.
 #ifndef STABLE_LIST_ASSERT
@@ -51,46 +46,6 @@ template <class Error>
     fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
                                   "use a wider Index or a larger Inline<N>");
 }
-
-/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
-inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_poison_memory_region(start, size);
-#endif
-}
-
-inline void unpoison([[maybe_unused]] const void* start,
-                     [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_unpoison_memory_region(start, size);
-#endif
-}
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-inline constexpr bool poisons_free_slots = true;
-#else
-inline constexpr bool poisons_free_slots = false;
-#endif
-
-/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
-template <class Undo>
-class Rollback {
-public:
-    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
-    Rollback(const Rollback&) = delete;
-    Rollback& operator=(const Rollback&) = delete;
-    ~Rollback() {
-        if (armed_) {
-            undo_();
-        }
-    }
-
-    void cancel() noexcept { armed_ = false; }
-
-private:
-    Undo undo_;
-    bool armed_ = true;
-};
 
 } // namespace stable_list::detail
 

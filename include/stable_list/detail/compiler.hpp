@@ -27,12 +27,4 @@
 #define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
 #endif
 
-#if defined(__SANITIZE_ADDRESS__)
-#define STABLE_LIST_DETAIL_ASAN
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define STABLE_LIST_DETAIL_ASAN
-#endif
-#endif
-
 #endif // STABLE_LIST_DETAIL_COMPILER_HPP

@@ -7,6 +7,8 @@
 #include "inline_storage.hpp"
 #include "ledger.hpp"
 #include "paged_storage.hpp"
+#include "poison.hpp"
+#include "rollback.hpp"
 #include "storage.hpp"
 
 #include <cstddef>

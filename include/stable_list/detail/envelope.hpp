@@ -3,8 +3,8 @@
 
 #include "../reader.hpp"
 #include "../writer.hpp"
-#include "checks.hpp"
 #include "checksum.hpp"
+#include "rollback.hpp"
 
 #include <cstddef>
 #include <cstdint>

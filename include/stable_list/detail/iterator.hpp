@@ -2,11 +2,14 @@
 #define STABLE_LIST_DETAIL_ITERATOR_HPP
 
 #include "../handle.hpp"
+#include "access.hpp"
+#include "chain.hpp"
 #include "checks.hpp"
-#include "order_cache.hpp"
+#include "cursor.hpp"
 
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -118,84 +121,6 @@ private:
     const Owner* owner_ = nullptr;
     Cursor<Index> cursor_;
     Generation generation_ = 0;
-};
-
-/// Turns an iterator with a `handle()` into one that yields `Item`s.
-template <class Base>
-class ItemIterator {
-public:
-    // Before C++20 an iterator that yields by value may only call itself an input iterator.
-    using iterator_category = std::input_iterator_tag;
-    using iterator_concept = typename Base::iterator_category;
-    using value_type = Item<decltype(std::declval<const Base&>().handle()),
-                            std::remove_reference_t<typename Base::reference>>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = void;
-    using reference = value_type;
-
-    ItemIterator() = default;
-    explicit ItemIterator(Base base) noexcept : base_(base) {}
-
-    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
-
-    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
-        ++base_;
-        return *this;
-    }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator& operator--() {
-        --base_;
-        return *this;
-    }
-    ItemIterator operator++(int) { return ItemIterator(base_++); }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator operator--(int) {
-        return ItemIterator(base_--);
-    }
-
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return a.base_ == b.base_;
-    }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return !(a == b);
-    }
-
-private:
-    Base base_;
-};
-
-/// What `items()` returns: a view of a list, which may be const.
-template <class List, class Base>
-class ItemRange {
-public:
-    explicit ItemRange(List& list) noexcept : list_(&list) {}
-
-    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
-        return ItemIterator<Base>(list_->begin());
-    }
-    [[nodiscard]] ItemIterator<Base> end() const noexcept {
-        return ItemIterator<Base>(list_->end());
-    }
-
-private:
-    List* list_;
-};
-
-/// The library's own way into lists and iterators.
-struct Access {
-    template <class List>
-    static auto& elements(List& list) noexcept {
-        return list.elements_;
-    }
-
-    /// The slot under an iterator of `owner`, or `no_slot` at the end.
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        STABLE_LIST_ASSERT(position.owner_ == &owner,
-                           "stable_list: the iterator belongs to another list");
-        position.expect_not_erased();
-        return position.cursor_.slot;
-    }
 };
 
 } // namespace stable_list::detail

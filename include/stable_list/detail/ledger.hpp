@@ -3,6 +3,7 @@
 
 #include "chain.hpp"
 #include "editing_walks.hpp"
+#include "no_order_cache.hpp"
 #include "order_cache.hpp"
 #include "slot_pool.hpp"
 

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
 #define STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
 
+#include "rollback.hpp"
 #include "storage.hpp"
 
 #include <cstddef>

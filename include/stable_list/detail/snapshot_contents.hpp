@@ -5,12 +5,13 @@
 #include "../handle_map.hpp"
 #include "../layout.hpp"
 #include "envelope.hpp"
+#include "rollback.hpp"
 
 #include <cstddef>
 #include <utility>
 #include <vector>
 
-// What lies inside the envelope, for a list and for a map. Both go through public calls alone.
+// What lies inside the envelope, for a list and for a map. Both need only their public calls.
 
 namespace stable_list::detail {
 

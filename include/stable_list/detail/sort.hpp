@@ -5,9 +5,11 @@
 #include "chain_sort.hpp"
 #include "ledger.hpp"
 #include "radix_sort.hpp"
+#include "rollback.hpp"
 #include "sort_key.hpp"
 
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 
 namespace stable_list::detail {
