@@ -92,6 +92,7 @@ option(STABLE_LIST_TEST_TOOLING "Also test packaging and compiler diagnostics" $
 if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME single_header_is_current
            COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/single_header.cmake)
+  include(doc_blocks.cmake)
   foreach(script copied_header consumers debuggers)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
     set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
