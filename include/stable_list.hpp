@@ -1467,7 +1467,7 @@ public:
 
     /// Whether both pools have the same live handles and will issue the same ones from now on.
     [[nodiscard]] bool same_history(const SlotPool& other) const noexcept {
-        bool same = used_ == other.used_ && top_ == other.top_;
+        bool same = used_ == other.used_; // equal links make the tops equal too
         for (std::size_t slot = 0; same && slot < used_; ++slot) {
             same = generations_[slot] == other.generations_[slot] &&
                    (generations_[slot] != 0 || (links_[slot].next == other.links_[slot].next &&

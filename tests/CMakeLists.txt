@@ -24,7 +24,7 @@ add_subdirectory(fuzz)
 set(suites
   allocation allocator any_type append bad_snapshot detach determinism dump editing_walk errors
   exception_safety golden handle handle_map identity iterator order reader reentrancy seeded_fuzz
-  snapshot sort storage whole_list)
+  snapshot sort storage validate whole_list)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
 target_link_libraries(unit_tests PRIVATE test_support check_operations check_loading)

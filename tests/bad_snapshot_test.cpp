@@ -232,3 +232,10 @@ TEST_CASE("a codec that throws leaves the destination and the buffer as they wer
         return blew;
     });
 }
+
+TEST_CASE("a saved capacity that the index cannot count is refused") {
+    StableList<int, Tiny> list;
+    stable_list::Layout<Handle<int, Tiny>> layout;
+    layout.capacity = 300;
+    CHECK(restore(list, layout, [](auto) { return 0; }).error() == LoadError::over_limit);
+}

@@ -92,3 +92,25 @@ TEST_CASE_TEMPLATE("a callback that throws ends its walk cleanly", Options, EVER
     list.for_each([&](char c) { seen += c; });
     CHECK(seen == "abxc");
 }
+
+TEST_CASE("a failed assignment empties the list also where T has no destructor") {
+    struct Touchy {
+        Touchy() = default;
+        Touchy(const Touchy& /*other*/) { Fuse::burn(); }
+    };
+    const StableList<Touchy> source(2, {Touchy(), Touchy()});
+    StableList<Touchy> list = source;
+    REQUIRE(Fuse::blows(1, [&] { list = source; }));
+    CHECK(list.empty());
+}
+
+TEST_CASE("an element whose anchor vanished while it was built is destroyed") {
+    struct Rude : Fragile {
+        Rude(StableList<Rude>& list, Handle<Rude> victim) : Fragile(0) { list.erase(victim); }
+    };
+    const int alive_before = Fragile::alive;
+    StableList<Rude> list(2);
+    const auto anchor = list.emplace_back(list, Handle<Rude>{});
+    CHECK_THROWS_AS(list.emplace_after(anchor, list, anchor), std::out_of_range);
+    CHECK(Fragile::alive == alive_before);
+}

@@ -109,3 +109,19 @@ TEST_CASE_TEMPLATE("walks go in their order, and stop when told", Options, EVERY
     CHECK(walk_every_way(list, note_until_a) == "ca ba a");
     CHECK(walk_every_way(std::as_const(list), note_until_a) == "ca ba a");
 }
+
+TEST_CASE("a full 8-bit list keeps its order when the cache runs out of positions") {
+    for (int replaced = 1; replaced < 6; ++replaced) {
+        StableList<int, Tiny> list(StableList<int, Tiny>::max_size());
+        while (!list.full()) {
+            list.push_back(0);
+        }
+        for (int round = 1; round <= replaced; ++round) {
+            list.pop_front();
+            list.push_back(round);
+        }
+        list.pop_back();
+        CHECK(list.validate());
+        CHECK(std::distance(list.begin(), list.end()) == 253);
+    }
+}

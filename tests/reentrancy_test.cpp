@@ -96,3 +96,16 @@ TEST_CASE_TEMPLATE("an add fails if its constructor erases the anchor", Options,
     CHECK(list.available() == room);
     CHECK(list.validate());
 }
+
+TEST_CASE_TEMPLATE("clear destroys what a detached element's destructor adds", Options,
+                   EVERY_KIND) {
+    StableList<Hooked, Options> list(room);
+    const auto hidden = list.emplace_back();
+    bool destroyed = false;
+    list[hidden].on_destroy = [&] {
+        list[list.emplace_back()].on_destroy = [&] { destroyed = true; };
+    };
+    list.detach(hidden);
+    list.clear();
+    CHECK(destroyed);
+}

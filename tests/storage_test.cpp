@@ -112,3 +112,14 @@ TEST_CASE("a Paged list is full only at max_size") {
     CHECK(list.full());
     CHECK_THROWS_AS(list.push_back(0), std::length_error);
 }
+
+TEST_CASE("handle_of does not take the address past a chunk for the next chunk's first slot") {
+    StableList<int, Growing> list;
+    const int* const first = &list[list.push_back(0)];
+    const std::size_t in_first_chunk = list.capacity();
+    while (list.size() <= in_first_chunk) {
+        list.push_back(0);
+    }
+    CHECK(list.handle_of(first[in_first_chunk - 1]));
+    CHECK_FALSE(list.handle_of(first[in_first_chunk]));
+}

@@ -91,6 +91,7 @@ TEST_CASE_TEMPLATE("== sees values in order; identical sees handles too", Option
     }
     SUBCASE("another length") {
         b.pop_back();
+        CHECK(b != a);
         equal = false;
     }
     SUBCASE("equal values in another order") {

@@ -111,8 +111,10 @@ struct JsonEncoder {
                 const auto target = references.spelled.find(value.bits());
                 return target == references.spelled.end() ? Json() : target->second;
             }
-            return value ? Json{{"index", value.index()}, {"generation", value.generation()}}
-                         : Json();
+            if (!value) {
+                return nullptr;
+            }
+            return {{"index", value.index()}, {"generation", value.generation()}};
         } else if constexpr (std::is_enum_v<Value>) {
             return encode_plain(static_cast<std::underlying_type_t<Value>>(value));
         } else if constexpr (std::is_same_v<Value, char>) {
