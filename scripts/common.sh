@@ -42,7 +42,11 @@ has_header() {
 need_build_tools() {
     need_program "${CXX:-c++}" g++
     need_program cmake cmake
-    command -v ninja >/dev/null || need_program make make
+    if command -v ninja >/dev/null; then
+        export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+    else
+        need_program make make
+    fi
 }
 
 # build_preset PRESET [CMAKE ARGUMENT...]

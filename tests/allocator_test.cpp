@@ -55,6 +55,21 @@ TEST_CASE_TEMPLATE("an allocator stays unless it propagates", Options, Default, 
     }
 }
 
+TEST_CASE_TEMPLATE("lists in one arena assign and swap without allocating", Propagates,
+                   std::false_type, std::true_type) {
+    using List = Numbers<Default, Propagates>;
+    Arena arena;
+    List source = sample<List>(arena);
+    List list(room, {9}, arena);
+    const int* const address = &source.front();
+    CHECK_FALSE(Fuse::blows(0, [&] {
+        list.swap(source);
+        source = list;
+        source = std::move(list);
+    }));
+    CHECK(&source.front() == address);
+}
+
 TEST_CASE_TEMPLATE("a move hands memory over only to an equal allocator", Options, Default,
                    Growing) {
     Arena first;

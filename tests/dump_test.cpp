@@ -33,3 +33,9 @@ TEST_CASE("a dump tells a retired slot from one whose element is being built") {
 TEST_CASE("a list without memory can be dumped") {
     CHECK(dump(StableList<int>()) == "size 0, capacity 0, available 0\norder:\nfree stack:\n");
 }
+
+TEST_CASE("the dump of a chain that runs in a circle ends") {
+    auto list = letters("ab");
+    stable_list::detail::Access::elements(list).ledger.chain.next_link(1) = 0;
+    CHECK(mentions(dump(list), "order: 0 1\n"));
+}

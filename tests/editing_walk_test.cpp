@@ -113,3 +113,10 @@ TEST_CASE("nesting deeper than the index can count is an error, not a wrong walk
     CHECK(depth == 255);
     CHECK(spelled(list) == "a");
 }
+
+TEST_CASE("remove_if does not count an element that its predicate erased") {
+    auto list = letters("ab");
+    CHECK(list.remove_if(
+              [&](Handle<char> handle, char c) { return c == 'b' || list.erase(handle); }) == 1);
+    CHECK(list.empty());
+}

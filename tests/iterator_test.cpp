@@ -115,9 +115,17 @@ TEST_CASE("50,000 elements can be erased through begin()") {
     CHECK(in_order == 50'000);
 }
 
-TEST_CASE("a list long enough for prefetching walks the same every way") {
-    StableList<int> list(40'000);
-    while (!list.full()) {
+namespace {
+struct LargeInline : Default {
+    using Storage = stable_list::Inline<40'000>;
+};
+} // namespace
+
+TEST_CASE_TEMPLATE("a list long enough for prefetching walks the same every way", Options, Default,
+                   LargeInline, Growing) {
+    const auto on_the_heap = std::make_unique<StableList<int, Options>>(40'000U);
+    auto& list = *on_the_heap;
+    while (list.available() != 0) {
         list.push_front(static_cast<int>(list.size()));
     }
     list.optimize();

@@ -263,3 +263,25 @@ TEST_CASE("a writer and a reader serve for the fields around a list") {
     CHECK(in.result().message() == R"(field "seed": it is missing)");
     CHECK_FALSE(in.read<Handle<char>>("player"));
 }
+
+TEST_CASE("a state with a bad version or bad values is refused") {
+    const auto error_with = [](const char* field, const char* text) {
+        json state = save_json(lived_in());
+        REQUIRE(stable_list::parse_json(state[field], text));
+        StableList<char> list;
+        return load_json(list, state).error();
+    };
+    CHECK(error_with("stable_list", "0") == LoadError::wrong_format);
+    CHECK(error_with("stable_list", "null") == LoadError::bad_value);
+    CHECK(error_with("values", "3") == LoadError::bad_value);
+}
+
+TEST_CASE("a scene refers by position to an element whose name is shared") {
+    Units units(2);
+    const auto first = units.push_back({"twin", 0, 0, 0, false, Side::ally, {}});
+    units.push_back({"twin", 0, 0, 0, false, Side::ally, first});
+    json scene = save_scene(units, UnitJson{});
+    CHECK(scene[1]["target"] == 0);
+    scene[1]["target"] = true;
+    CHECK(mentions(load_scene(units, scene, UnitJson{}).message(), "a name, or a position"));
+}

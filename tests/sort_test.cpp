@@ -189,7 +189,6 @@ TEST_CASE_TEMPLATE("a comparison or key that throws leaves the old order", Optio
             });
             REQUIRE((!blew || handles_in(list) == order));
             REQUIRE(list.validate());
-            const auto by_key = [](const auto& a, const auto& b) { return a.key < b.key; };
             list.sort(by_key);
             REQUIRE(list.validate());
             REQUIRE(std::is_sorted(list.begin(), list.end(), by_key));
