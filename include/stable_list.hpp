@@ -3106,15 +3106,17 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
     static_assert(is_key<Key, sizeof(long double)>,
                   "stable_list: a sort key must be a number, an enum, "
                   "or a pair or tuple of them; for others use sort()");
-    const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
-    sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
-        if constexpr (is_key<Key, 8>) {
-            if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-                return RadixSort<Index>::sort(order, scratch, count, key_of);
+    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
+        const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
+        sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
+            if constexpr (is_key<Key, 8>) {
+                if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
+                    return RadixSort<Index>::sort(order, scratch, count, key_of);
+                }
             }
-        }
-        merge_sort(order, scratch, count, before);
-    });
+            merge_sort(order, scratch, count, before);
+        });
+    }
 }
 
 } // namespace stable_list::detail
@@ -3313,8 +3315,8 @@ public:
     size_type remove_if(Predicate predicate) {
         size_type count = 0;
         for_each([&](handle_type handle, T& /*value*/) {
-            if (detail::call_on_slot<T>(elements_, predicate, handle.index()) && erase(handle)) {
-                ++count;
+            if (detail::call_on_slot<T>(elements_, predicate, handle.index())) {
+                count += erase(handle) ? 1U : 0U; // the predicate may have erased it
             }
         });
         return count;

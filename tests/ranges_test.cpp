@@ -16,7 +16,9 @@ static_assert(std::totally_ordered<List::handle_type>);
 TEST_CASE("a list works with the C++20 range tools") {
     auto list = letters("abc");
     CHECK(std::ranges::size(list) == 3);
+#ifdef __cpp_lib_ranges // libc++ 14 has the concepts, but not these
     CHECK(*std::ranges::next(std::ranges::begin(list), 2) == 'c');
     CHECK(std::ranges::distance(list.items()) == 3);
     CHECK(std::ranges::rbegin(list).handle() == list.back_handle());
+#endif
 }

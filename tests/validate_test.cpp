@@ -5,33 +5,38 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
                    Uncached) {
     auto list = lived_in<Options>(); // order 4, 1; detached 3; free stack 2, 0
     auto& ledger = stable_list::detail::Access::elements(list).ledger;
+    using Record = typename std::decay_t<decltype(ledger)>::Record;
+    auto* const links = reinterpret_cast<Record*>(&ledger.chain.next_link(0));
+    const std::vector<Record> intact(links, links + 5);
     REQUIRE(list.validate());
     SUBCASE("a live slot on the free stack") {
-        ledger.chain.next_link(2) = 1;
+        links[2].next = 1;
     }
     SUBCASE("a free stack that does not end") {
-        ledger.chain.next_link(0) = 2;
+        links[0].next = 2;
     }
     SUBCASE("a free slot that fell off the stack") {
-        ledger.chain.next_link(2) = ledger.none;
+        links[2].next = ledger.none;
     }
     SUBCASE("a link to a slot that was never used") {
-        ledger.chain.next_link(4) = 50;
+        links[4].next = 50;
     }
     SUBCASE("a chain that does not end") {
-        ledger.chain.next_link(1) = 4;
+        links[1].next = 4;
     }
     SUBCASE("a prev link that disagrees") {
-        using Record = typename std::decay_t<decltype(ledger)>::Record;
-        reinterpret_cast<Record&>(ledger.chain.next_link(1)).prev = 3;
+        links[1].prev = 3;
     }
     SUBCASE("an element that is neither in the order nor detached") {
-        ledger.chain.next_link(3) = 1;
+        links[3].next = 1;
     }
     SUBCASE("a dead slot in the order") {
         ledger.pool.activate({1, 0});
     }
     CHECK_FALSE(list.validate());
+
+    std::copy(intact.begin(), intact.end(), links); // the destructor needs a sound list
+    ledger.pool.activate({1, 1});
 }
 
 TEST_CASE("validate notices a cache that has fallen behind the chain") {
