@@ -84,16 +84,19 @@ enum class Walk { proceed, stop };
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define STABLE_LIST_DETAIL_INLINE __forceinline
 #define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
 #else
 #define STABLE_LIST_DETAIL_INLINE inline
 #define STABLE_LIST_DETAIL_OUTLINE
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
 #endif
 
 // HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
@@ -822,7 +825,7 @@ public:
                 fail<std::length_error>("for_each", "more walks are nested than Index can count; "
                                                     "use const walks or a wider Index");
             }
-            walks_.innermost_ = this;
+            walks_.enter(this);
         }
         Frame(const Frame&) = delete;
         Frame& operator=(const Frame&) = delete;
@@ -884,6 +887,9 @@ public:
     }
 
 private:
+    // Out of line, or g++'s -Wdangling-pointer overlooks that the frame's destructor undoes this.
+    STABLE_LIST_DETAIL_OUTLINE void enter(Frame* frame) noexcept { innermost_ = frame; }
+
     Frame* innermost_ = nullptr;
 };
 
@@ -1104,6 +1110,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
             return false;
         }
+        STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
         constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
         Index entry = *(cursor.entry += stride);
         while (STABLE_LIST_DETAIL_RARELY(entry >= tombstone)) {

@@ -27,8 +27,8 @@ private:
 inline std::vector<std::uint8_t> seeded_bytes(unsigned seed, std::size_t count) {
     std::mt19937 random(seed);
     std::vector<std::uint8_t> bytes(count);
-    for (std::uint8_t& byte : bytes) {
-        byte = static_cast<std::uint8_t>(random());
+    for (std::uint8_t& choice : bytes) {
+        choice = static_cast<std::uint8_t>(random());
     }
     return bytes;
 }

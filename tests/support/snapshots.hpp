@@ -20,8 +20,8 @@ LoadResult load(Container& destination, const Bytes& bytes, Codec... codec) {
 }
 
 inline void append_little_endian(Bytes& bytes, std::uint64_t number, unsigned width) {
-    for (unsigned byte = 0; byte < width; ++byte) {
-        bytes.push_back(static_cast<std::byte>(number >> (8 * byte)));
+    for (unsigned at = 0; at < width; ++at) {
+        bytes.push_back(static_cast<std::byte>(number >> (8 * at)));
     }
 }
 

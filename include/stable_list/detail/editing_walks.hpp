@@ -33,7 +33,7 @@ public:
                 fail<std::length_error>("for_each", "more walks are nested than Index can count; "
                                                     "use const walks or a wider Index");
             }
-            walks_.innermost_ = this;
+            walks_.enter(this);
         }
         Frame(const Frame&) = delete;
         Frame& operator=(const Frame&) = delete;
@@ -95,6 +95,9 @@ public:
     }
 
 private:
+    // Out of line, or g++'s -Wdangling-pointer overlooks that the frame's destructor undoes this.
+    STABLE_LIST_DETAIL_OUTLINE void enter(Frame* frame) noexcept { innermost_ = frame; }
+
     Frame* innermost_ = nullptr;
 };
 

@@ -143,6 +143,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
             return false;
         }
+        STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
         constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
         Index entry = *(cursor.entry += stride);
         while (STABLE_LIST_DETAIL_RARELY(entry >= tombstone)) {
