@@ -158,7 +158,7 @@ public:
     }
 
     /// Visits the cursor's slot, then those that follow it in the array, up to a detour. Returns
-    /// false as soon as `visit` does. `visit` makes no edits, so the epoch is tested only once.
+    /// false if the walk is over. `visit` makes no edits, so the epoch is tested only once.
     template <Direction Way, class Visit>
     STABLE_LIST_DETAIL_INLINE bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
         if (cursor.epoch != epoch_) {
@@ -166,6 +166,12 @@ public:
         }
         constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
         const Index* entry = cursor.entry;
+        if (damage_ == 0 && length_ < look_from_length) { // nothing to skip or load ahead
+            const Index* const end = Way == Direction::forward ? entries_ + length_ : entries_ - 1;
+            while (visit(*entry) && (entry += stride) != end) {
+            }
+            return false;
+        }
         for (Index slot = *entry;; slot = *(entry += stride)) {
             if (STABLE_LIST_DETAIL_RARELY(slot >= tombstone)) {
                 if (slot == detour) {
