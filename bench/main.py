@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import ROOT, measure, output_of
 from tables import all_ratios_table, costs_tables, targets_table
-from targets import serves_a_target
+from targets import SIZES, serves_a_target
 
 
 def publish(sections):
@@ -33,6 +33,8 @@ def main():
         parser.error("--publish needs a whole run")
 
     def wanted(case):
+        if args.quick and not args.publish and f"/{SIZES[-1]}/" in case:
+            return False  # ageing the largest size would take most of the time
         return re.search(args.only, case) and (not args.quick or serves_a_target(case))
 
     rounds, seconds = (1, 1e-9) if args.once else (3, 0.02) if args.quick else (5, 0.03)
