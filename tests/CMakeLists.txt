@@ -63,20 +63,22 @@ if(Threads_FOUND AND NOT EMSCRIPTEN)
   add_test(NAME threads COMMAND threads_test)
 endif()
 
-# add_output_test(NAME PROGRAM [ARGUMENT...]): the program must print expected/PROGRAM.txt.
-function(add_output_test name program)
+# add_output_test(NAME EXPECTED PROGRAM [ARGUMENT...]): the program must print the file EXPECTED.
+function(add_output_test name expected program)
   if(TARGET ${program})
-    add_test(NAME example_${name} COMMAND ${CMAKE_COMMAND}
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
       "-DRUN=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:${program}>;${ARGN}"
-      -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/expected/${program}.txt
-      -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+      -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
   endif()
 endfunction()
 
-add_output_test(stage stage)
-add_output_test(layers layers)
-add_output_test(scene scene ${PROJECT_SOURCE_DIR}/examples/scene/village.json)
-add_output_test(scene_from_windows scene ${CMAKE_CURRENT_SOURCE_DIR}/golden/village_from_windows.json)
+set(expected ${CMAKE_CURRENT_SOURCE_DIR}/expected)
+add_output_test(example_stage ${expected}/stage.txt stage)
+add_output_test(example_layers ${expected}/layers.txt layers)
+add_output_test(example_scene ${expected}/scene.txt
+                scene ${PROJECT_SOURCE_DIR}/examples/scene/village.json)
+add_output_test(example_scene_from_windows ${expected}/scene.txt
+                scene ${CMAKE_CURRENT_SOURCE_DIR}/golden/village_from_windows.json)
 if(TARGET hot_reload)
   add_test(NAME example_hot_reload COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/hot_reload.sh
            $<TARGET_FILE:hot_reload> $<TARGET_FILE:game_1> $<TARGET_FILE:game_2>)

@@ -38,7 +38,6 @@ foreach(page IN LISTS pages)
     if(code MATCHES "nlohmann")
       target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
     endif()
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DRUN=$<TARGET_FILE:${name}>
-             -DEXPECTED=${stem}.txt -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+    add_output_test(${name} ${stem}.txt ${name})
   endwhile()
 endforeach()

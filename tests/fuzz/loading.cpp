@@ -107,15 +107,16 @@ bool is_possible(const TinyLayout& layout) {
 
 std::string try_restoring(Choices choices) {
     const TinyLayout layout = chosen_layout(choices);
+    const bool possible = is_possible(layout);
     StableList<int, Tiny> list;
-    if (static_cast<bool>(restore(list, layout, [](auto) { return 1; })) != is_possible(layout)) {
+    if (static_cast<bool>(restore(list, layout, [](auto) { return 1; })) != possible) {
         return "restore misjudged a layout. ";
     }
     const TinyLayout exported = export_layout(list);
     const auto parts = [](const TinyLayout& whole) {
         return std::tie(whole.generations, whole.order, whole.free_stack);
     };
-    const bool as_asked = is_possible(layout) ? parts(exported) == parts(layout) : list.full();
+    const bool as_asked = possible ? parts(exported) == parts(layout) : list.full();
     return as_asked && works(list) ? "" : "restore left the wrong list. ";
 }
 
