@@ -29,7 +29,7 @@ function(append_source path)
   set_property(GLOBAL APPEND_STRING PROPERTY body "\n// ======== ${name} ========\n\n${text}")
 endfunction()
 
-file(GLOB public_headers "${sources}/*.hpp")
+file(GLOB public_headers "${sources}/*.hpp" "${sources}/saving/*.hpp")
 foreach(header IN ITEMS "${sources}/list.hpp" LISTS public_headers)
   append_source("${header}")
 endforeach()

@@ -30,53 +30,10 @@ SOFTWARE.
 #ifndef STABLE_LIST_HPP
 #define STABLE_LIST_HPP
 
-// ======== stable_list/options.hpp ========
+// ======== stable_list/detail/support/compiler.hpp ========
 
-#ifndef STABLE_LIST_OPTIONS_HPP
-#define STABLE_LIST_OPTIONS_HPP
-
-#include <cstddef>
-#include <cstdint>
-
-namespace stable_list {
-
-/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
-struct Preallocated {};
-
-/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
-template <std::size_t N>
-struct Inline {};
-
-/// Storage: grows when needed, and no element ever moves.
-struct Paged {};
-
-/// Derive from this and redeclare what you want to change.
-struct DefaultOptions {
-    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
-    using Index = std::uint32_t;
-    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
-    using Generation = std::uint32_t;
-    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
-    using Storage = Preallocated;
-    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
-    using Tag = void;
-    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
-    static constexpr bool wrap_generations = false;
-    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
-    static constexpr bool order_cache = true;
-};
-
-/// What a `for_each` callback may return.
-enum class Walk { proceed, stop };
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_OPTIONS_HPP
-
-// ======== stable_list/detail/compiler.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_COMPILER_HPP
-#define STABLE_LIST_DETAIL_COMPILER_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
 // INLINE keeps the walk shallow even in debug builds. OUTLINE keeps rare work out of hot loops.
 #if defined(__GNUC__) || defined(__clang__)
@@ -107,409 +64,12 @@ enum class Walk { proceed, stop };
 #define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
 #endif
 
-#endif // STABLE_LIST_DETAIL_COMPILER_HPP
+#endif // STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
-// ======== stable_list/detail/callback.hpp ========
+// ======== stable_list/detail/slots/link.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_CALLBACK_HPP
-#define STABLE_LIST_DETAIL_CALLBACK_HPP
-
-#include <cstddef>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
-template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
-                                                      typename Owner::Index slot) {
-    using HandleType = typename Owner::HandleType;
-    Value& value = owner.value(slot);
-    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(slot, owner.ledger.pool.generation(slot)), value);
-    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
-        return function(value);
-    } else {
-        static_assert(std::is_invocable_v<Function&, Value&>,
-                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
-                      "const T&");
-    }
-}
-
-/// Adapts a `for_each` callback to the ledger's walks: takes a slot, returns whether to go on.
-template <class Value, class Owner, class Function>
-struct SlotVisitor {
-    const Owner& owner;
-    Function& function;
-
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        owner.prefetch(slot);
-    }
-
-    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
-        using Result = decltype(call_on_slot<Value>(owner, function, slot));
-        if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
-            return call_on_slot<Value>(owner, function, slot) == Walk::proceed;
-        } else {
-            static_assert(std::is_void_v<Result>,
-                          "stable_list: the callback must return nothing or stable_list::Walk");
-            call_on_slot<Value>(owner, function, slot);
-            return true;
-        }
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_CALLBACK_HPP
-
-// ======== stable_list/handle.hpp ========
-
-#ifndef STABLE_LIST_HANDLE_HPP
-#define STABLE_LIST_HANDLE_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <optional> // the lightest header that declares std::hash
-#include <type_traits>
-
-namespace stable_list {
-namespace detail {
-
-template <class Number>
-inline constexpr bool is_handle_part =
-    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
-    std::is_same_v<Number, std::uint32_t>;
-
-template <std::size_t Bytes>
-using UnsignedOfAtLeast =
-    std::conditional_t<Bytes <= 2, std::uint16_t,
-                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
-
-} // namespace detail
-
-/// Names one element for as long as it lives, and nothing afterwards.
-///
-/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
-/// so the default handle, all zero, is null.
-template <class T, class Tag, class Index, class Generation>
-class BasicHandle {
-    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
-                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
-
-public:
-    using index_type = Index;
-    using generation_type = Generation;
-    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
-
-    constexpr BasicHandle() noexcept = default;
-
-    /// Any bit pattern is safe to pass to a checked call.
-    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
-        BasicHandle handle;
-        handle.bits_ = bits;
-        return handle;
-    }
-    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
-                                                          Generation generation) noexcept {
-        return from_bits(static_cast<bits_type>(bits_type{generation} << index_bits | index));
-    }
-
-    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
-    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
-    [[nodiscard]] constexpr Generation generation() const noexcept {
-        return static_cast<Generation>(bits_ >> index_bits);
-    }
-
-    /// Not null. Only the list knows whether the element still lives.
-    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
-
-    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ == b.bits_;
-    }
-    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ < b.bits_;
-    }
-    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
-    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
-    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
-    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
-
-private:
-    static constexpr unsigned index_bits = 8 * sizeof(Index);
-
-    bits_type bits_ = 0;
-};
-
-/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
-template <class T, class Options = DefaultOptions>
-using Handle =
-    BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
-
-/// An element with its handle: `for (auto [handle, value] : list.items())`.
-template <class HandleType, class Value>
-struct Item {
-    HandleType handle;
-    Value& value;
-};
-
-} // namespace stable_list
-
-template <class T, class Tag, class Index, class Generation>
-struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
-    std::size_t
-    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
-        // Mixed, so that tables which keep only the low bits still see the generation.
-        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
-        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
-    }
-};
-
-#endif // STABLE_LIST_HANDLE_HPP
-
-// ======== stable_list/detail/checks.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_CHECKS_HPP
-#define STABLE_LIST_DETAIL_CHECKS_HPP
-
-#include <cstdio>
-#include <cstdlib>
-#include <stdexcept>
-
-/// Reports a broken precondition. Define it before including the library to use your own.
-#ifndef STABLE_LIST_ASSERT
-#ifdef NDEBUG
-#define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
-#else
-#define STABLE_LIST_ASSERT(condition, message)                                                     \
-    ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
-#endif
-#endif
-
-namespace stable_list::detail {
-
-[[noreturn]] inline void abort_with(const char* message) noexcept {
-    static_cast<void>(std::fprintf(stderr, "%s\n", message));
-    std::abort();
-}
-
-/// Throws `Error`, or prints the message and aborts where exceptions are off.
-template <class Error>
-[[noreturn]] STABLE_LIST_DETAIL_OUTLINE void fail(const char* call, const char* cause_and_cure) {
-    char message[256];
-    static_cast<void>(
-        std::snprintf(message, sizeof message, "stable_list: %s: %s", call, cause_and_cure));
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-    throw Error(message);
-#else
-    abort_with(message);
-#endif
-}
-
-[[noreturn]] inline void fail_stale(const char* call) {
-    fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, detached); "
-                                  "test it with contains() or attached() first");
-}
-
-[[noreturn]] inline void fail_too_large(const char* call) {
-    fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
-                                  "use a wider Index or a larger Inline<N>");
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_CHECKS_HPP
-
-// ======== stable_list/detail/construct.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_CONSTRUCT_HPP
-#define STABLE_LIST_DETAIL_CONSTRUCT_HPP
-
-#include <memory>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace stable_list::detail {
-
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_construct = false;
-template <class Allocator, class T>
-inline constexpr bool declares_construct<Allocator, T,
-                                         std::void_t<decltype(std::declval<Allocator&>().construct(
-                                             std::declval<T*>(), std::declval<T>()))>> = true;
-
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_destroy = false;
-template <class Allocator, class T>
-inline constexpr bool declares_destroy<
-    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
-    true;
-
-/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
-/// too, but one that adds nothing.
-template <class Allocator, class T>
-constexpr bool allocator_constructs() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return false;
-    } else {
-        return declares_construct<Allocator, T>;
-    }
-}
-
-/// Whether elements can be dropped without running any code.
-template <class Allocator, class T>
-constexpr bool destroys_trivially() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return std::is_trivially_destructible_v<T>;
-    } else {
-        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
-    }
-}
-
-/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
-template <class Allocator, class T, class Make>
-void construct_from_result(Allocator& allocator, T* place, Make&& make) {
-    if constexpr (std::is_move_constructible_v<T> && allocator_constructs<Allocator, T>()) {
-        std::allocator_traits<Allocator>::construct(allocator, place, make());
-    } else {
-        ::new (static_cast<void*>(place)) T(make());
-    }
-}
-
-template <class Void, class T, class... Args>
-inline constexpr bool takes_braces = false;
-template <class T, class... Args>
-inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
-    true;
-
-/// Builds `T(args...)`, or `T{args...}` if only that compiles.
-template <class Allocator, class T, class... Args>
-void construct(Allocator& allocator, T* place, Args&&... args) {
-    if constexpr (std::is_constructible_v<T, Args...>) {
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    } else if constexpr (takes_braces<void, T, Args...>) {
-        construct_from_result(allocator, place, [&] { return T{std::forward<Args>(args)...}; });
-    } else {
-        static_assert(!std::is_same_v<Allocator, std::allocator<T>>,
-                      "stable_list: T cannot be made from these arguments");
-        // The allocator may supply an argument of its own.
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_CONSTRUCT_HPP
-
-// ======== stable_list/detail/poison.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_POISON_HPP
-#define STABLE_LIST_DETAIL_POISON_HPP
-
-#include <cstddef>
-
-#if defined(__SANITIZE_ADDRESS__)
-#define STABLE_LIST_DETAIL_ASAN
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define STABLE_LIST_DETAIL_ASAN
-#endif
-#endif
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-#include <sanitizer/asan_interface.h>
-#endif
-
-namespace stable_list::detail {
-
-/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
-inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_poison_memory_region(start, size);
-#endif
-}
-
-inline void unpoison([[maybe_unused]] const void* start,
-                     [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_unpoison_memory_region(start, size);
-#endif
-}
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-inline constexpr bool poisons_free_slots = true;
-#else
-inline constexpr bool poisons_free_slots = false;
-#endif
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_POISON_HPP
-
-// ======== stable_list/detail/block.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_BLOCK_HPP
-#define STABLE_LIST_DETAIL_BLOCK_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
-template <class T>
-constexpr std::size_t value_alignment() noexcept {
-    return alignof(T) > 64 ? alignof(T) : 64;
-}
-
-inline std::uintptr_t address_of(const void* pointer) noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
-/// It does not hold the allocator, so its owner must call `release`.
-class Block {
-public:
-    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
-        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
-                      "stable_list: the allocator must use raw pointers");
-        typename Traits<Allocator>::allocator_type bytes(allocator);
-        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
-        size_ = size + alignment - 1;
-        return start_ + ((0 - address_of(start_)) & (alignment - 1));
-    }
-
-    template <class Allocator>
-    void release(const Allocator& allocator) noexcept {
-        if (start_ != nullptr) {
-            unpoison(start_, size_);
-            typename Traits<Allocator>::allocator_type bytes(allocator);
-            Traits<Allocator>::deallocate(bytes, start_, size_);
-            *this = {};
-        }
-    }
-
-private:
-    template <class Allocator>
-    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
-
-    unsigned char* start_ = nullptr;
-    std::size_t size_ = 0;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_BLOCK_HPP
-
-// ======== stable_list/detail/link.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_LINK_HPP
-#define STABLE_LIST_DETAIL_LINK_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+#define STABLE_LIST_DETAIL_SLOTS_LINK_HPP
 
 #include <cstddef>
 #include <cstring>
@@ -546,12 +106,12 @@ void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_LINK_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_LINK_HPP
 
-// ======== stable_list/detail/chain.hpp ========
+// ======== stable_list/detail/slots/chain.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_CHAIN_HPP
-#define STABLE_LIST_DETAIL_CHAIN_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
 
 #include <cstddef>
 #include <utility>
@@ -789,12 +349,65 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_CHAIN_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
 
-// ======== stable_list/detail/editing_walks.hpp ========
+// ======== stable_list/detail/support/checks.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_EDITING_WALKS_HPP
-#define STABLE_LIST_DETAIL_EDITING_WALKS_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+/// Reports a broken precondition. Define it before including the library to use your own.
+#ifndef STABLE_LIST_ASSERT
+#ifdef NDEBUG
+#define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
+#else
+#define STABLE_LIST_ASSERT(condition, message)                                                     \
+    ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
+#endif
+#endif
+
+namespace stable_list::detail {
+
+[[noreturn]] inline void abort_with(const char* message) noexcept {
+    static_cast<void>(std::fprintf(stderr, "%s\n", message));
+    std::abort();
+}
+
+/// Throws `Error`, or prints the message and aborts where exceptions are off.
+template <class Error>
+[[noreturn]] STABLE_LIST_DETAIL_OUTLINE void fail(const char* call, const char* cause_and_cure) {
+    char message[256];
+    static_cast<void>(
+        std::snprintf(message, sizeof message, "stable_list: %s: %s", call, cause_and_cure));
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw Error(message);
+#else
+    abort_with(message);
+#endif
+}
+
+[[noreturn]] inline void fail_stale(const char* call) {
+    fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, detached); "
+                                  "test it with contains() or attached() first");
+}
+
+[[noreturn]] inline void fail_too_large(const char* call) {
+    fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
+                                  "use a wider Index or a larger Inline<N>");
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+
+// ======== stable_list/detail/slots/editing_walks.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
 
 #include <cstddef>
 
@@ -895,12 +508,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_EDITING_WALKS_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
 
-// ======== stable_list/detail/cursor.hpp ========
+// ======== stable_list/detail/slots/cursor.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_CURSOR_HPP
-#define STABLE_LIST_DETAIL_CURSOR_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -922,12 +535,12 @@ struct Cold {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_CURSOR_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
 
-// ======== stable_list/detail/no_order_cache.hpp ========
+// ======== stable_list/detail/slots/no_order_cache.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
-#define STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 
 #include <cstddef>
 
@@ -965,12 +578,12 @@ public:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_NO_ORDER_CACHE_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 
-// ======== stable_list/detail/order_cache.hpp ========
+// ======== stable_list/detail/slots/order_cache.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ORDER_CACHE_HPP
-#define STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 
 #include <atomic>
 #include <cstddef>
@@ -1349,12 +962,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ORDER_CACHE_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 
-// ======== stable_list/detail/slot_pool.hpp ========
+// ======== stable_list/detail/slots/slot_pool.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SLOT_POOL_HPP
-#define STABLE_LIST_DETAIL_SLOT_POOL_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
+#define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
 #include <cstddef>
 
@@ -1518,12 +1131,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOT_POOL_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
-// ======== stable_list/detail/ledger.hpp ========
+// ======== stable_list/detail/slots/ledger.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_LEDGER_HPP
-#define STABLE_LIST_DETAIL_LEDGER_HPP
+#ifndef STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
+#define STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 
 #include <cstddef>
 #include <type_traits>
@@ -1759,12 +1372,809 @@ using LedgerFor = Ledger<typename Options::Index, typename Options::Generation,
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_LEDGER_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 
-// ======== stable_list/detail/storage.hpp ========
+// ======== stable_list/detail/support/rollback.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_STORAGE_HPP
-#define STABLE_LIST_DETAIL_STORAGE_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+
+namespace stable_list::detail {
+
+/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
+template <class Undo>
+class Rollback {
+public:
+    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
+    Rollback(const Rollback&) = delete;
+    Rollback& operator=(const Rollback&) = delete;
+    ~Rollback() {
+        if (armed_) {
+            undo_();
+        }
+    }
+
+    void cancel() noexcept { armed_ = false; }
+
+private:
+    Undo undo_;
+    bool armed_ = true;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+
+// ======== stable_list/detail/sort/array_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+#include <cstddef>
+#include <cstring>
+#include <optional>
+
+// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
+// comparison is inconsistent; these bound every loop by position, so they always give a
+// permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`.
+template <class Index, class Before>
+void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+    if (count <= 32) {
+        return insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    merge_sort(order, scratch, count / 2, before);
+    merge_sort(right, scratch, count - count / 2, before);
+
+    Index* out =
+        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
+template <class Index, class Before>
+Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
+    const auto stably_before = [&](Index a, Index b) {
+        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+    };
+    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+
+    Span changed{space.count, 0};
+    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const std::size_t place = leading_count(
+            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
+        std::memmove(space.order + place + misfit_count, space.order + place,
+                     (kept - place) * sizeof(Index));
+        space.order[place + misfit_count - 1] = misfit;
+        changed.include(place + misfit_count - 1);
+        changed.include(space.positions[misfit]);
+        kept = place;
+    }
+    return changed;
+}
+
+/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
+/// Otherwise it returns nothing and leaves the order as it was.
+template <class Index, class Before>
+std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
+    Index* const order = space.order;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+            order[kept++] = slot;
+        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+        } else {
+            while (kept-- != 0) {
+                order[space.positions[order[kept]]] = order[kept];
+            }
+            while (misfit_count-- != 0) {
+                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+            }
+            return std::nullopt;
+        }
+    }
+    return merge_misfits(space, misfit_count, before);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+// ======== stable_list/detail/sort/chain_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
+template <class Order, class Index, class Before>
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
+    Index head = no_slot<Index>;
+    Index* tail = &head;
+    while (earlier != no_slot<Index> && later != no_slot<Index>) {
+        Index& winner = before(later, earlier) ? later : earlier;
+        *tail = winner;
+        tail = &chain.next_link(winner);
+        winner = *tail;
+    }
+    *tail = earlier != no_slot<Index> ? earlier : later;
+    return head;
+}
+
+/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
+/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
+template <class Index, class Generation, class Before>
+void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
+    constexpr Index none = no_slot<Index>;
+    Rollback keep_old_order([&] { chain.mend_next_links(); });
+
+    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    for (Index& entry : merged) {
+        entry = none;
+    }
+    for (Index rest = chain.front(); rest != none;) {
+        Index run = rest;
+        Index last = none;
+        do {
+            last = rest;
+            rest = chain.next(rest);
+        } while (rest != none && !before(rest, last));
+        chain.next_link(last) = none;
+
+        std::size_t level = 0;
+        for (; merged[level] != none; merged[level++] = none) {
+            run = merge_runs(chain, merged[level], run, before);
+        }
+        merged[level] = run;
+    }
+    Index sorted = none;
+    for (const Index entry : merged) {
+        sorted = merge_runs(chain, entry, sorted, before);
+    }
+    keep_old_order.cancel();
+    chain.mend_prev_links(sorted);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+// ======== stable_list/detail/sort/sort_key.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
+// same order on it: -0 equals +0, and NaN comes after everything else.
+
+namespace stable_list::detail {
+
+/// `std::less<>`, without the weight of <functional>.
+struct Less {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a < b;
+    }
+};
+
+template <class KeyOf, class Value>
+decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
+    if constexpr (std::is_member_pointer_v<KeyOf>) {
+        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+    } else {
+        return key_of(value);
+    }
+}
+
+template <class Key>
+inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
+
+/// `MaxBytes` bounds the size of each number in the key.
+template <class Key, std::size_t MaxBytes>
+inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
+template <class... Parts, std::size_t MaxBytes>
+inline constexpr bool
+    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
+template <class First, class Second, std::size_t MaxBytes>
+inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
+    is_key<std::tuple<First, Second>, MaxBytes>;
+
+template <std::size_t Part = 0, class Key>
+bool key_less(const Key& a, const Key& b) noexcept {
+    if constexpr (std::is_floating_point_v<Key>) {
+        return !(a >= b) && a >= a; // only NaN fails the second test
+    } else if constexpr (is_scalar_key<Key>) {
+        return a < b;
+    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
+        return key_less(std::get<Part>(a), std::get<Part>(b));
+    } else {
+        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
+    }
+}
+
+/// An unsigned integer that sorts as the scalar `key` does.
+template <class Key>
+auto ordered_bits(Key key) noexcept {
+    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_enum_v<Key>) {
+        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+    } else if constexpr (std::is_floating_point_v<Key>) {
+        constexpr auto infinity =
+            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
+        Bits bits = 0;
+        std::memcpy(&bits, &key, sizeof bits);
+        const Bits magnitude = bits & ~top_bit;
+        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
+        return magnitude > infinity ? ~Bits{0} : ordered;
+    } else {
+        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+
+// ======== stable_list/detail/sort/radix_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// A stable sort of slot indices by key, one byte at a time from the least significant.
+template <class Index>
+class RadixSort {
+public:
+    /// `scratch` has room for `count` indices.
+    template <class KeyOf>
+    static void sort(Index* order, Index* scratch, std::size_t count, const KeyOf& key_of) {
+        RadixSort sorter(order, scratch, count);
+        sorter.sort_by(key_of);
+        if (sorter.sorted_ != order) {
+            copy_records(order, sorter.sorted_, count);
+        }
+    }
+
+private:
+    static constexpr std::size_t bucket_count = 256;
+
+    RadixSort(Index* order, Index* scratch, std::size_t count) noexcept
+        : sorted_(order), scratch_(scratch), count_(count) {}
+
+    /// Sorts by a whole key: its last part first.
+    template <std::size_t Part = 0, class KeyOf>
+    void sort_by(const KeyOf& key_of) {
+        using Key = std::decay_t<decltype(key_of(Index{}))>;
+        if constexpr (is_scalar_key<Key>) {
+            sort_by_bits<sizeof(Key)>([&](Index slot) { return ordered_bits(key_of(slot)); });
+        } else if constexpr (Part < std::tuple_size_v<Key>) {
+            sort_by<Part + 1>(key_of);
+            sort_by([&](Index slot) { return std::get<Part>(key_of(slot)); });
+        }
+    }
+
+    template <std::size_t Bytes, class BitsOf>
+    void sort_by_bits(const BitsOf& bits_of) {
+        std::uint32_t sizes[Bytes][bucket_count] = {};
+        for (std::size_t i = 0; i < count_; ++i) {
+            auto bits = bits_of(sorted_[i]);
+            for (auto& sizes_by_byte : sizes) {
+                ++sizes_by_byte[bits & 0xFFU];
+                bits >>= 8U;
+            }
+        }
+        for (unsigned byte = 0; byte < Bytes; ++byte) {
+            distribute(sizes[byte], [&](Index slot) {
+                return static_cast<unsigned char>(bits_of(slot) >> (8 * byte));
+            });
+        }
+    }
+
+    template <class BucketOf>
+    void distribute(const std::uint32_t (&sizes)[bucket_count], const BucketOf& bucket_of) {
+        if (sizes[bucket_of(sorted_[0])] == count_) {
+            return; // every key has the same byte here
+        }
+        struct Bucket {
+            std::uint32_t next;
+            std::uint32_t end;
+        } buckets[bucket_count];
+        std::uint32_t start = 0;
+        for (std::size_t i = 0; i < bucket_count; start += sizes[i++]) {
+            buckets[i] = {start, start + sizes[i]};
+        }
+        for (std::size_t i = 0; i < count_; ++i) {
+            const Index slot = sorted_[i];
+            Bucket& bucket = buckets[bucket_of(slot)];
+            if (bucket.next == bucket.end) {
+                return; // a key changed since it was counted, and going on would lose a slot
+            }
+            scratch_[bucket.next++] = slot;
+        }
+        std::swap(sorted_, scratch_);
+    }
+
+    Index* sorted_;
+    Index* scratch_;
+    std::size_t count_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
+
+// ======== stable_list/detail/sort/sort_by_key.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
+
+#include <cstddef>
+#include <optional>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Sorts in the order cache's arrays and relinks last, so a throw leaves the old order.
+/// `sort_array(order, scratch, count)` is for when the order is far from sorted.
+template <class Index, class Generation, bool Wrap, bool Cached, class Before, class SortArray>
+void sort_ledger(Ledger<Index, Generation, Wrap, Cached>& ledger, const Before& before,
+                 [[maybe_unused]] const SortArray& sort_array) {
+    if (ledger.chain.size() == 0) {
+        return;
+    }
+    if constexpr (Cached) {
+        const SortSpace<Index> space = ledger.cache.lend(ledger.chain);
+        Rollback abandon_cache([&] { ledger.cache.abandon(); });
+        std::optional<Span> changed = sort_if_nearly_sorted(space, before);
+        if (!changed) {
+            sort_array(space.order, space.positions, space.count);
+            changed = Span{0, space.count};
+        }
+        abandon_cache.cancel();
+        ledger.chain.relink(space.order, changed->first, changed->last);
+        ledger.cache.take_back(changed->first, changed->last);
+    } else {
+        sort_chain(ledger.chain, before);
+    }
+}
+
+/// Sorts by `before(slot, slot)`.
+template <class LedgerType, class Before>
+void sort_by_comparison(LedgerType& ledger, const Before& before) {
+    sort_ledger(ledger, before, [&](auto* order, auto* scratch, std::size_t count) {
+        merge_sort(order, scratch, count, before);
+    });
+}
+
+/// Sorts by `key_of(slot)`.
+template <class Index, class LedgerType, class KeyOf>
+void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
+    using Key = std::decay_t<decltype(key_of(Index{}))>;
+    static_assert(is_key<Key, sizeof(long double)>,
+                  "stable_list: a sort key must be a number, an enum, "
+                  "or a pair or tuple of them; for others use sort()");
+    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
+        const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
+        sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
+            if constexpr (is_key<Key, 8>) {
+                if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
+                    return RadixSort<Index>::sort(order, scratch, count, key_of);
+                }
+            }
+            merge_sort(order, scratch, count, before);
+        });
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
+
+// ======== stable_list/options.hpp ========
+
+#ifndef STABLE_LIST_OPTIONS_HPP
+#define STABLE_LIST_OPTIONS_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list {
+
+/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
+struct Preallocated {};
+
+/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
+template <std::size_t N>
+struct Inline {};
+
+/// Storage: grows when needed, and no element ever moves.
+struct Paged {};
+
+/// Derive from this and redeclare what you want to change.
+struct DefaultOptions {
+    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
+    using Index = std::uint32_t;
+    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
+    using Generation = std::uint32_t;
+    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
+    using Storage = Preallocated;
+    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
+    using Tag = void;
+    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
+    static constexpr bool wrap_generations = false;
+    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
+    static constexpr bool order_cache = true;
+};
+
+/// What a `for_each` callback may return.
+enum class Walk { proceed, stop };
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_OPTIONS_HPP
+
+// ======== stable_list/handle.hpp ========
+
+#ifndef STABLE_LIST_HANDLE_HPP
+#define STABLE_LIST_HANDLE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional> // the lightest header that declares std::hash
+#include <type_traits>
+
+namespace stable_list {
+namespace detail {
+
+template <class Number>
+inline constexpr bool is_handle_part =
+    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
+    std::is_same_v<Number, std::uint32_t>;
+
+template <std::size_t Bytes>
+using UnsignedOfAtLeast =
+    std::conditional_t<Bytes <= 2, std::uint16_t,
+                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
+
+} // namespace detail
+
+/// Names one element for as long as it lives, and nothing afterwards.
+///
+/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
+/// so the default handle, all zero, is null.
+template <class T, class Tag, class Index, class Generation>
+class BasicHandle {
+    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
+                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
+
+public:
+    using index_type = Index;
+    using generation_type = Generation;
+    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
+
+    constexpr BasicHandle() noexcept = default;
+
+    /// Any bit pattern is safe to pass to a checked call.
+    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
+        BasicHandle handle;
+        handle.bits_ = bits;
+        return handle;
+    }
+    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
+                                                          Generation generation) noexcept {
+        return from_bits(static_cast<bits_type>(bits_type{generation} << index_bits | index));
+    }
+
+    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    [[nodiscard]] constexpr Generation generation() const noexcept {
+        return static_cast<Generation>(bits_ >> index_bits);
+    }
+
+    /// Not null. Only the list knows whether the element still lives.
+    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+
+    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ == b.bits_;
+    }
+    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ < b.bits_;
+    }
+    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
+    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
+    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
+    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+
+private:
+    static constexpr unsigned index_bits = 8 * sizeof(Index);
+
+    bits_type bits_ = 0;
+};
+
+/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
+template <class T, class Options = DefaultOptions>
+using Handle =
+    BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
+
+/// An element with its handle: `for (auto [handle, value] : list.items())`.
+template <class HandleType, class Value>
+struct Item {
+    HandleType handle;
+    Value& value;
+};
+
+} // namespace stable_list
+
+template <class T, class Tag, class Index, class Generation>
+struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
+    std::size_t
+    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
+        // Mixed, so that tables which keep only the low bits still see the generation.
+        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
+        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
+    }
+};
+
+#endif // STABLE_LIST_HANDLE_HPP
+
+// ======== stable_list/detail/support/poison.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+
+#include <cstddef>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STABLE_LIST_DETAIL_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STABLE_LIST_DETAIL_ASAN
+#endif
+#endif
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace stable_list::detail {
+
+/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
+inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_poison_memory_region(start, size);
+#endif
+}
+
+inline void unpoison([[maybe_unused]] const void* start,
+                     [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_unpoison_memory_region(start, size);
+#endif
+}
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+inline constexpr bool poisons_free_slots = true;
+#else
+inline constexpr bool poisons_free_slots = false;
+#endif
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+
+// ======== stable_list/detail/storage/construct.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+#define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_construct = false;
+template <class Allocator, class T>
+inline constexpr bool declares_construct<Allocator, T,
+                                         std::void_t<decltype(std::declval<Allocator&>().construct(
+                                             std::declval<T*>(), std::declval<T>()))>> = true;
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_destroy = false;
+template <class Allocator, class T>
+inline constexpr bool declares_destroy<
+    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
+    true;
+
+/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
+/// too, but one that adds nothing.
+template <class Allocator, class T>
+constexpr bool allocator_constructs() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return false;
+    } else {
+        return declares_construct<Allocator, T>;
+    }
+}
+
+/// Whether elements can be dropped without running any code.
+template <class Allocator, class T>
+constexpr bool destroys_trivially() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return std::is_trivially_destructible_v<T>;
+    } else {
+        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
+    }
+}
+
+/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
+template <class Allocator, class T, class Make>
+void construct_from_result(Allocator& allocator, T* place, Make&& make) {
+    if constexpr (std::is_move_constructible_v<T> && allocator_constructs<Allocator, T>()) {
+        std::allocator_traits<Allocator>::construct(allocator, place, make());
+    } else {
+        ::new (static_cast<void*>(place)) T(make());
+    }
+}
+
+template <class Void, class T, class... Args>
+inline constexpr bool takes_braces = false;
+template <class T, class... Args>
+inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
+    true;
+
+/// Builds `T(args...)`, or `T{args...}` if only that compiles.
+template <class Allocator, class T, class... Args>
+void construct(Allocator& allocator, T* place, Args&&... args) {
+    if constexpr (std::is_constructible_v<T, Args...>) {
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    } else if constexpr (takes_braces<void, T, Args...>) {
+        construct_from_result(allocator, place, [&] { return T{std::forward<Args>(args)...}; });
+    } else {
+        static_assert(!std::is_same_v<Allocator, std::allocator<T>>,
+                      "stable_list: T cannot be made from these arguments");
+        // The allocator may supply an argument of its own.
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+// ======== stable_list/detail/storage/block.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+#define STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
+template <class T>
+constexpr std::size_t value_alignment() noexcept {
+    return alignof(T) > 64 ? alignof(T) : 64;
+}
+
+inline std::uintptr_t address_of(const void* pointer) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
+/// It does not hold the allocator, so its owner must call `release`.
+class Block {
+public:
+    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
+        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
+                      "stable_list: the allocator must use raw pointers");
+        typename Traits<Allocator>::allocator_type bytes(allocator);
+        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
+        size_ = size + alignment - 1;
+        return start_ + ((0 - address_of(start_)) & (alignment - 1));
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        if (start_ != nullptr) {
+            unpoison(start_, size_);
+            typename Traits<Allocator>::allocator_type bytes(allocator);
+            Traits<Allocator>::deallocate(bytes, start_, size_);
+            *this = {};
+        }
+    }
+
+private:
+    template <class Allocator>
+    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
+
+    unsigned char* start_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+
+// ======== stable_list/detail/storage/preallocated_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -1850,12 +2260,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_STORAGE_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
 
-// ======== stable_list/detail/inline_storage.hpp ========
+// ======== stable_list/detail/storage/inline_storage.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
-#define STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
+#ifndef STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
 
 #include <cstddef>
 
@@ -1904,43 +2314,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_INLINE_STORAGE_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
 
-// ======== stable_list/detail/rollback.hpp ========
+// ======== stable_list/detail/storage/paged_storage.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ROLLBACK_HPP
-#define STABLE_LIST_DETAIL_ROLLBACK_HPP
-
-namespace stable_list::detail {
-
-/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
-template <class Undo>
-class Rollback {
-public:
-    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
-    Rollback(const Rollback&) = delete;
-    Rollback& operator=(const Rollback&) = delete;
-    ~Rollback() {
-        if (armed_) {
-            undo_();
-        }
-    }
-
-    void cancel() noexcept { armed_ = false; }
-
-private:
-    Undo undo_;
-    bool armed_ = true;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_ROLLBACK_HPP
-
-// ======== stable_list/detail/paged_storage.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
-#define STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
+#ifndef STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
 
 #include <cstddef>
 #include <new>
@@ -2065,12 +2444,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_PAGED_STORAGE_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
 
-// ======== stable_list/detail/elements.hpp ========
+// ======== stable_list/detail/storage/elements.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ELEMENTS_HPP
-#define STABLE_LIST_DETAIL_ELEMENTS_HPP
+#ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
+#define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 
 #include <cstddef>
 #include <memory>
@@ -2471,12 +2850,66 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ELEMENTS_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 
-// ======== stable_list/detail/item_iterator.hpp ========
+// ======== stable_list/detail/walk/callback.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
-#define STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
+#ifndef STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+#define STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+
+#include <cstddef>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
+template <class Value, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
+                                                      typename Owner::Index slot) {
+    using HandleType = typename Owner::HandleType;
+    Value& value = owner.value(slot);
+    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
+        return function(HandleType::from_parts(slot, owner.ledger.pool.generation(slot)), value);
+    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
+        return function(value);
+    } else {
+        static_assert(std::is_invocable_v<Function&, Value&>,
+                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
+                      "const T&");
+    }
+}
+
+/// Adapts a `for_each` callback to the ledger's walks: takes a slot, returns whether to go on.
+template <class Value, class Owner, class Function>
+struct SlotVisitor {
+    const Owner& owner;
+    Function& function;
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        owner.prefetch(slot);
+    }
+
+    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
+        using Result = decltype(call_on_slot<Value>(owner, function, slot));
+        if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
+            return call_on_slot<Value>(owner, function, slot) == Walk::proceed;
+        } else {
+            static_assert(std::is_void_v<Result>,
+                          "stable_list: the callback must return nothing or stable_list::Walk");
+            call_on_slot<Value>(owner, function, slot);
+            return true;
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+
+// ======== stable_list/detail/walk/item_iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 
 #include <cstddef>
 #include <iterator>
@@ -2548,12 +2981,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ITEM_ITERATOR_HPP
+#endif // STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 
-// ======== stable_list/detail/access.hpp ========
+// ======== stable_list/detail/support/access.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ACCESS_HPP
-#define STABLE_LIST_DETAIL_ACCESS_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 
 namespace stable_list::detail {
 
@@ -2576,12 +3009,12 @@ struct Access {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ACCESS_HPP
+#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 
-// ======== stable_list/detail/iterator.hpp ========
+// ======== stable_list/detail/walk/iterator.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_ITERATOR_HPP
-#define STABLE_LIST_DETAIL_ITERATOR_HPP
+#ifndef STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
 
 #include <cstddef>
 #include <iterator>
@@ -2701,440 +3134,7 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ITERATOR_HPP
-
-// ======== stable_list/detail/array_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_ARRAY_SORT_HPP
-#define STABLE_LIST_DETAIL_ARRAY_SORT_HPP
-
-#include <cstddef>
-#include <cstring>
-#include <optional>
-
-// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
-// comparison is inconsistent; these bound every loop by position, so they always give a
-// permutation.
-
-namespace stable_list::detail {
-
-/// How many leading slots of the array satisfy `holds`, by bisection.
-template <class Index, class Holds>
-std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
-    std::size_t low = 0;
-    for (; count != 0; count /= 2) {
-        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
-    }
-    return low;
-}
-
-template <class Index, class Before>
-void insertion_sort(Index* order, std::size_t count, const Before& before) {
-    for (std::size_t i = 1; i < count; ++i) {
-        const Index slot = order[i];
-        std::size_t hole = i;
-        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
-            order[hole] = order[hole - 1];
-        }
-        order[hole] = slot;
-    }
-}
-
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`.
-template <class Index, class Before>
-void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
-    if (count <= 32) {
-        return insertion_sort(order, count, before);
-    }
-    Index* right = order + count / 2;
-    const Index* const right_end = order + count;
-    merge_sort(order, scratch, count / 2, before);
-    merge_sort(right, scratch, count - count / 2, before);
-
-    Index* out =
-        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
-    const Index* left = scratch;
-    const Index* const left_end = scratch + (right - out);
-    copy_records(scratch, out, static_cast<std::size_t>(right - out));
-    while (left != left_end && right != right_end) {
-        *out++ = before(*right, *left) ? *right++ : *left++;
-    }
-    copy_records(out, left, static_cast<std::size_t>(left_end - left));
-}
-
-/// Positions [first, last).
-struct Span {
-    std::size_t first;
-    std::size_t last;
-
-    void include(std::size_t position) noexcept {
-        first = position < first ? position : first;
-        last = position < last ? last : position + 1;
-    }
-};
-
-/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
-template <class Index, class Before>
-Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
-    const auto stably_before = [&](Index a, Index b) {
-        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
-    };
-    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
-
-    Span changed{space.count, 0};
-    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
-        const Index misfit = space.spare[misfit_count - 1];
-        const std::size_t place = leading_count(
-            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
-        std::memmove(space.order + place + misfit_count, space.order + place,
-                     (kept - place) * sizeof(Index));
-        space.order[place + misfit_count - 1] = misfit;
-        changed.include(place + misfit_count - 1);
-        changed.include(space.positions[misfit]);
-        kept = place;
-    }
-    return changed;
-}
-
-/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
-/// Otherwise it returns nothing and leaves the order as it was.
-template <class Index, class Before>
-std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
-    Index* const order = space.order;
-    std::size_t kept = 1;
-    std::size_t misfit_count = 0;
-    for (std::size_t i = 1, count = space.count; i < count; ++i) {
-        const Index slot = order[i];
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
-            order[kept++] = slot;
-        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
-            // Either of the two may be the one that moved, so both go.
-            space.spare[misfit_count++] = order[--kept];
-            space.spare[misfit_count++] = slot;
-        } else {
-            while (kept-- != 0) {
-                order[space.positions[order[kept]]] = order[kept];
-            }
-            while (misfit_count-- != 0) {
-                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
-            }
-            return std::nullopt;
-        }
-    }
-    return merge_misfits(space, misfit_count, before);
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_ARRAY_SORT_HPP
-
-// ======== stable_list/detail/chain_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_CHAIN_SORT_HPP
-#define STABLE_LIST_DETAIL_CHAIN_SORT_HPP
-
-#include <cstddef>
-
-namespace stable_list::detail {
-
-/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
-template <class Order, class Index, class Before>
-Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
-    Index head = no_slot<Index>;
-    Index* tail = &head;
-    while (earlier != no_slot<Index> && later != no_slot<Index>) {
-        Index& winner = before(later, earlier) ? later : earlier;
-        *tail = winner;
-        tail = &chain.next_link(winner);
-        winner = *tail;
-    }
-    *tail = earlier != no_slot<Index> ? earlier : later;
-    return head;
-}
-
-/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
-/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
-template <class Index, class Generation, class Before>
-void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
-    constexpr Index none = no_slot<Index>;
-    Rollback keep_old_order([&] { chain.mend_next_links(); });
-
-    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
-    for (Index& entry : merged) {
-        entry = none;
-    }
-    for (Index rest = chain.front(); rest != none;) {
-        Index run = rest;
-        Index last = none;
-        do {
-            last = rest;
-            rest = chain.next(rest);
-        } while (rest != none && !before(rest, last));
-        chain.next_link(last) = none;
-
-        std::size_t level = 0;
-        for (; merged[level] != none; merged[level++] = none) {
-            run = merge_runs(chain, merged[level], run, before);
-        }
-        merged[level] = run;
-    }
-    Index sorted = none;
-    for (const Index entry : merged) {
-        sorted = merge_runs(chain, entry, sorted, before);
-    }
-    keep_old_order.cancel();
-    chain.mend_prev_links(sorted);
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_CHAIN_SORT_HPP
-
-// ======== stable_list/detail/sort_key.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_KEY_HPP
-#define STABLE_LIST_DETAIL_SORT_KEY_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <tuple>
-#include <type_traits>
-#include <utility>
-
-// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
-// same order on it: -0 equals +0, and NaN comes after everything else.
-
-namespace stable_list::detail {
-
-/// `std::less<>`, without the weight of <functional>.
-struct Less {
-    template <class Value>
-    bool operator()(const Value& a, const Value& b) const {
-        return a < b;
-    }
-};
-
-template <class KeyOf, class Value>
-decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
-    if constexpr (std::is_member_pointer_v<KeyOf>) {
-        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
-    } else {
-        return key_of(value);
-    }
-}
-
-template <class Key>
-inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
-
-/// `MaxBytes` bounds the size of each number in the key.
-template <class Key, std::size_t MaxBytes>
-inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
-template <class... Parts, std::size_t MaxBytes>
-inline constexpr bool
-    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
-template <class First, class Second, std::size_t MaxBytes>
-inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
-    is_key<std::tuple<First, Second>, MaxBytes>;
-
-template <std::size_t Part = 0, class Key>
-bool key_less(const Key& a, const Key& b) noexcept {
-    if constexpr (std::is_floating_point_v<Key>) {
-        return !(a >= b) && a >= a; // only NaN fails the second test
-    } else if constexpr (is_scalar_key<Key>) {
-        return a < b;
-    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
-        return key_less(std::get<Part>(a), std::get<Part>(b));
-    } else {
-        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
-               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
-    }
-}
-
-/// An unsigned integer that sorts as the scalar `key` does.
-template <class Key>
-auto ordered_bits(Key key) noexcept {
-    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
-    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
-    if constexpr (std::is_enum_v<Key>) {
-        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
-    } else if constexpr (std::is_floating_point_v<Key>) {
-        constexpr auto infinity =
-            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
-        Bits bits = 0;
-        std::memcpy(&bits, &key, sizeof bits);
-        const Bits magnitude = bits & ~top_bit;
-        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
-        return magnitude > infinity ? ~Bits{0} : ordered;
-    } else {
-        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_KEY_HPP
-
-// ======== stable_list/detail/radix_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_RADIX_SORT_HPP
-#define STABLE_LIST_DETAIL_RADIX_SORT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
-namespace stable_list::detail {
-
-/// A stable sort of slot indices by key, one byte at a time from the least significant.
-template <class Index>
-class RadixSort {
-public:
-    /// `scratch` has room for `count` indices.
-    template <class KeyOf>
-    static void sort(Index* order, Index* scratch, std::size_t count, const KeyOf& key_of) {
-        RadixSort sorter(order, scratch, count);
-        sorter.sort_by(key_of);
-        if (sorter.sorted_ != order) {
-            copy_records(order, sorter.sorted_, count);
-        }
-    }
-
-private:
-    static constexpr std::size_t bucket_count = 256;
-
-    RadixSort(Index* order, Index* scratch, std::size_t count) noexcept
-        : sorted_(order), scratch_(scratch), count_(count) {}
-
-    /// Sorts by a whole key: its last part first.
-    template <std::size_t Part = 0, class KeyOf>
-    void sort_by(const KeyOf& key_of) {
-        using Key = std::decay_t<decltype(key_of(Index{}))>;
-        if constexpr (is_scalar_key<Key>) {
-            sort_by_bits<sizeof(Key)>([&](Index slot) { return ordered_bits(key_of(slot)); });
-        } else if constexpr (Part < std::tuple_size_v<Key>) {
-            sort_by<Part + 1>(key_of);
-            sort_by([&](Index slot) { return std::get<Part>(key_of(slot)); });
-        }
-    }
-
-    template <std::size_t Bytes, class BitsOf>
-    void sort_by_bits(const BitsOf& bits_of) {
-        std::uint32_t sizes[Bytes][bucket_count] = {};
-        for (std::size_t i = 0; i < count_; ++i) {
-            auto bits = bits_of(sorted_[i]);
-            for (auto& sizes_by_byte : sizes) {
-                ++sizes_by_byte[bits & 0xFFU];
-                bits >>= 8U;
-            }
-        }
-        for (unsigned byte = 0; byte < Bytes; ++byte) {
-            distribute(sizes[byte], [&](Index slot) {
-                return static_cast<unsigned char>(bits_of(slot) >> (8 * byte));
-            });
-        }
-    }
-
-    template <class BucketOf>
-    void distribute(const std::uint32_t (&sizes)[bucket_count], const BucketOf& bucket_of) {
-        if (sizes[bucket_of(sorted_[0])] == count_) {
-            return; // every key has the same byte here
-        }
-        struct Bucket {
-            std::uint32_t next;
-            std::uint32_t end;
-        } buckets[bucket_count];
-        std::uint32_t start = 0;
-        for (std::size_t i = 0; i < bucket_count; start += sizes[i++]) {
-            buckets[i] = {start, start + sizes[i]};
-        }
-        for (std::size_t i = 0; i < count_; ++i) {
-            const Index slot = sorted_[i];
-            Bucket& bucket = buckets[bucket_of(slot)];
-            if (bucket.next == bucket.end) {
-                return; // a key changed since it was counted, and going on would lose a slot
-            }
-            scratch_[bucket.next++] = slot;
-        }
-        std::swap(sorted_, scratch_);
-    }
-
-    Index* sorted_;
-    Index* scratch_;
-    std::size_t count_;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_RADIX_SORT_HPP
-
-// ======== stable_list/detail/sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_HPP
-#define STABLE_LIST_DETAIL_SORT_HPP
-
-#include <cstddef>
-#include <optional>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Sorts in the order cache's arrays and relinks last, so a throw leaves the old order.
-/// `sort_array(order, scratch, count)` is for when the order is far from sorted.
-template <class Index, class Generation, bool Wrap, bool Cached, class Before, class SortArray>
-void sort_ledger(Ledger<Index, Generation, Wrap, Cached>& ledger, const Before& before,
-                 [[maybe_unused]] const SortArray& sort_array) {
-    if (ledger.chain.size() == 0) {
-        return;
-    }
-    if constexpr (Cached) {
-        const SortSpace<Index> space = ledger.cache.lend(ledger.chain);
-        Rollback abandon_cache([&] { ledger.cache.abandon(); });
-        std::optional<Span> changed = sort_if_nearly_sorted(space, before);
-        if (!changed) {
-            sort_array(space.order, space.positions, space.count);
-            changed = Span{0, space.count};
-        }
-        abandon_cache.cancel();
-        ledger.chain.relink(space.order, changed->first, changed->last);
-        ledger.cache.take_back(changed->first, changed->last);
-    } else {
-        sort_chain(ledger.chain, before);
-    }
-}
-
-/// Sorts by `before(slot, slot)`.
-template <class LedgerType, class Before>
-void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    sort_ledger(ledger, before, [&](auto* order, auto* scratch, std::size_t count) {
-        merge_sort(order, scratch, count, before);
-    });
-}
-
-/// Sorts by `key_of(slot)`.
-template <class Index, class LedgerType, class KeyOf>
-void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
-    using Key = std::decay_t<decltype(key_of(Index{}))>;
-    static_assert(is_key<Key, sizeof(long double)>,
-                  "stable_list: a sort key must be a number, an enum, "
-                  "or a pair or tuple of them; for others use sort()");
-    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
-        const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
-        sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
-            if constexpr (is_key<Key, 8>) {
-                if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-                    return RadixSort<Index>::sort(order, scratch, count, key_of);
-                }
-            }
-            merge_sort(order, scratch, count, before);
-        });
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_HPP
+#endif // STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
 
 // ======== stable_list/list.hpp ========
 
@@ -3964,10 +3964,10 @@ private:
 
 #endif // STABLE_LIST_HANDLE_MAP_HPP
 
-// ======== stable_list/detail/text.hpp ========
+// ======== stable_list/detail/support/text.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_TEXT_HPP
-#define STABLE_LIST_DETAIL_TEXT_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
 
 #include <cstddef>
 #include <string>
@@ -4001,12 +4001,12 @@ inline std::string in_quotes(std::string_view text) {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_TEXT_HPP
+#endif // STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
 
-// ======== stable_list/load_result.hpp ========
+// ======== stable_list/saving/load_result.hpp ========
 
-#ifndef STABLE_LIST_LOAD_RESULT_HPP
-#define STABLE_LIST_LOAD_RESULT_HPP
+#ifndef STABLE_LIST_SAVING_LOAD_RESULT_HPP
+#define STABLE_LIST_SAVING_LOAD_RESULT_HPP
 
 #include <cstddef>
 #include <string>
@@ -4067,12 +4067,12 @@ LoadResult failure(LoadError error, const Parts&... parts) {
 } // namespace detail
 } // namespace stable_list
 
-#endif // STABLE_LIST_LOAD_RESULT_HPP
+#endif // STABLE_LIST_SAVING_LOAD_RESULT_HPP
 
-// ======== stable_list/detail/load_checks.hpp ========
+// ======== stable_list/saving/load_checks.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
-#define STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
+#ifndef STABLE_LIST_SAVING_LOAD_CHECKS_HPP
+#define STABLE_LIST_SAVING_LOAD_CHECKS_HPP
 
 #include <cstddef>
 #include <vector>
@@ -4143,12 +4143,12 @@ struct Demand {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_LOAD_CHECKS_HPP
+#endif // STABLE_LIST_SAVING_LOAD_CHECKS_HPP
 
-// ======== stable_list/layout.hpp ========
+// ======== stable_list/saving/layout.hpp ========
 
-#ifndef STABLE_LIST_LAYOUT_HPP
-#define STABLE_LIST_LAYOUT_HPP
+#ifndef STABLE_LIST_SAVING_LAYOUT_HPP
+#define STABLE_LIST_SAVING_LAYOUT_HPP
 
 #include <cstddef>
 #include <memory>
@@ -4287,7 +4287,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
 
 } // namespace stable_list
 
-#endif // STABLE_LIST_LAYOUT_HPP
+#endif // STABLE_LIST_SAVING_LAYOUT_HPP
 
 // ======== stable_list/append.hpp ========
 
@@ -4362,10 +4362,106 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
 
 #endif // STABLE_LIST_APPEND_HPP
 
-// ======== stable_list/detail/bytes.hpp ========
+// ======== stable_list/dump.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_BYTES_HPP
-#define STABLE_LIST_DETAIL_BYTES_HPP
+#ifndef STABLE_LIST_DUMP_HPP
+#define STABLE_LIST_DUMP_HPP
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+namespace stable_list {
+namespace detail {
+
+template <class Index>
+std::string slot_name(Index slot) {
+    return slot == no_slot<Index> ? "none" : joined(slot);
+}
+
+/// The slots that `next` leads through. It is bounded, as a damaged list is worth dumping too.
+template <class Index, class Next>
+std::string trail(Index slot, std::size_t used, Next next) {
+    std::string text;
+    for (std::size_t steps = 0; slot < used && steps < used; ++steps, slot = next(slot)) {
+        text += joined(" ", slot);
+    }
+    return text;
+}
+
+template <class LedgerType, class Index>
+std::string slot_state(const LedgerType& ledger, Index slot) {
+    const bool linked = ledger.chain.linked(slot);
+    if (ledger.pool.generation(slot) != 0) {
+        return linked ? joined("prev ", slot_name(ledger.chain.prev(slot)), ", next ",
+                               slot_name(ledger.chain.next(slot)))
+                      : "detached";
+    }
+    if (linked) {
+        return "free";
+    }
+    return ledger.pool.exhausted(ledger.pool.last_generation(slot)) ? "retired"
+                                                                    : "being built or destroyed";
+}
+
+} // namespace detail
+
+/// The order, the free stack and every used slot, as lines for a log. `describe(value)`, if given,
+/// returns a string or a number to show beside each element. The wording may change.
+template <class T, class Options, class Allocator, class Describe = std::nullptr_t>
+[[nodiscard]] std::string dump(const StableList<T, Options, Allocator>& list,
+                               [[maybe_unused]] Describe describe = nullptr) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    const std::size_t used = ledger.pool.used();
+    const auto next = [&](Index slot) { return ledger.chain.next(slot); };
+    const auto next_free = [&](Index slot) { return ledger.pool.next_free(slot); };
+    std::string text = detail::joined(
+        "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
+        "\norder:", detail::trail(ledger.chain.front(), used, next),
+        "\nfree stack:", detail::trail(ledger.pool.first_free(), used, next_free), "\n");
+    for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
+        text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
+                               ", ", detail::slot_state(ledger, slot));
+        if constexpr (!std::is_null_pointer_v<Describe>) {
+            if (const T* const value = list.get(list.handle_at_slot(slot))) {
+                text += detail::joined(" = ", describe(*value));
+            }
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_DUMP_HPP
+
+// ======== stable_list/pmr.hpp ========
+
+#ifndef STABLE_LIST_PMR_HPP
+#define STABLE_LIST_PMR_HPP
+
+#if __has_include(<memory_resource>) // libc++ has it from version 16
+#include <memory_resource>
+
+namespace stable_list::pmr {
+
+template <class T, class Options = DefaultOptions>
+using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_allocator<T>>;
+
+template <class HandleType, class V>
+using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
+
+} // namespace stable_list::pmr
+#endif
+
+#endif // STABLE_LIST_PMR_HPP
+
+// ======== stable_list/saving/bytes.hpp ========
+
+#ifndef STABLE_LIST_SAVING_BYTES_HPP
+#define STABLE_LIST_SAVING_BYTES_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -4459,12 +4555,71 @@ Number load_number(const std::byte* from) noexcept {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_BYTES_HPP
+#endif // STABLE_LIST_SAVING_BYTES_HPP
 
-// ======== stable_list/reader.hpp ========
+// ======== stable_list/saving/checksum.hpp ========
 
-#ifndef STABLE_LIST_READER_HPP
-#define STABLE_LIST_READER_HPP
+#ifndef STABLE_LIST_SAVING_CHECKSUM_HPP
+#define STABLE_LIST_SAVING_CHECKSUM_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+namespace stable_list::detail {
+
+/// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
+inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
+    using Word = std::uint64_t;
+    constexpr Word p1 = 0x9E3779B185EBCA87;
+    constexpr Word p2 = 0xC2B2AE3D27D4EB4F;
+    constexpr Word p3 = 0x165667B19E3779F9;
+    constexpr Word p4 = 0x85EBCA77C2B2AE63;
+    constexpr Word p5 = 0x27D4EB2F165667C5;
+    const auto rotated = [](Word word, unsigned by) { return word << by | word >> (64 - by); };
+    const auto stirred = [&](Word lane, Word input) { return rotated(lane + input * p2, 31) * p1; };
+
+    Word hash = p5;
+    std::size_t at = 0;
+    if (size >= 32) {
+        Word a = p1 + p2;
+        Word b = p2;
+        Word c = 0;
+        Word d = 0 - p1;
+        for (; size - at >= 32; at += 32) {
+            a = stirred(a, load_number<Word>(data + at));
+            b = stirred(b, load_number<Word>(data + at + 8));
+            c = stirred(c, load_number<Word>(data + at + 16));
+            d = stirred(d, load_number<Word>(data + at + 24));
+        }
+        hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
+        for (const Word lane : {a, b, c, d}) {
+            hash = (hash ^ stirred(0, lane)) * p1 + p4;
+        }
+    }
+    hash += size;
+    for (; size - at >= 8; at += 8) {
+        hash = rotated(hash ^ stirred(0, load_number<Word>(data + at)), 27) * p1 + p4;
+    }
+    for (; size - at >= 4; at += 4) {
+        hash = rotated(hash ^ load_number<std::uint32_t>(data + at) * p1, 23) * p2 + p3;
+    }
+    for (; at < size; ++at) {
+        hash = rotated(hash ^ load_number<std::uint8_t>(data + at) * p5, 11) * p1;
+    }
+    hash = (hash ^ hash >> 33U) * p2;
+    hash = (hash ^ hash >> 29U) * p3;
+    return hash ^ hash >> 32U;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_CHECKSUM_HPP
+
+// ======== stable_list/saving/reader.hpp ========
+
+#ifndef STABLE_LIST_SAVING_READER_HPP
+#define STABLE_LIST_SAVING_READER_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -4597,12 +4752,12 @@ private:
 
 } // namespace stable_list
 
-#endif // STABLE_LIST_READER_HPP
+#endif // STABLE_LIST_SAVING_READER_HPP
 
-// ======== stable_list/writer.hpp ========
+// ======== stable_list/saving/writer.hpp ========
 
-#ifndef STABLE_LIST_WRITER_HPP
-#define STABLE_LIST_WRITER_HPP
+#ifndef STABLE_LIST_SAVING_WRITER_HPP
+#define STABLE_LIST_SAVING_WRITER_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -4682,12 +4837,12 @@ private:
 
 } // namespace stable_list
 
-#endif // STABLE_LIST_WRITER_HPP
+#endif // STABLE_LIST_SAVING_WRITER_HPP
 
-// ======== stable_list/codec.hpp ========
+// ======== stable_list/saving/codec.hpp ========
 
-#ifndef STABLE_LIST_CODEC_HPP
-#define STABLE_LIST_CODEC_HPP
+#ifndef STABLE_LIST_SAVING_CODEC_HPP
+#define STABLE_LIST_SAVING_CODEC_HPP
 
 #include <cstdint>
 #include <memory>
@@ -4812,167 +4967,12 @@ Value read_value(Codec& codec, Reader& in) {
 } // namespace detail
 } // namespace stable_list
 
-#endif // STABLE_LIST_CODEC_HPP
+#endif // STABLE_LIST_SAVING_CODEC_HPP
 
-// ======== stable_list/dump.hpp ========
+// ======== stable_list/saving/envelope.hpp ========
 
-#ifndef STABLE_LIST_DUMP_HPP
-#define STABLE_LIST_DUMP_HPP
-
-#include <cstddef>
-#include <string>
-#include <type_traits>
-
-namespace stable_list {
-namespace detail {
-
-template <class Index>
-std::string slot_name(Index slot) {
-    return slot == no_slot<Index> ? "none" : joined(slot);
-}
-
-/// The slots that `next` leads through. It is bounded, as a damaged list is worth dumping too.
-template <class Index, class Next>
-std::string trail(Index slot, std::size_t used, Next next) {
-    std::string text;
-    for (std::size_t steps = 0; slot < used && steps < used; ++steps, slot = next(slot)) {
-        text += joined(" ", slot);
-    }
-    return text;
-}
-
-template <class LedgerType, class Index>
-std::string slot_state(const LedgerType& ledger, Index slot) {
-    const bool linked = ledger.chain.linked(slot);
-    if (ledger.pool.generation(slot) != 0) {
-        return linked ? joined("prev ", slot_name(ledger.chain.prev(slot)), ", next ",
-                               slot_name(ledger.chain.next(slot)))
-                      : "detached";
-    }
-    if (linked) {
-        return "free";
-    }
-    return ledger.pool.exhausted(ledger.pool.last_generation(slot)) ? "retired"
-                                                                    : "being built or destroyed";
-}
-
-} // namespace detail
-
-/// The order, the free stack and every used slot, as lines for a log. `describe(value)`, if given,
-/// returns a string or a number to show beside each element. The wording may change.
-template <class T, class Options, class Allocator, class Describe = std::nullptr_t>
-[[nodiscard]] std::string dump(const StableList<T, Options, Allocator>& list,
-                               [[maybe_unused]] Describe describe = nullptr) {
-    using Index = typename Options::Index;
-    const auto& ledger = detail::Access::elements(list).ledger;
-    const std::size_t used = ledger.pool.used();
-    const auto next = [&](Index slot) { return ledger.chain.next(slot); };
-    const auto next_free = [&](Index slot) { return ledger.pool.next_free(slot); };
-    std::string text = detail::joined(
-        "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
-        "\norder:", detail::trail(ledger.chain.front(), used, next),
-        "\nfree stack:", detail::trail(ledger.pool.first_free(), used, next_free), "\n");
-    for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
-        text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
-                               ", ", detail::slot_state(ledger, slot));
-        if constexpr (!std::is_null_pointer_v<Describe>) {
-            if (const T* const value = list.get(list.handle_at_slot(slot))) {
-                text += detail::joined(" = ", describe(*value));
-            }
-        }
-        text += '\n';
-    }
-    return text;
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_DUMP_HPP
-
-// ======== stable_list/pmr.hpp ========
-
-#ifndef STABLE_LIST_PMR_HPP
-#define STABLE_LIST_PMR_HPP
-
-#if __has_include(<memory_resource>) // libc++ has it from version 16
-#include <memory_resource>
-
-namespace stable_list::pmr {
-
-template <class T, class Options = DefaultOptions>
-using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_allocator<T>>;
-
-template <class HandleType, class V>
-using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
-
-} // namespace stable_list::pmr
-#endif
-
-#endif // STABLE_LIST_PMR_HPP
-
-// ======== stable_list/detail/checksum.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_CHECKSUM_HPP
-#define STABLE_LIST_DETAIL_CHECKSUM_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <initializer_list>
-
-namespace stable_list::detail {
-
-/// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
-inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
-    using Word = std::uint64_t;
-    constexpr Word p1 = 0x9E3779B185EBCA87;
-    constexpr Word p2 = 0xC2B2AE3D27D4EB4F;
-    constexpr Word p3 = 0x165667B19E3779F9;
-    constexpr Word p4 = 0x85EBCA77C2B2AE63;
-    constexpr Word p5 = 0x27D4EB2F165667C5;
-    const auto rotated = [](Word word, unsigned by) { return word << by | word >> (64 - by); };
-    const auto stirred = [&](Word lane, Word input) { return rotated(lane + input * p2, 31) * p1; };
-
-    Word hash = p5;
-    std::size_t at = 0;
-    if (size >= 32) {
-        Word a = p1 + p2;
-        Word b = p2;
-        Word c = 0;
-        Word d = 0 - p1;
-        for (; size - at >= 32; at += 32) {
-            a = stirred(a, load_number<Word>(data + at));
-            b = stirred(b, load_number<Word>(data + at + 8));
-            c = stirred(c, load_number<Word>(data + at + 16));
-            d = stirred(d, load_number<Word>(data + at + 24));
-        }
-        hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
-        for (const Word lane : {a, b, c, d}) {
-            hash = (hash ^ stirred(0, lane)) * p1 + p4;
-        }
-    }
-    hash += size;
-    for (; size - at >= 8; at += 8) {
-        hash = rotated(hash ^ stirred(0, load_number<Word>(data + at)), 27) * p1 + p4;
-    }
-    for (; size - at >= 4; at += 4) {
-        hash = rotated(hash ^ load_number<std::uint32_t>(data + at) * p1, 23) * p2 + p3;
-    }
-    for (; at < size; ++at) {
-        hash = rotated(hash ^ load_number<std::uint8_t>(data + at) * p5, 11) * p1;
-    }
-    hash = (hash ^ hash >> 33U) * p2;
-    hash = (hash ^ hash >> 29U) * p3;
-    return hash ^ hash >> 32U;
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_CHECKSUM_HPP
-
-// ======== stable_list/detail/envelope.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_ENVELOPE_HPP
-#define STABLE_LIST_DETAIL_ENVELOPE_HPP
+#ifndef STABLE_LIST_SAVING_ENVELOPE_HPP
+#define STABLE_LIST_SAVING_ENVELOPE_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -5141,12 +5141,12 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_ENVELOPE_HPP
+#endif // STABLE_LIST_SAVING_ENVELOPE_HPP
 
-// ======== stable_list/detail/snapshot_contents.hpp ========
+// ======== stable_list/saving/snapshot_contents.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
-#define STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
+#ifndef STABLE_LIST_SAVING_SNAPSHOT_CONTENTS_HPP
+#define STABLE_LIST_SAVING_SNAPSHOT_CONTENTS_HPP
 
 #include <cstddef>
 #include <utility>
@@ -5282,12 +5282,12 @@ LoadResult load(Container& destination, Reader& in, Codec& codec, bool alone) {
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SNAPSHOT_CONTENTS_HPP
+#endif // STABLE_LIST_SAVING_SNAPSHOT_CONTENTS_HPP
 
-// ======== stable_list/snapshot.hpp ========
+// ======== stable_list/saving/snapshot.hpp ========
 
-#ifndef STABLE_LIST_SNAPSHOT_HPP
-#define STABLE_LIST_SNAPSHOT_HPP
+#ifndef STABLE_LIST_SAVING_SNAPSHOT_HPP
+#define STABLE_LIST_SAVING_SNAPSHOT_HPP
 
 #include <cstddef>
 #include <type_traits>
@@ -5329,6 +5329,6 @@ LoadResult load_snapshot(Container& destination, const void* data, std::size_t s
 
 } // namespace stable_list
 
-#endif // STABLE_LIST_SNAPSHOT_HPP
+#endif // STABLE_LIST_SAVING_SNAPSHOT_HPP
 
 #endif // STABLE_LIST_HPP

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_GOLDEN_HPP
 #define TESTS_SUPPORT_GOLDEN_HPP
 
-#include <stable_list/snapshot.hpp>
+#include <stable_list/saving/snapshot.hpp>
 
 #include <cstdint>
 #include <fstream>

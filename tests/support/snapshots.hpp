@@ -1,7 +1,7 @@
 #ifndef TESTS_SUPPORT_SNAPSHOTS_HPP
 #define TESTS_SUPPORT_SNAPSHOTS_HPP
 
-#include <stable_list/snapshot.hpp>
+#include <stable_list/saving/snapshot.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,0 +1,26 @@
+#ifndef STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+
+#include "link.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list::detail {
+
+/// A place in a walk. `entry` means something only while `epoch` is the cache's.
+template <class Index>
+struct Cursor {
+    Index slot = no_slot<Index>;
+    const Index* entry = nullptr;
+    std::uint64_t epoch = 0;
+};
+
+/// For a walk that has nothing to load ahead.
+struct Cold {
+    void prefetch(std::size_t /*slot*/) const noexcept {}
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP

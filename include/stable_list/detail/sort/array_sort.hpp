@@ -1,0 +1,126 @@
+#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+#include "../slots/link.hpp"
+#include "../slots/order_cache.hpp"
+
+#include <cstddef>
+#include <cstring>
+#include <optional>
+
+// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
+// comparison is inconsistent; these bound every loop by position, so they always give a
+// permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`.
+template <class Index, class Before>
+void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+    if (count <= 32) {
+        return insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    merge_sort(order, scratch, count / 2, before);
+    merge_sort(right, scratch, count - count / 2, before);
+
+    Index* out =
+        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
+template <class Index, class Before>
+Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
+    const auto stably_before = [&](Index a, Index b) {
+        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+    };
+    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+
+    Span changed{space.count, 0};
+    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const std::size_t place = leading_count(
+            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
+        std::memmove(space.order + place + misfit_count, space.order + place,
+                     (kept - place) * sizeof(Index));
+        space.order[place + misfit_count - 1] = misfit;
+        changed.include(place + misfit_count - 1);
+        changed.include(space.positions[misfit]);
+        kept = place;
+    }
+    return changed;
+}
+
+/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
+/// Otherwise it returns nothing and leaves the order as it was.
+template <class Index, class Before>
+std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
+    Index* const order = space.order;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+            order[kept++] = slot;
+        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+        } else {
+            while (kept-- != 0) {
+                order[space.positions[order[kept]]] = order[kept];
+            }
+            while (misfit_count-- != 0) {
+                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+            }
+            return std::nullopt;
+        }
+    }
+    return merge_misfits(space, misfit_count, before);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP

@@ -1,0 +1,62 @@
+#ifndef STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+#include "../slots/chain.hpp"
+#include "../support/rollback.hpp"
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
+template <class Order, class Index, class Before>
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
+    Index head = no_slot<Index>;
+    Index* tail = &head;
+    while (earlier != no_slot<Index> && later != no_slot<Index>) {
+        Index& winner = before(later, earlier) ? later : earlier;
+        *tail = winner;
+        tail = &chain.next_link(winner);
+        winner = *tail;
+    }
+    *tail = earlier != no_slot<Index> ? earlier : later;
+    return head;
+}
+
+/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
+/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
+template <class Index, class Generation, class Before>
+void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
+    constexpr Index none = no_slot<Index>;
+    Rollback keep_old_order([&] { chain.mend_next_links(); });
+
+    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    for (Index& entry : merged) {
+        entry = none;
+    }
+    for (Index rest = chain.front(); rest != none;) {
+        Index run = rest;
+        Index last = none;
+        do {
+            last = rest;
+            rest = chain.next(rest);
+        } while (rest != none && !before(rest, last));
+        chain.next_link(last) = none;
+
+        std::size_t level = 0;
+        for (; merged[level] != none; merged[level++] = none) {
+            run = merge_runs(chain, merged[level], run, before);
+        }
+        merged[level] = run;
+    }
+    Index sorted = none;
+    for (const Index entry : merged) {
+        sorted = merge_runs(chain, entry, sorted, before);
+    }
+    keep_old_order.cancel();
+    chain.mend_prev_links(sorted);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP

@@ -1,0 +1,82 @@
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
+// same order on it: -0 equals +0, and NaN comes after everything else.
+
+namespace stable_list::detail {
+
+/// `std::less<>`, without the weight of <functional>.
+struct Less {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a < b;
+    }
+};
+
+template <class KeyOf, class Value>
+decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
+    if constexpr (std::is_member_pointer_v<KeyOf>) {
+        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+    } else {
+        return key_of(value);
+    }
+}
+
+template <class Key>
+inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
+
+/// `MaxBytes` bounds the size of each number in the key.
+template <class Key, std::size_t MaxBytes>
+inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
+template <class... Parts, std::size_t MaxBytes>
+inline constexpr bool
+    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
+template <class First, class Second, std::size_t MaxBytes>
+inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
+    is_key<std::tuple<First, Second>, MaxBytes>;
+
+template <std::size_t Part = 0, class Key>
+bool key_less(const Key& a, const Key& b) noexcept {
+    if constexpr (std::is_floating_point_v<Key>) {
+        return !(a >= b) && a >= a; // only NaN fails the second test
+    } else if constexpr (is_scalar_key<Key>) {
+        return a < b;
+    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
+        return key_less(std::get<Part>(a), std::get<Part>(b));
+    } else {
+        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
+    }
+}
+
+/// An unsigned integer that sorts as the scalar `key` does.
+template <class Key>
+auto ordered_bits(Key key) noexcept {
+    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_enum_v<Key>) {
+        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+    } else if constexpr (std::is_floating_point_v<Key>) {
+        constexpr auto infinity =
+            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
+        Bits bits = 0;
+        std::memcpy(&bits, &key, sizeof bits);
+        const Bits magnitude = bits & ~top_bit;
+        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
+        return magnitude > infinity ? ~Bits{0} : ordered;
+    } else {
+        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP

@@ -1,0 +1,98 @@
+#ifndef STABLE_LIST_SAVING_BYTES_HPP
+#define STABLE_LIST_SAVING_BYTES_HPP
+
+#include "../handle.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+// What `Writer` and `Reader` agree on: the types they carry, and the byte order.
+
+namespace stable_list::detail {
+
+template <class Value>
+inline constexpr bool is_handle = false;
+template <class T, class Tag, class Index, class Generation>
+inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
+
+template <class Value>
+inline constexpr bool is_string = false;
+template <class Allocator>
+inline constexpr bool is_string<std::basic_string<char, std::char_traits<char>, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_integer = std::is_integral_v<Value> && sizeof(Value) <= 8;
+
+template <class Value>
+inline constexpr bool is_real = std::is_same_v<Value, float> || std::is_same_v<Value, double>;
+
+template <class Value>
+inline constexpr bool is_carried = is_integer<Value> || is_real<Value> || std::is_enum_v<Value> ||
+                                   is_string<Value> || is_handle<Value>;
+
+/// Any integer, whatever its type. `char` counts as unsigned, as platforms differ on its sign.
+struct WideInteger {
+    std::uint64_t magnitude = 0;
+    bool negative = false;
+
+    template <class Integer>
+    static constexpr bool has_sign = std::is_signed_v<Integer> && !std::is_same_v<Integer, char>;
+
+    template <class Integer>
+    static WideInteger of(Integer value) noexcept {
+        if constexpr (has_sign<Integer>) {
+            const auto bits = static_cast<std::uint64_t>(std::int64_t{value});
+            return {value < 0 ? 0 - bits : bits, value < 0};
+        } else if constexpr (std::is_same_v<Integer, char>) {
+            return {static_cast<unsigned char>(value), false};
+        } else {
+            return {static_cast<std::uint64_t>(value), false};
+        }
+    }
+
+    template <class Integer>
+    [[nodiscard]] bool fits() const noexcept {
+        constexpr std::size_t bits = std::is_same_v<Integer, bool> ? 1 : 8 * sizeof(Integer);
+        constexpr std::uint64_t largest = ~std::uint64_t{0} >> (64 - bits + has_sign<Integer>);
+        return negative ? has_sign<Integer> && magnitude - 1 <= largest : magnitude <= largest;
+    }
+
+    template <class Integer>
+    [[nodiscard]] Integer as() const noexcept {
+        return static_cast<Integer>(negative ? 0 - magnitude : magnitude);
+    }
+};
+
+inline bool little_endian() noexcept {
+    const std::uint16_t one = 1;
+    unsigned char first = 0;
+    std::memcpy(&first, &one, 1);
+    return first == 1;
+}
+
+/// Copies `count` numbers of `Width` bytes, between this machine's byte order and little-endian.
+template <std::size_t Width>
+void copy_little_endian(void* to, const void* from, std::size_t count) noexcept {
+    if (!little_endian()) {
+        for (std::size_t byte = 0; byte < count * Width; ++byte) {
+            static_cast<std::byte*>(to)[byte] =
+                static_cast<const std::byte*>(from)[byte ^ (Width - 1)];
+        }
+    } else if (count != 0) {
+        std::memcpy(to, from, count * Width);
+    }
+}
+
+template <class Number>
+Number load_number(const std::byte* from) noexcept {
+    Number number{};
+    copy_little_endian<sizeof number>(&number, from, 1);
+    return number;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_BYTES_HPP

@@ -1,0 +1,130 @@
+#ifndef STABLE_LIST_SAVING_CODEC_HPP
+#define STABLE_LIST_SAVING_CODEC_HPP
+
+#include "reader.hpp"
+#include "writer.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
+// It may also have a `tag`, which a snapshot must match, and a `version`.
+
+namespace stable_list {
+
+/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
+/// snapshot opens only where the type is laid out the same way.
+struct RawCodec {
+    template <class Value>
+    void write(Writer& out, const Value& value) const {
+        static_assert(std::is_trivially_copyable_v<Value>,
+                      "stable_list: RawCodec needs a trivially copyable type");
+        out.write_bytes(std::addressof(value), sizeof value);
+    }
+
+    template <class Value>
+    [[nodiscard]] Value read(Reader& in) const {
+        static_assert(std::is_trivially_copyable_v<Value>,
+                      "stable_list: RawCodec needs a trivially copyable type");
+        alignas(Value) unsigned char bytes[sizeof(Value)]; // as it may have no default constructor
+        in.read_bytes(bytes, sizeof bytes);
+        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(bytes))));
+    }
+};
+
+namespace detail {
+
+/// Stands in where the caller gives no codec.
+struct NoCodec {
+    template <class Value>
+    void write(Writer& out, const Value& value) const {
+        out.write(value);
+    }
+    template <class Value>
+    [[nodiscard]] Value read(Reader& in) const {
+        return in.read<Value>();
+    }
+};
+
+template <class Codec>
+inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>;
+template <class Codec>
+inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
+
+template <class Codec, class = void>
+inline constexpr bool has_tag = false;
+template <class Codec>
+inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
+
+template <class Codec, class = void>
+inline constexpr bool has_version = false;
+template <class Codec>
+inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
+    true;
+
+template <class Codec>
+std::string declared_tag([[maybe_unused]] const Codec& codec) {
+    if constexpr (has_tag<Codec>) {
+        return std::string(codec.tag);
+    } else {
+        return {};
+    }
+}
+
+template <class Codec>
+std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
+    if constexpr (has_version<Codec>) {
+        return static_cast<std::uint32_t>(codec.version);
+    } else {
+        return 0;
+    }
+}
+
+template <class Value>
+constexpr const char* name_of_carried() noexcept {
+    if constexpr (std::is_same_v<Value, bool>) {
+        return "bool";
+    } else if constexpr (std::is_same_v<Value, char>) {
+        return "char";
+    } else if constexpr (is_integer<Value> && std::is_signed_v<Value>) {
+        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
+        return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
+    } else if constexpr (is_integer<Value>) {
+        return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
+    } else if constexpr (is_real<Value>) {
+        return std::is_same_v<Value, float> ? "float" : "double";
+    } else {
+        return std::is_enum_v<Value> ? "enum" : is_handle<Value> ? "handle" : "string";
+    }
+}
+
+/// What a snapshot of these values is marked with.
+template <class Value, class Codec>
+std::string tag_of(const Codec& codec) {
+    if constexpr (is_no_codec<Codec>) {
+        return joined("<", name_of_carried<Value>(), ">");
+    } else if constexpr (is_raw_codec<Codec>) {
+        return joined(declared_tag(codec), "<raw ", sizeof(Value),
+                      little_endian() ? " little-endian>" : " big-endian>");
+    } else {
+        return declared_tag(codec);
+    }
+}
+
+template <class Value, class Codec>
+Value read_value(Codec& codec, Reader& in) {
+    if constexpr (is_no_codec<Codec> || is_raw_codec<Codec>) {
+        return codec.template read<Value>(in);
+    } else {
+        return codec.read(in);
+    }
+}
+
+} // namespace detail
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_CODEC_HPP
