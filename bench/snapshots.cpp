@@ -17,7 +17,7 @@ struct Saved : World<Stable<Sprite>> {
 };
 
 struct Flat : World<Stable<Sprite>> {
-    using Ledger = stable_list::detail::LedgerFor<stable_list::DefaultOptions>;
+    using Ledger = stable_list::detail::Ledger<std::uint32_t, std::uint32_t, false, true>;
 
     Flat(std::size_t count, Age age)
         : World(count, age), from(count * sizeof(Sprite) + Ledger::bytes_for(count), 1), to(from) {}

@@ -6,7 +6,7 @@ A handle shows as SLOT:GENERATION. A list shows its elements in draw order, then
 import gdb
 import gdb.printing
 
-PAGE_SIZE = 32  # as in detail/paged_storage.hpp
+PAGE_SIZE = 32  # as in detail/storage/paged_storage.hpp
 
 
 def has_field(value, name):
@@ -27,19 +27,19 @@ class ListPrinter:
     def __init__(self, stable_list):
         self.value_pointer = stable_list.type.strip_typedefs().template_argument(0).pointer()
         self.storage = stable_list["elements_"]["storage"]
-        self.pool = stable_list["elements_"]["ledger"]["pool"]
-        self.chain = stable_list["elements_"]["ledger"]["chain"]
+        self.pool = stable_list["elements_"]["ledger"]["pool_"]
+        self.chain = stable_list["elements_"]["ledger"]["chain_"]
 
     def to_string(self):
         return f"StableList of size {int(self.chain['size_'])}, capacity {int(self.pool['capacity_'])}"
 
     def children(self):
-        size, used = int(self.chain["size_"]), int(self.pool["used_"])
+        size, used = int(self.chain["size_"]), int(self.pool["tally_"]["used"])
         slot = int(self.chain["front_"])
         for _ in range(min(size, used)):  # bounded, as the list may not be constructed yet
             yield f"[{slot}:{self.generation(slot)}]", self.value(slot)
             slot = self.next(slot)
-        if int(self.pool["taken_"]) > size:
+        if int(self.pool["tally_"]["taken"]) > size:
             for slot in range(used):
                 if self.generation(slot) != 0 and self.next(slot) == slot:
                     yield f"[{slot}:{self.generation(slot)} detached]", self.value(slot)

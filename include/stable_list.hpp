@@ -35,22 +35,28 @@ SOFTWARE.
 #ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
-// INLINE keeps the walk shallow even in debug builds. OUTLINE keeps rare work out of hot loops.
+// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member it
+// would break calls through a pointer, and from a function built for another CPU.
+// OUTLINE keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so
+// that the loop can keep what it has loaded in registers.
 #if defined(__GNUC__) || defined(__clang__)
 #define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
+#define STABLE_LIST_DETAIL_READS_ONLY __attribute__((noinline, pure))
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
 #define STABLE_LIST_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define STABLE_LIST_DETAIL_INLINE __forceinline
 #define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
+#define STABLE_LIST_DETAIL_READS_ONLY __declspec(noinline)
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
 #else
 #define STABLE_LIST_DETAIL_INLINE inline
 #define STABLE_LIST_DETAIL_OUTLINE
+#define STABLE_LIST_DETAIL_READS_ONLY
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
@@ -58,43 +64,42 @@ SOFTWARE.
 
 // HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
 // inlined code would still copy every argument to the stack. The user's code stays unoptimised.
+// HOT_LOOP is the same for a loop in `detail`, which an optimised build must inline.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
 #define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
+#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_HOT
 #else
-#define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
+#define STABLE_LIST_DETAIL_HOT inline
+#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_INLINE
 #endif
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
-// ======== stable_list/detail/slots/link.hpp ========
+// ======== stable_list/detail/support/memory.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SLOTS_LINK_HPP
-#define STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+#ifndef STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
-#include <type_traits>
+
+// Arrays of plain records in raw memory.
 
 namespace stable_list::detail {
 
-/// The index that names no slot: what lies beyond either end of the chain.
-template <class Index>
-inline constexpr Index no_slot = static_cast<Index>(-1);
+constexpr std::size_t round_up(std::size_t number, std::size_t multiple) noexcept {
+    return (number + multiple - 1) / multiple * multiple;
+}
 
-/// One record a slot. The chain owns it while the slot is linked, the slot pool otherwise.
-///
-///     slot is        next            prev
-///     linked         following slot  preceding slot
-///     detached       itself          unused
-///     free           next free slot  last generation
-///     none of these  itself          last generation   (being built or destroyed, or retired)
-template <class Index, class Generation>
-struct Link {
-    using Word = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+inline std::uintptr_t address_of(const void* pointer) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
 
-    Index next;
-    Word prev;
-};
+template <class Record>
+STABLE_LIST_DETAIL_INLINE Record* array_at(void* bytes) noexcept {
+    return static_cast<Record*>(bytes);
+}
 
 /// `memcpy` by element count. The pointers may be null when the count is 0.
 template <class Record>
@@ -104,19 +109,209 @@ void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
     }
 }
 
+/// Exchanges the `a_count` written records of one array for the `b_count` of another.
+template <class Record>
+void swap_records(Record* a, std::size_t a_count, Record* b, std::size_t b_count) noexcept {
+    const std::size_t common = a_count < b_count ? a_count : b_count;
+    for (std::size_t i = 0; i < common; ++i) {
+        const Record held = a[i];
+        a[i] = b[i];
+        b[i] = held;
+    }
+    detail::copy_records(b + common, a + common, a_count - common);
+    detail::copy_records(a + common, b + common, b_count - common);
+}
+
+/// The index of the element that `pointer` lies in. It is huge if that is before the array.
+template <class T>
+std::size_t offset_in_array(const T* array, const void* pointer) noexcept {
+    return (detail::address_of(pointer) - detail::address_of(array)) / sizeof(T);
+}
+
+/// By integer arithmetic, because `index` may lie outside the array.
+template <class T>
+STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t index) noexcept {
+    STABLE_LIST_DETAIL_PREFETCH(
+        reinterpret_cast<const void*>(detail::address_of(array) + index * sizeof(T)));
+}
+
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+#endif // STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
 
-// ======== stable_list/detail/slots/chain.hpp ========
+// ======== stable_list/detail/sort/sort_space.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
-#define STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
 
 #include <cstddef>
-#include <utility>
 
 namespace stable_list::detail {
+
+/// The order cache's arrays, on loan to a sort.
+template <class Index>
+struct SortSpace {
+    Index* order;
+    std::size_t count;
+    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
+    Index* spare;
+    std::size_t spare_count;
+};
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+
+// ======== stable_list/detail/sort/array_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+#include <cstddef>
+#include <cstring>
+
+// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
+// comparison is inconsistent; these bound every loop by position, so they always give a
+// permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`.
+template <class Index, class Before>
+void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+    if (count <= 32) {
+        return detail::insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    detail::merge_sort(order, scratch, count / 2, before);
+    detail::merge_sort(right, scratch, count - count / 2, before);
+
+    Index* out = order + detail::leading_count(order, count / 2,
+                                               [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
+template <class Index, class Before>
+Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
+    const auto stably_before = [&](Index a, Index b) {
+        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+    };
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+
+    Span changed{space.count, 0};
+    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const std::size_t place = detail::leading_count(
+            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
+        std::memmove(space.order + place + misfit_count, space.order + place,
+                     (kept - place) * sizeof(Index));
+        space.order[place + misfit_count - 1] = misfit;
+        changed.include(place + misfit_count - 1);
+        changed.include(space.positions[misfit]);
+        kept = place;
+    }
+    return changed;
+}
+
+/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and sets
+/// `changed`. Otherwise it returns false and leaves the order as it was.
+template <class Index, class Before>
+bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, Span& changed) {
+    Index* const order = space.order;
+    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    const std::size_t by_share = 16 + space.count / 8;
+    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+            order[kept++] = slot;
+        } else if (misfit_count + 2 <= most) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+        } else {
+            while (kept-- != 0) {
+                order[space.positions[order[kept]]] = order[kept];
+            }
+            while (misfit_count-- != 0) {
+                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+            }
+            return false;
+        }
+    }
+    changed = detail::merge_misfits(space, misfit_count, before);
+    return true;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+// ======== stable_list/detail/slots/link.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+#define STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// The index that names no slot: what lies beyond either end of the chain.
+template <class Index>
+inline constexpr Index no_slot = static_cast<Index>(-1);
+
+/// One record a slot. The chain owns it while the slot is attached, the slot pool otherwise.
+template <class Index, class Generation>
+struct Link {
+    using Either = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+
+    Index next;
+    Either prev;
+};
 
 enum class Direction { forward, backward };
 
@@ -131,16 +326,120 @@ struct Gap {
     Index next;
 };
 
-/// The draw order: a doubly linked list over slot indices. It knows nothing of values.
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_LINK_HPP
+
+// ======== stable_list/detail/support/rollback.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+
+namespace stable_list::detail {
+
+/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
+template <class Undo>
+class Rollback {
+public:
+    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
+    Rollback(const Rollback&) = delete;
+    Rollback& operator=(const Rollback&) = delete;
+    ~Rollback() {
+        if (armed_) {
+            undo_();
+        }
+    }
+
+    void cancel() noexcept { armed_ = false; }
+
+private:
+    Undo undo_;
+    bool armed_ = true;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
+
+// ======== stable_list/detail/sort/chain_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
+template <class Order, class Index, class Before>
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
+    Index head = no_slot<Index>;
+    Index* tail = &head;
+    while (earlier != no_slot<Index> && later != no_slot<Index>) {
+        Index& winner = before(later, earlier) ? later : earlier;
+        *tail = winner;
+        tail = &chain.next_link(winner);
+        winner = *tail;
+    }
+    *tail = earlier != no_slot<Index> ? earlier : later;
+    return head;
+}
+
+/// The stable sort that needs no array: it merges the ascending runs between `ends`, of which there
+/// must be one. It rewires `next` only, so after a throw `prev` still has the old order.
+template <class Order, class Index, class Before>
+void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
+    constexpr Index none = no_slot<Index>;
+    Rollback keep_old_order([&] { chain.mend_next_links(ends); });
+
+    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    for (Index& entry : merged) {
+        entry = none;
+    }
+    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next;) {
+        Index run = rest;
+        Index last = none;
+        do {
+            last = rest;
+            rest = chain.next(rest);
+        } while (rest != ends.next && !before(rest, last));
+        chain.next_link(last) = none;
+
+        std::size_t level = 0;
+        for (; merged[level] != none; merged[level++] = none) {
+            run = detail::merge_runs(chain, merged[level], run, before);
+        }
+        merged[level] = run;
+    }
+    Index sorted = none;
+    for (const Index entry : merged) {
+        sorted = detail::merge_runs(chain, entry, sorted, before);
+    }
+    keep_old_order.cancel();
+    chain.mend_prev_links(sorted, ends);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+// ======== stable_list/detail/slots/chain.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
+
+#include <cstddef>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// The draw order: a doubly linked list over slot indices. It knows nothing of values, nor of the
+/// slots that are not in it.
 ///
-///     none ← 4 ⇄ 0 ⇄ 7 → none
-///            front    back
+///     none <- 4 <-> 0 <-> 7 -> none
+///           front       back
 ///
 /// Invariant: next(prev(i)) == i for every linked i but the front.
-///
-/// That invariant makes `prev` redundant, so it can carry a small number, a *tag*, at no cost in
-/// memory: the record stores prev + tag, and the true prev is the one candidate whose `next` points
-/// back. Only `EditingWalks` sets tags, and none outlasts the outermost walk.
 template <class Index, class Generation>
 class Chain {
     using Record = Link<Index, Generation>;
@@ -159,50 +458,35 @@ public:
     /// Forgets every slot, without touching their records.
     void reset() noexcept { copy_ends_from(Chain{}); }
 
-    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t size() const noexcept { return size_; }
     [[nodiscard]] Index front() const noexcept { return front_; }
     [[nodiscard]] Index back() const noexcept { return back_; }
-
-    /// `slot` must be live.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool linked(Index slot) const noexcept {
-        return links_[slot].next != slot;
-    }
 
     /// `slot` must be linked.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index next(Index slot) const noexcept {
         return links_[slot].next;
     }
-    [[nodiscard]] Index prev(Index slot) const noexcept {
-        const auto stored = static_cast<Index>(links_[slot].prev);
-        return STABLE_LIST_DETAIL_RARELY(highest_tag_ != 0) ? untagged(stored, slot) : stored;
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index prev(Index slot) const noexcept {
+        return static_cast<Index>(links_[slot].prev);
     }
 
-    /// Where a walk in this direction starts.
-    [[nodiscard]] Index first(Direction direction) const noexcept {
-        return direction == Direction::forward ? front_ : back_;
-    }
-
-    /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot,
-                                                        Direction direction) const noexcept {
-        if (slot == none) {
-            return first(direction);
+    /// The neighbour of a linked slot. After `none` comes the first in that direction.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot, Direction way) const noexcept {
+        if (way == Direction::forward) {
+            return slot == none ? front_ : next(slot);
         }
-        if (!linked(slot)) {
-            return none;
-        }
-        return direction == Direction::forward ? next(slot) : prev(slot);
+        return slot == none ? back_ : prev(slot);
     }
 
     /// The gaps beside a linked slot. Before `none` is the back; after it, the front.
     [[nodiscard]] Gap<Index> gap_before(Index slot) const noexcept {
-        return {slot == none ? back_ : prev(slot), slot};
+        return {after(slot, Direction::backward), slot};
     }
     [[nodiscard]] Gap<Index> gap_after(Index slot) const noexcept {
-        return {slot, slot == none ? front_ : next(slot)};
+        return {slot, after(slot, Direction::forward)};
     }
 
-    /// Links an unlinked slot into a gap, and clears the tag of `gap.next`. O(1).
+    /// Links an unlinked slot into a gap. O(1).
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
         links_[slot] = {gap.next, gap.prev};
         set_next(gap.prev, slot);
@@ -210,13 +494,11 @@ public:
         ++size_;
     }
 
-    /// Unlinks a linked slot that has no tag, and clears the tag of its successor. O(1).
+    /// Unlinks a linked slot. Its record is then the caller's to write. O(1).
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
-        const Record record = links_[slot];
-        const auto before = static_cast<Index>(record.prev);
-        set_next(before, record.next);
-        set_prev(record.next, before);
-        links_[slot].next = slot;
+        const Gap<Index> gap{prev(slot), next(slot)};
+        set_next(gap.prev, gap.next);
+        set_prev(gap.next, gap.prev);
         --size_;
     }
 
@@ -252,59 +534,36 @@ public:
         std::swap(front_, back_);
     }
 
-    /// For a sort that rewires `next` alone, and then calls one of the two below.
+    /// For a sort that rewires `next` alone between two slots, and then calls one of the two below.
     Index& next_link(Index slot) noexcept { return links_[slot].next; }
 
-    /// Adopts the order that the `next` links give, starting at `front`.
-    void mend_prev_links(Index front) noexcept {
-        front_ = front;
-        back_ = none;
-        for (Index slot = front; slot != none; slot = next(slot)) {
-            links_[slot].prev = std::exchange(back_, slot);
+    /// Adopts the order that the `next` links give, from `first` to `none`, between `ends`.
+    void mend_prev_links(Index first, Gap<Index> ends) noexcept {
+        Index before = ends.prev;
+        set_next(before, first);
+        for (Index slot = first; slot != none; slot = next(slot)) {
+            links_[slot].prev = std::exchange(before, slot);
         }
+        set_next(before, ends.next);
+        set_prev(ends.next, before);
     }
 
-    /// Goes back to the order that the `prev` links give.
-    void mend_next_links() noexcept {
-        for (Index following = none, slot = back_; slot != none; slot = prev(slot)) {
+    /// Goes back to the order that the `prev` links give between `ends`.
+    void mend_next_links(Gap<Index> ends) noexcept {
+        Index following = ends.next;
+        for (Index slot = after(following, Direction::backward); slot != ends.prev;
+             slot = prev(slot)) {
             links_[slot].next = std::exchange(following, slot);
         }
     }
 
-    [[nodiscard]] bool has_tags_from(std::size_t tag) const noexcept { return highest_tag_ >= tag; }
-
-    [[nodiscard]] Index tag(Index slot) const noexcept {
-        return slot == none ? Index{0} : static_cast<Index>(links_[slot].prev - prev(slot));
-    }
-
-    /// `used` bounds the slots whose records are written, and so the search for a true prev.
-    void set_tag(Index slot, Index tag, std::size_t used) noexcept {
-        used_ = used;
-        if (slot != none) {
-            links_[slot].prev = static_cast<Index>(prev(slot) + tag);
-            highest_tag_ = tag > highest_tag_ ? tag : highest_tag_;
-        }
-    }
-
-    /// Lowers every tag above `limit` to it. O(size) if there may be one.
-    void cap_tags(Index limit) noexcept {
-        if (highest_tag_ <= limit) {
-            return;
-        }
-        for (Index before = none, slot = front_; slot != none; before = slot, slot = next(slot)) {
-            if (static_cast<Index>(links_[slot].prev - before) > limit) {
-                links_[slot].prev = static_cast<Index>(before + limit);
-            }
-        }
-        highest_tag_ = limit;
-    }
-
-    /// Whether `size()` slots, all below `used`, lead from front to back and agree both ways.
-    [[nodiscard]] bool valid(std::size_t used) const noexcept {
+    /// Whether `size()` slots that `may_be_linked` lead from front to back and agree both ways.
+    template <class MayBeLinked>
+    [[nodiscard]] bool valid(MayBeLinked may_be_linked) const noexcept {
         Index before = none;
         Index slot = front_;
         for (std::size_t seen = 0; seen < size_; ++seen, before = slot, slot = next(slot)) {
-            if (slot >= used || static_cast<Index>(links_[slot].prev - before) > highest_tag_) {
+            if (!may_be_linked(slot) || prev(slot) != before) {
                 return false;
             }
         }
@@ -328,28 +587,49 @@ private:
         }
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index untagged(Index candidate,
-                                                            Index slot) const noexcept {
-        if (slot == front_) {
-            return none;
-        }
-        while (candidate >= used_ || links_[candidate].next != slot) {
-            --candidate;
-        }
-        return candidate;
-    }
-
     Record* links_ = nullptr;
     std::size_t size_ = 0;
-    std::size_t used_ = 0; // kept up to date only while there are tags
     Index front_ = none;
     Index back_ = none;
-    Index highest_tag_ = 0;
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
+
+// ======== stable_list/detail/slots/cursor.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list::detail {
+
+/// A slot, and where the order cache has it.
+template <class Index>
+struct Place {
+    Index slot;
+    const Index* entry;
+};
+
+/// A place in a walk. `entry` means something only while `epoch` is the cache's.
+template <class Index>
+struct Cursor {
+    Index slot = no_slot<Index>;
+    const Index* entry = nullptr;
+    std::uint64_t epoch = 0;
+};
+
+/// For a walk that has nothing to load ahead.
+struct Cold {
+    void prefetch(std::size_t /*slot*/) const noexcept {}
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
 
 // ======== stable_list/detail/support/checks.hpp ========
 
@@ -386,23 +666,72 @@ template <class Error>
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     throw Error(message);
 #else
-    abort_with(message);
+    detail::abort_with(message);
 #endif
-}
-
-[[noreturn]] inline void fail_stale(const char* call) {
-    fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, detached); "
-                                  "test it with contains() or attached() first");
-}
-
-[[noreturn]] inline void fail_too_large(const char* call) {
-    fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
-                                  "use a wider Index or a larger Inline<N>");
 }
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+
+// ======== stable_list/detail/support/errors.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
+
+#include <cstddef>
+#include <stdexcept>
+
+// What a list throws. Each message names the call, the cause and the cure.
+
+namespace stable_list::detail {
+
+[[noreturn]] inline void fail_stale(const char* call) {
+    detail::fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, "
+                                          "detached); test it with contains() or attached() first");
+}
+
+[[noreturn]] inline void fail_too_large(const char* call) {
+    detail::fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for "
+                                          "less, or use a wider Index or a larger Inline<N>");
+}
+
+[[noreturn]] inline void fail_full(const char* call, std::size_t capacity, std::size_t retired) {
+    detail::fail<std::length_error>(
+        call, capacity == 0 ? "the list has capacity 0; give it a capacity, in the constructor or "
+                              "by reserve(), or use Paged storage"
+              : retired != 0
+                  ? "the list is full, as some slots have used up their generations; use a wider "
+                    "Generation, or set wrap_generations"
+                  : "the list is full; erase something, give it a larger capacity, or test full() "
+                    "first");
+}
+
+[[noreturn]] inline void fail_immovable() {
+    detail::fail<std::length_error>("reserve or move",
+                                    "the elements cannot be moved to new memory; reserve before "
+                                    "adding any, or use Paged storage and equal allocators");
+}
+
+[[noreturn]] inline void fail_reserve_in_transit() {
+    detail::fail<std::length_error>(
+        "reserve", "an element's constructor or destructor is running, so it cannot be moved to "
+                   "new memory; reserve beforehand, or use Paged storage");
+}
+
+[[noreturn]] inline void fail_too_deep() {
+    detail::fail<std::length_error>("for_each", "more walks are nested than Index can count, or "
+                                                "over 65,535; use const walks or a wider Index");
+}
+
+[[noreturn]] inline void fail_other_list() {
+    detail::fail<std::invalid_argument>(
+        "splice", "elements cannot change lists and keep their address; use take() and insert()");
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
 
 // ======== stable_list/detail/slots/editing_walks.hpp ========
 
@@ -410,132 +739,193 @@ template <class Error>
 #define STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
 
 #include <cstddef>
+#include <cstdint>
 
 namespace stable_list::detail {
 
-/// The walks in progress whose callbacks may edit the list. While there is one, every link and
-/// unlink comes through here.
+using Stamp = std::uint16_t;
+
+/// The walks in progress whose callbacks may edit the list. While there is one, it is told of every
+/// link and unlink, and that costs O(walks in progress).
 ///
-///     visited … current │ upcoming … last │ added at the end
+///     chain    A <-> B <-> x <-> C <-> y      a walk that began at 7 is visiting B,
+///     stamp    0     6     7     2     7      and has added x and y
 ///
-/// Invariant: a walk has yet to visit exactly the slots from `upcoming` to `last` whose tag is
-/// below its depth. A slot that lands in the middle is tagged with the depth of the innermost walk,
-/// so the walks in progress skip it and later ones do not.
-template <class Index, class Generation>
+/// Invariant: a walk has yet to visit exactly the slots after its `current` whose stamp is below
+/// its `began`. A link stamps the slot with the clock, and a later walk begins at a later time.
+template <class Index>
 class EditingWalks {
-    using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
+    static constexpr Stamp last_time = 0xFFFF;
+    static constexpr std::size_t deepest = none < last_time ? none : last_time;
 
 public:
-    /// One walk. It lives on the call stack, so nesting needs no allocation.
-    class Frame {
+    /// A slot that is kept linked: when it leaves the chain, its neighbour takes its place.
+    /// It lives on the call stack, so nesting needs no allocation.
+    class Mark {
     public:
-        Frame(EditingWalks& walks, Order& chain, Index first, Direction direction)
-            : upcoming(first), last(chain.first(opposite(direction))), walks_(walks), chain_(chain),
-              outer_(walks.innermost_), depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1),
-              direction_(direction) {
-            if (depth_ > none) {
-                fail<std::length_error>("for_each", "more walks are nested than Index can count; "
-                                                    "use const walks or a wider Index");
+        Mark(EditingWalks& walks, Index slot, Direction retreat) noexcept
+            : current(slot), walks_(&walks), outer_(walks.innermost_), depth_(walks.depth()),
+              retreat_(retreat) {
+            walks.enter(this);
+        }
+        Mark(const Mark&) = delete;
+        Mark& operator=(const Mark&) = delete;
+        ~Mark() {
+            if (walks_ != nullptr) {
+                walks_->innermost_ = outer_;
             }
-            walks_.enter(this);
-        }
-        Frame(const Frame&) = delete;
-        Frame& operator=(const Frame&) = delete;
-        ~Frame() {
-            chain_.cap_tags(static_cast<Index>(depth_ - 1));
-            walks_.innermost_ = outer_;
         }
 
-        /// Whether `slot` was added or moved since this walk began.
-        [[nodiscard]] bool skips(Index slot) const noexcept {
-            return STABLE_LIST_DETAIL_RARELY(chain_.has_tags_from(depth_)) &&
-                   chain_.tag(slot) >= depth_;
-        }
+        /// False once the list has been destroyed.
+        [[nodiscard]] bool list_exists() const noexcept { return walks_ != nullptr; }
 
-        Index upcoming; // `none` when the walk is over
-        Index last;
+        Index current;
+        bool edited = false;  // the one thing that a walk tests after each call
+        bool stamped = false; // whether there is any slot to skip
+        bool ended = false;
 
     private:
         friend EditingWalks;
 
-        EditingWalks& walks_;
-        Order& chain_;
-        Frame* outer_;
-        std::size_t depth_;
-        Direction direction_;
+        EditingWalks* walks_;
+        Mark* outer_;
+        Stamp depth_; // of the innermost walk
+        Stamp began_ = 0;
+        Direction retreat_;
     };
 
-    [[nodiscard]] bool active() const noexcept { return innermost_ != nullptr; }
-
-    STABLE_LIST_DETAIL_OUTLINE void link(Order& chain, Index slot, Gap<Index> gap,
-                                         std::size_t used) noexcept {
-        const Index next_tag = chain.tag(gap.next);
-        chain.link(slot, gap);
-        chain.set_tag(gap.next, next_tag, used);
-        if (gap.prev != none && gap.next != none) { // either end is outside every walk's range
-            chain.set_tag(slot, static_cast<Index>(innermost_->depth_), used);
+    /// Throws `length_error` if no more walks can be nested.
+    void expect_room() const {
+        if (STABLE_LIST_DETAIL_RARELY(depth() == deepest)) {
+            detail::fail_too_deep();
         }
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void unlink(Order& chain, Index slot, std::size_t used) noexcept {
-        for (Frame* frame = innermost_; frame != nullptr; frame = frame->outer_) {
-            if (slot == frame->upcoming) {
-                frame->upcoming = slot == frame->last ? none : chain.after(slot, frame->direction_);
-            } else if (slot == frame->last) {
-                frame->last = chain.after(slot, opposite(frame->direction_));
+    /// Makes the newest mark a walk, in a list of `used` slots.
+    void begin(Mark& walk, std::size_t used) noexcept {
+        if (time_is_taken_) {
+            if (STABLE_LIST_DETAIL_RARELY(clock_ == last_time)) {
+                turn_clock_back(used);
+            }
+            ++clock_;
+            time_is_taken_ = false;
+        }
+        walk.began_ = clock_;
+        ++walk.depth_;
+    }
+
+    /// Whether `slot` was added or moved since the walk began.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool skips(const Mark& walk,
+                                                       Index slot) const noexcept {
+        return stamps_[slot] >= walk.began_;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool has_marks() const noexcept {
+        return innermost_ != nullptr;
+    }
+    [[nodiscard]] Stamp depth() const noexcept {
+        return has_marks() ? innermost_->depth_ : Stamp{0};
+    }
+
+    /// Moves to new memory, with the stamps of `used` slots.
+    void bind(Stamp* stamps, std::size_t used) noexcept {
+        detail::copy_records(stamps, stamps_, used);
+        stamps_ = stamps;
+    }
+
+    /// For the first use of the slots from `first` to `last`.
+    STABLE_LIST_DETAIL_INLINE void open(std::size_t first, std::size_t last) noexcept {
+        for (; first < last; ++first) {
+            stamps_[first] = 0;
+        }
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void on_link(Index slot) noexcept {
+        stamps_[slot] = clock_;
+        time_is_taken_ = true;
+        for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            mark->edited = mark->stamped = true;
+        }
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void on_unlink(Index slot, Gap<Index> left) noexcept {
+        for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            mark->edited = true;
+            if (mark->current == slot) {
+                mark->current = mark->retreat_ == Direction::forward ? left.next : left.prev;
             }
         }
-        const Index next = chain.next(slot);
-        const Index next_tag = chain.tag(next);
-        chain.set_tag(slot, 0, used);
-        chain.unlink(slot);
-        chain.set_tag(next, next_tag, used);
     }
 
     void end_all() noexcept {
-        for (Frame* frame = innermost_; frame != nullptr; frame = frame->outer_) {
-            frame->upcoming = none;
+        for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            mark->current = none;
+            mark->edited = mark->ended = true;
+        }
+    }
+
+    /// Ends the walks of a list that is being destroyed, so that they touch it no more.
+    void disown_all() noexcept {
+        end_all();
+        for (; innermost_ != nullptr; innermost_ = innermost_->outer_) {
+            innermost_->walks_ = nullptr;
         }
     }
 
 private:
-    // Out of line, or g++'s -Wdangling-pointer overlooks that the frame's destructor undoes this.
-    STABLE_LIST_DETAIL_OUTLINE void enter(Frame* frame) noexcept { innermost_ = frame; }
+    // Out of line, or g++'s -Wdangling-pointer overlooks that the mark's destructor undoes this.
+    STABLE_LIST_DETAIL_OUTLINE void enter(Mark* mark) noexcept { innermost_ = mark; }
 
-    Frame* innermost_ = nullptr;
+    /// Renumbers the walks by depth, and each stamp by the innermost walk that skips it. O(used).
+    STABLE_LIST_DETAIL_OUTLINE void turn_clock_back(std::size_t used) noexcept {
+        for (std::size_t slot = 0; slot < used; ++slot) {
+            const Mark* mark = innermost_;
+            while (mark != nullptr && (mark->began_ == 0 || mark->began_ > stamps_[slot])) {
+                mark = mark->outer_;
+            }
+            stamps_[slot] = mark != nullptr ? mark->depth_ : Stamp{0};
+        }
+        for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            mark->began_ = mark->began_ != 0 ? mark->depth_ : Stamp{0};
+        }
+        clock_ = depth();
+    }
+
+    Mark* innermost_ = nullptr;
+    Stamp* stamps_ = nullptr;
+    Stamp clock_ = 0;
+    bool time_is_taken_ = true; // some slot may have the clock's time as its stamp
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
 
-// ======== stable_list/detail/slots/cursor.hpp ========
+// ======== stable_list/detail/slots/generation_rules.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
-#define STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
-
-#include <cstddef>
-#include <cstdint>
+#ifndef STABLE_LIST_DETAIL_SLOTS_GENERATION_RULES_HPP
+#define STABLE_LIST_DETAIL_SLOTS_GENERATION_RULES_HPP
 
 namespace stable_list::detail {
 
-/// A place in a walk. `entry` means something only while `epoch` is the cache's.
-template <class Index>
-struct Cursor {
-    Index slot = no_slot<Index>;
-    const Index* entry = nullptr;
-    std::uint64_t epoch = 0;
-};
+/// How a slot counts the elements that it has held. 0 is never issued.
+template <class Generation, bool Wrap>
+struct GenerationRules {
+    static constexpr Generation highest = static_cast<Generation>(-1);
 
-/// For a walk that has nothing to load ahead.
-struct Cold {
-    void prefetch(std::size_t /*slot*/) const noexcept {}
+    /// Whether a slot that issued `last` can issue no more.
+    static constexpr bool exhausted(Generation last) noexcept { return !Wrap && last == highest; }
+
+    /// What a slot issues after `last`, which is 0 if it is unused and must not be exhausted.
+    static constexpr Generation after(Generation last) noexcept {
+        return static_cast<Generation>(Wrap && last == highest ? 1U : last + 1U);
+    }
 };
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_GENERATION_RULES_HPP
 
 // ======== stable_list/detail/slots/no_order_cache.hpp ========
 
@@ -552,27 +942,18 @@ class NoOrderCache {
     using Order = Chain<Index, Generation>;
 
 public:
-    static constexpr std::size_t words_for(std::size_t /*capacity*/) noexcept { return 0; }
-    void bind(Index* /*words*/, std::size_t /*capacity*/) noexcept {}
+    static constexpr std::size_t indices_for(std::size_t /*capacity*/) noexcept { return 0; }
+    void bind(Index* /*indices*/, std::size_t /*capacity*/) noexcept {}
     void reset() noexcept {}
     void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
+    void copy_from(const NoOrderCache& /*other*/, const Order& /*chain*/,
+                   std::size_t /*used*/) noexcept {}
     void abandon() noexcept {}
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
-    void refresh_if_due(const Order& /*chain*/) const noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
-        return {slot};
-    }
-    template <Direction Way, class Warm>
-    STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& /*cursor*/,
-                                            const Warm& /*warm*/) const noexcept {
-        return false;
-    }
-    template <Direction Way, class Visit>
-    bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
-        return visit(cursor.slot);
-    }
+    void postpone_rebuild() noexcept {}
+    void review() noexcept {}
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
 };
 
@@ -580,39 +961,221 @@ public:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 
+// ======== stable_list/detail/support/bits.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_BITS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_BITS_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// What bitmaps are made of.
+using Word = std::size_t;
+inline constexpr std::size_t word_bits = 8 * sizeof(Word);
+
+constexpr std::size_t words_for_bits(std::size_t bits) noexcept {
+    return (bits + word_bits - 1) / word_bits;
+}
+
+STABLE_LIST_DETAIL_INLINE Word bit_in_word(std::size_t index) noexcept {
+    return Word{1} << index % word_bits;
+}
+
+/// By sums of ever wider fields, as the processor's own instruction needs a compiler flag.
+STABLE_LIST_DETAIL_INLINE std::size_t count_ones(Word word) noexcept {
+    constexpr Word all = ~Word{0};
+    word -= word >> 1U & all / 3;
+    word = (word & all / 5) + (word >> 2U & all / 5);
+    word = (word + (word >> 4U)) & all / 17;
+    return word * (all / 255) >> (word_bits - 8);
+}
+
+/// The index of the lowest set bit. There must be one.
+STABLE_LIST_DETAIL_INLINE std::size_t lowest_one(Word word) noexcept {
+#if defined(__GNUC__) || defined(__clang__)
+    return static_cast<std::size_t>(__builtin_ctzll(word));
+#else
+    return detail::count_ones(~word & (word - 1));
+#endif
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_BITS_HPP
+
+// ======== stable_list/detail/slots/occupancy.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_OCCUPANCY_HPP
+#define STABLE_LIST_DETAIL_SLOTS_OCCUPANCY_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// One bit a used slot, set while it is live, so that a walk by slot passes the dead ones a word at
+/// a time. The rest of the last used word is clear, and later words are unwritten.
+class Occupancy {
+public:
+    void bind(Word* words) noexcept { words_ = words; }
+
+    void copy_from(const Occupancy& other, std::size_t used) noexcept {
+        detail::copy_records(words_, other.words_, detail::words_for_bits(used));
+    }
+    void exchange(std::size_t used, Occupancy& other, std::size_t other_used) noexcept {
+        detail::swap_records(words_, detail::words_for_bits(used), other.words_,
+                             detail::words_for_bits(other_used));
+    }
+    void clear(std::size_t used) noexcept {
+        for (std::size_t i = 0; i < detail::words_for_bits(used); ++i) {
+            words_[i] = 0;
+        }
+    }
+
+    /// For the first use of a slot.
+    STABLE_LIST_DETAIL_INLINE void open(std::size_t slot) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(slot % word_bits == 0)) {
+            words_[slot / word_bits] = 0;
+        }
+    }
+    STABLE_LIST_DETAIL_INLINE void flip(std::size_t slot) noexcept {
+        words_[slot / word_bits] ^= detail::bit_in_word(slot);
+    }
+    [[nodiscard]] bool test(std::size_t slot) const noexcept {
+        return (word_of(slot) & detail::bit_in_word(slot)) != 0;
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Word word_of(std::size_t slot) const noexcept {
+        return words_[slot / word_bits];
+    }
+
+private:
+    Word* words_ = nullptr;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_OCCUPANCY_HPP
+
+// ======== stable_list/detail/slots/cache_health.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_CACHE_HEALTH_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CACHE_HEALTH_HPP
+
+#include <atomic>
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// What may be done with the order cache's arrays.
+///
+///     state       walks        edits         ends by
+///     ready       read them    patch them    wear: worn, then stale; a sort: lent
+///     worn        rebuild      patch them    a walk's claim: rebuilding; wear: stale
+///     stale       rebuild      leave them    a walk's claim: rebuilding
+///     rebuilding  use chain    cannot occur  the claimant: ready
+///     lent        use chain    not allowed   the sort: ready; if it throws, stale
+///
+/// Const walks may run at once, so only a call that is not const may end `ready`.
+enum class CacheState : unsigned char { ready, worn, stale, rebuilding, lent };
+
+/// The order cache's state, and the count of damage that drives it.
+class CacheHealth {
+public:
+    CacheHealth() = default;
+    CacheHealth(const CacheHealth& other) noexcept { *this = other; }
+    CacheHealth& operator=(const CacheHealth& other) noexcept {
+        damage_ = other.damage_;
+        set(other.state());
+        return *this;
+    }
+    ~CacheHealth() = default;
+
+    /// The most entries that a list of `capacity` can have before the cache goes stale.
+    static constexpr std::size_t room_for(std::size_t capacity) noexcept {
+        return capacity + capacity / (stale_share - 2) + 2 * stale_grace;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE CacheState state() const noexcept {
+        return state_.load(std::memory_order_relaxed);
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool ready() const noexcept {
+        return state_.load(std::memory_order_acquire) == CacheState::ready;
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool patched() const noexcept {
+        return state() <= CacheState::worn;
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool due() const noexcept {
+        const CacheState now = state();
+        return now == CacheState::worn || now == CacheState::stale;
+    }
+    /// The patches since the last rebuild. Each makes at most one hole.
+    [[nodiscard]] std::size_t damage() const noexcept { return damage_; }
+
+    STABLE_LIST_DETAIL_INLINE void set(CacheState next) noexcept {
+        state_.store(next, std::memory_order_relaxed);
+    }
+
+    /// Counts a patch to an array of `length` entries.
+    STABLE_LIST_DETAIL_INLINE void wear(std::size_t length) noexcept {
+        ++damage_;
+        judge(length);
+    }
+    STABLE_LIST_DETAIL_INLINE void judge(std::size_t length) noexcept {
+        if (damage_ > length / worn_share + 1) {
+            set(damage_ <= length / stale_share + stale_grace ? CacheState::worn
+                                                              : CacheState::stale);
+        }
+    }
+
+    /// Claims the rebuild of a cache that is `seen` to be due. Only one thread succeeds.
+    [[nodiscard]] bool claim(CacheState seen) noexcept {
+        return (seen == CacheState::worn || seen == CacheState::stale) &&
+               state_.compare_exchange_strong(seen, CacheState::rebuilding,
+                                              std::memory_order_acquire);
+    }
+
+    void publish(std::size_t damage) noexcept {
+        damage_ = damage;
+        state_.store(CacheState::ready, std::memory_order_release);
+    }
+
+private:
+    // Each hole costs every walk a mispredicted branch. From one in this many, a rebuild is
+    // cheaper.
+    static constexpr std::size_t worn_share = 28;
+    // From one in this many, nobody seems to be walking, so patching stops.
+    static constexpr std::size_t stale_share = 6;
+    static constexpr std::size_t stale_grace = 4; // so that a tiny list is patched at all
+
+    std::size_t damage_ = 0;
+    std::atomic<CacheState> state_{CacheState::stale};
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_CACHE_HEALTH_HPP
+
 // ======== stable_list/detail/slots/order_cache.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 #define STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 namespace stable_list::detail {
 
-/// The cache's arrays, on loan to a sort.
-template <class Index>
-struct SortSpace {
-    Index* order;
-    std::size_t count;
-    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
-    Index* spare;
-    std::size_t spare_count;
-};
-
 /// The chain's order as an array, so that a walk need not wait for one link to find the next.
 ///
-///     chain    4 ⇄ 0 ⇄ 9 ⇄ 7 ⇄ 2          5 was erased; 9 was inserted, and evicted 7
-///     entries  ↷ │ 4  †  0  ↷  2 │ ↷       † tombstone: skip it    ↷ detour: ask the chain
+///     chain    4 <-> 0 <-> 9 <-> 7 <-> 2      5 was erased; 9 was inserted, and evicted 7
+///     entries  ~ | 4  x  0  ~  2 | ~          x tombstone: skip it    ~ detour: ask the chain
 ///
-/// Invariant, while tracking: the cached slots stand in chain order, each at its `position`, and
-/// wherever the chain holds an uncached slot there is a detour between its cached neighbours.
+/// Invariant, while edits patch it: the cached slots stand in chain order, each at its `position`,
+/// and wherever the chain holds an uncached slot there is a detour between its cached neighbours.
 ///
-/// Edits only patch the array. When it is worn they mark it due, and when it is badly worn they
-/// stop patching. The next walk claims the rebuild. Const walks may run at once, so the array is
-/// read only when `ready`; only an edit ends that state, and it changes the epoch.
+/// Edits never rebuild it; `CacheHealth` says when a walk does. Whatever could mislead a cursor
+/// changes the epoch.
 template <class Index, class Generation>
 class OrderCache {
     using Order = Chain<Index, Generation>;
@@ -622,15 +1185,15 @@ class OrderCache {
 
 public:
     /// Indices needed for the positions, the entries and a guard detour at each end.
-    static constexpr std::size_t words_for(std::size_t capacity) noexcept {
-        return capacity + room_for(capacity) + 2;
+    static constexpr std::size_t indices_for(std::size_t capacity) noexcept {
+        return capacity + CacheHealth::room_for(capacity) + 2;
     }
 
-    /// Points the cache at new memory. `reset` or `abandon` must follow.
-    void bind(Index* words, std::size_t capacity) noexcept {
-        positions_ = words;
-        entries_ = words + capacity + 1;
-        room_ = room_for(capacity);
+    /// Points the cache at new memory. `reset`, `abandon` or `copy_from` must follow.
+    void bind(Index* indices, std::size_t capacity) noexcept {
+        positions_ = indices;
+        entries_ = indices + capacity + 1;
+        room_ = CacheHealth::room_for(capacity);
         entries_[-1] = detour;
     }
 
@@ -645,21 +1208,32 @@ public:
     /// Matches a chain that was empty and now is `order`.
     void assign(const Index* order, std::size_t count) noexcept {
         if (count != 0) {
-            copy_records(entries_, order, count);
+            detail::copy_records(entries_, order, count);
             record_positions(0, count);
             publish(count);
         }
     }
 
+    /// Matches a copy of `chain`, which is `other`'s, over `used` slots.
+    void copy_from(const OrderCache& other, const Order& chain, std::size_t used) noexcept {
+        other.refresh_if_due(chain); // once for all copies, and so that nobody else begins to
+        if (!other.health_.ready() || other.length_ > room_) {
+            return abandon();
+        }
+        ++epoch_;
+        detail::copy_records(positions_, other.positions_, used);
+        detail::copy_records(entries_, other.entries_, other.length_);
+        publish(other.length_, other.health_.damage(), other.has_detours_);
+    }
+
     /// Leaves it to the next walk to rebuild from the chain.
     void abandon() noexcept {
         ++epoch_;
-        tracking_ = false;
-        state_.value.store(State::due, std::memory_order_relaxed);
+        health_.set(CacheState::stale);
     }
 
     STABLE_LIST_DETAIL_INLINE void on_link(Index slot, Gap<Index> gap) noexcept {
-        if (!tracking_) {
+        if (!health_.patched()) {
             return;
         }
         if (gap.next == none && length_ < none && (gap.prev == none || cached(gap.prev))) {
@@ -670,7 +1244,7 @@ public:
     }
 
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot) noexcept {
-        if (tracking_ && cached(slot)) {
+        if (health_.patched() && cached(slot)) {
             entries_[positions_[slot]] = tombstone;
             wear();
         }
@@ -678,18 +1252,31 @@ public:
 
     /// Rebuilds if that is due and no other thread has begun to. The edits since the last rebuild
     /// number at least a fixed share of the size, which keeps the cost amortised O(1).
-    void refresh_if_due(const Order& chain) const noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(state_.value.load(std::memory_order_relaxed) == State::due)) {
+    STABLE_LIST_DETAIL_INLINE void refresh_if_due(const Order& chain) const noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(health_.due())) {
             claim_and_rebuild(chain);
         }
     }
 
     /// Leaves no tombstone, detour or uncached slot.
     void refresh(const Order& chain) noexcept {
-        if (damage_ != 0 || !tracking_) {
+        if (health_.ready() && health_.damage() != 0) {
             ++epoch_;
-            state_.value.store(State::due, std::memory_order_relaxed);
-            claim_and_rebuild(chain);
+            health_.set(CacheState::worn);
+        }
+        refresh_if_due(chain);
+    }
+
+    /// Keeps a worn array in use, for an editing walk that is halfway along it. `review` undoes it.
+    void postpone_rebuild() noexcept {
+        if (health_.state() == CacheState::worn) {
+            health_.set(CacheState::ready);
+        }
+    }
+    void review() noexcept {
+        if (health_.ready()) {
+            ++epoch_;
+            health_.judge(length_);
         }
     }
 
@@ -698,25 +1285,27 @@ public:
     SortSpace<Index> lend(const Order& chain) noexcept {
         refresh(chain);
         ++epoch_;
-        state_.value.store(State::rebuilding, std::memory_order_relaxed);
+        health_.set(CacheState::lent);
         return {entries_, length_, positions_, entries_ + length_, room_ - length_};
     }
 
-    /// The entries from `first` to `last` have changed places.
-    void take_back(std::size_t first, std::size_t last) noexcept {
-        record_positions(first, last);
+    /// The entries in `changed` have changed places.
+    void take_back(Span changed) noexcept {
+        record_positions(changed.first, changed.last);
         publish(length_);
     }
 
-    /// A cursor on a linked slot or `none`, able to use the array if that is possible now.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> locate(Index slot) const noexcept {
-        if (slot != none && ready() && cached(slot)) {
-            return {slot, entries_ + positions_[slot], epoch_};
-        }
-        return {slot};
+    /// Finds a linked slot, or `none`, in the array. Failing that it gives an entry among detours.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Place<Index> locate(Index slot) const noexcept {
+        const bool found = slot != none && health_.ready() && cached(slot);
+        return {slot, found ? entries_ + positions_[slot] : nowhere_ + 1};
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index>
+    cursor_at(Place<Index> at) const noexcept {
+        return {at.slot, at.entry, epoch_};
     }
 
-    /// Steps along the array, or returns false if only the chain knows the way.
+    /// Steps along the array, or returns false if only the chain knows the way in O(1).
     template <Direction Way, class Warm>
     STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor,
                                             const Warm& warm) const noexcept {
@@ -726,69 +1315,39 @@ public:
         STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
         constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
         Index entry = *(cursor.entry += stride);
-        while (STABLE_LIST_DETAIL_RARELY(entry >= tombstone)) {
-            if (entry == detour) {
+        if (STABLE_LIST_DETAIL_RARELY(entry >= tombstone)) {
+            if (entry == detour || (entry = *(cursor.entry += stride)) >= tombstone) {
                 return false;
             }
-            entry = *(cursor.entry += stride);
         }
         cursor.slot = entry;
         look_ahead<Way>(cursor.entry, warm);
         return true;
     }
 
-    /// Visits the cursor's slot, then those that follow it in the array, up to a detour. Returns
-    /// false if the walk is over. `visit` makes no edits, so the epoch is tested only once.
-    template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_INLINE bool visit_run(Cursor<Index>& cursor, const Visit& visit) const {
-        if (cursor.epoch != epoch_) {
-            return visit(cursor.slot);
-        }
-        constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-        const Index* entry = cursor.entry;
-        if (damage_ == 0 && length_ < look_from_length) { // nothing to skip or load ahead
-            const Index* const end = Way == Direction::forward ? entries_ + length_ : entries_ - 1;
-            while (visit(*entry) && (entry += stride) != end) {
-            }
-            return false;
-        }
-        for (Index slot = *entry;; slot = *(entry += stride)) {
-            if (STABLE_LIST_DETAIL_RARELY(slot >= tombstone)) {
-                if (slot == detour) {
-                    break;
-                }
-                continue;
-            }
-            look_ahead<Way>(entry, visit);
-            if (!visit(slot)) {
-                return false;
-            }
-        }
-        do {
-            entry -= stride;
-        } while (*entry == tombstone);
-        cursor.slot = *entry;
-        return true;
-    }
-
     /// Whether every step that the array offers is the chain's.
     [[nodiscard]] bool valid(const Order& chain) const noexcept {
-        if (!ready()) {
+        if (!health_.ready()) {
             return true; // nobody reads it, and another thread may be rebuilding it
         }
-        bool agrees = length_ <= room_;
+        std::size_t position = 0; // of the first entry that no slot has accounted for
+        bool owes_detour = false;
+        const auto accounts_up_to = [&](std::size_t end) {
+            for (; position < end && entries_[position] >= tombstone; ++position) {
+                owes_detour = owes_detour && entries_[position] != detour;
+            }
+            return position == end;
+        };
+        bool agrees = length_ <= room_ && entries_[length_] == detour;
         for (Index slot = chain.front(); agrees && slot != none; slot = chain.next(slot)) {
             if (cached(slot)) {
-                Cursor<Index> ahead = locate(slot);
-                Cursor<Index> behind = ahead;
-                agrees = positions_[slot] < length_ && *ahead.entry == slot &&
-                         (!try_step<Direction::forward>(ahead, Cold{}) ||
-                          ahead.slot == chain.next(slot)) &&
-                         (!try_step<Direction::backward>(behind, Cold{}) ||
-                          behind.slot == chain.prev(slot));
+                const bool is_first = position == 0; // the guard is its detour
+                agrees = positions_[slot] < length_ && accounts_up_to(positions_[slot]) &&
+                         entries_[position++] == slot && (is_first || !owes_detour);
             }
+            owes_detour = !cached(slot);
         }
-        return agrees;
+        return agrees && accounts_up_to(length_);
     }
 
 private:
@@ -796,33 +1355,9 @@ private:
     static constexpr std::size_t look_from_length = 32768;
     static constexpr std::size_t look_distance = 96;
 
-    enum class State : unsigned char { ready, due, rebuilding };
-
-    /// An atomic that can be copied, for when the whole list moves.
-    struct SharedState {
-        SharedState() = default;
-        SharedState(const SharedState& other) noexcept { *this = other; }
-        SharedState& operator=(const SharedState& other) noexcept {
-            value.store(other.value.load(std::memory_order_relaxed), std::memory_order_relaxed);
-            return *this;
-        }
-        ~SharedState() = default;
-
-        std::atomic<State> value{State::due};
-    };
-
-    // Each unit of damage makes at most one hole, so `wear` keeps the holes within the spare room.
-    static constexpr std::size_t room_for(std::size_t capacity) noexcept {
-        return capacity + capacity / 4 + 8;
-    }
-
     STABLE_LIST_DETAIL_INLINE void wear() noexcept {
         ++epoch_;
-        // Each hole costs every walk a mispredicted branch; at this share a rebuild is cheaper.
-        if (++damage_ > length_ / 28 + 1) {
-            state_.value.store(State::due, std::memory_order_relaxed);
-            tracking_ = damage_ <= length_ / 6 + 4;
-        }
+        health_.wear(length_);
     }
 
     /// Lets `warm` start loading a value that the walk will soon need. Short lists skip this.
@@ -836,11 +1371,9 @@ private:
         }
     }
 
-    [[nodiscard]] bool ready() const noexcept {
-        return state_.value.load(std::memory_order_acquire) == State::ready;
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool cached(Index slot) const noexcept {
+        return positions_[slot] != none;
     }
-
-    [[nodiscard]] bool cached(Index slot) const noexcept { return positions_[slot] != none; }
 
     void place(Index slot, std::size_t position) const noexcept {
         entries_[position] = slot;
@@ -868,17 +1401,16 @@ private:
     }
 
     STABLE_LIST_DETAIL_OUTLINE void claim_and_rebuild(const Order& chain) const noexcept {
-        State expected = State::due;
-        if (chain.size() == 0 || !state_.value.compare_exchange_strong(expected, State::rebuilding,
-                                                                       std::memory_order_acquire)) {
+        const CacheState seen = health_.state();
+        if (entries_ == nullptr || !health_.claim(seen)) {
             return;
         }
-        if (tracking_ && !has_detours_) {
-            drop_tombstones();
-        } else if (tracking_) {
+        if (seen == CacheState::stale) {
+            read_chain(chain);
+        } else if (has_detours_) {
             compact(chain);
         } else {
-            read_chain(chain);
+            drop_tombstones();
         }
         publish(chain.size());
     }
@@ -934,30 +1466,27 @@ private:
         }
     }
 
-    void publish(std::size_t length) const noexcept {
+    void publish(std::size_t length, std::size_t damage = 0, bool detours = false) const noexcept {
         entries_[length] = detour;
         length_ = length;
         const bool is_long = length >= look_from_length;
         look_ahead_below_ = entries_ + (is_long ? length - look_distance : 0);
         look_back_above_ = entries_ + (is_long ? look_distance : room_);
-        damage_ = 0;
-        has_detours_ = false;
-        tracking_ = true;
-        state_.value.store(State::ready, std::memory_order_release);
+        has_detours_ = detours;
+        health_.publish(damage);
     }
 
     Index* entries_ = nullptr;
     Index* positions_ = nullptr; // by slot; `none` for an uncached one
     std::size_t room_ = 0;
     std::uint64_t epoch_ = 1; // never 0, which marks a cursor that is not on the array
+    Index nowhere_[3] = {detour, detour, detour};
     // A const walk writes these and the arrays, but only while it holds the `rebuilding` claim.
+    mutable bool has_detours_ = false;
     mutable const Index* look_ahead_below_ = nullptr;
     mutable const Index* look_back_above_ = nullptr;
     mutable std::size_t length_ = 0;
-    mutable std::size_t damage_ = 0;
-    mutable bool has_detours_ = false;
-    mutable bool tracking_ = false;
-    mutable SharedState state_;
+    mutable CacheHealth health_;
 };
 
 } // namespace stable_list::detail
@@ -970,23 +1499,41 @@ private:
 #define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
 #include <cstddef>
+#include <utility>
 
 namespace stable_list::detail {
+
+struct Probe; // the tests define it, to do damage
+
+/// What a used slot is doing, and how its records say so.
+enum class SlotState {
+    //             generation   link.next        link.prev
+    attached,   // live         following slot   preceding slot
+    detached,   // live         itself           unused
+    free,       // 0            next free slot   last generation
+    in_transit, // 0            itself           last generation; T is being built or destroyed
+    retired,    // 0            itself           the highest generation
+};
 
 /// Hands out slots and counts their generations. It knows nothing of order or values.
 ///
 ///     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
 ///     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
-///     free stack  top → 3 → 1                    threaded through the links of the free slots
+///     free stack  top -> 3 -> 1                  threaded through the links of the free slots
 ///
-/// A slot goes acquire → activate → deactivate → release. It is stale but taken between the first
-/// two and between the last two, which is when `T`'s constructor and destructor run.
-template <class Index, class Generation, bool Wrap>
+/// A slot goes acquire, activate, deactivate, release. It is in transit between the first two and
+/// between the last two.
+template <class Index, class Generation, class Rules>
 class SlotPool {
     using Record = Link<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
 
 public:
+    struct Ticket {
+        Index slot;
+        Generation generation;
+    };
+
     /// Points the pool at arrays for `capacity` slots, which hold its state or soon will.
     void bind(Record* links, Generation* generations, std::size_t capacity) noexcept {
         links_ = links;
@@ -996,27 +1543,35 @@ public:
 
     /// Takes the history of `other`, whose used slots must fit. It copies the chain's links too.
     void copy_from(const SlotPool& other) noexcept {
-        copy_records(links_, other.links_, other.used_);
-        copy_records(generations_, other.generations_, other.used_);
-        used_ = other.used_;
-        taken_ = other.taken_;
-        top_ = other.top_;
+        detail::copy_records(links_, other.links_, other.used());
+        detail::copy_records(generations_, other.generations_, other.used());
+        tally_ = other.tally_;
     }
 
-    /// Starts an unused pool with `used` slots, all taken, that have issued these generations.
-    /// Each is then to be activated, released, or left retired.
-    void hold_all(const Generation* generations, std::size_t used) noexcept {
-        for (std::size_t slot = 0; slot < used; ++slot) {
-            links_[slot] = {static_cast<Index>(slot), generations[slot]};
-            generations_[slot] = 0;
+    /// As `copy_from`, both ways.
+    void exchange(SlotPool& other) noexcept {
+        detail::swap_records(links_, used(), other.links_, other.used());
+        detail::swap_records(generations_, used(), other.generations_, other.used());
+        std::swap(tally_, other.tally_);
+    }
+
+    /// Starts an unused pool with `count` slots, all live, that have these generations.
+    void assign(const Generation* generations, std::size_t count) noexcept {
+        detail::copy_records(generations_, generations, count);
+        for (std::size_t slot = 0; slot < count; ++slot) {
+            links_[slot].next = static_cast<Index>(slot);
         }
-        used_ = used;
-        taken_ = used;
+        tally_.used = tally_.taken = count;
     }
 
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
-    [[nodiscard]] std::size_t used() const noexcept { return used_; }
-    [[nodiscard]] std::size_t available() const noexcept { return capacity_ - taken_; }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t used() const noexcept {
+        return tally_.used;
+    }
+    [[nodiscard]] std::size_t available() const noexcept { return capacity_ - tally_.taken; }
+    [[nodiscard]] std::size_t retired() const noexcept { return tally_.retired; }
+    /// The slots that are live or in transit.
+    [[nodiscard]] std::size_t occupied() const noexcept { return tally_.taken - tally_.retired; }
 
     /// The generation of the element in a used slot, or 0 if it has none.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Generation generation(std::size_t slot) const noexcept {
@@ -1029,35 +1584,44 @@ public:
                                        : static_cast<Generation>(links_[slot].prev);
     }
 
-    /// Whether a slot that issued `generation` can issue no more.
-    [[nodiscard]] static constexpr bool exhausted(Generation generation) noexcept {
-        return !Wrap && generation == last_possible;
+    /// Whether a used slot is in neither the chain nor the free stack.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool alone(Index slot) const noexcept {
+        return links_[slot].next == slot;
+    }
+    /// Marks a live slot that has left the chain as detached.
+    void set_alone(Index slot) noexcept { links_[slot].next = slot; }
+
+    /// A slot in transit on its last generation counts as retired, which it is about to be.
+    [[nodiscard]] SlotState state(Index slot) const noexcept {
+        if (generations_[slot] != 0) {
+            return alone(slot) ? SlotState::detached : SlotState::attached;
+        }
+        if (!alone(slot)) {
+            return SlotState::free;
+        }
+        return Rules::exhausted(last_generation(slot)) ? SlotState::retired : SlotState::in_transit;
     }
 
-    [[nodiscard]] Index first_free() const noexcept { return top_; }
+    [[nodiscard]] Index first_free() const noexcept { return tally_.top; }
     [[nodiscard]] Index next_free(Index slot) const noexcept { return links_[slot].next; }
 
-    struct Ticket {
-        Index slot;
-        Generation generation;
-    };
+    /// Puts the lowest unused slot on the free stack, which must be empty.
+    STABLE_LIST_DETAIL_INLINE Index open_slot() noexcept {
+        tally_.top = static_cast<Index>(tally_.used++);
+        links_[tally_.top] = {none, 0};
+        generations_[tally_.top] = 0;
+        return tally_.top;
+    }
 
-    /// Takes the slot freed last, else the lowest unused one. One must be available.
+    /// Takes the slot on top of the free stack.
     STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept {
-        Ticket ticket{top_, 1};
-        if (ticket.slot != none) {
-            const Record record = links_[ticket.slot];
-            top_ = record.next;
-            if (!Wrap || record.prev != last_possible) {
-                ticket.generation = static_cast<Generation>(record.prev + 1U);
-            }
-        } else {
-            ticket.slot = static_cast<Index>(used_++);
-            generations_[ticket.slot] = 0;
-        }
-        ++taken_;
-        links_[ticket.slot] = {ticket.slot, ticket.generation};
-        return ticket;
+        const Index slot = tally_.top;
+        const Record record = links_[slot];
+        const Generation generation = Rules::after(static_cast<Generation>(record.prev));
+        tally_.top = record.next;
+        ++tally_.taken;
+        links_[slot] = {slot, generation};
+        return {slot, generation};
     }
 
     void activate(Ticket ticket) noexcept { generations_[ticket.slot] = ticket.generation; }
@@ -1068,65 +1632,80 @@ public:
         generations_[slot] = 0;
     }
 
-    /// Frees a slot that is taken but not live, or leaves it retired if it is exhausted.
+    /// Frees a slot in transit, or retires it if its generations are used up.
     void release(Index slot) noexcept {
-        if (!exhausted(static_cast<Generation>(links_[slot].prev))) {
-            links_[slot].next = top_;
-            top_ = slot;
-            --taken_;
+        if (STABLE_LIST_DETAIL_RARELY(
+                Rules::exhausted(static_cast<Generation>(links_[slot].prev)))) {
+            ++tally_.retired;
+        } else {
+            links_[slot].next = std::exchange(tally_.top, slot);
+            --tally_.taken;
         }
+    }
+
+    /// For a copy, in which nobody will finish what was in transit. `live` slots are not. O(used).
+    void release_those_in_transit(std::size_t live) noexcept {
+        for (auto slot = static_cast<Index>(used()); slot-- != 0;) {
+            if (state(slot) == SlotState::in_transit) {
+                release(slot);
+            }
+        }
+        tally_.retired = static_cast<Index>(tally_.taken - live);
     }
 
     /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
     void release_all() noexcept {
-        top_ = none;
-        taken_ = used_;
-        for (auto slot = static_cast<Index>(used_); slot-- != 0;) {
-            if (generations_[slot] != 0) {
-                deactivate(slot);
-            } else if (links_[slot].next == slot) {
+        SlotPool pool = *this; // a local, which the stores to the arrays cannot alias
+        pool.tally_.top = none;
+        pool.tally_.taken = used();
+        for (auto slot = static_cast<Index>(used()); slot-- != 0;) {
+            if (pool.generation(slot) != 0) {
+                pool.deactivate(slot);
+            } else if (pool.alone(slot)) {
                 continue; // retired, or held by a constructor or destructor further up the stack
             }
-            release(slot);
+            pool.release(slot);
         }
+        tally_ = pool.tally_;
     }
 
-    /// Whether both pools have the same live handles and will issue the same ones from now on.
-    [[nodiscard]] bool same_history(const SlotPool& other) const noexcept {
-        bool same = used_ == other.used_; // equal links make the tops equal too
-        for (std::size_t slot = 0; same && slot < used_; ++slot) {
+    /// Whether both have the same handles and links, and so will issue the same ones from now on.
+    [[nodiscard]] bool same_records(const SlotPool& other) const noexcept {
+        bool same = used() == other.used(); // equal links make the ends of both lists equal too
+        for (std::size_t slot = 0; same && slot < used(); ++slot) {
             same = generations_[slot] == other.generations_[slot] &&
-                   (generations_[slot] != 0 || (links_[slot].next == other.links_[slot].next &&
-                                                links_[slot].prev == other.links_[slot].prev));
+                   links_[slot].next == other.links_[slot].next &&
+                   last_generation(slot) == other.last_generation(slot);
         }
         return same;
     }
 
-    /// Whether the stack holds exactly the free slots, once each.
-    [[nodiscard]] bool valid() const noexcept {
-        std::size_t free_count = 0;
-        for (std::size_t slot = 0; slot < used_; ++slot) {
-            free_count += generations_[slot] == 0 && links_[slot].next != slot ? 1U : 0U;
-        }
-        Index slot = top_;
-        for (std::size_t seen = 0; seen < free_count; ++seen, slot = links_[slot].next) {
-            if (slot >= used_ || generations_[slot] != 0 || last_generation(slot) == 0 ||
-                exhausted(last_generation(slot))) {
+    /// Whether the stack holds `free_count` slots, all free and fit for reuse, and no more.
+    [[nodiscard]] bool valid(std::size_t free_count) const noexcept {
+        Index slot = tally_.top;
+        for (std::size_t seen = 0; seen < free_count; ++seen, slot = next_free(slot)) {
+            if (slot >= used() || state(slot) != SlotState::free || last_generation(slot) == 0 ||
+                Rules::exhausted(last_generation(slot))) {
                 return false;
             }
         }
-        return slot == none && used_ <= capacity_ && taken_ + free_count == used_;
+        return slot == none && used() <= capacity_ && tally_.taken + free_count == used();
     }
 
 private:
-    static constexpr Generation last_possible = static_cast<Generation>(-1);
+    friend struct Probe;
+
+    struct Tally {
+        std::size_t used = 0;  // slots from here on have never been handed out
+        std::size_t taken = 0; // used slots that are not on the free stack
+        Index retired = 0;
+        Index top = none;
+    };
 
     Record* links_ = nullptr;
     Generation* generations_ = nullptr;
     std::size_t capacity_ = 0;
-    std::size_t used_ = 0;  // slots from here on have never been handed out
-    std::size_t taken_ = 0; // used slots that are not on the free stack
-    Index top_ = none;
+    Tally tally_;
 };
 
 } // namespace stable_list::detail
@@ -1140,458 +1719,447 @@ private:
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace stable_list::detail {
 
-constexpr std::size_t round_up(std::size_t number, std::size_t multiple) noexcept {
-    return (number + multiple - 1) / multiple * multiple;
-}
-
-/// Everything a list knows apart from its values. It keeps the pool, the chain, the cache and the
-/// walks in step, and lays their arrays out in a block of *records* that the storage provides.
+/// Everything a list knows apart from its values. It alone keeps the parts in step, and lays their
+/// arrays out in a block of *records* that the storage provides.
 ///
-///     │ links │ generations │ cache positions │ cache entries │
-template <class Index, class Generation, bool Wrap, bool Cached>
-struct Ledger {
-    using Record = Link<Index, Generation>;
-    using Pool = SlotPool<Index, Generation, Wrap>;
-    using Cache =
-        std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
-    using Frame = typename EditingWalks<Index, Generation>::Frame;
+///     | occupancy | links | generations | stamps | cache |
+template <class IndexType, class GenerationType, bool Wrap, bool Cached>
+class Ledger {
+public:
+    using Index = IndexType;
+    using Generation = GenerationType;
+    using Rules = GenerationRules<Generation, Wrap>;
+    using Ticket = typename SlotPool<Index, Generation, Rules>::Ticket;
+    using Mark = typename EditingWalks<Index>::Mark;
     static constexpr Index none = no_slot<Index>;
     static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
-    static constexpr std::size_t record_alignment = alignof(Record);
+    static constexpr std::size_t record_alignment = alignof(Word);
 
     static constexpr std::size_t bytes_for(std::size_t capacity) noexcept {
-        return cache_offset(capacity) + Cache::words_for(capacity) * sizeof(Index);
+        return cache_offset(capacity) + Cache::indices_for(capacity) * sizeof(Index);
     }
 
-    Ledger() = default;
+    // The whole ledger. These are O(used).
 
-    /// An empty ledger over `bytes_for(capacity)` bytes.
-    Ledger(unsigned char* records, std::size_t capacity) noexcept {
-        bind(records, capacity);
-        cache.reset();
+    /// Starts again, empty, on `bytes_for(capacity)` bytes; or on none, for capacity 0.
+    STABLE_LIST_DETAIL_OUTLINE void start_on(unsigned char* records,
+                                             std::size_t capacity) noexcept {
+        Ledger fresh;
+        if (capacity != 0) {
+            fresh.bind(records, capacity);
+            fresh.cache_.reset();
+        }
+        swap_memory(fresh);
+    }
+
+    /// Exchanges two ledgers together with their blocks, in O(1).
+    STABLE_LIST_DETAIL_OUTLINE void swap_memory(Ledger& other) noexcept {
+        std::swap(*this, other);
+        note_exchange(other);
+    }
+
+    /// Exchanges what two ledgers say, while each stays in its block.
+    STABLE_LIST_DETAIL_OUTLINE void swap_contents(Ledger& other) noexcept {
+        walks_.open(used(), other.used());
+        other.walks_.open(other.used(), used());
+        occupancy_.exchange(used(), other.occupancy_, other.used());
+        pool_.exchange(other.pool_);
+        const Order ours = chain_;
+        chain_.copy_ends_from(other.chain_);
+        other.chain_.copy_ends_from(ours);
+        std::swap(detached_, other.detached_);
+        cache_.abandon();
+        other.cache_.abandon();
+        note_exchange(other);
     }
 
     /// Moves the records to a larger block. Iterators and walks in progress carry on.
-    void move_to(unsigned char* records, std::size_t capacity) noexcept {
-        const Pool old_pool = pool;
+    STABLE_LIST_DETAIL_OUTLINE void move_to(unsigned char* records, std::size_t capacity) noexcept {
+        const Ledger old = *this;
         bind(records, capacity);
-        pool.copy_from(old_pool);
-        cache.abandon();
+        copy_records_from(old);
     }
 
-    /// Takes the state of `other`, but not its walks. O(used slots).
-    void copy_from(const Ledger& other) noexcept {
-        pool.copy_from(other.pool);
-        chain.copy_ends_from(other.chain);
-        chain.cap_tags(0);
-        cache.abandon();
-    }
-
-    /// Ends what `pool.hold_all` began: links the live slots of `order`, and frees the others.
-    template <class Slots>
-    void arrange(const Slots& order, const Slots& free_stack) noexcept {
-        chain.assign(order.data(), order.size());
-        cache.assign(order.data(), order.size());
-        for (std::size_t depth = free_stack.size(); depth != 0; --depth) {
-            pool.release(free_stack[depth - 1]);
+    /// Takes the state of `other`, but not its walks. A slot in transit there is free here.
+    STABLE_LIST_DETAIL_OUTLINE void copy_from(const Ledger& other) noexcept {
+        walks_.open(used(), other.used());
+        copy_records_from(other);
+        chain_.copy_ends_from(other.chain_);
+        detached_ = other.detached_;
+        if (STABLE_LIST_DETAIL_RARELY(has_slot_in_transit())) {
+            pool_.release_those_in_transit(size() + detached_);
         }
     }
 
-    /// Whether the handle names a live element.
+    /// Gives an unused ledger a layout that `inspect` has passed.
+    template <class Layout>
+    void restore(const Layout& layout) noexcept {
+        const std::size_t count = layout.generations.size();
+        pool_.assign(layout.generations.data(), count);
+        walks_.open(0, count);
+        occupancy_.clear(count);
+        for (const auto* group : {&layout.order, &layout.detached}) {
+            for (const Index slot : *group) {
+                occupancy_.flip(slot);
+            }
+        }
+        chain_.assign(layout.order.data(), layout.order.size());
+        cache_.assign(layout.order.data(), layout.order.size());
+        detached_ = static_cast<Index>(layout.detached.size());
+        const auto let_go = [&](Index slot) {
+            pool_.deactivate(slot);
+            pool_.release(slot);
+        };
+        for (std::size_t depth = layout.free_stack.size(); depth != 0; --depth) {
+            let_go(layout.free_stack[depth - 1]);
+        }
+        for (Index slot = 0; has_slot_in_transit(); ++slot) { // those listed nowhere are retired
+            if (!occupancy_.test(slot) && generation(slot) != 0) {
+                let_go(slot);
+            }
+        }
+    }
+
+    /// Frees every live slot at once. Their values must need no more destroying.
+    STABLE_LIST_DETAIL_OUTLINE void clear() noexcept {
+        ++changes_;
+        walks_.end_all();
+        occupancy_.clear(used());
+        pool_.release_all();
+        chain_.reset();
+        cache_.reset();
+        detached_ = 0;
+    }
+
+    /// Whether both have the same handles in the same order, and the same future handles.
+    [[nodiscard]] bool identical_to(const Ledger& other) const noexcept {
+        return pool_.same_records(other.pool_);
+    }
+
+    [[nodiscard]] bool valid() const noexcept {
+        std::size_t in_state[5] = {};
+        for (Index slot = 0; slot < static_cast<Index>(used()); ++slot) {
+            ++in_state[static_cast<int>(state(slot))];
+            if (occupancy_.test(slot) != (generation(slot) != 0)) {
+                return false;
+            }
+        }
+        const auto count = [&](SlotState which) { return in_state[static_cast<int>(which)]; };
+        const auto may_be_linked = [&](Index slot) {
+            return slot < used() && state(slot) == SlotState::attached;
+        };
+        return count(SlotState::attached) == size() && count(SlotState::detached) == detached_ &&
+               count(SlotState::retired) >= retired() && pool_.valid(count(SlotState::free)) &&
+               chain_.valid(may_be_linked) && cache_.valid(chain_);
+    }
+
+    // Counts.
+
+    [[nodiscard]] std::size_t size() const noexcept { return chain_.size(); }
+    [[nodiscard]] std::size_t capacity() const noexcept { return pool_.capacity(); }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t used() const noexcept {
+        return pool_.used();
+    }
+    [[nodiscard]] std::size_t available() const noexcept { return pool_.available(); }
+    [[nodiscard]] std::size_t retired() const noexcept { return pool_.retired(); }
+    [[nodiscard]] std::size_t detached() const noexcept { return detached_; }
+    /// Whether an element's constructor or destructor is running.
+    [[nodiscard]] bool has_slot_in_transit() const noexcept {
+        return pool_.occupied() != size() + detached_;
+    }
+    /// A number that changes whenever the order does, or the records move.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t changes() const noexcept {
+        return changes_;
+    }
+
+    // One slot, which must be used.
+
+    /// Whether the handle names a live element. Any handle will do.
     template <class HandleType>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(HandleType handle) const noexcept {
         // Not generation(), which would drop the spare bits that some widths leave in a handle.
-        const auto generation = handle.bits() >> (8 * sizeof(Index));
-        return handle.index() < pool.used() && pool.generation(handle.index()) == generation &&
-               generation != 0;
+        const auto wanted = handle.bits() >> (8 * sizeof(Index));
+        return handle.index() < used() && generation(handle.index()) == wanted && wanted != 0;
     }
-
-    STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(walks.active())) {
-            walks.link(chain, slot, gap, pool.used());
-        } else {
-            chain.link(slot, gap);
-        }
-        cache.on_link(slot, gap);
+    [[nodiscard]] SlotState state(Index slot) const noexcept { return pool_.state(slot); }
+    /// 0 unless the slot is live.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Generation generation(std::size_t slot) const noexcept {
+        return pool_.generation(slot);
     }
+    [[nodiscard]] Generation last_generation(Index slot) const noexcept {
+        return pool_.last_generation(slot);
+    }
+    /// A bit for each live slot, among the `word_bits` that share a word with this one.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Word live_bits(std::size_t slot) const noexcept {
+        return occupancy_.word_of(slot);
+    }
+    [[nodiscard]] Index first_free() const noexcept { return pool_.first_free(); }
+    [[nodiscard]] Index next_free(Index slot) const noexcept { return pool_.next_free(slot); }
 
-    /// Takes a live slot out of the order, if it is in it.
-    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(!chain.linked(slot))) {
-            return;
+    /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot, Direction way) const noexcept {
+        return STABLE_LIST_DETAIL_RARELY(slot != none && pool_.alone(slot))
+                   ? none
+                   : chain_.after(slot, way);
+    }
+    /// The gaps beside an attached slot. Before `none` is the back; after it, the front.
+    [[nodiscard]] Gap<Index> gap_before(Index slot) const noexcept {
+        return chain_.gap_before(slot);
+    }
+    [[nodiscard]] Gap<Index> gap_after(Index slot) const noexcept { return chain_.gap_after(slot); }
+
+    // A slot's life: acquire, admit, expel, release. A failed add leaves out the middle two.
+
+    /// Takes the slot freed last, else the lowest unused one. One must be available.
+    STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept {
+        if (pool_.first_free() == none) {
+            const Index slot = pool_.open_slot();
+            occupancy_.open(slot);
+            walks_.open(slot, slot + std::size_t{1});
         }
-        if (STABLE_LIST_DETAIL_RARELY(walks.active())) {
-            walks.unlink(chain, slot, pool.used());
-        } else {
-            chain.unlink(slot);
-        }
-        cache.on_unlink(slot);
+        return pool_.acquire();
+    }
+    STABLE_LIST_DETAIL_INLINE void admit(Ticket ticket, Gap<Index> gap) noexcept {
+        pool_.activate(ticket);
+        occupancy_.flip(ticket.slot);
+        link(ticket.slot, gap);
+    }
+    STABLE_LIST_DETAIL_INLINE void expel(Index slot) noexcept {
+        lift(slot);
+        pool_.deactivate(slot);
+        occupancy_.flip(slot);
+    }
+    STABLE_LIST_DETAIL_INLINE void release(Index slot) noexcept { pool_.release(slot); }
+
+    // The order.
+
+    /// `slot` must be attached.
+    void detach(Index slot) noexcept {
+        unlink(slot);
+        pool_.set_alone(slot);
+        ++detached_;
     }
 
     /// Moves a live slot into a gap. A gap beside the slot itself is where it already is.
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Gap<Index> gap) noexcept {
         if (gap.prev != slot && gap.next != slot) {
-            unlink(slot);
+            lift(slot);
             link(slot, gap);
         }
     }
 
-    /// Exchanges the places of two different linked slots. Walks see both as moved.
+    /// Exchanges the places of two different attached slots. Walks see both as moved.
     void swap_places(Index a, Index b) noexcept {
-        const Index after_a = chain.next(a);
-        const Index after_b = chain.next(b);
+        const Index after_a = chain_.next(a);
+        const Index after_b = chain_.next(b);
         unlink(a);
-        link(a, chain.gap_before(after_b == a ? b : after_b));
+        link(a, gap_before(after_b == a ? b : after_b));
         unlink(b);
-        link(b, chain.gap_before(after_a == b ? a : after_a));
+        link(b, gap_before(after_a == b ? a : after_a));
     }
 
-    /// Frees every live slot at once. Their values must need no more destroying.
-    void clear() noexcept {
-        walks.end_all();
-        pool.release_all();
-        chain.reset();
-        cache.reset();
+    void reverse() noexcept {
+        if (size() < 2) {
+            return;
+        }
+        if constexpr (Cached) {
+            const SortSpace<Index> space = cache_.lend(chain_);
+            for (std::size_t low = 0, high = space.count - 1; low < high; ++low, --high) {
+                std::swap(space.order[low], space.order[high]);
+            }
+            adopt(space, {0, space.count});
+        } else {
+            ++changes_;
+            chain_.reverse();
+        }
     }
 
-    /// Where a walk begins. This is the one place where a const call may rebuild the cache.
+    /// Sorts by `before(slot, slot)`, and relinks last, so that a throw leaves the old order.
+    /// `sort_array(order, scratch, count)` is for when the order is far from sorted.
+    template <class Before, class SortArray>
+    void sort(const Before& before, [[maybe_unused]] const SortArray& sort_array) {
+        if (size() == 0) {
+            return;
+        }
+        if constexpr (Cached) {
+            const SortSpace<Index> space = cache_.lend(chain_);
+            Rollback abandon_cache([&] {
+                ++changes_;
+                cache_.abandon();
+            });
+            Span changed{0, space.count};
+            if (!detail::sort_if_nearly_sorted(space, before, changed)) {
+                sort_array(space.order, space.positions, space.count);
+            }
+            abandon_cache.cancel();
+            adopt(space, changed);
+        } else {
+            ++changes_;
+            detail::sort_chain(chain_, Gap<Index>{none, none}, before);
+        }
+    }
+
+    void optimize() noexcept { cache_.refresh(chain_); }
+
+    // Walking.
+
+    /// Where a walk begins. This is the one place where a walk may rebuild the cache.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> start(Direction way) const noexcept {
-        cache.refresh_if_due(chain);
-        return cache.locate(chain.first(way));
+        if constexpr (Cached) {
+            cache_.refresh_if_due(chain_);
+            return cache_.cursor_at(cache_.locate(chain_.after(none, way)));
+        } else {
+            return {chain_.after(none, way)};
+        }
     }
 
     /// One step, along the array if it can. Returns false at the end. It may call
-    /// `warm.prefetch(slot)` for a slot that lies ahead, as the walks do on their `visit`.
+    /// `warm.prefetch(slot)` for a slot that lies ahead.
     template <Direction Way, class Warm>
-    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor, const Warm& warm) const noexcept {
-        if (cache.template try_step<Way>(cursor, warm)) {
-            return true;
+    STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor,
+                                        [[maybe_unused]] const Warm& warm) const noexcept {
+        if constexpr (Cached) {
+            if (cache_.template try_step<Way>(cursor, warm)) {
+                return true;
+            }
+            cursor = cache_.cursor_at(place_after<Way>(cursor.slot));
+        } else {
+            cursor.slot = after(cursor.slot, Way);
         }
-        cursor = cache.locate(chain.after(cursor.slot, Way));
         return cursor.slot != none;
     }
 
-    /// Calls `visit(slot)` in order until it returns false. It must not edit the list.
-    template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_HOT void walk(Visit visit) const {
-        Cursor<Index> cursor = start(Way);
-        while (cursor.slot != none && cache.template visit_run<Way>(cursor, visit)) {
-            cursor = cache.locate(chain.after(cursor.slot, Way));
-        }
-    }
+    /// Keeps track of `slot` or, once that leaves the order, of the first survivor after it.
+    [[nodiscard]] Mark follow(Index slot) noexcept { return {walks_, slot, Direction::forward}; }
 
-    /// As `walk`, but `visit` may edit the list.
-    template <Direction Way, class Visit>
-    STABLE_LIST_DETAIL_HOT void editing_walk(Visit visit) {
-        Cursor<Index> cursor = start(Way);
-        Frame frame(walks, chain, cursor.slot, Way);
-        while (cursor.slot != none) {
-            const Index slot = cursor.slot;
-            if (slot == frame.last) {
-                cursor = {};
-            } else {
-                step<Way>(cursor, visit);
-            }
-            frame.upcoming = cursor.slot;
-            if (!frame.skips(slot) && !visit(slot)) {
-                return;
-            }
-            if (STABLE_LIST_DETAIL_RARELY(frame.upcoming != cursor.slot)) {
-                cursor = {frame.upcoming};
+    /// An editing walk is `mark_walk`, `begin_walk`, steps, and `end_walk` if the list still
+    /// exists.
+    [[nodiscard]] Mark mark_walk(Direction way) {
+        walks_.expect_room();
+        return {walks_, none, detail::opposite(way)};
+    }
+    void begin_walk(Mark& walk) noexcept { walks_.begin(walk, used()); }
+    void end_walk() noexcept { cache_.review(); }
+
+    /// `step`, for a walk whose callback has edited the list.
+    template <Direction Way, class Warm>
+    STABLE_LIST_DETAIL_INLINE bool step_past_edits(Cursor<Index>& cursor, Mark& walk,
+                                                   const Warm& warm) noexcept {
+        cache_.postpone_rebuild();
+        if (walk.current != cursor.slot) {
+            cursor = {walk.current};
+        }
+        walk.edited = walk.stamped;
+        while (step<Way>(cursor, warm)) {
+            if (!walk.stamped || !walks_.skips(walk, cursor.slot)) {
+                return true;
             }
         }
+        return false;
     }
 
-    /// Calls `visit(slot)` on the live slots, detached ones too, by index, until it returns false.
-    template <class Visit>
-    STABLE_LIST_DETAIL_HOT void walk_unordered(Visit visit) const {
-        for (std::size_t slot = 0, used = pool.used(); slot < used; ++slot) {
-            if (pool.generation(slot) != 0 && !visit(static_cast<Index>(slot))) {
-                return;
-            }
-        }
-    }
-
-    /// Whether both have the same handles in the same order, and the same future handles.
-    [[nodiscard]] bool identical_to(const Ledger& other) const noexcept {
-        bool same = pool.same_history(other.pool);
-        if (same) {
-            walk_unordered([&](Index slot) {
-                same = chain.next(slot) == other.chain.next(slot);
-                return same;
-            });
-        }
-        return same;
-    }
-
-    [[nodiscard]] bool valid() const noexcept {
-        if (!pool.valid() || !chain.valid(pool.used()) || !cache.valid(chain)) {
-            return false;
-        }
-        std::size_t claim_a_place = 0;
-        walk_unordered([&](Index slot) {
-            claim_a_place += chain.linked(slot) ? 1U : 0U;
-            return true;
-        });
-        Index slot = chain.front();
-        while (slot != none && pool.generation(slot) != 0) {
-            slot = chain.next(slot);
-        }
-        return slot == none && claim_a_place == chain.size();
-    }
-
-    Pool pool;
-    Chain<Index, Generation> chain;
-    Cache cache;
-    EditingWalks<Index, Generation> walks;
+    [[nodiscard]] bool is_being_walked() const noexcept { return walks_.depth() != 0; }
+    void disown_walks() noexcept { walks_.disown_all(); }
 
 private:
-    void bind(unsigned char* records, std::size_t capacity) noexcept {
-        auto* const links = array_at<Record>(records);
-        pool.bind(links, array_at<Generation>(records + capacity * sizeof(Record)), capacity);
-        chain.bind(links);
-        cache.bind(array_at<Index>(records + cache_offset(capacity)), capacity);
-    }
+    friend struct Probe;
 
+    using Record = Link<Index, Generation>;
+    using Order = Chain<Index, Generation>;
+    using Cache =
+        std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
+
+    static constexpr std::size_t links_offset(std::size_t capacity) noexcept {
+        return detail::words_for_bits(capacity) * sizeof(Word);
+    }
+    static constexpr std::size_t generations_offset(std::size_t capacity) noexcept {
+        return links_offset(capacity) + capacity * sizeof(Record);
+    }
+    static constexpr std::size_t stamps_offset(std::size_t capacity) noexcept {
+        return detail::round_up(generations_offset(capacity) + capacity * sizeof(Generation),
+                                alignof(Stamp));
+    }
     static constexpr std::size_t cache_offset(std::size_t capacity) noexcept {
-        return round_up(capacity * (sizeof(Record) + sizeof(Generation)), alignof(Index));
+        return detail::round_up(stamps_offset(capacity) + capacity * sizeof(Stamp), alignof(Word));
     }
 
-    template <class Element>
-    static Element* array_at(void* bytes) noexcept {
-        return static_cast<Element*>(bytes);
+    void bind(unsigned char* records, std::size_t capacity) noexcept {
+        auto* const links = detail::array_at<Record>(records + links_offset(capacity));
+        occupancy_.bind(detail::array_at<Word>(records));
+        pool_.bind(links, detail::array_at<Generation>(records + generations_offset(capacity)),
+                   capacity);
+        chain_.bind(links);
+        walks_.bind(detail::array_at<Stamp>(records + stamps_offset(capacity)), used());
+        cache_.bind(detail::array_at<Index>(records + cache_offset(capacity)), capacity);
     }
+
+    void copy_records_from(const Ledger& other) noexcept {
+        ++changes_;
+        occupancy_.copy_from(other.occupancy_, other.used());
+        pool_.copy_from(other.pool_);
+        cache_.copy_from(other.cache_, other.chain_, other.used());
+    }
+
+    void note_exchange(Ledger& other) noexcept {
+        changes_ = other.changes_ = (changes_ > other.changes_ ? changes_ : other.changes_) + 1;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
+        ++changes_;
+        chain_.link(slot, gap);
+        if (STABLE_LIST_DETAIL_RARELY(walks_.has_marks())) {
+            walks_.on_link(slot);
+        }
+        cache_.on_link(slot, gap);
+    }
+
+    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
+        ++changes_;
+        if (STABLE_LIST_DETAIL_RARELY(walks_.has_marks())) {
+            walks_.on_unlink(slot, {chain_.prev(slot), chain_.next(slot)});
+        }
+        chain_.unlink(slot);
+        cache_.on_unlink(slot);
+    }
+
+    /// Takes a live slot out of the order, or from among the detached.
+    STABLE_LIST_DETAIL_INLINE void lift(Index slot) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(pool_.alone(slot))) {
+            --detached_;
+        } else {
+            unlink(slot);
+        }
+    }
+
+    /// Makes the lent array, which differs from the chain only in `changed`, the order.
+    void adopt(const SortSpace<Index>& space, Span changed) noexcept {
+        changes_ += changed.first < changed.last ? 1U : 0U;
+        chain_.relink(space.order, changed.first, changed.last);
+        cache_.take_back(changed);
+    }
+
+    template <Direction Way>
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Place<Index>
+    place_after(Index slot) const noexcept {
+        return cache_.locate(after(slot, Way));
+    }
+
+    SlotPool<Index, Generation, Rules> pool_;
+    Order chain_;
+    Occupancy occupancy_;
+    EditingWalks<Index> walks_;
+    std::size_t changes_ = 0;
+    Index detached_ = 0;
+    Cache cache_;
 };
-
-template <class Options>
-using LedgerFor = Ledger<typename Options::Index, typename Options::Generation,
-                         Options::wrap_generations, Options::order_cache>;
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
-
-// ======== stable_list/detail/support/rollback.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
-
-namespace stable_list::detail {
-
-/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
-template <class Undo>
-class Rollback {
-public:
-    explicit Rollback(Undo undo) noexcept : undo_(undo) {}
-    Rollback(const Rollback&) = delete;
-    Rollback& operator=(const Rollback&) = delete;
-    ~Rollback() {
-        if (armed_) {
-            undo_();
-        }
-    }
-
-    void cancel() noexcept { armed_ = false; }
-
-private:
-    Undo undo_;
-    bool armed_ = true;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_ROLLBACK_HPP
-
-// ======== stable_list/detail/sort/array_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-
-#include <cstddef>
-#include <cstring>
-#include <optional>
-
-// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
-// comparison is inconsistent; these bound every loop by position, so they always give a
-// permutation.
-
-namespace stable_list::detail {
-
-/// How many leading slots of the array satisfy `holds`, by bisection.
-template <class Index, class Holds>
-std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
-    std::size_t low = 0;
-    for (; count != 0; count /= 2) {
-        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
-    }
-    return low;
-}
-
-template <class Index, class Before>
-void insertion_sort(Index* order, std::size_t count, const Before& before) {
-    for (std::size_t i = 1; i < count; ++i) {
-        const Index slot = order[i];
-        std::size_t hole = i;
-        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
-            order[hole] = order[hole - 1];
-        }
-        order[hole] = slot;
-    }
-}
-
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`.
-template <class Index, class Before>
-void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
-    if (count <= 32) {
-        return insertion_sort(order, count, before);
-    }
-    Index* right = order + count / 2;
-    const Index* const right_end = order + count;
-    merge_sort(order, scratch, count / 2, before);
-    merge_sort(right, scratch, count - count / 2, before);
-
-    Index* out =
-        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
-    const Index* left = scratch;
-    const Index* const left_end = scratch + (right - out);
-    copy_records(scratch, out, static_cast<std::size_t>(right - out));
-    while (left != left_end && right != right_end) {
-        *out++ = before(*right, *left) ? *right++ : *left++;
-    }
-    copy_records(out, left, static_cast<std::size_t>(left_end - left));
-}
-
-/// Positions [first, last).
-struct Span {
-    std::size_t first;
-    std::size_t last;
-
-    void include(std::size_t position) noexcept {
-        first = position < first ? position : first;
-        last = position < last ? last : position + 1;
-    }
-};
-
-/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
-template <class Index, class Before>
-Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
-    const auto stably_before = [&](Index a, Index b) {
-        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
-    };
-    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
-
-    Span changed{space.count, 0};
-    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
-        const Index misfit = space.spare[misfit_count - 1];
-        const std::size_t place = leading_count(
-            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
-        std::memmove(space.order + place + misfit_count, space.order + place,
-                     (kept - place) * sizeof(Index));
-        space.order[place + misfit_count - 1] = misfit;
-        changed.include(place + misfit_count - 1);
-        changed.include(space.positions[misfit]);
-        kept = place;
-    }
-    return changed;
-}
-
-/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
-/// Otherwise it returns nothing and leaves the order as it was.
-template <class Index, class Before>
-std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
-    Index* const order = space.order;
-    std::size_t kept = 1;
-    std::size_t misfit_count = 0;
-    for (std::size_t i = 1, count = space.count; i < count; ++i) {
-        const Index slot = order[i];
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
-            order[kept++] = slot;
-        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
-            // Either of the two may be the one that moved, so both go.
-            space.spare[misfit_count++] = order[--kept];
-            space.spare[misfit_count++] = slot;
-        } else {
-            while (kept-- != 0) {
-                order[space.positions[order[kept]]] = order[kept];
-            }
-            while (misfit_count-- != 0) {
-                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
-            }
-            return std::nullopt;
-        }
-    }
-    return merge_misfits(space, misfit_count, before);
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-
-// ======== stable_list/detail/sort/chain_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
-#define STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
-
-#include <cstddef>
-
-namespace stable_list::detail {
-
-/// Merges two runs that end in `no_slot`. On ties, `earlier` goes first.
-template <class Order, class Index, class Before>
-Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
-    Index head = no_slot<Index>;
-    Index* tail = &head;
-    while (earlier != no_slot<Index> && later != no_slot<Index>) {
-        Index& winner = before(later, earlier) ? later : earlier;
-        *tail = winner;
-        tail = &chain.next_link(winner);
-        winner = *tail;
-    }
-    *tail = earlier != no_slot<Index> ? earlier : later;
-    return head;
-}
-
-/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
-/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
-template <class Index, class Generation, class Before>
-void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
-    constexpr Index none = no_slot<Index>;
-    Rollback keep_old_order([&] { chain.mend_next_links(); });
-
-    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
-    for (Index& entry : merged) {
-        entry = none;
-    }
-    for (Index rest = chain.front(); rest != none;) {
-        Index run = rest;
-        Index last = none;
-        do {
-            last = rest;
-            rest = chain.next(rest);
-        } while (rest != none && !before(rest, last));
-        chain.next_link(last) = none;
-
-        std::size_t level = 0;
-        for (; merged[level] != none; merged[level++] = none) {
-            run = merge_runs(chain, merged[level], run, before);
-        }
-        merged[level] = run;
-    }
-    Index sorted = none;
-    for (const Index entry : merged) {
-        sorted = merge_runs(chain, entry, sorted, before);
-    }
-    keep_old_order.cancel();
-    chain.mend_prev_links(sorted);
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
 
 // ======== stable_list/detail/sort/sort_key.hpp ========
 
@@ -1647,10 +2215,11 @@ bool key_less(const Key& a, const Key& b) noexcept {
     } else if constexpr (is_scalar_key<Key>) {
         return a < b;
     } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
-        return key_less(std::get<Part>(a), std::get<Part>(b));
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b));
     } else {
-        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
-               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!detail::key_less(std::get<Part>(b), std::get<Part>(a)) &&
+                detail::key_less<Part + 1>(a, b));
     }
 }
 
@@ -1660,7 +2229,7 @@ auto ordered_bits(Key key) noexcept {
     using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
     constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
     if constexpr (std::is_enum_v<Key>) {
-        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+        return detail::ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
     } else if constexpr (std::is_floating_point_v<Key>) {
         constexpr auto infinity =
             static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
@@ -1699,7 +2268,7 @@ public:
         RadixSort sorter(order, scratch, count);
         sorter.sort_by(key_of);
         if (sorter.sorted_ != order) {
-            copy_records(order, sorter.sorted_, count);
+            detail::copy_records(order, sorter.sorted_, count);
         }
     }
 
@@ -1714,7 +2283,8 @@ private:
     void sort_by(const KeyOf& key_of) {
         using Key = std::decay_t<decltype(key_of(Index{}))>;
         if constexpr (is_scalar_key<Key>) {
-            sort_by_bits<sizeof(Key)>([&](Index slot) { return ordered_bits(key_of(slot)); });
+            sort_by_bits<sizeof(Key)>(
+                [&](Index slot) { return detail::ordered_bits(key_of(slot)); });
         } else if constexpr (Part < std::tuple_size_v<Key>) {
             sort_by<Part + 1>(key_of);
             sort_by([&](Index slot) { return std::get<Part>(key_of(slot)); });
@@ -1771,72 +2341,1541 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
 
-// ======== stable_list/detail/sort/sort_by_key.hpp ========
+// ======== stable_list/detail/sort/sorts.hpp ========
 
-#ifndef STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
-#define STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
+#ifndef STABLE_LIST_DETAIL_SORT_SORTS_HPP
+#define STABLE_LIST_DETAIL_SORT_SORTS_HPP
 
 #include <cstddef>
-#include <optional>
 #include <type_traits>
 
-namespace stable_list::detail {
+// Chooses the algorithms for a ledger's sort.
 
-/// Sorts in the order cache's arrays and relinks last, so a throw leaves the old order.
-/// `sort_array(order, scratch, count)` is for when the order is far from sorted.
-template <class Index, class Generation, bool Wrap, bool Cached, class Before, class SortArray>
-void sort_ledger(Ledger<Index, Generation, Wrap, Cached>& ledger, const Before& before,
-                 [[maybe_unused]] const SortArray& sort_array) {
-    if (ledger.chain.size() == 0) {
-        return;
-    }
-    if constexpr (Cached) {
-        const SortSpace<Index> space = ledger.cache.lend(ledger.chain);
-        Rollback abandon_cache([&] { ledger.cache.abandon(); });
-        std::optional<Span> changed = sort_if_nearly_sorted(space, before);
-        if (!changed) {
-            sort_array(space.order, space.positions, space.count);
-            changed = Span{0, space.count};
-        }
-        abandon_cache.cancel();
-        ledger.chain.relink(space.order, changed->first, changed->last);
-        ledger.cache.take_back(changed->first, changed->last);
-    } else {
-        sort_chain(ledger.chain, before);
-    }
-}
+namespace stable_list::detail {
 
 /// Sorts by `before(slot, slot)`.
 template <class LedgerType, class Before>
 void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    sort_ledger(ledger, before, [&](auto* order, auto* scratch, std::size_t count) {
-        merge_sort(order, scratch, count, before);
+    ledger.sort(before, [&](auto* order, auto* scratch, std::size_t count) {
+        detail::merge_sort(order, scratch, count, before);
     });
 }
 
 /// Sorts by `key_of(slot)`.
-template <class Index, class LedgerType, class KeyOf>
+template <class LedgerType, class KeyOf>
 void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
+    using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
                   "stable_list: a sort key must be a number, an enum, "
                   "or a pair or tuple of them; for others use sort()");
     if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
-        const auto before = [&](Index a, Index b) { return key_less(key_of(a), key_of(b)); };
-        sort_ledger(ledger, before, [&](Index* order, Index* scratch, std::size_t count) {
+        const auto before = [&](Index a, Index b) {
+            return detail::key_less(key_of(a), key_of(b));
+        };
+        ledger.sort(before, [&](Index* order, Index* scratch, std::size_t count) {
             if constexpr (is_key<Key, 8>) {
                 if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
                     return RadixSort<Index>::sort(order, scratch, count, key_of);
                 }
             }
-            merge_sort(order, scratch, count, before);
+            detail::merge_sort(order, scratch, count, before);
         });
     }
 }
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SORT_SORT_BY_KEY_HPP
+#endif // STABLE_LIST_DETAIL_SORT_SORTS_HPP
+
+// ======== stable_list/detail/support/poison.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+
+#include <cstddef>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define STABLE_LIST_DETAIL_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define STABLE_LIST_DETAIL_ASAN
+#endif
+#endif
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace stable_list::detail {
+
+/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
+inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_poison_memory_region(start, size);
+#endif
+}
+
+inline void unpoison([[maybe_unused]] const void* start,
+                     [[maybe_unused]] std::size_t size) noexcept {
+#ifdef STABLE_LIST_DETAIL_ASAN
+    __asan_unpoison_memory_region(start, size);
+#endif
+}
+
+#ifdef STABLE_LIST_DETAIL_ASAN
+inline constexpr bool poisons_free_slots = true;
+#else
+inline constexpr bool poisons_free_slots = false;
+#endif
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
+
+// ======== stable_list/detail/storage/construct.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+#define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_construct = false;
+template <class Allocator, class T>
+inline constexpr bool declares_construct<Allocator, T,
+                                         std::void_t<decltype(std::declval<Allocator&>().construct(
+                                             std::declval<T*>(), std::declval<T>()))>> = true;
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_destroy = false;
+template <class Allocator, class T>
+inline constexpr bool declares_destroy<
+    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
+    true;
+
+/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
+/// too, but one that adds nothing.
+template <class Allocator, class T>
+constexpr bool allocator_constructs() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return false;
+    } else {
+        return declares_construct<Allocator, T>;
+    }
+}
+
+/// Whether elements can be dropped without running any code.
+template <class Allocator, class T>
+constexpr bool destroys_trivially() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return std::is_trivially_destructible_v<T>;
+    } else {
+        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
+    }
+}
+
+// A leak tracker may have made `new` a macro.
+#pragma push_macro("new")
+#undef new
+template <class T, class Make>
+T* construct_in_place(void* place, Make&& make) {
+    return ::new (place) T(make());
+}
+#pragma pop_macro("new")
+
+/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
+template <class Allocator, class T, class Make>
+void construct_from_result(Allocator& allocator, T* place, Make&& make) {
+    if constexpr (std::is_move_constructible_v<T> && detail::allocator_constructs<Allocator, T>()) {
+        std::allocator_traits<Allocator>::construct(allocator, place, make());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
+}
+
+template <class Void, class T, class... Args>
+inline constexpr bool takes_braces = false;
+template <class T, class... Args>
+inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
+    true;
+
+/// Builds `T(args...)`, or `T{args...}` if only that compiles.
+template <class Allocator, class T, class... Args>
+void construct(Allocator& allocator, T* place, Args&&... args) {
+    if constexpr (std::is_constructible_v<T, Args...>) {
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    } else if constexpr (takes_braces<void, T, Args...>) {
+        detail::construct_from_result(allocator, place,
+                                      [&] { return T{std::forward<Args>(args)...}; });
+    } else {
+        static_assert(!std::is_same_v<Allocator, std::allocator<T>>,
+                      "stable_list: T cannot be made from these arguments");
+        // The allocator may supply an argument of its own.
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+// ======== stable_list/detail/storage/elements.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
+#define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Owns the values: builds and destroys them in step with the ledger. `Parts` names the types.
+///
+/// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
+/// constructor or destructor runs.
+template <class Parts>
+class Elements {
+public:
+    using Value = typename Parts::Value;
+    using Allocator = typename Parts::Allocator;
+    using HandleType = typename Parts::HandleType;
+    using WalkType = typename Parts::WalkType;
+    using LedgerType = typename Parts::LedgerType;
+    using StorageType = typename Parts::StorageType;
+    using Index = typename LedgerType::Index;
+    using Traits = std::allocator_traits<Allocator>;
+    static constexpr Index none = no_slot<Index>;
+
+    constexpr explicit Elements(const Allocator& source) noexcept : allocator(source) {
+        if constexpr (StorageType::in_object) {
+            start_empty();
+        }
+    }
+
+    Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
+        if (capacity > StorageType::max_capacity()) {
+            detail::fail_too_large("StableList");
+        }
+        if (capacity > ledger.capacity()) {
+            ledger.start_on(storage.allocate(allocator, capacity), capacity);
+        }
+    }
+
+    Elements(const Elements&) = delete;
+    Elements& operator=(const Elements&) = delete;
+
+    ~Elements() {
+        destroy_values();
+        ledger.disown_walks();
+        storage.release(allocator);
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Value& value(std::size_t slot) const noexcept {
+        return *storage.address(slot);
+    }
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        storage.prefetch(slot);
+    }
+
+    /// The handle of a live slot, or null for `none`.
+    [[nodiscard]] HandleType handle(Index slot) const noexcept {
+        return slot == none ? HandleType{} : HandleType::from_parts(slot, ledger.generation(slot));
+    }
+
+    /// The live slot whose element contains this address, or `none`.
+    [[nodiscard]] Index slot_holding(const void* address) const noexcept {
+        const std::size_t slot = storage.slot_of(address);
+        return slot < ledger.used() && ledger.generation(slot) != 0 ? static_cast<Index>(slot)
+                                                                    : none;
+    }
+
+    /// Takes a slot, which must be available, runs `build(address, handle)`, then links the slot
+    /// into `find_gap()`. The gap is found last because `build` may edit the list.
+    template <class Build, class FindGap>
+    STABLE_LIST_DETAIL_INLINE HandleType add(Build build, FindGap find_gap) {
+        const auto ticket = ledger.acquire();
+        const auto added = HandleType::from_parts(ticket.slot, ticket.generation);
+        Value* const place = prepare(ticket.slot);
+        Rollback free_slot([&] {
+            detail::poison(place, sizeof(Value));
+            ledger.release(ticket.slot);
+        });
+        build(place, added);
+        Rollback destroy_value([&] { Traits::destroy(allocator, place); });
+        const Gap<Index> gap = find_gap();
+        destroy_value.cancel();
+        free_slot.cancel();
+        ledger.admit(ticket, gap);
+        return added;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
+        ledger.expel(slot);
+        destroy(slot);
+        ledger.release(slot);
+    }
+
+    /// Erases, and returns the next slot that the destructor left in the order.
+    STABLE_LIST_DETAIL_INLINE Index erase_and_step(Index slot) noexcept {
+        const Index next = ledger.after(slot, Direction::forward);
+        if constexpr (detail::destroys_trivially<Allocator, Value>()) {
+            erase(slot);
+            return next;
+        } else {
+            const auto survivor = ledger.follow(next);
+            erase(slot);
+            return survivor.current;
+        }
+    }
+
+    void clear() noexcept {
+        destroy_values();
+        ledger.clear();
+    }
+
+    /// Destroys everything and gives the memory back. The history goes too.
+    void release() noexcept {
+        destroy_values();
+        storage.release(allocator);
+        start_empty();
+    }
+
+    /// Runs the destructors, front to back and then the detached, if they do anything. Otherwise
+    /// the ledger is left as it was, for the caller to clear or overwrite.
+    void destroy_values() noexcept {
+        if constexpr (!detail::destroys_trivially<Allocator, Value>() || poisons_free_slots) {
+            while (ledger.size() + ledger.detached() != 0) { // a destructor may add or detach more
+                while (ledger.size() != 0) {
+                    erase(ledger.after(none, Direction::forward));
+                }
+                for (Index slot = 0; ledger.detached() != 0 && slot < ledger.used(); ++slot) {
+                    if (ledger.generation(slot) != 0) {
+                        erase(slot);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For building a value in a slot whose record the caller will see to.
+    STABLE_LIST_DETAIL_INLINE Value* prepare(std::size_t slot) noexcept {
+        detail::unpoison(storage.address(slot), sizeof(Value));
+        return storage.address(slot);
+    }
+    /// Destroys a value, and leaves its record to the caller.
+    STABLE_LIST_DETAIL_INLINE void destroy(std::size_t slot) noexcept {
+        Value* const place = storage.address(slot);
+        Traits::destroy(allocator, place);
+        detail::poison(place, sizeof(Value));
+    }
+
+    StorageType storage;
+    LedgerType ledger;
+    Allocator allocator;
+
+private:
+    void start_empty() noexcept {
+        if constexpr (StorageType::in_object) {
+            constexpr std::size_t capacity = StorageType::max_capacity();
+            ledger.start_on(storage.allocate(allocator, capacity), capacity);
+        } else {
+            ledger.start_on(nullptr, 0);
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
+
+// ======== stable_list/detail/storage/relocate.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// Carries the values of one `Elements` to the same slots of another. A const source is copied, and
+// any other is moved.
+
+namespace stable_list::detail {
+
+template <class Source>
+constexpr bool relocates_as_bytes() noexcept {
+    using T = typename Source::Value;
+    using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
+    return std::is_trivially_copyable_v<T> && std::is_trivially_constructible_v<T, From> &&
+           !detail::allocator_constructs<typename Source::Allocator, T>() && !poisons_free_slots;
+}
+
+template <bool Copies, class Allocator, class T>
+void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
+                [[maybe_unused]] T& original) {
+    if constexpr (Copies) {
+        static_assert(std::is_copy_constructible_v<T>,
+                      "stable_list: copying a list needs a copyable T");
+        std::allocator_traits<Allocator>::construct(allocator, place, std::as_const(original));
+    } else if constexpr (std::is_move_constructible_v<T>) {
+        std::allocator_traits<Allocator>::construct(allocator, place,
+                                                    std::move_if_noexcept(original));
+    } else {
+        detail::fail_immovable();
+    }
+}
+
+/// Builds each value of `from` in `to`, then takes its ledger. No slot of `to` may hold a value.
+/// If `T` throws, nothing has changed.
+template <class Target, class Source>
+void fill_slots(Target& to, Source& from) {
+    using T = typename Target::Value;
+    if constexpr (detail::relocates_as_bytes<Source>()) {
+        for (std::size_t slot = 0, run = 0, used = from.ledger.used(); slot < used; slot += run) {
+            run = Target::StorageType::run_length(slot, used);
+            detail::copy_records<T>(to.storage.address(slot), from.storage.address(slot), run);
+        }
+    } else {
+        std::size_t slot = 0;
+        Rollback destroy_built([&] {
+            while (slot-- != 0) {
+                if (from.ledger.generation(slot) != 0) {
+                    to.destroy(slot);
+                }
+            }
+        });
+        for (; slot < from.ledger.used(); ++slot) {
+            if (from.ledger.generation(slot) != 0) {
+                detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
+                                                            from.value(slot));
+            }
+        }
+        destroy_built.cancel();
+    }
+    to.ledger.copy_from(from.ledger);
+}
+
+/// Swaps two lists that keep their memory, a slot at a time, so that it needs room for one `T`
+/// only. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left empty.
+template <class Owner, class Allocator>
+void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b) {
+    using T = typename Owner::Value;
+    const auto holds = [](const Owner& owner, std::size_t slot) {
+        return slot < owner.ledger.used() && owner.ledger.generation(slot) != 0;
+    };
+    const std::size_t end = a.ledger.used() > b.ledger.used() ? a.ledger.used() : b.ledger.used();
+    std::size_t slot = 0;
+    bool in_a = false; // what the slot that is being swapped holds just now
+    bool in_b = false;
+    Rollback empty_both([&] {
+        for (std::size_t i = 0; i < end; ++i) {
+            if (i == slot ? in_a : holds(i < slot ? b : a, i)) {
+                a.destroy(i);
+            }
+            if (i == slot ? in_b : holds(i < slot ? a : b, i)) {
+                b.destroy(i);
+            }
+        }
+        a.ledger.clear();
+        b.ledger.clear();
+    });
+    const auto b_to_a = [&] {
+        if (in_b) {
+            detail::build_from<false>(for_a, a.prepare(slot), b.value(slot));
+            in_a = true;
+            b.destroy(slot);
+            in_b = false;
+        }
+    };
+    for (; slot < end; ++slot) {
+        in_a = holds(a, slot);
+        in_b = holds(b, slot);
+        if (!in_a) {
+            b_to_a();
+            continue;
+        }
+        alignas(T) unsigned char bytes[sizeof(T)];
+        T* const held = detail::array_at<T>(bytes);
+        detail::build_from<false>(a.allocator, held, a.value(slot));
+        const Rollback destroy_held([&] { Owner::Traits::destroy(a.allocator, held); });
+        a.destroy(slot);
+        in_a = false;
+        b_to_a();
+        detail::build_from<false>(for_b, b.prepare(slot), *held);
+    }
+    empty_both.cancel();
+    a.ledger.swap_contents(b.ledger);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+
+// ======== stable_list/detail/storage/transferable.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_TRANSFERABLE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_TRANSFERABLE_HPP
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+template <class LedgerType>
+void expect_no_walk([[maybe_unused]] const LedgerType& ledger) {
+    STABLE_LIST_ASSERT(!ledger.is_being_walked(),
+                       "stable_list: sort, reverse, swap, move, assignment, load and reserve "
+                       "are not allowed inside for_each");
+}
+
+/// Nothing further up the call stack may be counting on the list's contents.
+template <class LedgerType>
+void expect_replaceable(const LedgerType& ledger) {
+    detail::expect_no_walk(ledger);
+    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit(),
+                       "stable_list: swap, move, assignment and load are not allowed inside the "
+                       "constructor or destructor of one of the list's elements");
+}
+
+/// Exchanges the blocks of two heap lists. The allocators stay.
+template <class Owner>
+void swap_memory(Owner& a, Owner& b) noexcept {
+    std::swap(a.storage, b.storage);
+    a.ledger.swap_memory(b.ledger);
+}
+
+/// `Elements` that can be copied, moved and swapped. This is where the allocator's propagation
+/// traits decide between handing the memory over and relocating each value.
+template <class Parts>
+class Transferable : public Elements<Parts> {
+    using Base = Elements<Parts>;
+    using T = typename Base::Value;
+    using Allocator = typename Base::Allocator;
+    using Traits = typename Base::Traits;
+    static constexpr bool in_object = Base::StorageType::in_object;
+    static constexpr bool always_equal = Traits::is_always_equal::value;
+    static constexpr bool on_copy = Traits::propagate_on_container_copy_assignment::value;
+    static constexpr bool on_move = Traits::propagate_on_container_move_assignment::value;
+    static constexpr bool on_swap = Traits::propagate_on_container_swap::value;
+
+    // A function, not a constant, so that `T` may be incomplete until it is called.
+    static constexpr bool moves_safely() noexcept {
+        if constexpr (in_object) {
+            return std::is_nothrow_move_constructible_v<T>;
+        } else {
+            return true;
+        }
+    }
+
+public:
+    using Base::allocator;
+    using Base::ledger;
+
+    constexpr explicit Transferable(const Allocator& source) noexcept : Base(source) {}
+    Transferable(std::size_t capacity, const Allocator& source) : Base(capacity, source) {}
+
+    Transferable(const Transferable& other, const Allocator& source)
+        : Base(other.ledger.capacity(), source) {
+        detail::fill_slots<Base, const Base>(*this, other);
+    }
+    Transferable(const Transferable& other)
+        : Transferable(other, Traits::select_on_container_copy_construction(other.allocator)) {}
+
+    Transferable(Transferable&& other, const Allocator& source) : Base(source) { take(other); }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
+    Transferable(Transferable&& other) noexcept(moves_safely()) : Base(other.allocator) {
+        if constexpr (in_object) {
+            take(other);
+        } else {
+            detail::expect_replaceable(other.ledger);
+            detail::swap_memory<Base>(*this, other);
+        }
+    }
+
+    Transferable& operator=(const Transferable& other) {
+        if (this != &other) {
+            detail::expect_replaceable(ledger);
+            assign<on_copy, const Base>(other);
+        }
+        return *this;
+    }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
+    Transferable& operator=(Transferable&& other) noexcept(moves_safely() &&
+                                                           (on_move || always_equal)) {
+        take<on_move>(other);
+        return *this;
+    }
+
+    ~Transferable() = default;
+
+    void swap(Transferable& other) noexcept(moves_safely() && (on_swap || always_equal)) {
+        if (this == &other) {
+            return;
+        }
+        detail::expect_replaceable(ledger);
+        detail::expect_replaceable(other.ledger);
+        if constexpr (in_object) {
+            expect_movable();
+            detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
+                                        on_swap ? allocator : other.allocator);
+        } else if (on_swap || shares_memory_with(other)) {
+            detail::swap_memory<Base>(*this, other);
+        } else if constexpr (!on_swap && !always_equal) {
+            Base for_us(other.ledger.capacity(), allocator); // both, before either list changes
+            Base for_them(ledger.capacity(), other.allocator);
+            detail::fill_slots<Base, Base>(for_us, other);
+            detail::fill_slots<Base, Base>(for_them, *this);
+            replace_with<false>(for_us);
+            other.template replace_with<false>(for_them);
+        }
+        if constexpr (on_swap) {
+            const Allocator ours = allocator;
+            allocator = other.allocator;
+            other.allocator = ours;
+        }
+    }
+
+    /// Gives this object the state of `other`, and leaves `other` empty.
+    template <bool Propagates = false>
+    void take(Base& other) {
+        if (this == &other) {
+            return;
+        }
+        detail::expect_replaceable(ledger);
+        detail::expect_replaceable(other.ledger);
+        if constexpr (in_object) {
+            expect_movable();
+            assign<Propagates, Base>(other);
+        } else if (Propagates || shares_memory_with(other)) {
+            Base taken(other.allocator); // one of our elements may own `other`
+            detail::swap_memory(taken, other);
+            replace_with<Propagates>(taken);
+        } else if constexpr (!Propagates && !always_equal) {
+            assign<false, Base>(other);
+        }
+    }
+
+private:
+    static constexpr void expect_movable() noexcept {
+        static_assert(std::is_move_constructible_v<T>,
+                      "stable_list: moving an Inline list moves its elements, so T must move");
+    }
+
+    [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
+        return always_equal || allocator == other.allocator;
+    }
+
+    /// Destroys our elements while they are still ours, then takes the memory of `source`.
+    template <bool Propagates>
+    void replace_with(Base& source) noexcept {
+        this->release();
+        if constexpr (Propagates) {
+            allocator = source.allocator;
+        }
+        detail::swap_memory<Base>(*this, source);
+    }
+
+    /// Takes the capacity and the state of `other`. A const source is copied, any other emptied.
+    template <bool Propagates, class Source>
+    void assign(Source& other) {
+        const auto empty_source = [&] {
+            if constexpr (!std::is_const_v<Source>) {
+                other.release();
+            }
+        };
+        if constexpr (!in_object) {
+            const auto fits = [&] { return ledger.capacity() == other.ledger.capacity(); };
+            const bool is_inside =
+                sizeof(T) >= sizeof(Base) && this->slot_holding(&other) != Base::none;
+            const bool reuses = fits() && !is_inside && (!Propagates || shares_memory_with(other));
+            if (reuses) {
+                this->destroy_values(); // which may make either list grow
+            }
+            if (!reuses || !fits()) {
+                Base replacement(other.ledger.capacity(), Propagates ? other.allocator : allocator);
+                detail::fill_slots(replacement, other);
+                empty_source();
+                return replace_with<Propagates>(replacement);
+            }
+        } else {
+            this->destroy_values();
+        }
+        if constexpr (!detail::relocates_as_bytes<Source>()) {
+            ledger.clear(); // what is left if a copy throws
+        }
+        if constexpr (Propagates) {
+            allocator = other.allocator;
+        }
+        detail::fill_slots<Base>(*this, other);
+        empty_source();
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_TRANSFERABLE_HPP
+
+// ======== stable_list/detail/storage/growth.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_GROWTH_HPP
+#define STABLE_LIST_DETAIL_STORAGE_GROWTH_HPP
+
+#include <cstddef>
+
+// Raises the capacity of an `Elements`, in whichever way its storage allows.
+
+namespace stable_list::detail {
+
+/// How many more elements can be added, growing if the storage does.
+template <class Parts>
+[[nodiscard]] std::size_t room_in(const Elements<Parts>& elements) noexcept {
+    using StorageType = typename Parts::StorageType;
+    const std::size_t growth =
+        StorageType::grows ? StorageType::max_capacity() - elements.ledger.capacity() : 0;
+    return elements.ledger.available() + growth;
+}
+
+template <class Parts>
+void add_pages(Elements<Parts>& elements, std::size_t capacity) {
+    elements.storage.grow(elements.allocator, capacity, [&](unsigned char* records) {
+        elements.ledger.move_to(records, capacity);
+    });
+}
+
+/// Makes `count` slots available, or throws `length_error`.
+template <class Parts>
+STABLE_LIST_DETAIL_OUTLINE void make_room(Elements<Parts>& elements, const char* call,
+                                          std::size_t count) {
+    const auto& ledger = elements.ledger;
+    if (count > detail::room_in(elements)) {
+        detail::fail_full(call, ledger.capacity(), ledger.retired());
+    }
+    if constexpr (Parts::StorageType::grows) {
+        while (ledger.available() < count) {
+            detail::add_pages(elements, Parts::StorageType::capacity_after(ledger.capacity()));
+        }
+    }
+}
+
+template <class Parts>
+void reserve(Elements<Parts>& elements, std::size_t capacity) {
+    using StorageType = typename Parts::StorageType;
+    if (capacity <= elements.ledger.capacity()) {
+        return;
+    }
+    if (capacity > StorageType::max_capacity()) {
+        detail::fail_too_large("reserve");
+    }
+    if (!StorageType::grows && elements.ledger.has_slot_in_transit()) {
+        detail::fail_reserve_in_transit();
+    }
+    detail::expect_no_walk(elements.ledger);
+    if constexpr (StorageType::grows) {
+        detail::add_pages(elements, capacity);
+    } else if constexpr (!StorageType::in_object) {
+        Elements<Parts> larger(capacity, elements.allocator);
+        detail::fill_slots(larger, elements);
+        detail::swap_memory(elements, larger);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_GROWTH_HPP
+
+// ======== stable_list/detail/storage/inline_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// The values and the records, inside the list object.
+template <std::size_t N, class T, class LedgerType>
+class InlineStorage {
+    static_assert(N >= 1 && N <= LedgerType::most_slots,
+                  "stable_list: Inline<N> needs N from 1 to the Index type's maximum minus 1; "
+                  "use a wider Index or a smaller N");
+
+public:
+    static constexpr bool in_object = true;
+    static constexpr bool grows = false;
+
+    static constexpr std::size_t max_capacity() noexcept { return N; }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& /*unused*/, std::size_t /*always_n*/) noexcept {
+        detail::poison(values_, sizeof values_);
+        return records_;
+    }
+
+    template <class Allocator>
+    void release(const Allocator& /*unused*/) noexcept {
+        detail::unpoison(values_, sizeof values_);
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return static_cast<T*>(static_cast<void*>(values_)) + slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        detail::prefetch_in_array<T>(address(0), slot);
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
+    [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
+        return detail::offset_in_array<T>(address(0), pointer);
+    }
+
+private:
+    // Mutable because constness is the list's to apply, as with the heap storages' pointers.
+    alignas(T) mutable unsigned char values_[N * sizeof(T)];
+    alignas(LedgerType::record_alignment) mutable unsigned char records_[LedgerType::bytes_for(N)];
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
+
+// ======== stable_list/detail/storage/block.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+#define STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
+template <class T>
+constexpr std::size_t value_alignment() noexcept {
+    return alignof(T) > 64 ? alignof(T) : 64;
+}
+
+/// The most slots that both the index type and the address space can hold.
+template <class T, class LedgerType>
+constexpr std::size_t heap_capacity_limit() noexcept {
+    constexpr std::size_t by_index = LedgerType::most_slots;
+    constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
+    return by_index < by_bytes ? by_index : by_bytes;
+}
+
+/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
+/// It does not hold the allocator, so its owner must call `release`.
+class Block {
+public:
+    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
+        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
+                      "stable_list: the allocator must use raw pointers");
+        typename Traits<Allocator>::allocator_type bytes(allocator);
+        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
+        size_ = size + alignment - 1;
+        return start_ + ((0 - address_of(start_)) & (alignment - 1));
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        if (start_ != nullptr) {
+            detail::unpoison(start_, size_);
+            typename Traits<Allocator>::allocator_type bytes(allocator);
+            Traits<Allocator>::deallocate(bytes, start_, size_);
+            *this = {};
+        }
+    }
+
+private:
+    template <class Allocator>
+    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
+
+    unsigned char* start_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
+
+// ======== stable_list/detail/storage/paged_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
+
+#include <cstddef>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Values live in pages that never move. Each growth adds one chunk of pages, and replaces the
+/// block that holds the page table and the records, which nobody keeps a pointer into.
+///
+///     page table   0   1   2   3
+///                  ↓   ↓   ↓   ↓
+///     chunks      [ ] [ ] [     ]
+template <class T, class LedgerType>
+class PagedStorage {
+public:
+    static constexpr bool in_object = false;
+    static constexpr bool grows = true;
+
+    static constexpr std::size_t max_capacity() noexcept {
+        return detail::heap_capacity_limit<T, LedgerType>();
+    }
+
+    /// Doubling keeps adds amortised O(1).
+    static constexpr std::size_t capacity_after(std::size_t capacity) noexcept {
+        const std::size_t doubled = capacity < page_size ? page_size : 2 * capacity;
+        return doubled < max_capacity() ? doubled : max_capacity();
+    }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
+        unsigned char* records = nullptr;
+        grow(allocator, capacity, [&](unsigned char* place) { records = place; });
+        return records;
+    }
+
+    /// Calls `move_records(new_place)` while the old records still exist. If an allocation throws,
+    /// nothing has changed.
+    template <class Allocator, class MoveRecords>
+    void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
+        const std::size_t page_count = detail::round_up(capacity, page_size) / page_size;
+        const std::size_t table_bytes = page_count * sizeof(T*);
+        Block block;
+        Rollback release_unused_block([&] { block.release(allocator); });
+        unsigned char* const bytes =
+            block.allocate(allocator, table_bytes + LedgerType::bytes_for(capacity), alignof(T*));
+        T** const pages = static_cast<T**>(static_cast<void*>(bytes));
+        detail::copy_records(pages, pages_, page_count_);
+        if (page_count > page_count_) {
+            T* const values = add_chunk(allocator, (page_count - page_count_) * page_size);
+            for (std::size_t page = page_count_; page < page_count; ++page) {
+                pages[page] = values + (page - page_count_) * page_size;
+            }
+        }
+        move_records(bytes + table_bytes);
+        pages_ = pages;
+        page_count_ = page_count;
+        std::swap(block_, block);
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        while (newest_ != nullptr) {
+            Block block = newest_->block;
+            newest_ = newest_->older;
+            block.release(allocator);
+        }
+        block_.release(allocator);
+        *this = {};
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return pages_[slot / page_size] + slot % page_size;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        const std::size_t last = page_count_ * page_size - 1;
+        STABLE_LIST_DETAIL_PREFETCH(address(slot < last ? slot : last));
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept {
+        return end - slot < page_size ? end - slot : page_size;
+    }
+
+    /// O(chunks), which is the number of times the list has grown.
+    [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
+        std::size_t end = page_count_ * page_size;
+        for (const Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->older) {
+            const std::size_t offset =
+                detail::offset_in_array<T>(address(chunk->first_slot), pointer);
+            if (offset < end - chunk->first_slot) {
+                return chunk->first_slot + offset;
+            }
+            end = chunk->first_slot;
+        }
+        return max_capacity();
+    }
+
+private:
+    static constexpr std::size_t page_size = 32;
+
+    /// Stands at the start of the block it describes, before the values.
+    struct Chunk {
+        Block block;
+        const Chunk* older;
+        std::size_t first_slot;
+    };
+
+    template <class Allocator>
+    T* add_chunk(const Allocator& allocator, std::size_t slot_count) {
+        const std::size_t header_bytes =
+            detail::round_up(sizeof(Chunk), detail::value_alignment<T>());
+        Block block;
+        unsigned char* const bytes = block.allocate(
+            allocator, header_bytes + slot_count * sizeof(T), detail::value_alignment<T>());
+        newest_ = detail::construct_in_place<Chunk>(bytes, [&] {
+            return Chunk{block, newest_, page_count_ * page_size};
+        });
+        detail::poison(bytes + header_bytes, slot_count * sizeof(T));
+        return static_cast<T*>(static_cast<void*>(bytes + header_bytes));
+    }
+
+    T** pages_ = nullptr;
+    std::size_t page_count_ = 0;
+    const Chunk* newest_ = nullptr;
+    Block block_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
+
+// ======== stable_list/detail/storage/preallocated_storage.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+// A storage says where the values and the ledger's records live, and nothing else. Each kind has:
+//
+//     in_object, grows      whether the memory moves with the list; whether it is added in place
+//     max_capacity()
+//     allocate(a, n)        room for n slots, all poisoned; returns the records
+//     release(a)
+//     address(slot)
+//     prefetch(slot)        a hint; any number is safe
+//     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
+//     slot_of(pointer)      the slot that holds this address, or a number past every slot
+
+/// One block: the values, then the records.
+template <class T, class LedgerType>
+class PreallocatedStorage {
+public:
+    static constexpr bool in_object = false;
+    static constexpr bool grows = false;
+
+    static constexpr std::size_t max_capacity() noexcept {
+        return detail::heap_capacity_limit<T, LedgerType>();
+    }
+
+    template <class Allocator>
+    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
+        const std::size_t value_bytes =
+            detail::round_up(capacity * sizeof(T), LedgerType::record_alignment);
+        unsigned char* const bytes = block_.allocate(
+            allocator, value_bytes + LedgerType::bytes_for(capacity), detail::value_alignment<T>());
+        values_ = static_cast<T*>(static_cast<void*>(bytes));
+        detail::poison(bytes, value_bytes);
+        return bytes + value_bytes;
+    }
+
+    template <class Allocator>
+    void release(const Allocator& allocator) noexcept {
+        block_.release(allocator);
+        values_ = nullptr;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
+        return values_ + slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        detail::prefetch_in_array(values_, slot);
+    }
+    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
+    [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
+        return detail::offset_in_array<T>(values_, pointer);
+    }
+
+private:
+    T* values_ = nullptr;
+    Block block_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
+
+// ======== stable_list/detail/walk/callback.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+#define STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+
+#include <cstddef>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
+template <class Value, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
+                                                      typename Owner::Index slot) {
+    using HandleType = typename Owner::HandleType;
+    Value& value = owner.value(slot);
+    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
+        return function(HandleType::from_parts(slot, owner.ledger.generation(slot)), value);
+    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
+        return function(value);
+    } else {
+        static_assert(std::is_invocable_v<Function&, Value&>,
+                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
+                      "const T&");
+    }
+}
+
+/// Adapts a `for_each` callback to the ledger's walks: takes a slot, returns whether to go on.
+template <class Value, class Owner, class Function>
+struct SlotVisitor {
+    const Owner& owner;
+    Function& function;
+
+    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
+        owner.prefetch(slot);
+    }
+
+    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
+        using Result = decltype(detail::call_on_slot<Value>(owner, function, slot));
+        using Walk = typename Owner::WalkType;
+        if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
+            return detail::call_on_slot<Value>(owner, function, slot) == Walk::proceed;
+        } else {
+            static_assert(std::is_void_v<Result>,
+                          "stable_list: the callback must return nothing or stable_list::Walk");
+            detail::call_on_slot<Value>(owner, function, slot);
+            return true;
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
+
+// ======== stable_list/detail/walk/item_iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Turns an iterator with a `handle()` into one that yields a `Yield`: the handle, or a struct
+/// of the handle and the value.
+template <class Base, class Yield>
+class ItemIterator {
+public:
+    // Before C++20 an iterator that yields by value may only call itself an input iterator.
+    using iterator_category = std::input_iterator_tag;
+    using iterator_concept = typename Base::iterator_category;
+    using value_type = Yield;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = value_type;
+
+    ItemIterator() = default;
+    explicit ItemIterator(Base base) noexcept : base_(base) {}
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        if constexpr (std::is_same_v<Yield, decltype(base_.handle())>) {
+            return base_.handle();
+        } else {
+            return {base_.handle(), *base_};
+        }
+    }
+
+    STABLE_LIST_DETAIL_HOT ItemIterator& operator++() {
+        ++base_;
+        return *this;
+    }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator& operator--() {
+        --base_;
+        return *this;
+    }
+    ItemIterator operator++(int) { return ItemIterator(base_++); }
+    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
+    ItemIterator operator--(int) {
+        return ItemIterator(base_--);
+    }
+
+    friend bool operator==(const ItemIterator& a, const ItemIterator& b) {
+        return a.base_ == b.base_;
+    }
+    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) { return !(a == b); }
+
+private:
+    Base base_;
+};
+
+/// What `items()` returns: a view of a list, which may be const.
+template <class List, class Base, class Yield>
+class ItemRange {
+public:
+    explicit ItemRange(List& list) noexcept : list_(&list) {}
+
+    [[nodiscard]] ItemIterator<Base, Yield> begin() const noexcept {
+        return ItemIterator<Base, Yield>(list_->begin());
+    }
+    [[nodiscard]] ItemIterator<Base, Yield> end() const noexcept {
+        return ItemIterator<Base, Yield>(list_->end());
+    }
+
+private:
+    List* list_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
+
+// ======== stable_list/detail/support/access.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+namespace stable_list::detail {
+
+/// The library's own way into lists, iterators, readers and writers.
+struct Access {
+    template <class List>
+    static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    template <class AnyReader>
+    static auto& input(AnyReader& reader) noexcept {
+        return reader.input_;
+    }
+
+    template <class AnyWriter>
+    static auto& buffer(AnyWriter& writer) noexcept {
+        return *writer.buffer_;
+    }
+
+    /// The slot under an iterator of `owner`, or `no_slot` at the end.
+    template <class Owner, class Position>
+    static auto slot(const Owner& owner, const Position& position) {
+        STABLE_LIST_ASSERT(position.owner_ == &owner,
+                           "stable_list: the iterator belongs to another list");
+        position.expect_not_erased();
+        return position.cursor_.slot;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+// ======== stable_list/detail/walk/iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+template <class Owner, class Value>
+class ReverseIterator;
+
+template <class From, class To>
+using IfAddsConst =
+    std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
+
+/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`.
+template <class Owner, class Value>
+class Iterator {
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+    using Generation = typename HandleType::generation_type;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    Iterator() = default;
+
+    STABLE_LIST_DETAIL_INLINE Iterator(const Owner* owner, Cursor<Index> cursor) noexcept
+        : owner_(owner), cursor_(cursor),
+          generation_(cursor.slot == none ? Generation{0} : owner->ledger.generation(cursor.slot)) {
+    }
+
+    template <class Other, IfAddsConst<Other, Value> = 0>
+    Iterator(const Iterator<Owner, Other>& other) noexcept
+        : owner_(other.owner_), cursor_(other.cursor_), generation_(other.generation_) {}
+
+    /// Null at the end.
+    [[nodiscard]] HandleType handle() const {
+        expect_not_erased();
+        return cursor_.slot == none ? HandleType{}
+                                    : HandleType::from_parts(cursor_.slot, generation_);
+    }
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        STABLE_LIST_ASSERT(cursor_.slot != none && !erased(),
+                           "stable_list: the iterator is at the end, or its element was erased");
+        return owner_->value(cursor_.slot);
+    }
+    pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Direction::forward>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<Direction::backward>(); }
+    Iterator operator++(int) {
+        const Iterator before = *this;
+        ++*this;
+        return before;
+    }
+    Iterator operator--(int) {
+        const Iterator before = *this;
+        --*this;
+        return before;
+    }
+
+    STABLE_LIST_DETAIL_HOT friend bool operator==(const Iterator& a, const Iterator& b) {
+        return a.equals(b);
+    }
+    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
+        return !a.equals(b);
+    }
+
+private:
+    template <class, class>
+    friend class Iterator;
+    template <class, class>
+    friend class ReverseIterator;
+    friend struct Access;
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool erased() const noexcept {
+        return cursor_.slot != none && owner_->ledger.generation(cursor_.slot) != generation_;
+    }
+
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
+        STABLE_LIST_ASSERT(!erased(), "stable_list: the iterator's element was erased");
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool equals(const Iterator& other) const {
+        STABLE_LIST_ASSERT(owner_ == other.owner_ || owner_ == nullptr || other.owner_ == nullptr,
+                           "stable_list: the iterators compared belong to different lists");
+        return cursor_.slot == other.cursor_.slot;
+    }
+
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE Iterator& step() {
+        expect_not_erased();
+        // The optimiser drops this load wherever nothing asks for the handle.
+        if (owner_->ledger.template step<Way>(cursor_, *owner_)) {
+            generation_ = owner_->ledger.generation(cursor_.slot);
+        }
+        return *this;
+    }
+
+    const Owner* owner_ = nullptr;
+    Cursor<Index> cursor_;
+    Generation generation_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
+
+// ======== stable_list/detail/walk/reverse_iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_REVERSE_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_REVERSE_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// It rests on the element that it yields, so it lives as long as that element. Once that is
+/// erased, it falls back on the element that stood after it, which is where `std::list`'s rests all
+/// along: it then yields whatever comes before that one.
+template <class Owner, class Value>
+class ReverseIterator {
+    using Forward = Iterator<Owner, Value>;
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    ReverseIterator() = default;
+
+    /// On the back element, or at the end.
+    ReverseIterator(const Owner* owner, Cursor<Index> cursor) noexcept : at_(owner, cursor) {}
+
+    template <class Other, IfAddsConst<Other, Value> = 0>
+    ReverseIterator(const ReverseIterator<Owner, Other>& other) noexcept
+        : at_(other.at_), fallback_(other.fallback_) {}
+
+    /// As `std::reverse_iterator`: yields the element before `base`.
+    explicit ReverseIterator(const Forward& base) : at_(base), fallback_(base.handle()) { --at_; }
+
+    /// For `it = std::make_reverse_iterator(list.erase(...))`.
+    template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Value*>, int> = 0>
+    ReverseIterator(const std::reverse_iterator<Iterator<Owner, Other>>& other)
+        : ReverseIterator(Forward(other.base())) {}
+
+    [[nodiscard]] Forward base() const { return ++settled(); }
+
+    /// Null at the end.
+    [[nodiscard]] HandleType handle() const { return settled().handle(); }
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const { return *settled(); }
+    pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_HOT ReverseIterator& operator++() {
+        at_ = settled();
+        fallback_ = at_.handle();
+        at_.template step<Direction::backward>();
+        return *this;
+    }
+    ReverseIterator& operator--() {
+        at_ = base();
+        fallback_ = std::next(at_).handle();
+        return *this;
+    }
+    ReverseIterator operator++(int) {
+        const ReverseIterator before = *this;
+        ++*this;
+        return before;
+    }
+    ReverseIterator operator--(int) {
+        const ReverseIterator before = *this;
+        --*this;
+        return before;
+    }
+
+    STABLE_LIST_DETAIL_HOT friend bool operator==(const ReverseIterator& a,
+                                                  const ReverseIterator& b) {
+        return a.settled() == b.settled();
+    }
+    friend bool operator!=(const ReverseIterator& a, const ReverseIterator& b) { return !(a == b); }
+
+private:
+    template <class, class>
+    friend class ReverseIterator;
+
+    /// A forward iterator on the element that this one yields now.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Forward settled() const {
+        if (STABLE_LIST_DETAIL_RARELY(at_.erased())) {
+            const auto& ledger = at_.owner_->ledger;
+            STABLE_LIST_ASSERT(!fallback_ || ledger.holds(fallback_),
+                               "stable_list: the reverse iterator's element was erased, and so "
+                               "was the one after it");
+            const Index after = fallback_ ? fallback_.index() : no_slot<Index>;
+            return {at_.owner_, {ledger.after(after, Direction::backward)}};
+        }
+        return at_;
+    }
+
+    Forward at_;
+    HandleType fallback_; // null for the end of the list
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_REVERSE_ITERATOR_HPP
+
+// ======== stable_list/detail/walk/walks.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_WALKS_HPP
+#define STABLE_LIST_DETAIL_WALK_WALKS_HPP
+
+#include <cstddef>
+
+// The loops over a ledger. Each calls `visit(slot)` until that returns false, and may call
+// `visit.prefetch(slot)` for a slot that lies ahead.
+
+namespace stable_list::detail {
+
+/// In order. `visit` must not edit the list.
+template <Direction Way, class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void walk(const LedgerType& ledger, Visit visit) {
+    [[maybe_unused]] const std::size_t changes = ledger.changes();
+    auto cursor = ledger.start(Way);
+    for (bool more = cursor.slot != ledger.none; more && visit(cursor.slot);
+         more = ledger.template step<Way>(cursor, visit)) {
+        STABLE_LIST_ASSERT(ledger.changes() == changes,
+                           "stable_list: the list was edited during a const for_each");
+    }
+}
+
+/// In order. `visit` may edit the list, or destroy it.
+template <Direction Way, class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename LedgerType::Mark& mark,
+                                              Visit visit) {
+    ledger.begin_walk(mark);
+    auto cursor = ledger.start(Way);
+    bool more = cursor.slot != ledger.none;
+    while (more) {
+        mark.current = cursor.slot;
+        if (!visit(cursor.slot)) {
+            break;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(mark.edited)) {
+            more = !mark.ended && ledger.template step_past_edits<Way>(cursor, mark, visit);
+        } else {
+            more = ledger.template step<Way>(cursor, visit);
+        }
+    }
+    if (mark.list_exists()) {
+        ledger.end_walk();
+    }
+}
+
+/// The live slots, detached ones too, by index. `visit` may erase.
+template <class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void walk_unordered(const LedgerType& ledger, Visit visit) {
+    using Index = typename LedgerType::Index;
+    for (std::size_t first = 0, used = ledger.used(); first < used; first += word_bits) {
+        for (Word left = ledger.live_bits(first); left != 0;
+             left &= (left - 1) & ledger.live_bits(first)) {
+            if (!visit(static_cast<Index>(first + detail::lowest_one(left)))) {
+                return;
+            }
+        }
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_WALKS_HPP
 
 // ======== stable_list/options.hpp ========
 
@@ -1985,1157 +4024,6 @@ struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
 
 #endif // STABLE_LIST_HANDLE_HPP
 
-// ======== stable_list/detail/support/poison.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
-
-#include <cstddef>
-
-#if defined(__SANITIZE_ADDRESS__)
-#define STABLE_LIST_DETAIL_ASAN
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define STABLE_LIST_DETAIL_ASAN
-#endif
-#endif
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-#include <sanitizer/asan_interface.h>
-#endif
-
-namespace stable_list::detail {
-
-/// Under AddressSanitizer, makes a use of these bytes an error until `unpoison`.
-inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_poison_memory_region(start, size);
-#endif
-}
-
-inline void unpoison([[maybe_unused]] const void* start,
-                     [[maybe_unused]] std::size_t size) noexcept {
-#ifdef STABLE_LIST_DETAIL_ASAN
-    __asan_unpoison_memory_region(start, size);
-#endif
-}
-
-#ifdef STABLE_LIST_DETAIL_ASAN
-inline constexpr bool poisons_free_slots = true;
-#else
-inline constexpr bool poisons_free_slots = false;
-#endif
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_POISON_HPP
-
-// ======== stable_list/detail/storage/construct.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-#define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-
-#include <memory>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace stable_list::detail {
-
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_construct = false;
-template <class Allocator, class T>
-inline constexpr bool declares_construct<Allocator, T,
-                                         std::void_t<decltype(std::declval<Allocator&>().construct(
-                                             std::declval<T*>(), std::declval<T>()))>> = true;
-
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_destroy = false;
-template <class Allocator, class T>
-inline constexpr bool declares_destroy<
-    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
-    true;
-
-/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
-/// too, but one that adds nothing.
-template <class Allocator, class T>
-constexpr bool allocator_constructs() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return false;
-    } else {
-        return declares_construct<Allocator, T>;
-    }
-}
-
-/// Whether elements can be dropped without running any code.
-template <class Allocator, class T>
-constexpr bool destroys_trivially() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return std::is_trivially_destructible_v<T>;
-    } else {
-        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
-    }
-}
-
-/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
-template <class Allocator, class T, class Make>
-void construct_from_result(Allocator& allocator, T* place, Make&& make) {
-    if constexpr (std::is_move_constructible_v<T> && allocator_constructs<Allocator, T>()) {
-        std::allocator_traits<Allocator>::construct(allocator, place, make());
-    } else {
-        ::new (static_cast<void*>(place)) T(make());
-    }
-}
-
-template <class Void, class T, class... Args>
-inline constexpr bool takes_braces = false;
-template <class T, class... Args>
-inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
-    true;
-
-/// Builds `T(args...)`, or `T{args...}` if only that compiles.
-template <class Allocator, class T, class... Args>
-void construct(Allocator& allocator, T* place, Args&&... args) {
-    if constexpr (std::is_constructible_v<T, Args...>) {
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    } else if constexpr (takes_braces<void, T, Args...>) {
-        construct_from_result(allocator, place, [&] { return T{std::forward<Args>(args)...}; });
-    } else {
-        static_assert(!std::is_same_v<Allocator, std::allocator<T>>,
-                      "stable_list: T cannot be made from these arguments");
-        // The allocator may supply an argument of its own.
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-
-// ======== stable_list/detail/storage/block.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
-#define STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
-template <class T>
-constexpr std::size_t value_alignment() noexcept {
-    return alignof(T) > 64 ? alignof(T) : 64;
-}
-
-inline std::uintptr_t address_of(const void* pointer) noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
-/// It does not hold the allocator, so its owner must call `release`.
-class Block {
-public:
-    /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& allocator, std::size_t size, std::size_t alignment) {
-        static_assert(std::is_pointer_v<typename Traits<Allocator>::pointer>,
-                      "stable_list: the allocator must use raw pointers");
-        typename Traits<Allocator>::allocator_type bytes(allocator);
-        start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
-        size_ = size + alignment - 1;
-        return start_ + ((0 - address_of(start_)) & (alignment - 1));
-    }
-
-    template <class Allocator>
-    void release(const Allocator& allocator) noexcept {
-        if (start_ != nullptr) {
-            unpoison(start_, size_);
-            typename Traits<Allocator>::allocator_type bytes(allocator);
-            Traits<Allocator>::deallocate(bytes, start_, size_);
-            *this = {};
-        }
-    }
-
-private:
-    template <class Allocator>
-    using Traits = typename std::allocator_traits<Allocator>::template rebind_traits<unsigned char>;
-
-    unsigned char* start_ = nullptr;
-    std::size_t size_ = 0;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
-
-// ======== stable_list/detail/storage/preallocated_storage.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
-#define STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
-
-#include <cstddef>
-#include <cstdint>
-
-namespace stable_list::detail {
-
-/// Says where the values and the ledger's records live, and nothing else. Each kind has:
-///
-///     in_object, grows      whether the memory moves with the list; whether it is added in place
-///     max_capacity()
-///     allocate(a, n)        room for n slots, all poisoned; returns the records
-///     release(a)
-///     address(slot)
-///     prefetch(slot)        a hint; any number is safe
-///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
-///     slot_of(pointer)      the slot that holds this address, or a number past every slot
-template <class Kind, class T, class LedgerType>
-class Storage;
-
-/// The most slots that both the index type and the address space can hold.
-template <class T, class LedgerType>
-constexpr std::size_t heap_capacity_limit() noexcept {
-    constexpr std::size_t by_index = LedgerType::most_slots;
-    constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
-    return by_index < by_bytes ? by_index : by_bytes;
-}
-
-template <class T>
-std::size_t offset_in_array(const T* array, const T* pointer) noexcept {
-    return (address_of(pointer) - address_of(array)) / sizeof(T);
-}
-
-/// By integer arithmetic, because `slot` may lie outside the array.
-template <class T>
-STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t slot) noexcept {
-    STABLE_LIST_DETAIL_PREFETCH(
-        reinterpret_cast<const void*>(address_of(array) + slot * sizeof(T)));
-}
-
-/// One block: the values, then the records.
-template <class T, class LedgerType>
-class Storage<Preallocated, T, LedgerType> {
-public:
-    static constexpr bool in_object = false;
-    static constexpr bool grows = false;
-
-    static constexpr std::size_t max_capacity() noexcept {
-        return heap_capacity_limit<T, LedgerType>();
-    }
-
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
-        const std::size_t value_bytes =
-            round_up(capacity * sizeof(T), LedgerType::record_alignment);
-        unsigned char* const bytes = block_.allocate(
-            allocator, value_bytes + LedgerType::bytes_for(capacity), value_alignment<T>());
-        values_ = static_cast<T*>(static_cast<void*>(bytes));
-        poison(bytes, value_bytes);
-        return bytes + value_bytes;
-    }
-
-    template <class Allocator>
-    void release(const Allocator& allocator) noexcept {
-        block_.release(allocator);
-        values_ = nullptr;
-    }
-
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
-        return values_ + slot;
-    }
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        prefetch_in_array(values_, slot);
-    }
-    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
-    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
-        return offset_in_array<T>(values_, pointer);
-    }
-
-private:
-    T* values_ = nullptr;
-    Block block_;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
-
-// ======== stable_list/detail/storage/inline_storage.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
-#define STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
-
-#include <cstddef>
-
-namespace stable_list::detail {
-
-/// The values and the records, inside the list object.
-template <std::size_t N, class T, class LedgerType>
-class Storage<Inline<N>, T, LedgerType> {
-    static_assert(N >= 1 && N <= LedgerType::most_slots,
-                  "stable_list: Inline<N> needs N from 1 to the Index type's maximum minus 1; "
-                  "use a wider Index or a smaller N");
-
-public:
-    static constexpr bool in_object = true;
-    static constexpr bool grows = false;
-
-    static constexpr std::size_t max_capacity() noexcept { return N; }
-
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& /*unused*/, std::size_t /*always_n*/) noexcept {
-        poison(values_, sizeof values_);
-        return records_;
-    }
-
-    template <class Allocator>
-    void release(const Allocator& /*unused*/) noexcept {
-        unpoison(values_, sizeof values_);
-    }
-
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
-        return static_cast<T*>(static_cast<void*>(values_)) + slot;
-    }
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        prefetch_in_array<T>(address(0), slot);
-    }
-    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
-    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
-        return offset_in_array<T>(address(0), pointer);
-    }
-
-private:
-    // Mutable because constness is the list's to apply, as with the heap storages' pointers.
-    alignas(T) mutable unsigned char values_[N * sizeof(T)];
-    alignas(LedgerType::record_alignment) mutable unsigned char records_[LedgerType::bytes_for(N)];
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
-
-// ======== stable_list/detail/storage/paged_storage.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
-#define STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
-
-#include <cstddef>
-#include <new>
-#include <utility>
-
-namespace stable_list::detail {
-
-/// Values live in pages that never move. Each growth adds one chunk of pages, and replaces the
-/// block that holds the page table and the records, which nobody keeps a pointer into.
-///
-///     page table   0   1   2   3
-///                  ↓   ↓   ↓   ↓
-///     chunks      [ ] [ ] [     ]
-template <class T, class LedgerType>
-class Storage<Paged, T, LedgerType> {
-public:
-    static constexpr bool in_object = false;
-    static constexpr bool grows = true;
-
-    static constexpr std::size_t max_capacity() noexcept {
-        return heap_capacity_limit<T, LedgerType>();
-    }
-
-    /// Doubling keeps adds amortised O(1).
-    static constexpr std::size_t capacity_after(std::size_t capacity) noexcept {
-        const std::size_t doubled = capacity < page_size ? page_size : 2 * capacity;
-        return doubled < max_capacity() ? doubled : max_capacity();
-    }
-
-    template <class Allocator>
-    unsigned char* allocate(const Allocator& allocator, std::size_t capacity) {
-        unsigned char* records = nullptr;
-        grow(allocator, capacity, [&](unsigned char* place) { records = place; });
-        return records;
-    }
-
-    /// Calls `move_records(new_place)` while the old records still exist. If an allocation throws,
-    /// nothing has changed.
-    template <class Allocator, class MoveRecords>
-    void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
-        const std::size_t page_count = round_up(capacity, page_size) / page_size;
-        const std::size_t table_bytes = page_count * sizeof(T*);
-        Block block;
-        Rollback release_unused_block([&] { block.release(allocator); });
-        unsigned char* const bytes =
-            block.allocate(allocator, table_bytes + LedgerType::bytes_for(capacity), alignof(T*));
-        T** const pages = static_cast<T**>(static_cast<void*>(bytes));
-        copy_records(pages, pages_, page_count_);
-        if (page_count > page_count_) {
-            T* const values = add_chunk(allocator, (page_count - page_count_) * page_size);
-            for (std::size_t page = page_count_; page < page_count; ++page) {
-                pages[page] = values + (page - page_count_) * page_size;
-            }
-        }
-        move_records(bytes + table_bytes);
-        pages_ = pages;
-        page_count_ = page_count;
-        std::swap(block_, block);
-    }
-
-    template <class Allocator>
-    void release(const Allocator& allocator) noexcept {
-        while (newest_ != nullptr) {
-            Block block = newest_->block;
-            newest_ = newest_->older;
-            block.release(allocator);
-        }
-        block_.release(allocator);
-        *this = {};
-    }
-
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
-        return pages_[slot / page_size] + slot % page_size;
-    }
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        const std::size_t last = page_count_ * page_size - 1;
-        STABLE_LIST_DETAIL_PREFETCH(address(slot < last ? slot : last));
-    }
-    static std::size_t run_length(std::size_t slot, std::size_t end) noexcept {
-        return end - slot < page_size ? end - slot : page_size;
-    }
-
-    /// O(chunks), which is the number of times the list has grown.
-    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
-        std::size_t end = page_count_ * page_size;
-        for (const Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->older) {
-            const std::size_t offset = offset_in_array<T>(address(chunk->first_slot), pointer);
-            if (offset < end - chunk->first_slot) {
-                return chunk->first_slot + offset;
-            }
-            end = chunk->first_slot;
-        }
-        return max_capacity();
-    }
-
-private:
-    static constexpr std::size_t page_size = 32;
-
-    /// Stands at the start of the block it describes, before the values.
-    struct Chunk {
-        Block block;
-        const Chunk* older;
-        std::size_t first_slot;
-    };
-
-    template <class Allocator>
-    T* add_chunk(const Allocator& allocator, std::size_t slot_count) {
-        const std::size_t header_bytes = round_up(sizeof(Chunk), value_alignment<T>());
-        Block block;
-        unsigned char* const bytes =
-            block.allocate(allocator, header_bytes + slot_count * sizeof(T), value_alignment<T>());
-        newest_ = ::new (static_cast<void*>(bytes)) Chunk{block, newest_, page_count_ * page_size};
-        poison(bytes + header_bytes, slot_count * sizeof(T));
-        return static_cast<T*>(static_cast<void*>(bytes + header_bytes));
-    }
-
-    T** pages_ = nullptr;
-    std::size_t page_count_ = 0;
-    const Chunk* newest_ = nullptr;
-    Block block_;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
-
-// ======== stable_list/detail/storage/elements.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
-#define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
-
-#include <cstddef>
-#include <memory>
-#include <type_traits>
-#include <utility>
-
-namespace stable_list::detail {
-
-/// Owns the values: builds, destroys, copies and relocates them in step with the ledger.
-///
-/// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
-/// constructor or destructor runs.
-template <class T, class Options, class Allocator>
-class Elements {
-    using Traits = std::allocator_traits<Allocator>;
-
-public:
-    using Value = T;
-    using Index = typename Options::Index;
-    using HandleType = Handle<T, Options>;
-    using LedgerType = LedgerFor<Options>;
-    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
-    static constexpr Index none = no_slot<Index>;
-
-    // Functions, not constants, so that `T` may be incomplete until they are called.
-    static constexpr bool moves_safely() noexcept {
-        if constexpr (StorageType::in_object) {
-            return std::is_nothrow_move_constructible_v<T>;
-        } else {
-            return true;
-        }
-    }
-    template <class Propagates>
-    static constexpr bool hands_over_safely() noexcept {
-        return moves_safely() && (Propagates::value || Traits::is_always_equal::value);
-    }
-    using PropagatesOnMove = typename Traits::propagate_on_container_move_assignment;
-    using PropagatesOnSwap = typename Traits::propagate_on_container_swap;
-
-    explicit Elements(const Allocator& source) noexcept : allocator(source) { start_empty(); }
-
-    Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
-        if (capacity > StorageType::max_capacity()) {
-            fail_too_large("StableList");
-        }
-        if (capacity > ledger.pool.capacity()) {
-            ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
-        }
-    }
-
-    Elements(const Elements& other, const Allocator& source)
-        : Elements(other.ledger.pool.capacity(), source) {
-        fill_from(other);
-    }
-
-    Elements(const Elements& other)
-        : Elements(other, Traits::select_on_container_copy_construction(other.allocator)) {}
-
-    Elements(Elements&& other, const Allocator& source) : Elements(source) { take(other); }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
-    Elements(Elements&& other) noexcept(moves_safely()) : Elements(other.allocator) {
-        if constexpr (StorageType::in_object) {
-            take(other);
-        } else {
-            swap_memory(other);
-        }
-    }
-
-    Elements& operator=(const Elements& other) {
-        if (this != &other) {
-            expect_no_walk();
-            if constexpr (Traits::propagate_on_container_copy_assignment::value) {
-                adopt_allocator(other.allocator);
-            }
-            assign(other);
-        }
-        return *this;
-    }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
-    Elements& operator=(Elements&& other) noexcept(hands_over_safely<PropagatesOnMove>()) {
-        if constexpr (PropagatesOnMove::value && !Traits::is_always_equal::value) {
-            if (allocator != other.allocator) {
-                Elements taken(std::move(other)); // one of our elements may own `other`
-                adopt_allocator(taken.allocator);
-                take(taken);
-                return *this;
-            }
-        }
-        take(other);
-        return *this;
-    }
-
-    ~Elements() {
-        destroy_values();
-        storage.release(allocator);
-    }
-
-    void swap(Elements& other) noexcept(hands_over_safely<PropagatesOnSwap>()) {
-        if (this == &other) {
-            return;
-        }
-        if constexpr (!StorageType::in_object && !hands_over_safely<PropagatesOnSwap>()) {
-            if (allocator != other.allocator) { // allocate for both before either changes
-                Elements for_us(other.ledger.pool.capacity(), allocator);
-                Elements for_them(ledger.pool.capacity(), other.allocator);
-                for_us.fill_from(other);
-                for_them.fill_from(*this);
-                take(for_us);
-                other.take(for_them);
-                return;
-            }
-        }
-        Elements ours(std::move(*this));
-        if constexpr (PropagatesOnSwap::value) {
-            allocator = other.allocator;
-        }
-        take(other);
-        if constexpr (PropagatesOnSwap::value) {
-            other.allocator = ours.allocator;
-        }
-        other.take(ours);
-    }
-
-    /// Gives this object the state of `other`, and leaves `other` empty. The allocators stay.
-    void take(Elements& other) {
-        if (this == &other) {
-            return;
-        }
-        expect_no_walk();
-        other.expect_no_walk();
-        if constexpr (!StorageType::in_object) {
-            if (Traits::is_always_equal::value || allocator == other.allocator) {
-                Elements taken(std::move(other)); // one of our elements may own `other`
-                release();
-                swap_memory(taken);
-                return;
-            }
-        }
-        if constexpr (StorageType::in_object || !Traits::is_always_equal::value) {
-            static_assert(!StorageType::in_object || std::is_move_constructible_v<T>,
-                          "stable_list: moving an Inline list moves its elements, so T must move");
-            assign(other);
-            other.release();
-        }
-    }
-
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value(std::size_t slot) const noexcept {
-        return *storage.address(slot);
-    }
-
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        storage.prefetch(slot);
-    }
-
-    /// The handle of a live slot, or null for `none`.
-    [[nodiscard]] HandleType handle(Index slot) const noexcept {
-        return slot == none ? HandleType{}
-                            : HandleType::from_parts(slot, ledger.pool.generation(slot));
-    }
-
-    /// How many more elements can be added, growing if the storage does.
-    [[nodiscard]] std::size_t room() const noexcept {
-        const std::size_t growth =
-            StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity() : 0;
-        return ledger.pool.available() + growth;
-    }
-
-    /// Makes `count` slots available, or throws `length_error`.
-    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
-        if (count > room()) {
-            fail_full(call);
-        }
-        if constexpr (StorageType::grows) {
-            while (ledger.pool.available() < count) {
-                grow(StorageType::capacity_after(ledger.pool.capacity()));
-            }
-        }
-    }
-
-    void reserve(std::size_t capacity) {
-        if (capacity <= ledger.pool.capacity()) {
-            return;
-        }
-        if (capacity > StorageType::max_capacity()) {
-            fail_too_large("reserve");
-        }
-        expect_no_walk();
-        if constexpr (StorageType::grows) {
-            grow(capacity);
-        } else if constexpr (!StorageType::in_object) {
-            Elements larger(capacity, allocator);
-            larger.fill_from(*this);
-            swap_memory(larger);
-        }
-    }
-
-    /// Takes a slot, runs `build(address, handle)`, then links the slot into `find_gap()`. The gap
-    /// is found last because `build` may edit the list.
-    template <class Build, class FindGap>
-    STABLE_LIST_DETAIL_INLINE HandleType add(const char* call, Build build, FindGap find_gap) {
-        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
-            make_room(call, 1);
-        }
-        const auto ticket = ledger.pool.acquire();
-        const auto added = HandleType::from_parts(ticket.slot, ticket.generation);
-        T* const place = storage.address(ticket.slot);
-        unpoison(place, sizeof(T));
-        Rollback free_slot([&] { vacate(ticket.slot); });
-        build(place, added);
-        Rollback destroy_value([&] { Traits::destroy(allocator, place); });
-        const Gap<Index> gap = find_gap();
-        destroy_value.cancel();
-        free_slot.cancel();
-        ledger.pool.activate(ticket);
-        ledger.link(ticket.slot, gap);
-        return added;
-    }
-
-    /// Builds `make()` as a detached element, in a slot that `pool.hold_all` took.
-    template <class Make>
-    STABLE_LIST_DETAIL_INLINE void revive(HandleType revived, Make make) {
-        T* const place = storage.address(revived.index());
-        unpoison(place, sizeof(T));
-        construct_from_result(allocator, place, make);
-        ledger.pool.activate({revived.index(), revived.generation()});
-    }
-
-    STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
-        ledger.unlink(slot);
-        ledger.pool.deactivate(slot);
-        Traits::destroy(allocator, storage.address(slot));
-        vacate(slot);
-    }
-
-    void clear() noexcept {
-        destroy_values();
-        ledger.clear();
-    }
-
-    void expect_no_walk() const {
-        STABLE_LIST_ASSERT(!ledger.walks.active(),
-                           "stable_list: sort, reverse, swap, move, assignment, load and reserve "
-                           "are not allowed inside for_each");
-    }
-
-    StorageType storage;
-    LedgerType ledger;
-    Allocator allocator;
-
-private:
-    void start_empty() noexcept {
-        if constexpr (StorageType::in_object) {
-            constexpr std::size_t capacity = StorageType::max_capacity();
-            ledger = LedgerType(storage.allocate(allocator, capacity), capacity);
-        } else {
-            ledger = LedgerType();
-        }
-    }
-
-    void adopt_allocator(const Allocator& replacement) noexcept {
-        if (allocator != replacement) {
-            release();
-        }
-        allocator = replacement;
-    }
-
-    void grow(std::size_t capacity) {
-        storage.grow(allocator, capacity,
-                     [&](unsigned char* records) { ledger.move_to(records, capacity); });
-    }
-
-    [[noreturn]] void fail_full(const char* call) const {
-        if (ledger.pool.capacity() == 0) {
-            fail<std::length_error>(call, "the list has capacity 0; give it a capacity, in the "
-                                          "constructor or by reserve(), or use Paged storage");
-        }
-        for (std::size_t slot = 0; slot < ledger.pool.used(); ++slot) {
-            if (ledger.pool.generation(slot) == 0 &&
-                LedgerType::Pool::exhausted(ledger.pool.last_generation(slot))) {
-                fail<std::length_error>(call, "the list is full, as some slots have used up their "
-                                              "generations; use a wider Generation, or set "
-                                              "wrap_generations");
-            }
-        }
-        fail<std::length_error>(call, "the list is full; erase something, give it a larger "
-                                      "capacity, or test full() first");
-    }
-
-    void vacate(Index slot) noexcept {
-        poison(storage.address(slot), sizeof(T));
-        ledger.pool.release(slot);
-    }
-
-    /// Runs the destructors, front to back and then the detached, if they do anything. Otherwise
-    /// the ledger is left as it was, for the caller to clear or overwrite.
-    void destroy_values() noexcept {
-        if constexpr (!destroys_trivially<Allocator, T>() || poisons_free_slots) {
-            for (bool erased_any = true; erased_any;) { // a destructor may add or detach others
-                while (ledger.chain.size() != 0) {
-                    erase(ledger.chain.front());
-                }
-                erased_any = false;
-                ledger.walk_unordered([&](Index slot) {
-                    erase(slot);
-                    erased_any = true;
-                    return true;
-                });
-            }
-        }
-    }
-
-    /// Destroys everything and gives the memory back. The history goes too.
-    void release() noexcept {
-        destroy_values();
-        storage.release(allocator);
-        start_empty();
-    }
-
-    void swap_memory(Elements& other) noexcept {
-        expect_no_walk();
-        other.expect_no_walk();
-        std::swap(storage, other.storage);
-        std::swap(ledger, other.ledger);
-    }
-
-    /// Takes the capacity and the state of `other`. A const source is copied, any other moved.
-    template <class Source>
-    void assign(Source& other) {
-        if (ledger.pool.capacity() == other.ledger.pool.capacity()) {
-            destroy_values();
-            if constexpr (!copies_as_bytes<Source>()) {
-                ledger.clear(); // what is left if a copy throws
-            }
-            fill_from(other);
-        } else if constexpr (!StorageType::in_object) {
-            Elements replacement(other.ledger.pool.capacity(), allocator);
-            replacement.fill_from(other);
-            release();
-            swap_memory(replacement);
-        }
-    }
-
-    template <class Source>
-    static constexpr bool copies_as_bytes() noexcept {
-        using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
-        return std::is_trivially_copyable_v<T> && std::is_trivially_constructible_v<T, From> &&
-               !allocator_constructs<Allocator, T>() && !poisons_free_slots;
-    }
-
-    /// Builds each value of `other` in the same slot here, then takes its ledger. No slot here may
-    /// hold a value. If `T` throws, nothing has changed.
-    template <class Source>
-    void fill_from(Source& other) {
-        const std::size_t used = other.ledger.pool.used();
-        if constexpr (copies_as_bytes<Source>()) {
-            for (std::size_t slot = 0, run = 0; slot < used; slot += run) {
-                run = StorageType::run_length(slot, used);
-                copy_records<T>(storage.address(slot), other.storage.address(slot), run);
-            }
-        } else {
-            std::size_t built_below = 0;
-            Rollback destroy_built([&] {
-                for (std::size_t slot = 0; slot < built_below; ++slot) {
-                    if (other.ledger.pool.generation(slot) != 0) {
-                        Traits::destroy(allocator, storage.address(slot));
-                        poison(storage.address(slot), sizeof(T));
-                    }
-                }
-            });
-            other.ledger.walk_unordered([&](Index slot) {
-                unpoison(storage.address(slot), sizeof(T));
-                build_from<Source>(storage.address(slot), other.value(slot));
-                built_below = slot + std::size_t{1};
-                return true;
-            });
-            destroy_built.cancel();
-        }
-        ledger.copy_from(other.ledger);
-    }
-
-    template <class Source>
-    void build_from([[maybe_unused]] T* place, [[maybe_unused]] T& original) {
-        if constexpr (std::is_const_v<Source>) {
-            static_assert(std::is_copy_constructible_v<T>,
-                          "stable_list: copying a list needs a copyable T");
-            Traits::construct(allocator, place, std::as_const(original));
-        } else if constexpr (std::is_move_constructible_v<T>) {
-            Traits::construct(allocator, place, std::move_if_noexcept(original));
-        } else {
-            fail<std::length_error>("reserve or move", "the elements cannot be moved to new "
-                                                       "memory; reserve before adding any, or use "
-                                                       "Paged storage and equal allocators");
-        }
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
-
-// ======== stable_list/detail/walk/callback.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
-#define STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
-
-#include <cstddef>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
-template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
-                                                      typename Owner::Index slot) {
-    using HandleType = typename Owner::HandleType;
-    Value& value = owner.value(slot);
-    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(slot, owner.ledger.pool.generation(slot)), value);
-    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
-        return function(value);
-    } else {
-        static_assert(std::is_invocable_v<Function&, Value&>,
-                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
-                      "const T&");
-    }
-}
-
-/// Adapts a `for_each` callback to the ledger's walks: takes a slot, returns whether to go on.
-template <class Value, class Owner, class Function>
-struct SlotVisitor {
-    const Owner& owner;
-    Function& function;
-
-    STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        owner.prefetch(slot);
-    }
-
-    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
-        using Result = decltype(call_on_slot<Value>(owner, function, slot));
-        if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
-            return call_on_slot<Value>(owner, function, slot) == Walk::proceed;
-        } else {
-            static_assert(std::is_void_v<Result>,
-                          "stable_list: the callback must return nothing or stable_list::Walk");
-            call_on_slot<Value>(owner, function, slot);
-            return true;
-        }
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
-
-// ======== stable_list/detail/walk/item_iterator.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
-#define STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
-
-#include <cstddef>
-#include <iterator>
-#include <type_traits>
-#include <utility>
-
-namespace stable_list::detail {
-
-/// Turns an iterator with a `handle()` into one that yields `Item`s.
-template <class Base>
-class ItemIterator {
-public:
-    // Before C++20 an iterator that yields by value may only call itself an input iterator.
-    using iterator_category = std::input_iterator_tag;
-    using iterator_concept = typename Base::iterator_category;
-    using value_type = Item<decltype(std::declval<const Base&>().handle()),
-                            std::remove_reference_t<typename Base::reference>>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = void;
-    using reference = value_type;
-
-    ItemIterator() = default;
-    explicit ItemIterator(Base base) noexcept : base_(base) {}
-
-    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
-
-    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
-        ++base_;
-        return *this;
-    }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator& operator--() {
-        --base_;
-        return *this;
-    }
-    ItemIterator operator++(int) { return ItemIterator(base_++); }
-    template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
-    ItemIterator operator--(int) {
-        return ItemIterator(base_--);
-    }
-
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return a.base_ == b.base_;
-    }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return !(a == b);
-    }
-
-private:
-    Base base_;
-};
-
-/// What `items()` returns: a view of a list, which may be const.
-template <class List, class Base>
-class ItemRange {
-public:
-    explicit ItemRange(List& list) noexcept : list_(&list) {}
-
-    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
-        return ItemIterator<Base>(list_->begin());
-    }
-    [[nodiscard]] ItemIterator<Base> end() const noexcept {
-        return ItemIterator<Base>(list_->end());
-    }
-
-private:
-    List* list_;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
-
-// ======== stable_list/detail/support/access.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
-namespace stable_list::detail {
-
-/// The library's own way into lists and iterators.
-struct Access {
-    template <class List>
-    static auto& elements(List& list) noexcept {
-        return list.elements_;
-    }
-
-    /// The slot under an iterator of `owner`, or `no_slot` at the end.
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        STABLE_LIST_ASSERT(position.owner_ == &owner,
-                           "stable_list: the iterator belongs to another list");
-        position.expect_not_erased();
-        return position.cursor_.slot;
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
-// ======== stable_list/detail/walk/iterator.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
-#define STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
-
-#include <cstddef>
-#include <iterator>
-#include <memory>
-#include <type_traits>
-
-namespace stable_list::detail {
-
-/// All four iterators of a list. `Value` is `T` or `const T`. A reverse iterator rests on the
-/// element it yields, not on the one after, so it lives exactly as long as that element.
-template <class Owner, class Value, Direction Way>
-class Iterator {
-    using Index = typename Owner::Index;
-    using HandleType = typename Owner::HandleType;
-    using Generation = typename HandleType::generation_type;
-    using Forward = Iterator<Owner, Value, Direction::forward>;
-    static constexpr Index none = no_slot<Index>;
-
-    template <Direction Actual>
-    using IfReverse = std::enable_if_t<Actual == Direction::backward, int>;
-
-public:
-    using iterator_category = std::bidirectional_iterator_tag;
-    using value_type = std::remove_const_t<Value>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = Value*;
-    using reference = Value&;
-
-    Iterator() = default;
-
-    STABLE_LIST_DETAIL_INLINE Iterator(const Owner* owner, Cursor<Index> cursor) noexcept
-        : owner_(owner), cursor_(cursor),
-          generation_(cursor.slot == none ? Generation{0}
-                                          : owner->ledger.pool.generation(cursor.slot)) {}
-
-    /// From mutable to const.
-    template <class Other,
-              std::enable_if_t<std::is_same_v<const Other, Value> && !std::is_same_v<Other, Value>,
-                               int> = 0>
-    Iterator(const Iterator<Owner, Other, Way>& other) noexcept
-        : owner_(other.owner_), cursor_(other.cursor_), generation_(other.generation_) {}
-
-    /// As `std::reverse_iterator`: yields the element before `base`.
-    template <Direction Actual = Way, IfReverse<Actual> = 0>
-    explicit Iterator(const Forward& base)
-        : owner_(base.owner_), cursor_(base.cursor_), generation_(base.generation_) {
-        ++*this;
-    }
-
-    template <Direction Actual = Way, IfReverse<Actual> = 0>
-    [[nodiscard]] Forward base() const {
-        return ++Forward(owner_, {cursor_.slot});
-    }
-
-    /// Null at the end.
-    [[nodiscard]] HandleType handle() const {
-        expect_not_erased();
-        return cursor_.slot == none ? HandleType{}
-                                    : HandleType::from_parts(cursor_.slot, generation_);
-    }
-
-    STABLE_LIST_DETAIL_HOT reference operator*() const {
-        STABLE_LIST_ASSERT(cursor_.slot != none &&
-                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
-                           "stable_list: the iterator is at the end, or its element was erased");
-        return *owner_->storage.address(cursor_.slot);
-    }
-    STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
-
-    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Way>(); }
-    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<opposite(Way)>(); }
-    Iterator operator++(int) {
-        const Iterator before = *this;
-        ++*this;
-        return before;
-    }
-    Iterator operator--(int) {
-        const Iterator before = *this;
-        --*this;
-        return before;
-    }
-
-    STABLE_LIST_DETAIL_INLINE friend bool operator==(const Iterator& a,
-                                                     const Iterator& b) noexcept {
-        return a.cursor_.slot == b.cursor_.slot;
-    }
-    STABLE_LIST_DETAIL_INLINE friend bool operator!=(const Iterator& a,
-                                                     const Iterator& b) noexcept {
-        return a.cursor_.slot != b.cursor_.slot;
-    }
-
-private:
-    template <class, class, Direction>
-    friend class Iterator;
-    friend struct Access;
-
-    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
-        STABLE_LIST_ASSERT(cursor_.slot == none ||
-                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
-                           "stable_list: the iterator's element was erased");
-    }
-
-    template <Direction Towards>
-    STABLE_LIST_DETAIL_INLINE Iterator& step() {
-        expect_not_erased();
-        // The optimiser drops this load wherever nothing asks for the handle.
-        if (owner_->ledger.template step<Towards>(cursor_, *owner_)) {
-            generation_ = owner_->ledger.pool.generation(cursor_.slot);
-        }
-        return *this;
-    }
-
-    const Owner* owner_ = nullptr;
-    Cursor<Index> cursor_;
-    Generation generation_ = 0;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
-
 // ======== stable_list/list.hpp ========
 
 #ifndef STABLE_LIST_LIST_HPP
@@ -3149,6 +4037,36 @@ private:
 #include <utility>
 
 namespace stable_list {
+namespace detail {
+
+template <class Kind, class T, class LedgerType>
+struct StorageFor;
+template <class T, class LedgerType>
+struct StorageFor<Preallocated, T, LedgerType> {
+    using Type = PreallocatedStorage<T, LedgerType>;
+};
+template <std::size_t N, class T, class LedgerType>
+struct StorageFor<Inline<N>, T, LedgerType> {
+    using Type = InlineStorage<N, T, LedgerType>;
+};
+template <class T, class LedgerType>
+struct StorageFor<Paged, T, LedgerType> {
+    using Type = PagedStorage<T, LedgerType>;
+};
+
+/// Turns a list's template arguments into the types that `detail` works with.
+template <class T, class Options, class AllocatorType>
+struct ListParts {
+    using Value = T;
+    using Allocator = AllocatorType;
+    using HandleType = Handle<T, Options>;
+    using WalkType = Walk;
+    using LedgerType = Ledger<typename Options::Index, typename Options::Generation,
+                              Options::wrap_generations, Options::order_cache>;
+    using StorageType = typename StorageFor<typename Options::Storage, T, LedgerType>::Type;
+};
+
+} // namespace detail
 
 /// An ordered list whose elements keep their handle and address until they are erased.
 ///
@@ -3164,15 +4082,20 @@ class StableList {
     // The fallback keeps the message above from being buried under follow-up errors.
     using Checked =
         std::conditional_t<std::is_base_of_v<DefaultOptions, Options>, Options, DefaultOptions>;
-    using Elements = detail::Elements<T, Checked, Allocator>;
+    using Parts = detail::ListParts<T, Checked, Allocator>;
+    using Elements = detail::Elements<Parts>;
+    using Ledger = typename Parts::LedgerType;
     using Index = typename Checked::Index;
     using Gap = detail::Gap<Index>;
-    using Frame = typename Elements::LedgerType::Frame;
     template <class Value, class Function>
     using Visitor = detail::SlotVisitor<Value, Elements, Function>;
     static constexpr Index none = detail::no_slot<Index>;
     static constexpr detail::Direction forward = detail::Direction::forward;
     static constexpr detail::Direction backward = detail::Direction::backward;
+    using Items =
+        detail::ItemRange<StableList, detail::Iterator<Elements, T>, Item<Handle<T, Checked>, T>>;
+    using ConstItems = detail::ItemRange<const StableList, detail::Iterator<Elements, const T>,
+                                         Item<Handle<T, Checked>, const T>>;
 
 public:
     using value_type = T;
@@ -3185,16 +4108,18 @@ public:
     using const_reference = const T&;
     using pointer = T*;
     using const_pointer = const T*;
-    using iterator = detail::Iterator<Elements, T, forward>;
-    using const_iterator = detail::Iterator<Elements, const T, forward>;
-    using reverse_iterator = detail::Iterator<Elements, T, backward>;
-    using const_reverse_iterator = detail::Iterator<Elements, const T, backward>;
+    using iterator = detail::Iterator<Elements, T>;
+    using const_iterator = detail::Iterator<Elements, const T>;
+    using reverse_iterator = detail::ReverseIterator<Elements, T>;
+    using const_reverse_iterator = detail::ReverseIterator<Elements, const T>;
 
     // Make. A capacity above `max_size()`, or below the number of values, throws `length_error`.
     // Copies, moves and swaps keep the handles. A moved-from list is empty.
 
-    StableList() noexcept(noexcept(Allocator())) : elements_(Allocator()) {}
-    explicit StableList(const Allocator& allocator) noexcept : elements_(allocator) {}
+    template <class Made = Allocator,
+              std::enable_if_t<std::is_default_constructible_v<Made>, int> = 0>
+    constexpr StableList() noexcept(noexcept(Made())) : elements_(Made()) {}
+    constexpr explicit StableList(const Allocator& allocator) noexcept : elements_(allocator) {}
     explicit StableList(size_type capacity, const Allocator& allocator = Allocator())
         : elements_(capacity, allocator) {}
     StableList(size_type capacity, std::initializer_list<T> values,
@@ -3218,73 +4143,66 @@ public:
     // Size.
 
     /// The number of elements in the order.
-    [[nodiscard]] size_type size() const noexcept { return chain().size(); }
+    [[nodiscard]] size_type size() const noexcept { return ledger().size(); }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
-    [[nodiscard]] size_type capacity() const noexcept { return ledger().pool.capacity(); }
+    [[nodiscard]] size_type capacity() const noexcept { return ledger().capacity(); }
     /// The slots that are free now.
-    [[nodiscard]] size_type available() const noexcept { return ledger().pool.available(); }
+    [[nodiscard]] size_type available() const noexcept { return ledger().available(); }
     /// Whether an add would fail.
-    [[nodiscard]] bool full() const noexcept { return elements_.room() == 0; }
+    [[nodiscard]] bool full() const noexcept { return detail::room_in(elements_) == 0; }
     [[nodiscard]] static constexpr size_type max_size() noexcept {
         return Elements::StorageType::max_capacity();
     }
     /// Raises the capacity. Handles hold; iterators and `Preallocated` addresses do not. O(n).
-    void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
+    void reserve(size_type new_capacity) { detail::reserve(elements_, new_capacity); }
 
     // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
     // `out_of_range`. Emplacing tries `T(args...)`, then `T{args...}`.
 
-    STABLE_LIST_DETAIL_INLINE handle_type push_back(const T& value) {
-        return add_at_back("push_back", value);
-    }
-    STABLE_LIST_DETAIL_INLINE handle_type push_back(T&& value) {
-        return add_at_back("push_back", std::move(value));
-    }
-    STABLE_LIST_DETAIL_INLINE handle_type push_front(const T& value) {
-        return add_at_front("push_front", value);
-    }
-    STABLE_LIST_DETAIL_INLINE handle_type push_front(T&& value) {
-        return add_at_front("push_front", std::move(value));
-    }
-    STABLE_LIST_DETAIL_INLINE handle_type insert_before(handle_type anchor, const T& value) {
+    handle_type push_back(const T& value) { return add_at_back("push_back", value); }
+    handle_type push_back(T&& value) { return add_at_back("push_back", std::move(value)); }
+    handle_type push_front(const T& value) { return add_at_front("push_front", value); }
+    handle_type push_front(T&& value) { return add_at_front("push_front", std::move(value)); }
+    handle_type insert_before(handle_type anchor, const T& value) {
         return add_beside<backward>("insert_before", anchor, value);
     }
-    STABLE_LIST_DETAIL_INLINE handle_type insert_before(handle_type anchor, T&& value) {
+    handle_type insert_before(handle_type anchor, T&& value) {
         return add_beside<backward>("insert_before", anchor, std::move(value));
     }
-    STABLE_LIST_DETAIL_INLINE handle_type insert_after(handle_type anchor, const T& value) {
+    handle_type insert_after(handle_type anchor, const T& value) {
         return add_beside<forward>("insert_after", anchor, value);
     }
-    STABLE_LIST_DETAIL_INLINE handle_type insert_after(handle_type anchor, T&& value) {
+    handle_type insert_after(handle_type anchor, T&& value) {
         return add_beside<forward>("insert_after", anchor, std::move(value));
     }
     template <class... Args>
-    STABLE_LIST_DETAIL_INLINE handle_type emplace_back(Args&&... args) {
+    handle_type emplace_back(Args&&... args) {
         return add_at_back("emplace_back", std::forward<Args>(args)...);
     }
     template <class... Args>
-    STABLE_LIST_DETAIL_INLINE handle_type emplace_front(Args&&... args) {
+    handle_type emplace_front(Args&&... args) {
         return add_at_front("emplace_front", std::forward<Args>(args)...);
     }
     template <class... Args>
-    STABLE_LIST_DETAIL_INLINE handle_type emplace_before(handle_type anchor, Args&&... args) {
+    handle_type emplace_before(handle_type anchor, Args&&... args) {
         return add_beside<backward>("emplace_before", anchor, std::forward<Args>(args)...);
     }
     template <class... Args>
-    STABLE_LIST_DETAIL_INLINE handle_type emplace_after(handle_type anchor, Args&&... args) {
+    handle_type emplace_after(handle_type anchor, Args&&... args) {
         return add_beside<forward>("emplace_after", anchor, std::forward<Args>(args)...);
     }
     /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
     /// the call returns, and is never issued again if `make` throws.
     template <class Make>
-    STABLE_LIST_DETAIL_INLINE handle_type push_back_with(Make&& make) {
+    handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
                       "stable_list: push_back_with's callback must take a handle and return a T");
         const auto build = [&](T* place, handle_type added) {
             detail::construct_from_result(elements_.allocator, place,
                                           [&]() -> T { return make(added); });
         };
-        return elements_.add("push_back_with", build, [this] { return chain().gap_before(none); });
+        expect_room("push_back_with");
+        return elements_.add(build, [this] { return ledger().gap_before(none); });
     }
 
     // Add if there is room. A full list gives null, and leaves the arguments untouched.
@@ -3301,7 +4219,7 @@ public:
     // Remove.
 
     /// False if the handle is stale.
-    STABLE_LIST_DETAIL_INLINE bool erase(handle_type handle) noexcept {
+    bool erase(handle_type handle) noexcept {
         if (!contains(handle)) {
             return false;
         }
@@ -3323,15 +4241,19 @@ public:
     /// Erases everything. Old handles stay stale. O(slots ever used).
     void clear() noexcept { elements_.clear(); }
     /// Erases, front to back, where `predicate(value)` or `predicate(handle, value)` holds, and
-    /// returns how many. O(n).
+    /// returns how many. It erases at once, so the predicate must not keep a reference to an
+    /// element. O(n).
     template <class Predicate>
     size_type remove_if(Predicate predicate) {
         size_type count = 0;
-        for_each([&](handle_type handle, T& /*value*/) {
-            if (detail::call_on_slot<T>(elements_, predicate, handle.index())) {
+        auto mark = elements_.ledger.mark_walk(forward);
+        const auto judge = [&](handle_type handle, T& /*value*/) {
+            if (detail::call_on_slot<T>(elements_, predicate, handle.index()) && !mark.ended) {
                 count += erase(handle) ? 1U : 0U; // the predicate may have erased it
             }
-        });
+        };
+        detail::editing_walk<forward>(elements_.ledger, mark,
+                                      Visitor<T, decltype(judge)>{elements_, judge});
         return count;
     }
 
@@ -3367,36 +4289,36 @@ public:
     // Handles. Each returns a live handle, or null.
 
     [[nodiscard]] handle_type front_handle() const noexcept {
-        return elements_.handle(chain().front());
+        return elements_.handle(first_slot(forward));
     }
     [[nodiscard]] handle_type back_handle() const noexcept {
-        return elements_.handle(chain().back());
+        return elements_.handle(first_slot(backward));
     }
     /// An erased handle also asserts, because a loop over it would end early in silence.
     [[nodiscard]] handle_type next(handle_type handle) const { return neighbour(handle, forward); }
     [[nodiscard]] handle_type prev(handle_type handle) const { return neighbour(handle, backward); }
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
-        const bool live = index < ledger().pool.used() && ledger().pool.generation(index) != 0;
+        const bool live = index < ledger().used() && ledger().generation(index) != 0;
         return elements_.handle(live ? static_cast<Index>(index) : none);
     }
     /// Null if `element` is not in this list.
     [[nodiscard]] handle_type handle_of(const T& element) const noexcept {
-        return handle_at_slot(elements_.storage.slot_of(std::addressof(element)));
+        return elements_.handle(elements_.slot_holding(std::addressof(element)));
     }
 
     // Reorder. Each returns false, and changes nothing, if a handle is stale.
 
     bool move_to_front(handle_type handle) noexcept {
-        return move_into(handle, chain().gap_after(none));
+        return move_into(handle, ledger().gap_after(none));
     }
     bool move_to_back(handle_type handle) noexcept {
-        return move_into(handle, chain().gap_before(none));
+        return move_into(handle, ledger().gap_before(none));
     }
     bool move_before(handle_type handle, handle_type anchor) noexcept {
-        return attached(anchor) && move_into(handle, chain().gap_before(anchor.index()));
+        return attached(anchor) && move_into(handle, ledger().gap_before(anchor.index()));
     }
     bool move_after(handle_type handle, handle_type anchor) noexcept {
-        return attached(anchor) && move_into(handle, chain().gap_after(anchor.index()));
+        return attached(anchor) && move_into(handle, ledger().gap_after(anchor.index()));
     }
     bool swap_order(handle_type a, handle_type b) noexcept {
         if (!attached(a) || !attached(b)) {
@@ -3431,40 +4353,36 @@ public:
     [[nodiscard]] const_reverse_iterator crend() const noexcept { return rend(); }
 
     /// For `for (auto [handle, value] : list.items())`.
-    [[nodiscard]] detail::ItemRange<StableList, iterator> items() noexcept {
-        return detail::ItemRange<StableList, iterator>(*this);
-    }
-    [[nodiscard]] detail::ItemRange<const StableList, const_iterator> items() const noexcept {
-        return detail::ItemRange<const StableList, const_iterator>(*this);
-    }
+    [[nodiscard]] Items items() noexcept { return Items(*this); }
+    [[nodiscard]] ConstItems items() const noexcept { return ConstItems(*this); }
 
     /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
     /// On a non-const list it may add, erase, detach and move any elements. Each one present at
     /// the start is visited once, unless it is erased, detached or moved before its turn.
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each(Function&& function) {
-        elements_.ledger.template editing_walk<forward>(Visitor<T, Function>{elements_, function});
+    void for_each(Function&& function) {
+        editing_walk<forward>(function);
     }
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each(Function&& function) const {
-        ledger().template walk<forward>(Visitor<const T, Function>{elements_, function});
+    void for_each(Function&& function) const {
+        detail::walk<forward>(ledger(), Visitor<const T, Function>{elements_, function});
     }
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each_reverse(Function&& function) {
-        elements_.ledger.template editing_walk<backward>(Visitor<T, Function>{elements_, function});
+    void for_each_reverse(Function&& function) {
+        editing_walk<backward>(function);
     }
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each_reverse(Function&& function) const {
-        ledger().template walk<backward>(Visitor<const T, Function>{elements_, function});
+    void for_each_reverse(Function&& function) const {
+        detail::walk<backward>(ledger(), Visitor<const T, Function>{elements_, function});
     }
     /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each_unordered(Function&& function) {
-        ledger().walk_unordered(Visitor<T, Function>{elements_, function});
+    void for_each_unordered(Function&& function) {
+        detail::walk_unordered(ledger(), Visitor<T, Function>{elements_, function});
     }
     template <class Function>
-    STABLE_LIST_DETAIL_INLINE void for_each_unordered(Function&& function) const {
-        ledger().walk_unordered(Visitor<const T, Function>{elements_, function});
+    void for_each_unordered(Function&& function) const {
+        detail::walk_unordered(ledger(), Visitor<const T, Function>{elements_, function});
     }
 
     // Z order. Sorts are stable, move no `T`, and leave the old order if the comparison throws. A
@@ -3473,7 +4391,7 @@ public:
     /// About n comparisons if nearly sorted, else O(n log n).
     template <class Compare = detail::Less>
     void sort(Compare less = {}) {
-        elements_.expect_no_walk();
+        detail::expect_no_walk(ledger());
         detail::sort_by_comparison(elements_.ledger, [&](Index a, Index b) {
             return static_cast<bool>(less(value_in(a), value_in(b)));
         });
@@ -3482,9 +4400,9 @@ public:
     /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
     template <class KeyOf>
     void sort_by_key(KeyOf key) {
-        elements_.expect_no_walk();
-        detail::sort_by_keys<Index>(
-            elements_.ledger, [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
+        detail::expect_no_walk(ledger());
+        detail::sort_by_keys(elements_.ledger,
+                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
     /// Adds to a sorted list, after the value's equals. O(distance from the back).
     template <class Compare = detail::Less>
@@ -3504,20 +4422,20 @@ public:
         }
         const Index slot = handle.index();
         const T& value = value_in(slot);
-        Index before = last_not_after(chain().prev(slot), value, less);
-        Index ahead = chain().next(slot);
-        if (before == chain().prev(slot) && ahead != none && less(value_in(ahead), value)) {
+        Index before = last_not_after(ledger().after(slot, backward), value, less);
+        Index ahead = ledger().after(slot, forward);
+        if (before == ledger().after(slot, backward) && ahead != none &&
+            less(value_in(ahead), value)) {
             do {
-                before = std::exchange(ahead, chain().next(ahead));
+                before = std::exchange(ahead, ledger().after(ahead, forward));
             } while (ahead != none && !less(value, value_in(ahead)));
         }
-        return move_into(handle, chain().gap_after(before));
+        return move_into(handle, ledger().gap_after(before));
     }
     /// O(n).
     void reverse() {
-        elements_.expect_no_walk();
-        elements_.ledger.chain.reverse();
-        elements_.ledger.cache.abandon();
+        detail::expect_no_walk(ledger());
+        elements_.ledger.reverse();
     }
 
     // Hide and undo. A detached element keeps its handle and address, but has no place in the
@@ -3527,12 +4445,12 @@ public:
     bool detach(handle_type handle) noexcept {
         const bool was_attached = attached(handle);
         if (was_attached) {
-            elements_.ledger.unlink(handle.index());
+            elements_.ledger.detach(handle.index());
         }
         return was_attached;
     }
     [[nodiscard]] bool attached(handle_type handle) const noexcept {
-        return contains(handle) && chain().linked(handle.index());
+        return contains(handle) && ledger().state(handle.index()) == detail::SlotState::attached;
     }
 
     // As `std::list`.
@@ -3551,16 +4469,17 @@ public:
     iterator erase(const_iterator position) {
         const Index slot = slot_under(position);
         STABLE_LIST_ASSERT(slot != none, "stable_list: cannot erase end()");
-        const Frame survivor = follow(chain().after(slot, forward));
-        elements_.erase(slot);
-        return iterator_at(survivor.upcoming);
+        return iterator_at(elements_.erase_and_step(slot));
     }
     iterator erase(const_iterator first, const_iterator last) {
-        const Frame stop = follow(slot_under(last));
-        while (first != end() && slot_under(first) != stop.upcoming) {
-            first = erase(first);
+        Index slot = slot_under(first);
+        const auto stop = elements_.ledger.follow(slot_under(last));
+        STABLE_LIST_ASSERT(leads_to(slot, stop.current),
+                           "stable_list: the range's last comes before its first");
+        while (slot != none && slot != stop.current) {
+            slot = elements_.erase_and_step(slot);
         }
-        return iterator_at(stop.upcoming);
+        return iterator_at(stop.current);
     }
     /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
     void splice(const_iterator position, StableList& source, const_iterator element) {
@@ -3570,26 +4489,28 @@ public:
     void splice(const_iterator position, StableList& source, const_iterator first,
                 const_iterator last) {
         if (&source != this) {
-            detail::fail<std::invalid_argument>("splice", "elements cannot change lists and keep "
-                                                          "their address; use take() and insert()");
+            detail::fail_other_list();
         }
         const Index anchor = slot_under(position);
         const Index stop = slot_under(last);
         Index slot = slot_under(first);
         for (const Index named : {anchor, slot, stop}) {
-            if (named != none && !chain().linked(named)) {
+            if (named != none && ledger().state(named) != detail::SlotState::attached) {
                 detail::fail_stale("splice");
             }
         }
+        STABLE_LIST_ASSERT(leads_to(slot, stop),
+                           "stable_list: the range's last comes before its first");
         while (slot != stop && anchor != stop) {
-            const Index moving = std::exchange(slot, chain().after(slot, forward));
+            const Index moving = std::exchange(slot, ledger().after(slot, forward));
             STABLE_LIST_ASSERT(moving != anchor || slot == stop,
                                "stable_list: splice's position is inside the range");
-            elements_.ledger.move(moving, chain().gap_before(anchor));
+            elements_.ledger.move(moving, ledger().gap_before(anchor));
         }
     }
-    void swap(StableList& other) noexcept(
-        noexcept(std::declval<Elements&>().swap(std::declval<Elements&>()))) {
+    void
+    swap(StableList& other) noexcept(noexcept(std::declval<detail::Transferable<Parts>&>().swap(
+        std::declval<detail::Transferable<Parts>&>()))) {
         elements_.swap(other.elements_);
     }
     friend void swap(StableList& a, StableList& b) noexcept(noexcept(a.swap(b))) { a.swap(b); }
@@ -3612,31 +4533,45 @@ public:
     friend bool operator!=(const StableList& a, const StableList& b) { return !(a == b); }
 
     /// Refreshes the order cache now, so that no later walk has to.
-    void optimize() noexcept { elements_.ledger.cache.refresh(chain()); }
+    void optimize() noexcept { elements_.ledger.optimize(); }
     /// Whether every invariant holds. O(slots ever used).
     [[nodiscard]] bool validate() const noexcept { return ledger().valid(); }
 
 private:
     friend struct detail::Access;
 
-    [[nodiscard]] const typename Elements::LedgerType& ledger() const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Ledger& ledger() const noexcept {
         return elements_.ledger;
     }
-    [[nodiscard]] const detail::Chain<Index, typename Checked::Generation>& chain() const noexcept {
-        return elements_.ledger.chain;
+    [[nodiscard]] Index first_slot(detail::Direction way) const noexcept {
+        return ledger().after(none, way);
+    }
+    /// Whether stepping forward from `slot` reaches `stop`. O(distance).
+    [[nodiscard]] bool leads_to(Index slot, Index stop) const noexcept {
+        while (slot != stop && slot != none) {
+            slot = ledger().after(slot, forward);
+        }
+        return slot == stop;
+    }
+
+    template <detail::Direction Way, class Function>
+    STABLE_LIST_DETAIL_INLINE void editing_walk(Function& function) {
+        auto mark = elements_.ledger.mark_walk(Way);
+        detail::editing_walk<Way>(elements_.ledger, mark,
+                                  Visitor<T, Function>{elements_, function});
     }
 
     /// The last slot, from `slot` backwards, that `value` does not sort before; or `none`.
     template <class Compare>
     [[nodiscard]] Index last_not_after(Index slot, const T& value, Compare& less) const {
         while (slot != none && less(value, value_in(slot))) {
-            slot = chain().prev(slot);
+            slot = ledger().after(slot, backward);
         }
         return slot;
     }
     template <class Value, class Compare>
     handle_type add_sorted(Value&& value, Compare& less) {
-        const Index before = last_not_after(chain().back(), value, less);
+        const Index before = last_not_after(first_slot(backward), value, less);
         return before == none ? add_at_front("insert_sorted", std::forward<Value>(value))
                               : add_beside<forward>("insert_sorted", elements_.handle(before),
                                                     std::forward<Value>(value));
@@ -3659,22 +4594,18 @@ private:
     }
     [[nodiscard]] Index end_slot(detail::Direction way) const {
         STABLE_LIST_ASSERT(!empty(), "stable_list: front, back or pop of an empty list");
-        return chain().first(way);
+        return first_slot(way);
     }
     [[nodiscard]] handle_type neighbour(handle_type handle, detail::Direction way) const {
         STABLE_LIST_ASSERT(
             !handle || contains(handle),
             "stable_list: next() or prev() of an erased handle; step before erasing");
-        return elements_.handle(contains(handle) ? chain().after(handle.index(), way) : none);
+        return elements_.handle(contains(handle) ? ledger().after(handle.index(), way) : none);
     }
 
     [[nodiscard]] iterator iterator_at(Index slot) const noexcept { return {&elements_, {slot}}; }
     [[nodiscard]] Index slot_under(const const_iterator& position) const {
-        return detail::Access::slot(elements_, position);
-    }
-    /// A walk that never steps: its `upcoming` is the first survivor from `slot` on.
-    Frame follow(Index slot) {
-        return Frame(elements_.ledger.walks, elements_.ledger.chain, slot, forward);
+        return detail::Access::slot<Elements>(elements_, position);
     }
 
     bool move_into(handle_type handle, Gap gap) noexcept {
@@ -3685,21 +4616,27 @@ private:
         return true;
     }
 
+    STABLE_LIST_DETAIL_INLINE void expect_room(const char* call) {
+        if (STABLE_LIST_DETAIL_RARELY(available() == 0)) {
+            detail::make_room(elements_, call, 1);
+        }
+    }
     template <class FindGap, class... Args>
     STABLE_LIST_DETAIL_INLINE handle_type add(const char* call, FindGap find_gap, Args&&... args) {
         const auto build = [&](T* place, handle_type /*added*/) {
             detail::construct(elements_.allocator, place, std::forward<Args>(args)...);
         };
-        return elements_.add(call, build, find_gap);
+        expect_room(call);
+        return elements_.add(build, find_gap);
     }
     template <class... Args>
     STABLE_LIST_DETAIL_INLINE handle_type add_at_back(const char* call, Args&&... args) {
-        const auto find_gap = [this] { return chain().gap_before(none); };
+        const auto find_gap = [this] { return ledger().gap_before(none); };
         return add(call, find_gap, std::forward<Args>(args)...);
     }
     template <class... Args>
     STABLE_LIST_DETAIL_INLINE handle_type add_at_front(const char* call, Args&&... args) {
-        const auto find_gap = [this] { return chain().gap_after(none); };
+        const auto find_gap = [this] { return ledger().gap_after(none); };
         return add(call, find_gap, std::forward<Args>(args)...);
     }
     template <detail::Direction Side, class... Args>
@@ -3709,8 +4646,8 @@ private:
             if (!attached(anchor)) {
                 detail::fail_stale(call);
             }
-            return Side == forward ? chain().gap_after(anchor.index())
-                                   : chain().gap_before(anchor.index());
+            return Side == forward ? ledger().gap_after(anchor.index())
+                                   : ledger().gap_before(anchor.index());
         };
         find_gap(); // refuse a stale anchor before the arguments are consumed
         return add(call, find_gap, std::forward<Args>(args)...);
@@ -3724,7 +4661,7 @@ private:
         return iterator_at(added.index());
     }
 
-    Elements elements_;
+    detail::Transferable<Parts> elements_;
 };
 
 /// Erases where the predicate holds, and returns how many.
@@ -3813,8 +4750,9 @@ public:
     using mapped_type = V;
     using allocator_type = Allocator;
     using size_type = std::size_t;
-    using iterator = detail::ItemIterator<detail::MapIterator<HandleMap, V>>;
-    using const_iterator = detail::ItemIterator<detail::MapIterator<const HandleMap, const V>>;
+    using iterator = detail::ItemIterator<detail::MapIterator<HandleMap, V>, Item<HandleType, V>>;
+    using const_iterator = detail::ItemIterator<detail::MapIterator<const HandleMap, const V>,
+                                                Item<HandleType, const V>>;
 
     HandleMap() = default;
     explicit HandleMap(const Allocator& allocator) : HandleMap(0, allocator) {}
@@ -3964,6 +4902,85 @@ private:
 
 #endif // STABLE_LIST_HANDLE_MAP_HPP
 
+// ======== stable_list/append.hpp ========
+
+#ifndef STABLE_LIST_APPEND_HPP
+#define STABLE_LIST_APPEND_HPP
+
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace stable_list {
+namespace detail {
+
+struct NoFixup {
+    template <class Value, class Renamed>
+    void operator()(Value& /*element*/, const Renamed& /*renamed*/) const noexcept {}
+};
+
+} // namespace detail
+
+/// Copies every element of `source` to the back of `destination`; an rvalue is moved and emptied.
+/// Detached elements stay detached. If they do not fit, or a copy throws, none is added.
+///
+/// Then it calls `fixup(element, renamed)` on each new element, so that stored handles can be
+/// redirected, and returns `renamed`: a map from each old handle to the new one.
+template <class T, class Options, class Allocator, class Source, class Fixup = detail::NoFixup>
+HandleMap<typename std::decay_t<Source>::handle_type, Handle<T, Options>>
+append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixup fixup = {}) {
+    using OldHandle = typename std::decay_t<Source>::handle_type;
+    constexpr bool moves = std::is_same_v<Source, std::decay_t<Source>>;
+
+    std::vector<OldHandle> old_handles; // listed first, as `source` may be `destination`
+    const auto& ledger = detail::Access::elements(source).ledger;
+    old_handles.reserve(ledger.size() + ledger.detached());
+    std::as_const(source).for_each(
+        [&](OldHandle old, const auto& /*value*/) { old_handles.push_back(old); });
+    std::as_const(source).for_each_unordered([&](OldHandle old, const auto& /*value*/) {
+        if (!source.attached(old)) {
+            old_handles.push_back(old);
+        }
+    });
+    HandleMap<OldHandle, Handle<T, Options>> renamed(ledger.used());
+    detail::make_room(detail::Access::elements(destination), "append_all", old_handles.size());
+
+    detail::Rollback erase_added([&] {
+        for (const auto item : renamed) {
+            destination.erase(item.value);
+        }
+    });
+    for (const OldHandle old : old_handles) {
+        Handle<T, Options> added;
+        if constexpr (moves) {
+            added = destination.emplace_back(std::move_if_noexcept(source[old]));
+        } else {
+            added = destination.emplace_back(std::as_const(source)[old]);
+        }
+        renamed.insert_or_assign(old, added);
+        if (!source.attached(old)) {
+            destination.detach(added);
+        }
+    }
+    erase_added.cancel();
+
+    if constexpr (moves) {
+        for (const OldHandle old : old_handles) {
+            source.erase(old);
+        }
+    }
+    for (const OldHandle old : old_handles) {
+        if (T* const element = destination.get(*renamed.get(old))) { // a fixup may erase
+            fixup(*element, std::as_const(renamed));
+        }
+    }
+    return renamed;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_APPEND_HPP
+
 // ======== stable_list/detail/support/text.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
@@ -3989,378 +5006,19 @@ void append_text(std::string& text, const Part& part) {
 template <class... Parts>
 std::string joined(const Parts&... parts) {
     std::string text;
-    (append_text(text, parts), ...);
+    (detail::append_text(text, parts), ...);
     return text;
 }
 
 /// Text from a file, made fit for a message.
 inline std::string in_quotes(std::string_view text) {
     constexpr std::size_t longest = 60;
-    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
+    return detail::joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
 }
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
-
-// ======== stable_list/saving/load_result.hpp ========
-
-#ifndef STABLE_LIST_SAVING_LOAD_RESULT_HPP
-#define STABLE_LIST_SAVING_LOAD_RESULT_HPP
-
-#include <cstddef>
-#include <string>
-#include <utility>
-
-namespace stable_list {
-
-enum class LoadError {
-    none,
-    wrong_format,     ///< It is not a snapshot, or not the JSON expected.
-    newer_format,     ///< A later release wrote it.
-    truncated,        ///< The data ends too soon.
-    bad_checksum,     ///< The bytes changed after they were saved.
-    wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
-    wrong_type,       ///< The tag differs, or a list was taken for a `HandleMap`.
-    too_small,        ///< The destination needs `required_capacity()`.
-    over_limit,       ///< It asks for more than `LoadLimits` allows.
-    invalid_contents, ///< No list could be in the state that it describes.
-    bad_value,        ///< A value could not be read, or the codec refused it.
-};
-
-/// How a load went. After a failure the destination is as it was.
-class [[nodiscard]] LoadResult {
-public:
-    /// Success.
-    LoadResult() = default;
-    LoadResult(LoadError error, std::string message, std::size_t required_capacity = 0)
-        : error_(error), message_(std::move(message)), required_capacity_(required_capacity) {}
-
-    explicit operator bool() const noexcept { return error_ == LoadError::none; }
-    [[nodiscard]] LoadError error() const noexcept { return error_; }
-    /// The cause, for a person to read. Empty on success.
-    [[nodiscard]] const std::string& message() const noexcept { return message_; }
-    /// With `LoadError::too_small`, the least capacity that would do. Otherwise 0.
-    [[nodiscard]] std::size_t required_capacity() const noexcept { return required_capacity_; }
-
-private:
-    LoadError error_ = LoadError::none;
-    std::string message_;
-    std::size_t required_capacity_ = 0;
-};
-
-/// Bounds what a small file can make a load do.
-struct LoadLimits {
-    /// The saved capacity that destinations of capacity 0 may take: in all, under one `Reader`.
-    std::size_t max_capacity = std::size_t{1} << 20U;
-    /// How deep snapshots may nest. One that holds no other has depth 1.
-    std::size_t max_depth = 32;
-};
-
-namespace detail {
-
-template <class... Parts>
-LoadResult failure(LoadError error, const Parts&... parts) {
-    return {error, joined(parts...)};
-}
-
-} // namespace detail
-} // namespace stable_list
-
-#endif // STABLE_LIST_SAVING_LOAD_RESULT_HPP
-
-// ======== stable_list/saving/load_checks.hpp ========
-
-#ifndef STABLE_LIST_SAVING_LOAD_CHECKS_HPP
-#define STABLE_LIST_SAVING_LOAD_CHECKS_HPP
-
-#include <cstddef>
-#include <vector>
-
-namespace stable_list::detail {
-
-/// Fails unless some list could be in this state.
-template <class Pool, class LayoutType>
-LoadResult inspect(const LayoutType& layout) {
-    const auto impossible = [](std::size_t slot, const char* why) {
-        return failure(LoadError::invalid_contents, "slot ", slot, why);
-    };
-    enum class Role : unsigned char { retired, live, reusable };
-    std::vector<Role> roles(layout.generations.size(), Role::retired);
-    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
-        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
-        for (const auto slot : *group) {
-            if (slot >= roles.size()) {
-                return impossible(slot, " is listed, but is past the slots in use");
-            }
-            if (roles[slot] != Role::retired) {
-                return impossible(slot, roles[slot] == role ? " is listed twice"
-                                                            : " is live, yet on the free stack");
-            }
-            roles[slot] = role;
-        }
-    }
-    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
-        if (layout.generations[slot] == 0) {
-            return impossible(slot, " has generation 0, which is never issued");
-        }
-        const bool exhausted = Pool::exhausted(layout.generations[slot]);
-        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
-            return impossible(slot, exhausted ? " is free, yet its generations are used up"
-                                              : " is neither live, free nor worn out");
-        }
-    }
-    return {};
-}
-
-/// What a load asks of a destination's capacity.
-struct Demand {
-    std::size_t needed;
-    std::size_t saved;
-    std::size_t max_size;
-    bool grows;
-
-    /// Changes the destination's `capacity` to what it will be after the load.
-    LoadResult settle(std::size_t& capacity, const LoadLimits& limits) const {
-        const bool takes_saved = capacity == 0 && !grows;
-        const std::size_t most = grows || takes_saved ? max_size : capacity;
-        if (needed > most) {
-            return {
-                LoadError::too_small,
-                joined("the data needs capacity ", needed, ", and the destination holds ", most),
-                needed};
-        }
-        const std::size_t wished = takes_saved ? saved : capacity;
-        capacity = wished > needed ? wished : needed;
-        if (takes_saved && (capacity > limits.max_capacity || capacity > max_size)) {
-            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
-                           ", is over the limit; give the destination a capacity, or raise "
-                           "LoadLimits::max_capacity");
-        }
-        return {};
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_SAVING_LOAD_CHECKS_HPP
-
-// ======== stable_list/saving/layout.hpp ========
-
-#ifndef STABLE_LIST_SAVING_LAYOUT_HPP
-#define STABLE_LIST_SAVING_LAYOUT_HPP
-
-#include <cstddef>
-#include <memory>
-#include <type_traits>
-#include <vector>
-
-namespace stable_list {
-
-/// All that a list knows apart from its values. A file format stores this and the values.
-///
-/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
-template <class HandleType>
-struct Layout {
-    using Index = typename HandleType::index_type;
-    using Generation = typename HandleType::generation_type;
-
-    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
-    bool wrap_generations = false;
-    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
-    std::vector<Index> order;            ///< Front to back.
-    std::vector<Index> detached;
-    std::vector<Index> free_stack; ///< The next to be reused comes first.
-
-    /// The newest handle that a used slot has issued.
-    [[nodiscard]] HandleType handle(Index slot) const {
-        return HandleType::from_parts(slot, generations[slot]);
-    }
-};
-
-namespace detail {
-
-/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
-/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
-template <class HandleType, class Visit, class Warm = Cold>
-STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
-                                             const Warm& warm = {}) {
-    constexpr std::size_t distance = 16;
-    for (const auto* group : {&layout.order, &layout.detached}) {
-        const auto* const listed = group->data();
-        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
-            if (at + distance < count) {
-                warm.prefetch(listed[at + distance]);
-                prefetch_in_array(layout.generations.data(), listed[at + distance]);
-            }
-            if (!visit(layout.handle(listed[at]))) {
-                return;
-            }
-        }
-    }
-}
-
-} // namespace detail
-
-/// Allocates. O(slots ever used).
-template <class T, class Options, class Allocator>
-[[nodiscard]] Layout<Handle<T, Options>>
-export_layout(const StableList<T, Options, Allocator>& list) {
-    using Index = typename Options::Index;
-    const auto& ledger = detail::Access::elements(list).ledger;
-    const auto& pool = ledger.pool;
-    Layout<Handle<T, Options>> layout;
-    layout.capacity = list.capacity();
-    layout.wrap_generations = Options::wrap_generations;
-    layout.generations.resize(pool.used());
-    for (Index slot = 0, used = static_cast<Index>(pool.used()); slot < used; ++slot) {
-        layout.generations[slot] = pool.last_generation(slot);
-        if (ledger.chain.linked(slot)) {
-            continue; // in the order or on the free stack
-        }
-        if (pool.generation(slot) != 0) {
-            layout.detached.push_back(slot);
-        } else if (!pool.exhausted(layout.generations[slot])) {
-            // The constructor or destructor that called us has it.
-            layout.free_stack.push_back(slot);
-        }
-    }
-    for (Index slot = pool.first_free(); slot != ledger.none; slot = pool.next_free(slot)) {
-        layout.free_stack.push_back(slot);
-    }
-    layout.order.resize(list.size());
-    Index* next = layout.order.data();
-    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
-    return layout;
-}
-
-/// Gives `list` this layout, or fails and leaves it as it was.
-///
-/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
-/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
-template <class T, class Options, class Allocator, class MakeValue>
-LoadResult restore(StableList<T, Options, Allocator>& list,
-                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
-                   const LoadLimits& limits = {}) {
-    using HandleType = Handle<T, Options>;
-    using Elements = detail::Elements<T, Options, Allocator>;
-    constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
-    static_assert(may_fail || std::is_invocable_v<MakeValue&, HandleType>,
-                  "stable_list: make_value must take (handle) or (handle, LoadResult&)");
-    Elements& destination = detail::Access::elements(list);
-    destination.expect_no_walk();
-
-    if (layout.wrap_generations != Options::wrap_generations) {
-        return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
-    }
-    std::size_t capacity = list.capacity();
-    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
-                                Elements::StorageType::grows};
-    LoadResult result = demand.settle(capacity, limits);
-    if (result) {
-        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
-    }
-    if (!result) {
-        return result;
-    }
-
-    // On the heap, because an Inline list may be too large for the stack.
-    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
-    staged->ledger.pool.hold_all(layout.generations.data(), layout.generations.size());
-    const auto revive = [&](HandleType handle) {
-        staged->revive(handle, [&]() -> T {
-            if constexpr (may_fail) {
-                return make_value(handle, result);
-            } else {
-                return make_value(handle);
-            }
-        });
-        return static_cast<bool>(result);
-    };
-    detail::for_each_live(layout, revive, *staged);
-    if (result) {
-        staged->ledger.arrange(layout.order, layout.free_stack);
-        destination.take(*staged);
-    }
-    return result;
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_SAVING_LAYOUT_HPP
-
-// ======== stable_list/append.hpp ========
-
-#ifndef STABLE_LIST_APPEND_HPP
-#define STABLE_LIST_APPEND_HPP
-
-#include <type_traits>
-#include <utility>
-
-namespace stable_list {
-namespace detail {
-
-struct NoFixup {
-    template <class Value, class Renamed>
-    void operator()(Value& /*element*/, const Renamed& /*renamed*/) const noexcept {}
-};
-
-} // namespace detail
-
-/// Copies every element of `source` to the back of `destination`; an rvalue is moved and emptied.
-/// Detached elements stay detached. If they do not fit, or a copy throws, none is added.
-///
-/// Then it calls `fixup(element, renamed)` on each new element, so that stored handles can be
-/// redirected, and returns `renamed`: a map from each old handle to the new one.
-template <class T, class Options, class Allocator, class Source, class Fixup = detail::NoFixup>
-HandleMap<typename std::decay_t<Source>::handle_type, Handle<T, Options>>
-append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixup fixup = {}) {
-    using OldHandle = typename std::decay_t<Source>::handle_type;
-    constexpr bool moves = std::is_same_v<Source, std::decay_t<Source>>;
-
-    const Layout<OldHandle> layout = stable_list::export_layout(source); // it may be `destination`
-    HandleMap<OldHandle, Handle<T, Options>> renamed(layout.generations.size());
-    detail::Access::elements(destination)
-        .make_room("append_all", layout.order.size() + layout.detached.size());
-
-    detail::Rollback erase_added([&] {
-        for (const auto item : renamed) {
-            destination.erase(item.value);
-        }
-    });
-    detail::for_each_live(layout, [&](OldHandle old) {
-        Handle<T, Options> added;
-        if constexpr (moves) {
-            added = destination.emplace_back(std::move_if_noexcept(source[old]));
-        } else {
-            added = destination.emplace_back(std::as_const(source)[old]);
-        }
-        renamed.insert_or_assign(old, added);
-        if (!source.attached(old)) {
-            destination.detach(added);
-        }
-        return true;
-    });
-    erase_added.cancel();
-
-    if constexpr (moves) {
-        detail::for_each_live(layout, [&](OldHandle old) {
-            source.erase(old);
-            return true;
-        });
-    }
-    detail::for_each_live(layout, [&](OldHandle old) {
-        if (T* const element = destination.get(*renamed.get(old))) { // a fixup may erase
-            fixup(*element, std::as_const(renamed));
-        }
-        return true;
-    });
-    return renamed;
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_APPEND_HPP
 
 // ======== stable_list/dump.hpp ========
 
@@ -4376,7 +5034,7 @@ namespace detail {
 
 template <class Index>
 std::string slot_name(Index slot) {
-    return slot == no_slot<Index> ? "none" : joined(slot);
+    return slot == no_slot<Index> ? "none" : detail::joined(slot);
 }
 
 /// The slots that `next` leads through. It is bounded, as a damaged list is worth dumping too.
@@ -4384,24 +5042,27 @@ template <class Index, class Next>
 std::string trail(Index slot, std::size_t used, Next next) {
     std::string text;
     for (std::size_t steps = 0; slot < used && steps < used; ++steps, slot = next(slot)) {
-        text += joined(" ", slot);
+        text += detail::joined(" ", slot);
     }
     return text;
 }
 
 template <class LedgerType, class Index>
 std::string slot_state(const LedgerType& ledger, Index slot) {
-    const bool linked = ledger.chain.linked(slot);
-    if (ledger.pool.generation(slot) != 0) {
-        return linked ? joined("prev ", slot_name(ledger.chain.prev(slot)), ", next ",
-                               slot_name(ledger.chain.next(slot)))
-                      : "detached";
-    }
-    if (linked) {
+    switch (ledger.state(slot)) {
+    case SlotState::attached:
+        return detail::joined("prev ", detail::slot_name(ledger.after(slot, Direction::backward)),
+                              ", next ", detail::slot_name(ledger.after(slot, Direction::forward)));
+    case SlotState::detached:
+        return "detached";
+    case SlotState::free:
         return "free";
+    case SlotState::retired:
+        return "retired";
+    case SlotState::in_transit:
+        break;
     }
-    return ledger.pool.exhausted(ledger.pool.last_generation(slot)) ? "retired"
-                                                                    : "being built or destroyed";
+    return "being built or destroyed";
 }
 
 } // namespace detail
@@ -4413,16 +5074,16 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
                                [[maybe_unused]] Describe describe = nullptr) {
     using Index = typename Options::Index;
     const auto& ledger = detail::Access::elements(list).ledger;
-    const std::size_t used = ledger.pool.used();
-    const auto next = [&](Index slot) { return ledger.chain.next(slot); };
-    const auto next_free = [&](Index slot) { return ledger.pool.next_free(slot); };
-    std::string text = detail::joined(
-        "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
-        "\norder:", detail::trail(ledger.chain.front(), used, next),
-        "\nfree stack:", detail::trail(ledger.pool.first_free(), used, next_free), "\n");
+    const std::size_t used = ledger.used();
+    const auto next = [&](Index slot) { return ledger.after(slot, detail::Direction::forward); };
+    const auto next_free = [&](Index slot) { return ledger.next_free(slot); };
+    std::string text =
+        detail::joined("size ", list.size(), ", capacity ", list.capacity(), ", available ",
+                       list.available(), "\norder:", detail::trail(next(ledger.none), used, next),
+                       "\nfree stack:", detail::trail(ledger.first_free(), used, next_free), "\n");
     for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
-        text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
-                               ", ", detail::slot_state(ledger, slot));
+        text += detail::joined("slot ", slot, ": generation ", ledger.last_generation(slot), ", ",
+                               detail::slot_state(ledger, slot));
         if constexpr (!std::is_null_pointer_v<Describe>) {
             if (const T* const value = list.get(list.handle_at_slot(slot))) {
                 text += detail::joined(" = ", describe(*value));
@@ -4468,6 +5129,7 @@ using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_al
 #include <cstring>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 // What `Writer` and `Reader` agree on: the types they carry, and the byte order.
 
@@ -4546,10 +5208,18 @@ void copy_little_endian(void* to, const void* from, std::size_t count) noexcept 
     }
 }
 
+/// At their full width, little-endian.
+template <class Number>
+void append_numbers(std::vector<std::byte>& buffer, const Number* numbers, std::size_t count) {
+    const std::size_t start = buffer.size();
+    buffer.resize(start + count * sizeof(Number));
+    detail::copy_little_endian<sizeof(Number)>(buffer.data() + start, numbers, count);
+}
+
 template <class Number>
 Number load_number(const std::byte* from) noexcept {
     Number number{};
-    copy_little_endian<sizeof number>(&number, from, 1);
+    detail::copy_little_endian<sizeof number>(&number, from, 1);
     return number;
 }
 
@@ -4570,36 +5240,36 @@ namespace stable_list::detail {
 
 /// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
-    using Word = std::uint64_t;
-    constexpr Word p1 = 0x9E3779B185EBCA87;
-    constexpr Word p2 = 0xC2B2AE3D27D4EB4F;
-    constexpr Word p3 = 0x165667B19E3779F9;
-    constexpr Word p4 = 0x85EBCA77C2B2AE63;
-    constexpr Word p5 = 0x27D4EB2F165667C5;
-    const auto rotated = [](Word word, unsigned by) { return word << by | word >> (64 - by); };
-    const auto stirred = [&](Word lane, Word input) { return rotated(lane + input * p2, 31) * p1; };
+    using Lane = std::uint64_t;
+    constexpr Lane p1 = 0x9E3779B185EBCA87;
+    constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
+    constexpr Lane p3 = 0x165667B19E3779F9;
+    constexpr Lane p4 = 0x85EBCA77C2B2AE63;
+    constexpr Lane p5 = 0x27D4EB2F165667C5;
+    const auto rotated = [](Lane word, unsigned by) { return word << by | word >> (64 - by); };
+    const auto stirred = [&](Lane lane, Lane input) { return rotated(lane + input * p2, 31) * p1; };
 
-    Word hash = p5;
+    Lane hash = p5;
     std::size_t at = 0;
     if (size >= 32) {
-        Word a = p1 + p2;
-        Word b = p2;
-        Word c = 0;
-        Word d = 0 - p1;
+        Lane a = p1 + p2;
+        Lane b = p2;
+        Lane c = 0;
+        Lane d = 0 - p1;
         for (; size - at >= 32; at += 32) {
-            a = stirred(a, load_number<Word>(data + at));
-            b = stirred(b, load_number<Word>(data + at + 8));
-            c = stirred(c, load_number<Word>(data + at + 16));
-            d = stirred(d, load_number<Word>(data + at + 24));
+            a = stirred(a, load_number<Lane>(data + at));
+            b = stirred(b, load_number<Lane>(data + at + 8));
+            c = stirred(c, load_number<Lane>(data + at + 16));
+            d = stirred(d, load_number<Lane>(data + at + 24));
         }
         hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
-        for (const Word lane : {a, b, c, d}) {
+        for (const Lane lane : {a, b, c, d}) {
             hash = (hash ^ stirred(0, lane)) * p1 + p4;
         }
     }
     hash += size;
     for (; size - at >= 8; at += 8) {
-        hash = rotated(hash ^ stirred(0, load_number<Word>(data + at)), 27) * p1 + p4;
+        hash = rotated(hash ^ stirred(0, load_number<Lane>(data + at)), 27) * p1 + p4;
     }
     for (; size - at >= 4; at += 4) {
         hash = rotated(hash ^ load_number<std::uint32_t>(data + at) * p1, 23) * p2 + p3;
@@ -4616,6 +5286,148 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
 
 #endif // STABLE_LIST_SAVING_CHECKSUM_HPP
 
+// ======== stable_list/saving/load_result.hpp ========
+
+#ifndef STABLE_LIST_SAVING_LOAD_RESULT_HPP
+#define STABLE_LIST_SAVING_LOAD_RESULT_HPP
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+namespace stable_list {
+
+enum class LoadError {
+    none,
+    wrong_format,     ///< It is not a snapshot, or not the JSON expected.
+    newer_format,     ///< A later release wrote it.
+    truncated,        ///< The data ends too soon.
+    bad_checksum,     ///< The bytes changed after they were saved.
+    wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
+    wrong_type,       ///< The tag differs, or a list was taken for a `HandleMap`.
+    too_small,        ///< The destination needs `required_capacity()`.
+    over_limit,       ///< It asks for more than `LoadLimits` allows.
+    invalid_contents, ///< No list could be in the state that it describes.
+    bad_value,        ///< A value could not be read, or the codec refused it.
+};
+
+/// How a load went. After a failure the destination is as it was.
+class [[nodiscard]] LoadResult {
+public:
+    /// Success.
+    LoadResult() = default;
+    LoadResult(LoadError error, std::string message, std::size_t required_capacity = 0)
+        : error_(error), message_(std::move(message)), required_capacity_(required_capacity) {}
+
+    explicit operator bool() const noexcept { return error_ == LoadError::none; }
+    [[nodiscard]] LoadError error() const noexcept { return error_; }
+    /// The cause, for a person to read. Empty on success.
+    [[nodiscard]] const std::string& message() const noexcept { return message_; }
+    /// With `LoadError::too_small`, the least capacity that would do. Otherwise 0.
+    [[nodiscard]] std::size_t required_capacity() const noexcept { return required_capacity_; }
+
+private:
+    LoadError error_ = LoadError::none;
+    std::string message_;
+    std::size_t required_capacity_ = 0;
+};
+
+/// Bounds what a small file can make a load do.
+struct LoadLimits {
+    /// The saved capacity that destinations of capacity 0 may take: in all, under one `Reader`.
+    std::size_t max_capacity = std::size_t{1} << 20U;
+    /// How deep snapshots may nest. One that holds no other has depth 1.
+    std::size_t max_depth = 32;
+};
+
+namespace detail {
+
+template <class... Parts>
+LoadResult failure(LoadError error, const Parts&... parts) {
+    return {error, detail::joined(parts...)};
+}
+
+} // namespace detail
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_LOAD_RESULT_HPP
+
+// ======== stable_list/saving/input.hpp ========
+
+#ifndef STABLE_LIST_SAVING_INPUT_HPP
+#define STABLE_LIST_SAVING_INPUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// The bytes that a `Reader` has left, what is left of its limits, and its first failure.
+class Input {
+public:
+    Input(const void* data, std::size_t size, const LoadLimits& limits) noexcept
+        : next_(static_cast<const std::byte*>(data)), remaining_(size), limits_(limits) {}
+
+    [[nodiscard]] const std::byte* peek() const noexcept { return next_; }
+    [[nodiscard]] std::size_t remaining() const noexcept { return remaining_; }
+    [[nodiscard]] const LoadResult& result() const noexcept { return result_; }
+    [[nodiscard]] bool may_nest() const noexcept { return limits_.max_depth != 0; }
+
+    [[nodiscard]] std::uint32_t codec_version() const noexcept { return codec_version_; }
+    void set_codec_version(std::uint32_t version) noexcept { codec_version_ = version; }
+
+    /// Keeps the first failure, after which no bytes are left.
+    void stop(LoadResult outcome) noexcept {
+        if (result_ && !outcome) {
+            result_ = std::move(outcome);
+            remaining_ = 0;
+        }
+    }
+
+    /// Fails unless there are `size` bytes to take.
+    bool has(std::size_t size) {
+        if (STABLE_LIST_DETAIL_RARELY(size > remaining_)) {
+            stop_at_end();
+            return false;
+        }
+        return true;
+    }
+
+    const std::byte* take(std::size_t size) noexcept {
+        remaining_ -= size;
+        return std::exchange(next_, next_ + size);
+    }
+
+    /// The limits for what a snapshot holds. `leave` charges this input for what that spent.
+    [[nodiscard]] LoadLimits limits_inside() const noexcept {
+        return {limits_.max_capacity, limits_.max_depth - 1};
+    }
+    void leave(const Input& inside) noexcept { limits_.max_capacity = inside.limits_.max_capacity; }
+
+    /// Returns the limits for a destination that takes `capacity`, and keeps the rest for others.
+    LoadLimits spend(std::size_t capacity) noexcept {
+        const LoadLimits before = limits_;
+        limits_.max_capacity -= capacity < before.max_capacity ? capacity : before.max_capacity;
+        return before;
+    }
+
+private:
+    STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
+        stop({LoadError::truncated, "a read went past the end of the data"});
+    }
+
+    const std::byte* next_;
+    std::size_t remaining_;
+    LoadLimits limits_;
+    std::uint32_t codec_version_ = 0;
+    LoadResult result_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_INPUT_HPP
+
 // ======== stable_list/saving/reader.hpp ========
 
 #ifndef STABLE_LIST_SAVING_READER_HPP
@@ -4629,16 +5441,13 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
 #include <utility>
 
 namespace stable_list {
-namespace detail {
-struct Envelope;
-}
 
 /// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
 /// the end is enough. It does not own the data.
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
-        : next_(static_cast<const std::byte*>(data)), remaining_(size), limits_(limits) {}
+        : input_(data, size, limits) {}
 
     /// Reads an integer, `float`, `double`, `bool`, enum, `std::string` or handle. An integer may
     /// be read as any type that its value fits.
@@ -4658,11 +5467,13 @@ public:
                                 " is out of range for the type that it is read as"));
             return Value{};
         } else if constexpr (detail::is_real<Value>) {
-            return has(sizeof(Value)) ? detail::load_number<Value>(advance(sizeof(Value))) : 0;
+            return input_.has(sizeof(Value))
+                       ? detail::load_number<Value>(input_.take(sizeof(Value)))
+                       : 0;
         } else if constexpr (detail::is_handle<Value>) {
             const auto index = read<typename Value::index_type>();
             const auto generation = read<typename Value::generation_type>();
-            return result_ ? Value::from_parts(index, generation) : Value{};
+            return result() ? Value::from_parts(index, generation) : Value{};
         } else if constexpr (detail::is_string<Value>) {
             Value text(read_count(), '\0');
             read_bytes(text.data(), text.size());
@@ -4674,60 +5485,39 @@ public:
     /// that the remaining data cannot hold fails, so the result is safe to allocate for.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
         const auto count = read<std::uint64_t>();
-        if (count > remaining_ / (bytes_each == 0 ? 1 : bytes_each)) {
-            stop(detail::failure(LoadError::invalid_contents, "a count or length of ", count,
-                                 " is more than the remaining ", remaining_, " bytes can hold"));
+        if (count > remaining() / (bytes_each == 0 ? 1 : bytes_each)) {
+            input_.stop(detail::failure(LoadError::invalid_contents, "a count or length of ", count,
+                                        " is more than the remaining ", remaining(),
+                                        " bytes can hold"));
             return 0;
         }
         return detail::WideInteger{count}.as<std::size_t>();
     }
 
     void read_bytes(void* destination, std::size_t size) {
-        if (size != 0 && has(size)) {
-            std::memcpy(destination, advance(size), size);
+        if (size != 0 && input_.has(size)) {
+            std::memcpy(destination, input_.take(size), size);
         } else if (size != 0) {
             std::memset(destination, 0, size);
         }
     }
 
     /// Fails the load, unless it has failed already.
-    void fail(std::string why) { stop({LoadError::bad_value, std::move(why)}); }
+    void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
     /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
-    [[nodiscard]] std::uint32_t version() const noexcept { return version_; }
+    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version(); }
     /// The bytes not yet read; 0 after a failure.
-    [[nodiscard]] std::size_t remaining() const noexcept { return remaining_; }
-    [[nodiscard]] const LoadResult& result() const noexcept { return result_; }
-    explicit operator bool() const noexcept { return static_cast<bool>(result_); }
+    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining(); }
+    [[nodiscard]] const LoadResult& result() const noexcept { return input_.result(); }
+    explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
-    friend struct detail::Envelope;
+    friend struct detail::Access;
 
-    void stop(LoadResult outcome) noexcept {
-        if (result_ && !outcome) {
-            result_ = std::move(outcome);
-            remaining_ = 0;
-        }
+    std::uint64_t read_byte() {
+        return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
     }
-
-    STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
-        stop({LoadError::truncated, "a read went past the end of the data"});
-    }
-
-    bool has(std::size_t size) {
-        if (STABLE_LIST_DETAIL_RARELY(size > remaining_)) {
-            stop_at_end();
-            return false;
-        }
-        return true;
-    }
-
-    const std::byte* advance(std::size_t size) noexcept {
-        remaining_ -= size;
-        return std::exchange(next_, next_ + size);
-    }
-
-    std::uint64_t read_byte() { return has(1) ? std::to_integer<std::uint64_t>(*advance(1)) : 0; }
 
     detail::WideInteger read_integer() {
         std::uint64_t byte = read_byte();
@@ -4740,14 +5530,10 @@ private:
             }
             integer.magnitude |= (byte & 0x7FU) << shift;
         }
-        return result_ ? integer : detail::WideInteger{};
+        return result() ? integer : detail::WideInteger{};
     }
 
-    const std::byte* next_;
-    std::size_t remaining_;
-    LoadLimits limits_; // what is left of them
-    std::uint32_t version_ = 0;
-    LoadResult result_;
+    detail::Input input_;
 };
 
 } // namespace stable_list
@@ -4766,9 +5552,6 @@ private:
 #include <vector>
 
 namespace stable_list {
-namespace detail {
-struct Envelope;
-}
 
 /// Appends values to a buffer, in a form that `Reader` reads on any platform.
 /// To reuse the buffer's memory for another save, `clear()` it.
@@ -4784,7 +5567,7 @@ public:
         } else if constexpr (detail::is_integer<Value>) {
             write_integer(detail::WideInteger::of(value));
         } else if constexpr (detail::is_real<Value>) {
-            write_numbers(&value, 1);
+            detail::append_numbers(*buffer_, &value, 1);
         } else if constexpr (detail::is_handle<Value>) {
             write(value.index());
             write(value.generation());
@@ -4812,7 +5595,7 @@ public:
     }
 
 private:
-    friend struct detail::Envelope;
+    friend struct detail::Access;
 
     /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
     void write_integer(detail::WideInteger integer) {
@@ -4822,14 +5605,6 @@ private:
             group = rest & 0x7FU;
         }
         buffer_->push_back(static_cast<std::byte>(group));
-    }
-
-    /// At their full width, little-endian.
-    template <class Number>
-    void write_numbers(const Number* numbers, std::size_t count) {
-        const std::size_t start = buffer_->size();
-        buffer_->resize(start + count * sizeof(Number));
-        detail::copy_little_endian<sizeof(Number)>(buffer_->data() + start, numbers, count);
     }
 
     std::vector<std::byte>* buffer_;
@@ -4946,12 +5721,12 @@ constexpr const char* name_of_carried() noexcept {
 template <class Value, class Codec>
 std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return joined("<", name_of_carried<Value>(), ">");
+        return detail::joined("<", detail::name_of_carried<Value>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        return joined(declared_tag(codec), "<raw ", sizeof(Value),
-                      little_endian() ? " little-endian>" : " big-endian>");
+        return detail::joined(detail::declared_tag(codec), "<raw ", sizeof(Value),
+                              little_endian() ? " little-endian>" : " big-endian>");
     } else {
-        return declared_tag(codec);
+        return detail::declared_tag(codec);
     }
 }
 
@@ -5029,13 +5804,13 @@ struct Envelope {
     /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
-        std::vector<std::byte>& buffer = *out.buffer_;
+        std::vector<std::byte>& buffer = Access::buffer(out);
         const std::size_t start = buffer.size();
         Rollback cut_back([&] { buffer.resize(start); });
         std::uint64_t length = 0;
-        out.write_numbers(magic, sizeof magic);
-        out.write_numbers(&format_version, 1);
-        out.write_numbers(&length, 1);
+        detail::append_numbers(buffer, magic, sizeof magic);
+        detail::append_numbers(buffer, &format_version, 1);
+        detail::append_numbers(buffer, &length, 1);
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
@@ -5043,63 +5818,59 @@ struct Envelope {
         out.write(label.codec_version);
         write_contents();
         length = buffer.size() - start + checksum_size;
-        copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
+        detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
-        out.write_numbers(&sum, 1);
+        detail::append_numbers(buffer, &sum, 1);
         cut_back.cancel();
     }
 
     /// If the next snapshot is intact and has this label, calls `read_contents(reader)` with a
     /// reader that ends where the contents do. `alone` refuses data after the snapshot.
     template <class ReadContents>
-    static LoadResult read(Reader& in, const Label& label, bool alone, ReadContents read_contents) {
+    static LoadResult read(Reader& reader, const Label& label, bool alone,
+                           ReadContents read_contents) {
+        Input& in = Access::input(reader);
         in.stop(inspect_header(in, alone));
-        if (in) {
+        if (in.result()) {
             const auto length = WideInteger{length_of(in)}.as<std::size_t>();
-            Reader contents(in.advance(length) + header_size, length - header_size - checksum_size,
-                            in.limits_);
-            --contents.limits_.max_depth;
-            contents.stop(read_label(contents, label));
+            Reader contents(in.take(length) + header_size, length - header_size - checksum_size,
+                            in.limits_inside());
+            Input& inside = Access::input(contents);
+            inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
-            in.limits_.max_capacity = contents.limits_.max_capacity;
+            in.leave(inside);
         }
         return in.result();
-    }
-
-    /// Returns the limits for a destination that takes `capacity`, and leaves the rest for others.
-    static LoadLimits spend(Reader& in, std::size_t capacity) noexcept {
-        const LoadLimits before = in.limits_;
-        in.limits_.max_capacity -= capacity < before.max_capacity ? capacity : before.max_capacity;
-        return before;
     }
 
     template <class Number>
     static void write_array(Writer& out, const std::vector<Number>& numbers) {
         out.write(numbers.size());
-        out.write_numbers(numbers.data(), numbers.size());
+        detail::append_numbers(Access::buffer(out), numbers.data(), numbers.size());
     }
 
     template <class Number>
     static void read_array(Reader& in, std::vector<Number>& numbers) {
         numbers.resize(in.read_count(sizeof(Number)));
-        copy_little_endian<sizeof(Number)>(
-            numbers.data(), in.advance(numbers.size() * sizeof(Number)), numbers.size());
+        detail::copy_little_endian<sizeof(Number)>(
+            numbers.data(), Access::input(in).take(numbers.size() * sizeof(Number)),
+            numbers.size());
     }
 
 private:
-    static std::uint64_t length_of(const Reader& in) noexcept {
-        return load_number<std::uint64_t>(in.next_ + length_at);
+    static std::uint64_t length_of(const Input& in) noexcept {
+        return load_number<std::uint64_t>(in.peek() + length_at);
     }
 
-    static LoadResult inspect_header(const Reader& in, bool alone) {
-        const std::size_t size = in.remaining_;
-        if (size >= sizeof magic && std::memcmp(in.next_, magic, sizeof magic) != 0) {
+    static LoadResult inspect_header(const Input& in, bool alone) {
+        const std::size_t size = in.remaining();
+        if (size >= sizeof magic && std::memcmp(in.peek(), magic, sizeof magic) != 0) {
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
         if (size < header_size) {
             return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
         }
-        const auto version = load_number<std::uint32_t>(in.next_ + sizeof magic);
+        const auto version = load_number<std::uint32_t>(in.peek() + sizeof magic);
         if (version > format_version) {
             return failure(LoadError::newer_format, "the snapshot has format version ", version,
                            ", which is newer than this release of StableList reads");
@@ -5113,14 +5884,14 @@ private:
                            length, " bytes");
         }
         const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
-        if (checksum(in.next_, summed) != load_number<std::uint64_t>(in.next_ + summed)) {
+        if (checksum(in.peek(), summed) != load_number<std::uint64_t>(in.peek() + summed)) {
             return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
         }
         if (alone && length < size) {
             return failure(LoadError::wrong_format, size - length,
                            " bytes follow the snapshot; use a Reader for a file that holds more");
         }
-        if (in.limits_.max_depth == 0) {
+        if (!in.may_nest()) {
             return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
         }
         return {};
@@ -5130,18 +5901,266 @@ private:
         const Label found{in.read<ContainerKind>(), in.read<std::uint8_t>(),
                           in.read<std::uint8_t>(), in.read<std::string>(),
                           in.read<std::uint32_t>()};
-        in.version_ = found.codec_version;
+        Access::input(in).set_codec_version(found.codec_version);
         if (found.kind != expected.kind) {
             return failure(LoadError::wrong_type, "the snapshot is not of a ",
                            expected.kind == ContainerKind::list ? "StableList" : "HandleMap");
         }
-        return compare_labels(found, expected);
+        return detail::compare_labels(found, expected);
     }
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_ENVELOPE_HPP
+
+// ======== stable_list/saving/load_checks.hpp ========
+
+#ifndef STABLE_LIST_SAVING_LOAD_CHECKS_HPP
+#define STABLE_LIST_SAVING_LOAD_CHECKS_HPP
+
+#include <cstddef>
+#include <vector>
+
+namespace stable_list::detail {
+
+/// Fails unless some list could be in this state.
+template <class Rules, class LayoutType>
+LoadResult inspect(const LayoutType& layout) {
+    const auto impossible = [](std::size_t slot, const char* why) {
+        return failure(LoadError::invalid_contents, "slot ", slot, why);
+    };
+    enum class Role : unsigned char { retired, live, reusable };
+    std::vector<Role> roles(layout.generations.size(), Role::retired);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
+        for (const auto slot : *group) {
+            if (slot >= roles.size()) {
+                return impossible(slot, " is listed, but is past the slots in use");
+            }
+            if (roles[slot] != Role::retired) {
+                return impossible(slot, roles[slot] == role ? " is listed twice"
+                                                            : " is live, yet on the free stack");
+            }
+            roles[slot] = role;
+        }
+    }
+    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
+        if (layout.generations[slot] == 0) {
+            return impossible(slot, " has generation 0, which is never issued");
+        }
+        const bool exhausted = Rules::exhausted(layout.generations[slot]);
+        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
+            return impossible(slot, exhausted ? " is free, yet its generations are used up"
+                                              : " is neither live, free nor worn out");
+        }
+    }
+    return {};
+}
+
+/// What a load asks of a destination's capacity.
+struct Demand {
+    std::size_t needed;
+    std::size_t saved;
+    std::size_t max_size;
+    bool grows;
+
+    /// Changes the destination's `capacity` to what it will be after the load.
+    LoadResult settle(std::size_t& capacity, const LoadLimits& limits) const {
+        const bool takes_saved = capacity == 0 && !grows;
+        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        if (needed > most) {
+            return {LoadError::too_small,
+                    detail::joined("the data needs capacity ", needed,
+                                   ", and the destination holds ", most),
+                    needed};
+        }
+        const std::size_t wished = takes_saved ? saved : capacity;
+        capacity = wished > needed ? wished : needed;
+        if (takes_saved && (capacity > limits.max_capacity || capacity > max_size)) {
+            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
+                           ", is over the limit; give the destination a capacity, or raise "
+                           "LoadLimits::max_capacity");
+        }
+        return {};
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_LOAD_CHECKS_HPP
+
+// ======== stable_list/saving/layout.hpp ========
+
+#ifndef STABLE_LIST_SAVING_LAYOUT_HPP
+#define STABLE_LIST_SAVING_LAYOUT_HPP
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace stable_list {
+
+/// All that a list knows apart from its values. A file format stores this and the values.
+///
+/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+template <class HandleType>
+struct Layout {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    bool wrap_generations = false;
+    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
+    std::vector<Index> order;            ///< Front to back.
+    std::vector<Index> detached;
+    std::vector<Index> free_stack; ///< The next to be reused comes first.
+
+    /// The newest handle that a used slot has issued.
+    [[nodiscard]] HandleType handle(Index slot) const {
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+};
+
+namespace detail {
+
+/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
+/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
+template <class HandleType, class Visit, class Warm = Cold>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
+                                             const Warm& warm = {}) {
+    constexpr std::size_t distance = 16;
+    for (const auto* group : {&layout.order, &layout.detached}) {
+        const auto* const listed = group->data();
+        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
+            if (at + distance < count) {
+                warm.prefetch(listed[at + distance]);
+                detail::prefetch_in_array(layout.generations.data(), listed[at + distance]);
+            }
+            if (!visit(layout.handle(listed[at]))) {
+                return;
+            }
+        }
+    }
+}
+
+/// The layout after `clear()` and `count` adds.
+template <class Rules, class HandleType>
+Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
+    layout.order = layout.detached = layout.free_stack = {};
+    for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
+         ++slot) {
+        auto& generation = slot < layout.generations.size() ? layout.generations[slot]
+                                                            : layout.generations.emplace_back();
+        if (Rules::exhausted(generation)) {
+            continue;
+        }
+        const bool wanted = layout.order.size() < count;
+        (wanted ? layout.order : layout.free_stack)
+            .push_back(static_cast<typename HandleType::index_type>(slot));
+        generation = wanted ? Rules::after(generation) : generation;
+    }
+    return layout;
+}
+
+} // namespace detail
+
+/// Allocates. O(slots ever used).
+template <class T, class Options, class Allocator>
+[[nodiscard]] Layout<Handle<T, Options>>
+export_layout(const StableList<T, Options, Allocator>& list) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    Layout<Handle<T, Options>> layout;
+    layout.capacity = list.capacity();
+    layout.wrap_generations = Options::wrap_generations;
+    layout.generations.resize(ledger.used());
+    for (Index slot = 0, used = static_cast<Index>(ledger.used()); slot < used; ++slot) {
+        layout.generations[slot] = ledger.last_generation(slot);
+        const detail::SlotState state = ledger.state(slot);
+        if (state == detail::SlotState::detached) {
+            layout.detached.push_back(slot);
+        } else if (state == detail::SlotState::in_transit) { // as in a copy
+            layout.free_stack.push_back(slot);
+        }
+    }
+    for (Index slot = ledger.first_free(); slot != ledger.none; slot = ledger.next_free(slot)) {
+        layout.free_stack.push_back(slot);
+    }
+    layout.order.resize(list.size());
+    Index* next = layout.order.data();
+    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
+    return layout;
+}
+
+/// Gives `list` this layout, or fails and leaves it as it was.
+///
+/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
+/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+template <class T, class Options, class Allocator, class MakeValue>
+LoadResult restore(StableList<T, Options, Allocator>& list,
+                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const LoadLimits& limits = {}) {
+    using HandleType = Handle<T, Options>;
+    using Elements = detail::Elements<detail::ListParts<T, Options, Allocator>>;
+    constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
+    static_assert(may_fail || std::is_invocable_v<MakeValue&, HandleType>,
+                  "stable_list: make_value must take (handle) or (handle, LoadResult&)");
+    auto& destination = detail::Access::elements(list);
+    detail::expect_replaceable(destination.ledger);
+
+    if (layout.wrap_generations != Options::wrap_generations) {
+        return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
+    }
+    std::size_t capacity = list.capacity();
+    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
+                                Elements::StorageType::grows};
+    LoadResult result = demand.settle(capacity, limits);
+    if (result) {
+        result = detail::inspect<typename Elements::LedgerType::Rules>(layout);
+    }
+    if (!result) {
+        return result;
+    }
+
+    // On the heap, because an Inline list may be too large for the stack.
+    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
+    std::size_t built = 0;
+    detail::Rollback destroy_built([&] {
+        detail::for_each_live(layout, [&](HandleType handle) {
+            if (built == 0) {
+                return false;
+            }
+            --built;
+            staged->destroy(handle.index());
+            return true;
+        });
+    });
+    const auto build = [&](HandleType handle) {
+        detail::construct_from_result(staged->allocator, staged->prepare(handle.index()),
+                                      [&]() -> T {
+                                          if constexpr (may_fail) {
+                                              return make_value(handle, result);
+                                          } else {
+                                              return make_value(handle);
+                                          }
+                                      });
+        ++built;
+        return static_cast<bool>(result);
+    };
+    detail::for_each_live(layout, build, *staged);
+    if (result) {
+        destroy_built.cancel();
+        staged->ledger.restore(layout);
+        destination.take(*staged);
+    }
+    return result;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_LAYOUT_HPP
 
 // ======== stable_list/saving/snapshot_contents.hpp ========
 
@@ -5178,7 +6197,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
 
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
-    return make_label<Handle<T, Options>>(ContainerKind::list, tag_of<T>(codec), version_of(codec));
+    return detail::make_label<Handle<T, Options>>(ContainerKind::list, detail::tag_of<T>(codec),
+                                                  detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -5194,7 +6214,7 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
         codec.write(out, list[handle]);
         return true;
     };
-    for_each_live(layout, write_value, Access::elements(list));
+    detail::for_each_live(layout, write_value, Access::elements(list));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -5208,7 +6228,7 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     }
     const std::size_t count = layout.order.size() + layout.detached.size();
     if (!values_are_sound(in, count)) {
-        return values_failure(in, 0);
+        return detail::values_failure(in, 0);
     }
     std::size_t done = 0;
     bool sound = true;
@@ -5220,17 +6240,19 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
                 result = {LoadError::bad_value, {}};
             }
         });
-        return read_value<T>(codec, in);
+        return detail::read_value<T>(codec, in);
     };
     const bool takes_saved_capacity = list.capacity() == 0 && list.full();
-    LoadResult result = stable_list::restore(
-        list, layout, make_value, Envelope::spend(in, takes_saved_capacity ? layout.capacity : 0));
-    return sound ? result : values_failure(in, done);
+    LoadResult result =
+        stable_list::restore(list, layout, make_value,
+                             Access::input(in).spend(takes_saved_capacity ? layout.capacity : 0));
+    return sound ? result : detail::values_failure(in, done);
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
 Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
-    return make_label<HandleType>(ContainerKind::handle_map, tag_of<V>(codec), version_of(codec));
+    return detail::make_label<HandleType>(ContainerKind::handle_map, detail::tag_of<V>(codec),
+                                          detail::version_of(codec));
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -5255,7 +6277,7 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     std::size_t capacity = map.capacity();
     const Demand demand{generations.size(), saved_capacity, map.max_size(), false};
     LoadResult result =
-        demand.settle(capacity, Envelope::spend(in, capacity == 0 ? saved_capacity : 0));
+        demand.settle(capacity, Access::input(in).spend(capacity == 0 ? saved_capacity : 0));
     if (!in || !result) {
         return in ? result : in.result();
     }
@@ -5263,11 +6285,11 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     for (typename HandleType::index_type slot = 0; in && slot < generations.size(); ++slot) {
         if (generations[slot] != 0) {
             staged.insert_or_assign(HandleType::from_parts(slot, generations[slot]),
-                                    read_value<V>(codec, in));
+                                    detail::read_value<V>(codec, in));
         }
     }
     if (!values_are_sound(in, 0)) {
-        return values_failure(in, staged.size());
+        return detail::values_failure(in, staged.size());
     }
     map = std::move(staged);
     return {};

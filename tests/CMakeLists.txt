@@ -22,7 +22,7 @@ add_subdirectory(fuzz)
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type append bad_snapshot detach determinism dump editing_walk errors
+  allocation allocator any_type append bad_snapshot cost detach determinism dump editing_walk errors
   exception_safety golden handle handle_map identity iterator order reader reentrancy seeded_fuzz
   snapshot sort storage validate whole_list)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)

@@ -1,5 +1,7 @@
 #include "support/testing.hpp"
 
+#include "support/probe.hpp"
+
 #include <stable_list/dump.hpp>
 
 TEST_CASE_TEMPLATE("a dump shows the order, the free stack and each used slot", Options,
@@ -36,6 +38,6 @@ TEST_CASE("a list without memory can be dumped") {
 
 TEST_CASE("the dump of a chain that runs in a circle ends") {
     auto list = letters("ab");
-    stable_list::detail::Access::elements(list).ledger.chain.next_link(1) = 0;
+    Probe::chain(list).next_link(1) = 0;
     CHECK(mentions(dump(list), "order: 0 1\n"));
 }

@@ -120,3 +120,36 @@ TEST_CASE("remove_if does not count an element that its predicate erased") {
               [&](Handle<char> handle, char c) { return c == 'b' || list.erase(handle); }) == 1);
     CHECK(list.empty());
 }
+
+TEST_CASE_TEMPLATE("walks skip the right elements when their clock runs out", Options, Default,
+                   Uncached) {
+    auto list = letters<Options>("ABC");
+    const auto run_the_clock_round = [&] {
+        for (int time = 0; time < 66'000; ++time) {
+            list.for_each([&](auto self, char) {
+                list.erase(list.insert_after(self, '.'));
+                return Walk::stop;
+            });
+        }
+    };
+    std::string outer;
+    std::string inner;
+    list.for_each([&](char c) {
+        outer += c;
+        if (c == 'A') {
+            list.insert_before(named(list, 'C'), 'x');
+            list.for_each([&](char d) {
+                inner += d;
+                if (d == 'A') {
+                    list.insert_before(named(list, 'C'), 'y');
+                    run_the_clock_round();
+                }
+            });
+        }
+    });
+    CHECK(outer == "ABC");
+    CHECK(inner == "ABxC");
+    outer.clear();
+    list.for_each([&](char c) { outer += c; });
+    CHECK(outer == "ABxyC");
+}

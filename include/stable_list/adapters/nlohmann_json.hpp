@@ -149,10 +149,10 @@ struct JsonDecoder {
 
     template <class Value>
     Value refuse(const Json& found, const std::string& path, const std::string& expected) {
-        fail(path, joined("expected ", expected, ", but found ",
-                          found.is_string()       ? in_quotes(found.get_ref<const std::string&>())
-                          : found.is_structured() ? joined("an ", found.type_name())
-                                                  : found.dump()));
+        fail(path, detail::joined("expected ", expected, ", but found ",
+                                  found.is_string() ? in_quotes(found.get_ref<const std::string&>())
+                                  : found.is_structured() ? detail::joined("an ", found.type_name())
+                                                          : found.dump()));
         return Value{};
     }
 
@@ -200,7 +200,8 @@ struct JsonDecoder {
         using Limits = std::numeric_limits<
             std::conditional_t<std::is_same_v<Integer, char>, unsigned char, Integer>>;
         return refuse<Integer>(
-            node, path, joined("an integer from ", Limits::lowest(), " to ", (Limits::max)()));
+            node, path,
+            detail::joined("an integer from ", Limits::lowest(), " to ", (Limits::max)()));
     }
 
     template <class Real>
@@ -238,7 +239,8 @@ struct JsonDecoder {
             return references.handles[node.get<std::size_t>()];
         }
         return refuse<std::uint64_t>(
-            node, path, joined("null, a name, or a position below ", references.handles.size()));
+            node, path,
+            detail::joined("null, a name, or a position below ", references.handles.size()));
     }
 
     /// Restores a list from an array of values. An error that a `from_json` throws is reported like
@@ -249,8 +251,8 @@ struct JsonDecoder {
         std::size_t position = 0;
         const auto make_value = [&](typename List::handle_type /*handle*/, LoadResult& outcome) {
             const std::string* const name = References::name_of(values[position]);
-            element =
-                joined("element ", position, name != nullptr ? " (" + in_quotes(*name) + ")" : "");
+            element = detail::joined("element ", position,
+                                     name != nullptr ? " (" + in_quotes(*name) + ")" : "");
             auto value = decode<typename List::value_type>(values[position++], {}, codec);
             outcome = result;
             return value;
@@ -396,8 +398,8 @@ Value JsonDecoder::decode(const Json& node, const std::string& path, Codec& code
     } else if constexpr (is_vector<Value>) {
         Value items = node.is_array() ? Value() : refuse<Value>(node, path, "an array");
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            items.push_back(
-                decode<typename Value::value_type>(node[i], joined(path, "[", i, "]"), codec));
+            items.push_back(decode<typename Value::value_type>(
+                node[i], detail::joined(path, "[", i, "]"), codec));
         }
         return items;
     } else {
@@ -443,32 +445,9 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
     codec_version = found.codec_version;
-    return in ? compare_labels(found, make_label<HandleType>(found.kind, declared_tag(codec), 0))
+    return in ? detail::compare_labels(found, detail::make_label<HandleType>(
+                                                  found.kind, detail::declared_tag(codec), 0))
               : in.result();
-}
-
-/// The layout after `clear()` and `count` adds: a scene has no handles of its own to bring.
-template <class HandleType>
-Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
-    using Generation = typename HandleType::generation_type;
-    layout.order = layout.detached = layout.free_stack = {};
-    for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
-         ++slot) {
-        Generation& generation = slot < layout.generations.size()
-                                     ? layout.generations[slot]
-                                     : layout.generations.emplace_back();
-        const bool is_last = generation == (std::numeric_limits<Generation>::max)();
-        if (is_last && !layout.wrap_generations) {
-            continue;
-        }
-        const bool wanted = layout.order.size() < count;
-        (wanted ? layout.order : layout.free_stack)
-            .push_back(static_cast<typename HandleType::index_type>(slot));
-        if (wanted) {
-            generation = static_cast<Generation>(is_last ? 1U : generation + 1U);
-        }
-    }
-    return layout;
 }
 
 /// Finds what `nlohmann::json::parse` would throw for, or would let through in silence.
@@ -493,7 +472,7 @@ public:
         if (!levels_.back().keys.insert(name).second) {
             std::string place;
             for (const Level& level : levels_) {
-                place += level.keys.empty() ? joined("element ", level.count - 1)
+                place += level.keys.empty() ? detail::joined("element ", level.count - 1)
                                             : "field " + in_quotes(level.key);
                 place += &level == &levels_.back() ? ": " : ", ";
             }
@@ -507,8 +486,8 @@ public:
         const std::string_view what = error.what();
         const std::string_view cause = what.substr(what.find(' ') + 1); // after the error's number
         const bool has_place = cause.find(" at line ") != std::string_view::npos;
-        result =
-            failure(LoadError::wrong_format, cause, has_place ? "" : joined(" at byte ", offset));
+        result = failure(LoadError::wrong_format, cause,
+                         has_place ? "" : detail::joined(" at byte ", offset));
         return false;
     }
 
@@ -649,7 +628,8 @@ LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::j
                                "a scene must be an array of elements, not a JSON ",
                                scene.type_name());
     }
-    const auto layout = detail::refilled(stable_list::export_layout(list), scene.size());
+    using Rules = typename detail::ListParts<T, Options, Allocator>::LedgerType::Rules;
+    const auto layout = detail::refilled<Rules>(stable_list::export_layout(list), scene.size());
     detail::JsonDecoder decoder;
     decoder.version = detail::version_of(codec);
     decoder.references.handle_type = detail::type_key<Handle<T, Options>>;

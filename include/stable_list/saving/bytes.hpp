@@ -8,6 +8,7 @@
 #include <cstring>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 // What `Writer` and `Reader` agree on: the types they carry, and the byte order.
 
@@ -86,10 +87,18 @@ void copy_little_endian(void* to, const void* from, std::size_t count) noexcept 
     }
 }
 
+/// At their full width, little-endian.
+template <class Number>
+void append_numbers(std::vector<std::byte>& buffer, const Number* numbers, std::size_t count) {
+    const std::size_t start = buffer.size();
+    buffer.resize(start + count * sizeof(Number));
+    detail::copy_little_endian<sizeof(Number)>(buffer.data() + start, numbers, count);
+}
+
 template <class Number>
 Number load_number(const std::byte* from) noexcept {
     Number number{};
-    copy_little_endian<sizeof number>(&number, from, 1);
+    detail::copy_little_endian<sizeof number>(&number, from, 1);
     return number;
 }
 

@@ -11,36 +11,36 @@ namespace stable_list::detail {
 
 /// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
-    using Word = std::uint64_t;
-    constexpr Word p1 = 0x9E3779B185EBCA87;
-    constexpr Word p2 = 0xC2B2AE3D27D4EB4F;
-    constexpr Word p3 = 0x165667B19E3779F9;
-    constexpr Word p4 = 0x85EBCA77C2B2AE63;
-    constexpr Word p5 = 0x27D4EB2F165667C5;
-    const auto rotated = [](Word word, unsigned by) { return word << by | word >> (64 - by); };
-    const auto stirred = [&](Word lane, Word input) { return rotated(lane + input * p2, 31) * p1; };
+    using Lane = std::uint64_t;
+    constexpr Lane p1 = 0x9E3779B185EBCA87;
+    constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
+    constexpr Lane p3 = 0x165667B19E3779F9;
+    constexpr Lane p4 = 0x85EBCA77C2B2AE63;
+    constexpr Lane p5 = 0x27D4EB2F165667C5;
+    const auto rotated = [](Lane word, unsigned by) { return word << by | word >> (64 - by); };
+    const auto stirred = [&](Lane lane, Lane input) { return rotated(lane + input * p2, 31) * p1; };
 
-    Word hash = p5;
+    Lane hash = p5;
     std::size_t at = 0;
     if (size >= 32) {
-        Word a = p1 + p2;
-        Word b = p2;
-        Word c = 0;
-        Word d = 0 - p1;
+        Lane a = p1 + p2;
+        Lane b = p2;
+        Lane c = 0;
+        Lane d = 0 - p1;
         for (; size - at >= 32; at += 32) {
-            a = stirred(a, load_number<Word>(data + at));
-            b = stirred(b, load_number<Word>(data + at + 8));
-            c = stirred(c, load_number<Word>(data + at + 16));
-            d = stirred(d, load_number<Word>(data + at + 24));
+            a = stirred(a, load_number<Lane>(data + at));
+            b = stirred(b, load_number<Lane>(data + at + 8));
+            c = stirred(c, load_number<Lane>(data + at + 16));
+            d = stirred(d, load_number<Lane>(data + at + 24));
         }
         hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
-        for (const Word lane : {a, b, c, d}) {
+        for (const Lane lane : {a, b, c, d}) {
             hash = (hash ^ stirred(0, lane)) * p1 + p4;
         }
     }
     hash += size;
     for (; size - at >= 8; at += 8) {
-        hash = rotated(hash ^ stirred(0, load_number<Word>(data + at)), 27) * p1 + p4;
+        hash = rotated(hash ^ stirred(0, load_number<Lane>(data + at)), 27) * p1 + p4;
     }
     for (; size - at >= 4; at += 4) {
         hash = rotated(hash ^ load_number<std::uint32_t>(data + at) * p1, 23) * p2 + p3;

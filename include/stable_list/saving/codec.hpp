@@ -106,12 +106,12 @@ constexpr const char* name_of_carried() noexcept {
 template <class Value, class Codec>
 std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return joined("<", name_of_carried<Value>(), ">");
+        return detail::joined("<", detail::name_of_carried<Value>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        return joined(declared_tag(codec), "<raw ", sizeof(Value),
-                      little_endian() ? " little-endian>" : " big-endian>");
+        return detail::joined(detail::declared_tag(codec), "<raw ", sizeof(Value),
+                              little_endian() ? " little-endian>" : " big-endian>");
     } else {
-        return declared_tag(codec);
+        return detail::declared_tag(codec);
     }
 }
 

@@ -61,13 +61,13 @@ struct Envelope {
     /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
-        std::vector<std::byte>& buffer = *out.buffer_;
+        std::vector<std::byte>& buffer = Access::buffer(out);
         const std::size_t start = buffer.size();
         Rollback cut_back([&] { buffer.resize(start); });
         std::uint64_t length = 0;
-        out.write_numbers(magic, sizeof magic);
-        out.write_numbers(&format_version, 1);
-        out.write_numbers(&length, 1);
+        detail::append_numbers(buffer, magic, sizeof magic);
+        detail::append_numbers(buffer, &format_version, 1);
+        detail::append_numbers(buffer, &length, 1);
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
@@ -75,63 +75,59 @@ struct Envelope {
         out.write(label.codec_version);
         write_contents();
         length = buffer.size() - start + checksum_size;
-        copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
+        detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
-        out.write_numbers(&sum, 1);
+        detail::append_numbers(buffer, &sum, 1);
         cut_back.cancel();
     }
 
     /// If the next snapshot is intact and has this label, calls `read_contents(reader)` with a
     /// reader that ends where the contents do. `alone` refuses data after the snapshot.
     template <class ReadContents>
-    static LoadResult read(Reader& in, const Label& label, bool alone, ReadContents read_contents) {
+    static LoadResult read(Reader& reader, const Label& label, bool alone,
+                           ReadContents read_contents) {
+        Input& in = Access::input(reader);
         in.stop(inspect_header(in, alone));
-        if (in) {
+        if (in.result()) {
             const auto length = WideInteger{length_of(in)}.as<std::size_t>();
-            Reader contents(in.advance(length) + header_size, length - header_size - checksum_size,
-                            in.limits_);
-            --contents.limits_.max_depth;
-            contents.stop(read_label(contents, label));
+            Reader contents(in.take(length) + header_size, length - header_size - checksum_size,
+                            in.limits_inside());
+            Input& inside = Access::input(contents);
+            inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
-            in.limits_.max_capacity = contents.limits_.max_capacity;
+            in.leave(inside);
         }
         return in.result();
-    }
-
-    /// Returns the limits for a destination that takes `capacity`, and leaves the rest for others.
-    static LoadLimits spend(Reader& in, std::size_t capacity) noexcept {
-        const LoadLimits before = in.limits_;
-        in.limits_.max_capacity -= capacity < before.max_capacity ? capacity : before.max_capacity;
-        return before;
     }
 
     template <class Number>
     static void write_array(Writer& out, const std::vector<Number>& numbers) {
         out.write(numbers.size());
-        out.write_numbers(numbers.data(), numbers.size());
+        detail::append_numbers(Access::buffer(out), numbers.data(), numbers.size());
     }
 
     template <class Number>
     static void read_array(Reader& in, std::vector<Number>& numbers) {
         numbers.resize(in.read_count(sizeof(Number)));
-        copy_little_endian<sizeof(Number)>(
-            numbers.data(), in.advance(numbers.size() * sizeof(Number)), numbers.size());
+        detail::copy_little_endian<sizeof(Number)>(
+            numbers.data(), Access::input(in).take(numbers.size() * sizeof(Number)),
+            numbers.size());
     }
 
 private:
-    static std::uint64_t length_of(const Reader& in) noexcept {
-        return load_number<std::uint64_t>(in.next_ + length_at);
+    static std::uint64_t length_of(const Input& in) noexcept {
+        return load_number<std::uint64_t>(in.peek() + length_at);
     }
 
-    static LoadResult inspect_header(const Reader& in, bool alone) {
-        const std::size_t size = in.remaining_;
-        if (size >= sizeof magic && std::memcmp(in.next_, magic, sizeof magic) != 0) {
+    static LoadResult inspect_header(const Input& in, bool alone) {
+        const std::size_t size = in.remaining();
+        if (size >= sizeof magic && std::memcmp(in.peek(), magic, sizeof magic) != 0) {
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
         if (size < header_size) {
             return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
         }
-        const auto version = load_number<std::uint32_t>(in.next_ + sizeof magic);
+        const auto version = load_number<std::uint32_t>(in.peek() + sizeof magic);
         if (version > format_version) {
             return failure(LoadError::newer_format, "the snapshot has format version ", version,
                            ", which is newer than this release of StableList reads");
@@ -145,14 +141,14 @@ private:
                            length, " bytes");
         }
         const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
-        if (checksum(in.next_, summed) != load_number<std::uint64_t>(in.next_ + summed)) {
+        if (checksum(in.peek(), summed) != load_number<std::uint64_t>(in.peek() + summed)) {
             return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
         }
         if (alone && length < size) {
             return failure(LoadError::wrong_format, size - length,
                            " bytes follow the snapshot; use a Reader for a file that holds more");
         }
-        if (in.limits_.max_depth == 0) {
+        if (!in.may_nest()) {
             return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
         }
         return {};
@@ -162,12 +158,12 @@ private:
         const Label found{in.read<ContainerKind>(), in.read<std::uint8_t>(),
                           in.read<std::uint8_t>(), in.read<std::string>(),
                           in.read<std::uint32_t>()};
-        in.version_ = found.codec_version;
+        Access::input(in).set_codec_version(found.codec_version);
         if (found.kind != expected.kind) {
             return failure(LoadError::wrong_type, "the snapshot is not of a ",
                            expected.kind == ContainerKind::list ? "StableList" : "HandleMap");
         }
-        return compare_labels(found, expected);
+        return detail::compare_labels(found, expected);
     }
 };
 

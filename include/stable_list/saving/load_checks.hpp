@@ -9,7 +9,7 @@
 namespace stable_list::detail {
 
 /// Fails unless some list could be in this state.
-template <class Pool, class LayoutType>
+template <class Rules, class LayoutType>
 LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
         return failure(LoadError::invalid_contents, "slot ", slot, why);
@@ -33,7 +33,7 @@ LoadResult inspect(const LayoutType& layout) {
         if (layout.generations[slot] == 0) {
             return impossible(slot, " has generation 0, which is never issued");
         }
-        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        const bool exhausted = Rules::exhausted(layout.generations[slot]);
         if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
             return impossible(slot, exhausted ? " is free, yet its generations are used up"
                                               : " is neither live, free nor worn out");
@@ -54,10 +54,10 @@ struct Demand {
         const bool takes_saved = capacity == 0 && !grows;
         const std::size_t most = grows || takes_saved ? max_size : capacity;
         if (needed > most) {
-            return {
-                LoadError::too_small,
-                joined("the data needs capacity ", needed, ", and the destination holds ", most),
-                needed};
+            return {LoadError::too_small,
+                    detail::joined("the data needs capacity ", needed,
+                                   ", and the destination holds ", most),
+                    needed};
         }
         const std::size_t wished = takes_saved ? saved : capacity;
         capacity = wished > needed ? wished : needed;

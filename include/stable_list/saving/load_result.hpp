@@ -56,7 +56,7 @@ namespace detail {
 
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
-    return {error, joined(parts...)};
+    return {error, detail::joined(parts...)};
 }
 
 } // namespace detail

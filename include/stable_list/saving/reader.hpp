@@ -1,8 +1,9 @@
 #ifndef STABLE_LIST_SAVING_READER_HPP
 #define STABLE_LIST_SAVING_READER_HPP
 
-#include "../detail/support/compiler.hpp"
+#include "../detail/support/access.hpp"
 #include "bytes.hpp"
+#include "input.hpp"
 #include "load_result.hpp"
 
 #include <cstddef>
@@ -13,16 +14,13 @@
 #include <utility>
 
 namespace stable_list {
-namespace detail {
-struct Envelope;
-}
 
 /// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
 /// the end is enough. It does not own the data.
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
-        : next_(static_cast<const std::byte*>(data)), remaining_(size), limits_(limits) {}
+        : input_(data, size, limits) {}
 
     /// Reads an integer, `float`, `double`, `bool`, enum, `std::string` or handle. An integer may
     /// be read as any type that its value fits.
@@ -42,11 +40,13 @@ public:
                                 " is out of range for the type that it is read as"));
             return Value{};
         } else if constexpr (detail::is_real<Value>) {
-            return has(sizeof(Value)) ? detail::load_number<Value>(advance(sizeof(Value))) : 0;
+            return input_.has(sizeof(Value))
+                       ? detail::load_number<Value>(input_.take(sizeof(Value)))
+                       : 0;
         } else if constexpr (detail::is_handle<Value>) {
             const auto index = read<typename Value::index_type>();
             const auto generation = read<typename Value::generation_type>();
-            return result_ ? Value::from_parts(index, generation) : Value{};
+            return result() ? Value::from_parts(index, generation) : Value{};
         } else if constexpr (detail::is_string<Value>) {
             Value text(read_count(), '\0');
             read_bytes(text.data(), text.size());
@@ -58,60 +58,39 @@ public:
     /// that the remaining data cannot hold fails, so the result is safe to allocate for.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
         const auto count = read<std::uint64_t>();
-        if (count > remaining_ / (bytes_each == 0 ? 1 : bytes_each)) {
-            stop(detail::failure(LoadError::invalid_contents, "a count or length of ", count,
-                                 " is more than the remaining ", remaining_, " bytes can hold"));
+        if (count > remaining() / (bytes_each == 0 ? 1 : bytes_each)) {
+            input_.stop(detail::failure(LoadError::invalid_contents, "a count or length of ", count,
+                                        " is more than the remaining ", remaining(),
+                                        " bytes can hold"));
             return 0;
         }
         return detail::WideInteger{count}.as<std::size_t>();
     }
 
     void read_bytes(void* destination, std::size_t size) {
-        if (size != 0 && has(size)) {
-            std::memcpy(destination, advance(size), size);
+        if (size != 0 && input_.has(size)) {
+            std::memcpy(destination, input_.take(size), size);
         } else if (size != 0) {
             std::memset(destination, 0, size);
         }
     }
 
     /// Fails the load, unless it has failed already.
-    void fail(std::string why) { stop({LoadError::bad_value, std::move(why)}); }
+    void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
     /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
-    [[nodiscard]] std::uint32_t version() const noexcept { return version_; }
+    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version(); }
     /// The bytes not yet read; 0 after a failure.
-    [[nodiscard]] std::size_t remaining() const noexcept { return remaining_; }
-    [[nodiscard]] const LoadResult& result() const noexcept { return result_; }
-    explicit operator bool() const noexcept { return static_cast<bool>(result_); }
+    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining(); }
+    [[nodiscard]] const LoadResult& result() const noexcept { return input_.result(); }
+    explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
-    friend struct detail::Envelope;
+    friend struct detail::Access;
 
-    void stop(LoadResult outcome) noexcept {
-        if (result_ && !outcome) {
-            result_ = std::move(outcome);
-            remaining_ = 0;
-        }
+    std::uint64_t read_byte() {
+        return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
     }
-
-    STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
-        stop({LoadError::truncated, "a read went past the end of the data"});
-    }
-
-    bool has(std::size_t size) {
-        if (STABLE_LIST_DETAIL_RARELY(size > remaining_)) {
-            stop_at_end();
-            return false;
-        }
-        return true;
-    }
-
-    const std::byte* advance(std::size_t size) noexcept {
-        remaining_ -= size;
-        return std::exchange(next_, next_ + size);
-    }
-
-    std::uint64_t read_byte() { return has(1) ? std::to_integer<std::uint64_t>(*advance(1)) : 0; }
 
     detail::WideInteger read_integer() {
         std::uint64_t byte = read_byte();
@@ -124,14 +103,10 @@ private:
             }
             integer.magnitude |= (byte & 0x7FU) << shift;
         }
-        return result_ ? integer : detail::WideInteger{};
+        return result() ? integer : detail::WideInteger{};
     }
 
-    const std::byte* next_;
-    std::size_t remaining_;
-    LoadLimits limits_; // what is left of them
-    std::uint32_t version_ = 0;
-    LoadResult result_;
+    detail::Input input_;
 };
 
 } // namespace stable_list

@@ -37,7 +37,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
 
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
-    return make_label<Handle<T, Options>>(ContainerKind::list, tag_of<T>(codec), version_of(codec));
+    return detail::make_label<Handle<T, Options>>(ContainerKind::list, detail::tag_of<T>(codec),
+                                                  detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -53,7 +54,7 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
         codec.write(out, list[handle]);
         return true;
     };
-    for_each_live(layout, write_value, Access::elements(list));
+    detail::for_each_live(layout, write_value, Access::elements(list));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -67,7 +68,7 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     }
     const std::size_t count = layout.order.size() + layout.detached.size();
     if (!values_are_sound(in, count)) {
-        return values_failure(in, 0);
+        return detail::values_failure(in, 0);
     }
     std::size_t done = 0;
     bool sound = true;
@@ -79,17 +80,19 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
                 result = {LoadError::bad_value, {}};
             }
         });
-        return read_value<T>(codec, in);
+        return detail::read_value<T>(codec, in);
     };
     const bool takes_saved_capacity = list.capacity() == 0 && list.full();
-    LoadResult result = stable_list::restore(
-        list, layout, make_value, Envelope::spend(in, takes_saved_capacity ? layout.capacity : 0));
-    return sound ? result : values_failure(in, done);
+    LoadResult result =
+        stable_list::restore(list, layout, make_value,
+                             Access::input(in).spend(takes_saved_capacity ? layout.capacity : 0));
+    return sound ? result : detail::values_failure(in, done);
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
 Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
-    return make_label<HandleType>(ContainerKind::handle_map, tag_of<V>(codec), version_of(codec));
+    return detail::make_label<HandleType>(ContainerKind::handle_map, detail::tag_of<V>(codec),
+                                          detail::version_of(codec));
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -114,7 +117,7 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     std::size_t capacity = map.capacity();
     const Demand demand{generations.size(), saved_capacity, map.max_size(), false};
     LoadResult result =
-        demand.settle(capacity, Envelope::spend(in, capacity == 0 ? saved_capacity : 0));
+        demand.settle(capacity, Access::input(in).spend(capacity == 0 ? saved_capacity : 0));
     if (!in || !result) {
         return in ? result : in.result();
     }
@@ -122,11 +125,11 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     for (typename HandleType::index_type slot = 0; in && slot < generations.size(); ++slot) {
         if (generations[slot] != 0) {
             staged.insert_or_assign(HandleType::from_parts(slot, generations[slot]),
-                                    read_value<V>(codec, in));
+                                    detail::read_value<V>(codec, in));
         }
     }
     if (!values_are_sound(in, 0)) {
-        return values_failure(in, staged.size());
+        return detail::values_failure(in, staged.size());
     }
     map = std::move(staged);
     return {};

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_SAVING_WRITER_HPP
 #define STABLE_LIST_SAVING_WRITER_HPP
 
+#include "../detail/support/access.hpp"
 #include "bytes.hpp"
 
 #include <cstddef>
@@ -10,9 +11,6 @@
 #include <vector>
 
 namespace stable_list {
-namespace detail {
-struct Envelope;
-}
 
 /// Appends values to a buffer, in a form that `Reader` reads on any platform.
 /// To reuse the buffer's memory for another save, `clear()` it.
@@ -28,7 +26,7 @@ public:
         } else if constexpr (detail::is_integer<Value>) {
             write_integer(detail::WideInteger::of(value));
         } else if constexpr (detail::is_real<Value>) {
-            write_numbers(&value, 1);
+            detail::append_numbers(*buffer_, &value, 1);
         } else if constexpr (detail::is_handle<Value>) {
             write(value.index());
             write(value.generation());
@@ -56,7 +54,7 @@ public:
     }
 
 private:
-    friend struct detail::Envelope;
+    friend struct detail::Access;
 
     /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
     void write_integer(detail::WideInteger integer) {
@@ -66,14 +64,6 @@ private:
             group = rest & 0x7FU;
         }
         buffer_->push_back(static_cast<std::byte>(group));
-    }
-
-    /// At their full width, little-endian.
-    template <class Number>
-    void write_numbers(const Number* numbers, std::size_t count) {
-        const std::size_t start = buffer_->size();
-        buffer_->resize(start + count * sizeof(Number));
-        detail::copy_little_endian<sizeof(Number)>(buffer_->data() + start, numbers, count);
     }
 
     std::vector<std::byte>* buffer_;

@@ -8,6 +8,13 @@
 
 namespace stable_list::detail {
 
+/// A slot, and where the order cache has it.
+template <class Index>
+struct Place {
+    Index slot;
+    const Index* entry;
+};
+
 /// A place in a walk. `entry` means something only while `epoch` is the cache's.
 template <class Index>
 struct Cursor {

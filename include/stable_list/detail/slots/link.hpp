@@ -1,8 +1,6 @@
 #ifndef STABLE_LIST_DETAIL_SLOTS_LINK_HPP
 #define STABLE_LIST_DETAIL_SLOTS_LINK_HPP
 
-#include <cstddef>
-#include <cstring>
 #include <type_traits>
 
 namespace stable_list::detail {
@@ -11,28 +9,27 @@ namespace stable_list::detail {
 template <class Index>
 inline constexpr Index no_slot = static_cast<Index>(-1);
 
-/// One record a slot. The chain owns it while the slot is linked, the slot pool otherwise.
-///
-///     slot is        next            prev
-///     linked         following slot  preceding slot
-///     detached       itself          unused
-///     free           next free slot  last generation
-///     none of these  itself          last generation   (being built or destroyed, or retired)
+/// One record a slot. The chain owns it while the slot is attached, the slot pool otherwise.
 template <class Index, class Generation>
 struct Link {
-    using Word = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+    using Either = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
 
     Index next;
-    Word prev;
+    Either prev;
 };
 
-/// `memcpy` by element count. The pointers may be null when the count is 0.
-template <class Record>
-void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
-    if (count != 0) {
-        std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Record));
-    }
+enum class Direction { forward, backward };
+
+constexpr Direction opposite(Direction direction) noexcept {
+    return direction == Direction::forward ? Direction::backward : Direction::forward;
 }
+
+/// A place in the chain: between two neighbours, either of which may be `no_slot`.
+template <class Index>
+struct Gap {
+    Index prev;
+    Index next;
+};
 
 } // namespace stable_list::detail
 

@@ -1,12 +1,11 @@
 #ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
 #define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
 
-#include "../slots/link.hpp"
-#include "../slots/order_cache.hpp"
+#include "../support/memory.hpp"
+#include "sort_space.hpp"
 
 #include <cstddef>
 #include <cstring>
-#include <optional>
 
 // Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
 // comparison is inconsistent; these bound every loop by position, so they always give a
@@ -41,34 +40,23 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
 template <class Index, class Before>
 void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
     if (count <= 32) {
-        return insertion_sort(order, count, before);
+        return detail::insertion_sort(order, count, before);
     }
     Index* right = order + count / 2;
     const Index* const right_end = order + count;
-    merge_sort(order, scratch, count / 2, before);
-    merge_sort(right, scratch, count - count / 2, before);
+    detail::merge_sort(order, scratch, count / 2, before);
+    detail::merge_sort(right, scratch, count - count / 2, before);
 
-    Index* out =
-        order + leading_count(order, count / 2, [&](Index i) { return !before(*right, i); });
+    Index* out = order + detail::leading_count(order, count / 2,
+                                               [&](Index i) { return !before(*right, i); });
     const Index* left = scratch;
     const Index* const left_end = scratch + (right - out);
-    copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
     while (left != left_end && right != right_end) {
         *out++ = before(*right, *left) ? *right++ : *left++;
     }
-    copy_records(out, left, static_cast<std::size_t>(left_end - left));
+    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
 }
-
-/// Positions [first, last).
-struct Span {
-    std::size_t first;
-    std::size_t last;
-
-    void include(std::size_t position) noexcept {
-        first = position < first ? position : first;
-        last = position < last ? last : position + 1;
-    }
-};
 
 /// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
 template <class Index, class Before>
@@ -76,12 +64,12 @@ Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
     const auto stably_before = [&](Index a, Index b) {
         return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
     };
-    merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
 
     Span changed{space.count, 0};
     for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
-        const std::size_t place = leading_count(
+        const std::size_t place = detail::leading_count(
             space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
         std::memmove(space.order + place + misfit_count, space.order + place,
                      (kept - place) * sizeof(Index));
@@ -93,18 +81,21 @@ Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
     return changed;
 }
 
-/// Sorts in about n comparisons if few slots are out of order, and returns the part that changed.
-/// Otherwise it returns nothing and leaves the order as it was.
+/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and sets
+/// `changed`. Otherwise it returns false and leaves the order as it was.
 template <class Index, class Before>
-std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before) {
+bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, Span& changed) {
     Index* const order = space.order;
+    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    const std::size_t by_share = 16 + space.count / 8;
+    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
     std::size_t kept = 1;
     std::size_t misfit_count = 0;
     for (std::size_t i = 1, count = space.count; i < count; ++i) {
         const Index slot = order[i];
         if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
             order[kept++] = slot;
-        } else if (misfit_count <= 16 + i / 8 && 2 * (misfit_count + 2) <= space.spare_count) {
+        } else if (misfit_count + 2 <= most) {
             // Either of the two may be the one that moved, so both go.
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
@@ -115,10 +106,11 @@ std::optional<Span> sort_if_nearly_sorted(const SortSpace<Index>& space, const B
             while (misfit_count-- != 0) {
                 order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
             }
-            return std::nullopt;
+            return false;
         }
     }
-    return merge_misfits(space, misfit_count, before);
+    changed = detail::merge_misfits(space, misfit_count, before);
+    return true;
 }
 
 } // namespace stable_list::detail

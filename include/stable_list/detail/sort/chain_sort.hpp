@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
 #define STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
 
-#include "../slots/chain.hpp"
+#include "../slots/link.hpp"
 #include "../support/rollback.hpp"
 
 #include <cstddef>
@@ -23,38 +23,38 @@ Index merge_runs(Order& chain, Index earlier, Index later, const Before& before)
     return head;
 }
 
-/// The stable sort for lists without an order cache, which have no array to sort in: it merges the
-/// chain's ascending runs. It rewires `next` only, so after a throw `prev` still has the old order.
-template <class Index, class Generation, class Before>
-void sort_chain(Chain<Index, Generation>& chain, const Before& before) {
+/// The stable sort that needs no array: it merges the ascending runs between `ends`, of which there
+/// must be one. It rewires `next` only, so after a throw `prev` still has the old order.
+template <class Order, class Index, class Before>
+void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     constexpr Index none = no_slot<Index>;
-    Rollback keep_old_order([&] { chain.mend_next_links(); });
+    Rollback keep_old_order([&] { chain.mend_next_links(ends); });
 
     Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
     for (Index& entry : merged) {
         entry = none;
     }
-    for (Index rest = chain.front(); rest != none;) {
+    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next;) {
         Index run = rest;
         Index last = none;
         do {
             last = rest;
             rest = chain.next(rest);
-        } while (rest != none && !before(rest, last));
+        } while (rest != ends.next && !before(rest, last));
         chain.next_link(last) = none;
 
         std::size_t level = 0;
         for (; merged[level] != none; merged[level++] = none) {
-            run = merge_runs(chain, merged[level], run, before);
+            run = detail::merge_runs(chain, merged[level], run, before);
         }
         merged[level] = run;
     }
     Index sorted = none;
     for (const Index entry : merged) {
-        sorted = merge_runs(chain, entry, sorted, before);
+        sorted = detail::merge_runs(chain, entry, sorted, before);
     }
     keep_old_order.cancel();
-    chain.mend_prev_links(sorted);
+    chain.mend_prev_links(sorted, ends);
 }
 
 } // namespace stable_list::detail

@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
 #define STABLE_LIST_DETAIL_SORT_RADIX_SORT_HPP
 
-#include "../slots/link.hpp"
+#include "../support/memory.hpp"
 #include "sort_key.hpp"
 
 #include <cstddef>
@@ -20,7 +20,7 @@ public:
         RadixSort sorter(order, scratch, count);
         sorter.sort_by(key_of);
         if (sorter.sorted_ != order) {
-            copy_records(order, sorter.sorted_, count);
+            detail::copy_records(order, sorter.sorted_, count);
         }
     }
 
@@ -35,7 +35,8 @@ private:
     void sort_by(const KeyOf& key_of) {
         using Key = std::decay_t<decltype(key_of(Index{}))>;
         if constexpr (is_scalar_key<Key>) {
-            sort_by_bits<sizeof(Key)>([&](Index slot) { return ordered_bits(key_of(slot)); });
+            sort_by_bits<sizeof(Key)>(
+                [&](Index slot) { return detail::ordered_bits(key_of(slot)); });
         } else if constexpr (Part < std::tuple_size_v<Key>) {
             sort_by<Part + 1>(key_of);
             sort_by([&](Index slot) { return std::get<Part>(key_of(slot)); });

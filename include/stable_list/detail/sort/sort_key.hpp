@@ -50,10 +50,11 @@ bool key_less(const Key& a, const Key& b) noexcept {
     } else if constexpr (is_scalar_key<Key>) {
         return a < b;
     } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
-        return key_less(std::get<Part>(a), std::get<Part>(b));
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b));
     } else {
-        return key_less(std::get<Part>(a), std::get<Part>(b)) ||
-               (!key_less(std::get<Part>(b), std::get<Part>(a)) && key_less<Part + 1>(a, b));
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!detail::key_less(std::get<Part>(b), std::get<Part>(a)) &&
+                detail::key_less<Part + 1>(a, b));
     }
 }
 
@@ -63,7 +64,7 @@ auto ordered_bits(Key key) noexcept {
     using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
     constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
     if constexpr (std::is_enum_v<Key>) {
-        return ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+        return detail::ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
     } else if constexpr (std::is_floating_point_v<Key>) {
         constexpr auto infinity =
             static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
 #define STABLE_LIST_DETAIL_STORAGE_BLOCK_HPP
 
+#include "../support/memory.hpp"
 #include "../support/poison.hpp"
 
 #include <cstddef>
@@ -16,8 +17,12 @@ constexpr std::size_t value_alignment() noexcept {
     return alignof(T) > 64 ? alignof(T) : 64;
 }
 
-inline std::uintptr_t address_of(const void* pointer) noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer);
+/// The most slots that both the index type and the address space can hold.
+template <class T, class LedgerType>
+constexpr std::size_t heap_capacity_limit() noexcept {
+    constexpr std::size_t by_index = LedgerType::most_slots;
+    constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
+    return by_index < by_bytes ? by_index : by_bytes;
 }
 
 /// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
@@ -38,7 +43,7 @@ public:
     template <class Allocator>
     void release(const Allocator& allocator) noexcept {
         if (start_ != nullptr) {
-            unpoison(start_, size_);
+            detail::unpoison(start_, size_);
             typename Traits<Allocator>::allocator_type bytes(allocator);
             Traits<Allocator>::deallocate(bytes, start_, size_);
             *this = {};

@@ -1,7 +1,8 @@
 #ifndef STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
 #define STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
 
-#include "preallocated_storage.hpp"
+#include "../support/memory.hpp"
+#include "../support/poison.hpp"
 
 #include <cstddef>
 
@@ -9,7 +10,7 @@ namespace stable_list::detail {
 
 /// The values and the records, inside the list object.
 template <std::size_t N, class T, class LedgerType>
-class Storage<Inline<N>, T, LedgerType> {
+class InlineStorage {
     static_assert(N >= 1 && N <= LedgerType::most_slots,
                   "stable_list: Inline<N> needs N from 1 to the Index type's maximum minus 1; "
                   "use a wider Index or a smaller N");
@@ -22,24 +23,24 @@ public:
 
     template <class Allocator>
     unsigned char* allocate(const Allocator& /*unused*/, std::size_t /*always_n*/) noexcept {
-        poison(values_, sizeof values_);
+        detail::poison(values_, sizeof values_);
         return records_;
     }
 
     template <class Allocator>
     void release(const Allocator& /*unused*/) noexcept {
-        unpoison(values_, sizeof values_);
+        detail::unpoison(values_, sizeof values_);
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address(std::size_t slot) const noexcept {
         return static_cast<T*>(static_cast<void*>(values_)) + slot;
     }
     STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        prefetch_in_array<T>(address(0), slot);
+        detail::prefetch_in_array<T>(address(0), slot);
     }
     static std::size_t run_length(std::size_t slot, std::size_t end) noexcept { return end - slot; }
-    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
-        return offset_in_array<T>(address(0), pointer);
+    [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
+        return detail::offset_in_array<T>(address(0), pointer);
     }
 
 private:

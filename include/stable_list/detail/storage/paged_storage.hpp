@@ -2,10 +2,10 @@
 #define STABLE_LIST_DETAIL_STORAGE_PAGED_STORAGE_HPP
 
 #include "../support/rollback.hpp"
-#include "preallocated_storage.hpp"
+#include "block.hpp"
+#include "construct.hpp"
 
 #include <cstddef>
-#include <new>
 #include <utility>
 
 namespace stable_list::detail {
@@ -17,13 +17,13 @@ namespace stable_list::detail {
 ///                  ↓   ↓   ↓   ↓
 ///     chunks      [ ] [ ] [     ]
 template <class T, class LedgerType>
-class Storage<Paged, T, LedgerType> {
+class PagedStorage {
 public:
     static constexpr bool in_object = false;
     static constexpr bool grows = true;
 
     static constexpr std::size_t max_capacity() noexcept {
-        return heap_capacity_limit<T, LedgerType>();
+        return detail::heap_capacity_limit<T, LedgerType>();
     }
 
     /// Doubling keeps adds amortised O(1).
@@ -43,14 +43,14 @@ public:
     /// nothing has changed.
     template <class Allocator, class MoveRecords>
     void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
-        const std::size_t page_count = round_up(capacity, page_size) / page_size;
+        const std::size_t page_count = detail::round_up(capacity, page_size) / page_size;
         const std::size_t table_bytes = page_count * sizeof(T*);
         Block block;
         Rollback release_unused_block([&] { block.release(allocator); });
         unsigned char* const bytes =
             block.allocate(allocator, table_bytes + LedgerType::bytes_for(capacity), alignof(T*));
         T** const pages = static_cast<T**>(static_cast<void*>(bytes));
-        copy_records(pages, pages_, page_count_);
+        detail::copy_records(pages, pages_, page_count_);
         if (page_count > page_count_) {
             T* const values = add_chunk(allocator, (page_count - page_count_) * page_size);
             for (std::size_t page = page_count_; page < page_count; ++page) {
@@ -86,10 +86,11 @@ public:
     }
 
     /// O(chunks), which is the number of times the list has grown.
-    [[nodiscard]] std::size_t slot_of(const T* pointer) const noexcept {
+    [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
         std::size_t end = page_count_ * page_size;
         for (const Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->older) {
-            const std::size_t offset = offset_in_array<T>(address(chunk->first_slot), pointer);
+            const std::size_t offset =
+                detail::offset_in_array<T>(address(chunk->first_slot), pointer);
             if (offset < end - chunk->first_slot) {
                 return chunk->first_slot + offset;
             }
@@ -110,12 +111,15 @@ private:
 
     template <class Allocator>
     T* add_chunk(const Allocator& allocator, std::size_t slot_count) {
-        const std::size_t header_bytes = round_up(sizeof(Chunk), value_alignment<T>());
+        const std::size_t header_bytes =
+            detail::round_up(sizeof(Chunk), detail::value_alignment<T>());
         Block block;
-        unsigned char* const bytes =
-            block.allocate(allocator, header_bytes + slot_count * sizeof(T), value_alignment<T>());
-        newest_ = ::new (static_cast<void*>(bytes)) Chunk{block, newest_, page_count_ * page_size};
-        poison(bytes + header_bytes, slot_count * sizeof(T));
+        unsigned char* const bytes = block.allocate(
+            allocator, header_bytes + slot_count * sizeof(T), detail::value_alignment<T>());
+        newest_ = detail::construct_in_place<Chunk>(bytes, [&] {
+            return Chunk{block, newest_, page_count_ * page_size};
+        });
+        detail::poison(bytes + header_bytes, slot_count * sizeof(T));
         return static_cast<T*>(static_cast<void*>(bytes + header_bytes));
     }
 

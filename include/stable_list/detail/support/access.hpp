@@ -5,11 +5,21 @@
 
 namespace stable_list::detail {
 
-/// The library's own way into lists and iterators.
+/// The library's own way into lists, iterators, readers and writers.
 struct Access {
     template <class List>
     static auto& elements(List& list) noexcept {
         return list.elements_;
+    }
+
+    template <class AnyReader>
+    static auto& input(AnyReader& reader) noexcept {
+        return reader.input_;
+    }
+
+    template <class AnyWriter>
+    static auto& buffer(AnyWriter& writer) noexcept {
+        return *writer.buffer_;
     }
 
     /// The slot under an iterator of `owner`, or `no_slot` at the end.

@@ -33,18 +33,8 @@ template <class Error>
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     throw Error(message);
 #else
-    abort_with(message);
+    detail::abort_with(message);
 #endif
-}
-
-[[noreturn]] inline void fail_stale(const char* call) {
-    fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, detached); "
-                                  "test it with contains() or attached() first");
-}
-
-[[noreturn]] inline void fail_too_large(const char* call) {
-    fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for less, or "
-                                  "use a wider Index or a larger Inline<N>");
 }
 
 } // namespace stable_list::detail

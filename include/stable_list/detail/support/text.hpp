@@ -21,14 +21,14 @@ void append_text(std::string& text, const Part& part) {
 template <class... Parts>
 std::string joined(const Parts&... parts) {
     std::string text;
-    (append_text(text, parts), ...);
+    (detail::append_text(text, parts), ...);
     return text;
 }
 
 /// Text from a file, made fit for a message.
 inline std::string in_quotes(std::string_view text) {
     constexpr std::size_t longest = 60;
-    return joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
+    return detail::joined("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
 }
 
 } // namespace stable_list::detail

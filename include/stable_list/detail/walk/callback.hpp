@@ -1,7 +1,6 @@
 #ifndef STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
 #define STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
 
-#include "../../options.hpp"
 #include "../support/compiler.hpp"
 
 #include <cstddef>
@@ -16,7 +15,7 @@ STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Functi
     using HandleType = typename Owner::HandleType;
     Value& value = owner.value(slot);
     if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(slot, owner.ledger.pool.generation(slot)), value);
+        return function(HandleType::from_parts(slot, owner.ledger.generation(slot)), value);
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         return function(value);
     } else {
@@ -37,13 +36,14 @@ struct SlotVisitor {
     }
 
     STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
-        using Result = decltype(call_on_slot<Value>(owner, function, slot));
+        using Result = decltype(detail::call_on_slot<Value>(owner, function, slot));
+        using Walk = typename Owner::WalkType;
         if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
-            return call_on_slot<Value>(owner, function, slot) == Walk::proceed;
+            return detail::call_on_slot<Value>(owner, function, slot) == Walk::proceed;
         } else {
             static_assert(std::is_void_v<Result>,
                           "stable_list: the callback must return nothing or stable_list::Walk");
-            call_on_slot<Value>(owner, function, slot);
+            detail::call_on_slot<Value>(owner, function, slot);
             return true;
         }
     }

@@ -1,7 +1,6 @@
 #ifndef STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 #define STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 
-#include "../../handle.hpp"
 #include "../support/compiler.hpp"
 
 #include <cstddef>
@@ -11,15 +10,15 @@
 
 namespace stable_list::detail {
 
-/// Turns an iterator with a `handle()` into one that yields `Item`s.
-template <class Base>
+/// Turns an iterator with a `handle()` into one that yields a `Yield`: the handle, or a struct
+/// of the handle and the value.
+template <class Base, class Yield>
 class ItemIterator {
 public:
     // Before C++20 an iterator that yields by value may only call itself an input iterator.
     using iterator_category = std::input_iterator_tag;
     using iterator_concept = typename Base::iterator_category;
-    using value_type = Item<decltype(std::declval<const Base&>().handle()),
-                            std::remove_reference_t<typename Base::reference>>;
+    using value_type = Yield;
     using difference_type = std::ptrdiff_t;
     using pointer = void;
     using reference = value_type;
@@ -27,9 +26,15 @@ public:
     ItemIterator() = default;
     explicit ItemIterator(Base base) noexcept : base_(base) {}
 
-    STABLE_LIST_DETAIL_INLINE reference operator*() const { return {base_.handle(), *base_}; }
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        if constexpr (std::is_same_v<Yield, decltype(base_.handle())>) {
+            return base_.handle();
+        } else {
+            return {base_.handle(), *base_};
+        }
+    }
 
-    STABLE_LIST_DETAIL_INLINE ItemIterator& operator++() {
+    STABLE_LIST_DETAIL_HOT ItemIterator& operator++() {
         ++base_;
         return *this;
     }
@@ -44,28 +49,26 @@ public:
         return ItemIterator(base_--);
     }
 
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) noexcept {
+    friend bool operator==(const ItemIterator& a, const ItemIterator& b) {
         return a.base_ == b.base_;
     }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) noexcept {
-        return !(a == b);
-    }
+    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) { return !(a == b); }
 
 private:
     Base base_;
 };
 
 /// What `items()` returns: a view of a list, which may be const.
-template <class List, class Base>
+template <class List, class Base, class Yield>
 class ItemRange {
 public:
     explicit ItemRange(List& list) noexcept : list_(&list) {}
 
-    [[nodiscard]] ItemIterator<Base> begin() const noexcept {
-        return ItemIterator<Base>(list_->begin());
+    [[nodiscard]] ItemIterator<Base, Yield> begin() const noexcept {
+        return ItemIterator<Base, Yield>(list_->begin());
     }
-    [[nodiscard]] ItemIterator<Base> end() const noexcept {
-        return ItemIterator<Base>(list_->end());
+    [[nodiscard]] ItemIterator<Base, Yield> end() const noexcept {
+        return ItemIterator<Base, Yield>(list_->end());
     }
 
 private:

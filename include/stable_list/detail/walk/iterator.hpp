@@ -1,8 +1,6 @@
 #ifndef STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
 #define STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
 
-#include "../../handle.hpp"
-#include "../slots/chain.hpp"
 #include "../slots/cursor.hpp"
 #include "../support/access.hpp"
 #include "../support/checks.hpp"
@@ -14,18 +12,20 @@
 
 namespace stable_list::detail {
 
-/// All four iterators of a list. `Value` is `T` or `const T`. A reverse iterator rests on the
-/// element it yields, not on the one after, so it lives exactly as long as that element.
-template <class Owner, class Value, Direction Way>
+template <class Owner, class Value>
+class ReverseIterator;
+
+template <class From, class To>
+using IfAddsConst =
+    std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
+
+/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`.
+template <class Owner, class Value>
 class Iterator {
     using Index = typename Owner::Index;
     using HandleType = typename Owner::HandleType;
     using Generation = typename HandleType::generation_type;
-    using Forward = Iterator<Owner, Value, Direction::forward>;
     static constexpr Index none = no_slot<Index>;
-
-    template <Direction Actual>
-    using IfReverse = std::enable_if_t<Actual == Direction::backward, int>;
 
 public:
     using iterator_category = std::bidirectional_iterator_tag;
@@ -38,27 +38,12 @@ public:
 
     STABLE_LIST_DETAIL_INLINE Iterator(const Owner* owner, Cursor<Index> cursor) noexcept
         : owner_(owner), cursor_(cursor),
-          generation_(cursor.slot == none ? Generation{0}
-                                          : owner->ledger.pool.generation(cursor.slot)) {}
+          generation_(cursor.slot == none ? Generation{0} : owner->ledger.generation(cursor.slot)) {
+    }
 
-    /// From mutable to const.
-    template <class Other,
-              std::enable_if_t<std::is_same_v<const Other, Value> && !std::is_same_v<Other, Value>,
-                               int> = 0>
-    Iterator(const Iterator<Owner, Other, Way>& other) noexcept
+    template <class Other, IfAddsConst<Other, Value> = 0>
+    Iterator(const Iterator<Owner, Other>& other) noexcept
         : owner_(other.owner_), cursor_(other.cursor_), generation_(other.generation_) {}
-
-    /// As `std::reverse_iterator`: yields the element before `base`.
-    template <Direction Actual = Way, IfReverse<Actual> = 0>
-    explicit Iterator(const Forward& base)
-        : owner_(base.owner_), cursor_(base.cursor_), generation_(base.generation_) {
-        ++*this;
-    }
-
-    template <Direction Actual = Way, IfReverse<Actual> = 0>
-    [[nodiscard]] Forward base() const {
-        return ++Forward(owner_, {cursor_.slot});
-    }
 
     /// Null at the end.
     [[nodiscard]] HandleType handle() const {
@@ -68,15 +53,14 @@ public:
     }
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
-        STABLE_LIST_ASSERT(cursor_.slot != none &&
-                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
+        STABLE_LIST_ASSERT(cursor_.slot != none && !erased(),
                            "stable_list: the iterator is at the end, or its element was erased");
-        return *owner_->storage.address(cursor_.slot);
+        return owner_->value(cursor_.slot);
     }
-    STABLE_LIST_DETAIL_INLINE pointer operator->() const { return std::addressof(**this); }
+    pointer operator->() const { return std::addressof(**this); }
 
-    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Way>(); }
-    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<opposite(Way)>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Direction::forward>(); }
+    STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<Direction::backward>(); }
     Iterator operator++(int) {
         const Iterator before = *this;
         ++*this;
@@ -88,32 +72,40 @@ public:
         return before;
     }
 
-    STABLE_LIST_DETAIL_INLINE friend bool operator==(const Iterator& a,
-                                                     const Iterator& b) noexcept {
-        return a.cursor_.slot == b.cursor_.slot;
+    STABLE_LIST_DETAIL_HOT friend bool operator==(const Iterator& a, const Iterator& b) {
+        return a.equals(b);
     }
-    STABLE_LIST_DETAIL_INLINE friend bool operator!=(const Iterator& a,
-                                                     const Iterator& b) noexcept {
-        return a.cursor_.slot != b.cursor_.slot;
+    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
+        return !a.equals(b);
     }
 
 private:
-    template <class, class, Direction>
+    template <class, class>
     friend class Iterator;
+    template <class, class>
+    friend class ReverseIterator;
     friend struct Access;
 
-    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
-        STABLE_LIST_ASSERT(cursor_.slot == none ||
-                               owner_->ledger.pool.generation(cursor_.slot) == generation_,
-                           "stable_list: the iterator's element was erased");
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool erased() const noexcept {
+        return cursor_.slot != none && owner_->ledger.generation(cursor_.slot) != generation_;
     }
 
-    template <Direction Towards>
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
+        STABLE_LIST_ASSERT(!erased(), "stable_list: the iterator's element was erased");
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool equals(const Iterator& other) const {
+        STABLE_LIST_ASSERT(owner_ == other.owner_ || owner_ == nullptr || other.owner_ == nullptr,
+                           "stable_list: the iterators compared belong to different lists");
+        return cursor_.slot == other.cursor_.slot;
+    }
+
+    template <Direction Way>
     STABLE_LIST_DETAIL_INLINE Iterator& step() {
         expect_not_erased();
         // The optimiser drops this load wherever nothing asks for the handle.
-        if (owner_->ledger.template step<Towards>(cursor_, *owner_)) {
-            generation_ = owner_->ledger.pool.generation(cursor_.slot);
+        if (owner_->ledger.template step<Way>(cursor_, *owner_)) {
+            generation_ = owner_->ledger.generation(cursor_.slot);
         }
         return *this;
     }

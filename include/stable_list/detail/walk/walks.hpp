@@ -1,0 +1,66 @@
+#ifndef STABLE_LIST_DETAIL_WALK_WALKS_HPP
+#define STABLE_LIST_DETAIL_WALK_WALKS_HPP
+
+#include "../slots/cursor.hpp"
+#include "../support/bits.hpp"
+#include "../support/checks.hpp"
+
+#include <cstddef>
+
+// The loops over a ledger. Each calls `visit(slot)` until that returns false, and may call
+// `visit.prefetch(slot)` for a slot that lies ahead.
+
+namespace stable_list::detail {
+
+/// In order. `visit` must not edit the list.
+template <Direction Way, class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void walk(const LedgerType& ledger, Visit visit) {
+    [[maybe_unused]] const std::size_t changes = ledger.changes();
+    auto cursor = ledger.start(Way);
+    for (bool more = cursor.slot != ledger.none; more && visit(cursor.slot);
+         more = ledger.template step<Way>(cursor, visit)) {
+        STABLE_LIST_ASSERT(ledger.changes() == changes,
+                           "stable_list: the list was edited during a const for_each");
+    }
+}
+
+/// In order. `visit` may edit the list, or destroy it.
+template <Direction Way, class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename LedgerType::Mark& mark,
+                                              Visit visit) {
+    ledger.begin_walk(mark);
+    auto cursor = ledger.start(Way);
+    bool more = cursor.slot != ledger.none;
+    while (more) {
+        mark.current = cursor.slot;
+        if (!visit(cursor.slot)) {
+            break;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(mark.edited)) {
+            more = !mark.ended && ledger.template step_past_edits<Way>(cursor, mark, visit);
+        } else {
+            more = ledger.template step<Way>(cursor, visit);
+        }
+    }
+    if (mark.list_exists()) {
+        ledger.end_walk();
+    }
+}
+
+/// The live slots, detached ones too, by index. `visit` may erase.
+template <class LedgerType, class Visit>
+STABLE_LIST_DETAIL_HOT_LOOP void walk_unordered(const LedgerType& ledger, Visit visit) {
+    using Index = typename LedgerType::Index;
+    for (std::size_t first = 0, used = ledger.used(); first < used; first += word_bits) {
+        for (Word left = ledger.live_bits(first); left != 0;
+             left &= (left - 1) & ledger.live_bits(first)) {
+            if (!visit(static_cast<Index>(first + detail::lowest_one(left)))) {
+                return;
+            }
+        }
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_WALKS_HPP

@@ -1,0 +1,114 @@
+// The costs that docs/reference.md states, where they can be counted. bench/costs.cpp has the rest.
+#include "support/testing.hpp"
+
+#include "support/probe.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace {
+template <class Options = Default>
+StableList<int, Options> counting_to(int size, int spare = 0) {
+    StableList<int, Options> list(static_cast<std::size_t>(size) + static_cast<std::size_t>(spare));
+    for (int value = 0; value < size; ++value) {
+        list.push_back(value);
+    }
+    return list;
+}
+
+struct CountingLess {
+    int* count;
+    bool operator()(int a, int b) const { return ++*count, a < b; }
+};
+} // namespace
+
+TEST_CASE("a nearly sorted list takes under 3n comparisons, wherever its misfits stand") {
+    constexpr int size = 20'000;
+    for (const int first : {0, size / 2, size - size / 50}) {
+        for (const int shift : {size, -size}) {
+            auto list = counting_to(size);
+            for (int& value : list) {
+                value += value >= first && value < first + size / 50 ? shift : 0;
+            }
+            int comparisons = 0;
+            list.sort(CountingLess{&comparisons});
+            CHECK(comparisons < 3 * size);
+            CHECK(std::is_sorted(list.begin(), list.end()));
+        }
+    }
+}
+
+TEST_CASE("sort_by_key reads no more keys an element on a list ten times as long") {
+    const auto reads_each = [](int size, int changed_in_100) {
+        auto list = counting_to(size);
+        std::mt19937 random(1);
+        for (int& value : list) {
+            const auto other = static_cast<int>(random() >> 1U);
+            value = static_cast<int>(random() % 100) < changed_in_100 ? other : value * 20'000;
+        }
+        double reads = 0;
+        list.sort_by_key([&](int value) { return ++reads, value; });
+        return reads / size;
+    };
+    for (const int changed_in_100 : {0, 1, 5, 100}) {
+        CAPTURE(changed_in_100);
+        CHECK(reads_each(100'000, changed_in_100) < 1.25 * reads_each(10'000, changed_in_100));
+    }
+}
+
+TEST_CASE_TEMPLATE("a sorted insert and a reposition cost their distance", Options, Default,
+                   Uncached, Growing) {
+    auto list = counting_to<Options>(1000, 1);
+    int comparisons = 0;
+    const auto added = list.insert_sorted(990, CountingLess{&comparisons});
+    CHECK(comparisons == 10);
+    list[added] = 985;
+    list.reposition(added, CountingLess{&(comparisons = 0)});
+    CHECK(comparisons == 6);
+}
+
+TEST_CASE("a step passes at most one tombstone, and then asks the chain") {
+    auto list = counting_to(10'000);
+    list.remove_if([](int value) { return value > 0 && value <= 200; });
+    const auto& cache = Probe::cache(list);
+    auto cursor = cache.cursor_at(cache.locate(0));
+    const auto* const start = cursor.entry;
+    CHECK_FALSE(cache.try_step<stable_list::detail::Direction::forward>(
+        cursor, stable_list::detail::Cold{}));
+    CHECK(cursor.entry - start == 2);
+    CHECK(*std::next(list.begin()) == 201);
+}
+
+TEST_CASE_TEMPLATE("a walk that inserts and stops leaves the far end unread", Options, Default,
+                   Uncached) {
+    auto list = counting_to<Options>(1000, 1);
+    auto& far_link = Probe::links(list)[500];
+    const auto intact = std::exchange(far_link, {0x7FFFFFFF, 0x7FFFFFFF}); // following it crashes
+    list.for_each([&](auto self, int) {
+        list.insert_after(self, -1);
+        return Walk::stop;
+    });
+    far_link = intact;
+    CHECK(*std::next(list.begin()) == -1);
+    CHECK(list.validate());
+}
+
+TEST_CASE("copying, growing and reversing leave no rebuild to the next walk") {
+    auto list = counting_to<Growing>(100);
+    auto fixed = counting_to(100);
+    const auto is_cached = [](auto& subject) {
+        const auto& cache = Probe::cache(subject);
+        return *cache.locate(subject.back_handle().index()).entry == subject.back_handle().index();
+    };
+    auto copy = fixed;
+    CHECK(is_cached(copy));
+    copy.pop_back();
+    fixed = copy;
+    CHECK(is_cached(fixed));
+    fixed.reserve(200);
+    CHECK(is_cached(fixed));
+    fixed.reverse();
+    CHECK(is_cached(fixed));
+    list.push_back(100);
+    CHECK(is_cached(list));
+}
