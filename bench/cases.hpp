@@ -12,9 +12,15 @@
 #include <string>
 
 using Sizes = std::vector<std::size_t>;
+inline Sizes game_sizes() {
+    return {128, 1024, 16384, 131072};
+}
+/// Ageing a million objects is slow, so few workloads go that far.
 inline Sizes all_sizes() {
     return {128, 1024, 16384, 131072, 1048576};
 }
+
+using VectorWorld = BareWorld<BareVector<Sprite>, Stable<Sprite>>;
 
 inline std::string case_name(const std::string& workload, std::size_t size, const char* container) {
     return workload + "/" + std::to_string(size) + "/" + container;

@@ -1,20 +1,28 @@
-// Edits with no walk between them. Each step makes as many edits as there are objects.
+// Many edits and then one walk, which pays for whatever the edits put off. Each step makes as many
+// edits as there are objects.
 #include "cases.hpp"
 
 namespace {
 
-template <class Container>
-struct Copies : World<Container> {
-    Copies(std::size_t count, Age age) : World<Container>(count, age), copy(count, age) {}
-    World<Container> copy;
+template <class WorldType>
+struct Copies : WorldType {
+    Copies(std::size_t count, Age age) : WorldType(count, age), copy(count, age) {}
+    WorldType copy;
 };
 
 template <class Container>
-void add_copy(const char* name) {
-    add_case<Copies<Container>>("copy", name, all_sizes(), Age::aged, [](auto& world) {
-        world.copy.container = world.container;
-        benchmark::ClobberMemory();
-        return world.copy.container.values.back().id;
+void assign(Container& to, const Container& from) {
+    to = from;
+}
+void assign(TableVector<Sprite>& to, const TableVector<Sprite>& from) {
+    to.copy_from(from);
+}
+
+template <class WorldType>
+void add_rollback(const char* name) {
+    add_case<Copies<WorldType>>("rollback", name, game_sizes(), Age::aged, [](auto& world) {
+        assign(world.copy.container, world.container);
+        return checksum_of(world.copy.container.values);
     });
 }
 
@@ -22,29 +30,30 @@ const Registration edits([] {
     const auto churn = [](auto& world) {
         world.churn(world.size);
         world.container.end_edits();
-        return world.container.values.front().id;
+        return checksum_of(world.container.values);
     };
     add_ordered<Sprite>("churn", all_sizes(), Age::aged, churn);
     add_storages("churn", churn);
-    add_lists<Sprite>("lru", all_sizes(), Age::aged, [](auto& world) {
+    add_lists<Sprite>("lru", game_sizes(), Age::aged, [](auto& world) {
         for (std::size_t hit = 0; hit < world.size; ++hit) {
             world.container.move_to_front(world.handles[world.random.below(world.size)]);
         }
-        return world.container.values.back().id;
+        return checksum_of(world.container.values);
     });
-    add_ordered<Sprite>("fill", all_sizes(), Age::fresh, [](auto& world) {
+    add_ordered<Sprite>("fill", game_sizes(), Age::fresh, [](auto& world) {
         world.container.clear();
         return seconds_for([&] { world.fill(); });
     });
-    add_ordered<Sprite>("clear", all_sizes(), Age::fresh, [](auto& world) {
+    add_ordered<Sprite>("clear", game_sizes(), Age::fresh, [](auto& world) {
         const double seconds = seconds_for([&] { world.container.clear(); });
         world.fill();
         return seconds;
     });
-    add_copy<Stable<Sprite>>("stable");
-    add_copy<Stable<Sprite, Uncached>>("uncached");
-    add_copy<StdList<Sprite>>("list");
-    add_copy<TableVector<Sprite>>("table_vector");
+    add_rollback<World<Stable<Sprite>>>("stable");
+    add_rollback<World<Stable<Sprite, Uncached>>>("uncached");
+    add_rollback<World<StdList<Sprite>>>("list");
+    add_rollback<World<TableVector<Sprite>>>("table_vector");
+    add_rollback<VectorWorld>("bare_vector");
 });
 
 } // namespace

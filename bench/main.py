@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 from measure import ROOT, measure, output_of
-from tables import all_ratios_table, costs_tables, targets_table
+from tables import (all_ratios_table, baseline_table, costs_tables, growth_table, manual_table,
+                    memory_table, targets_table)
 from targets import SIZES, serves_a_target
 
 
@@ -24,40 +25,41 @@ def main():
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("compiler", help=argparse.SUPPRESS)
-    parser.add_argument("--quick", action="store_true", help="the targets only, in about a minute")
+    parser.add_argument("--quick", action="store_true", help="the targets only, in a few minutes")
     parser.add_argument("--once", action="store_true", help="run each case once, to see that it works")
     parser.add_argument("--only", metavar="REGEX", default="", help="cases that match workload/size/container")
+    parser.add_argument("--rounds", type=int, default=9, help="samples of each case (default: 9)")
+    parser.add_argument("--against", metavar="COMMIT", help="also race that commit's header")
     parser.add_argument("--publish", action="store_true", help="write the figures into docs/")
     args = parser.parse_args()
-    if args.publish and (args.once or args.only):
+    if args.publish and (args.once or args.only or args.quick):
         parser.error("--publish needs a whole run")
 
     def wanted(case):
-        if args.quick and not args.publish and f"/{SIZES[-1]}/" in case:
+        if args.quick and f"/{SIZES[-1]}/" in case:
             return False  # ageing the largest size would take most of the time
         return re.search(args.only, case) and (not args.quick or serves_a_target(case))
 
-    rounds, seconds = (1, 1e-9) if args.once else (3, 0.02) if args.quick else (5, 0.03)
-    results = measure(args.build, args.compiler, wanted, rounds, seconds)
+    rounds = 1 if args.once else args.rounds
+    results = measure(args.build, args.compiler, wanted, rounds, args.once, args.against)
     if args.once:
         print(f"{len(results)} cases ran, and the checksums of rivals agree.")
         return
     (args.build / "results.json").write_text(json.dumps(results, indent=1))
 
-    family = "clang" if "clang" in output_of(args.compiler, "--version") else "g++"
-    sections = {f"targets {family}": targets_table(results)}
+    tables = [targets_table(results)]
     if not args.quick:
-        sections |= {"all": all_ratios_table(results), "costs": costs_tables(results)}
+        tables += [all_ratios_table(results), growth_table(results), costs_tables(results)]
+    if args.against:
+        tables.append(baseline_table(results))
     print("\nRival time / our time. Targets are in brackets; misses and losses are starred.\n")
-    print("\n\n".join(sections.values()))
+    print("\n\n".join(tables))
 
-    if args.publish and family == "g++" and not args.quick:
+    if args.publish:
         from chart import draw_chart  # only publishing needs matplotlib
 
         draw_chart(results, ROOT / "docs" / "frame.png")
-        publish(sections)
-    elif args.publish:
-        publish(dict(list(sections.items())[:1]))
+        publish({"speed": manual_table(results), "memory": memory_table(results)})
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""Runs the benchmark programs and gathers one median a case."""
+"""Runs the benchmark programs and gathers the fastest sample of each case, as noise only adds time."""
 
 import json
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -11,6 +10,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ("benchmarks", "memory_benchmarks", "debug_benchmarks")
+BASELINE_PROGRAMS = ("baseline_benchmarks", "baseline_debug_benchmarks")
+BASELINE = "@baseline"
+OURS = ("stable", "uncached", "inline", "paged", "by_key", "range_for", "remove_if", "erase_loop")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),
@@ -22,26 +24,39 @@ def output_of(*command, stdin=None):
     return subprocess.run(command, input=stdin, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def list_cases(build):
-    """Maps each "workload/size/container" to its program, with rivals side by side."""
-    cases = {
-        name: build / "bench" / program
-        for program in PROGRAMS
-        for name in output_of(build / "bench" / program, "--benchmark_list_tests").split()
-    }
+def list_cases(build, with_baseline):
+    """Maps each "workload/size/container" to its program, with rivals side by side.
+
+    The other version's run of one of our own cases has BASELINE after its name.
+    """
+    def cases_in(programs):
+        for program in programs:
+            for name in output_of(build / "bench" / program, "--benchmark_list_tests").split():
+                yield name, build / "bench" / program
+
+    cases = dict(cases_in(PROGRAMS))
+    if with_baseline:
+        cases |= {name + BASELINE: program for name, program in cases_in(BASELINE_PROGRAMS)
+                  if name.split("/")[2] in OURS}
     return dict(sorted(cases.items(), key=lambda case: case[0].split("/")))
 
 
-def run_case(program, name, seconds):
-    """Each case gets a process of its own, so that it starts with an untouched heap."""
+def run_case(program, name, once):
+    """Each case gets a process of its own, so that it starts with an untouched heap.
+
+    A sample grows with the size, so that it always spans many rebuilds of the order cache.
+    """
+    seconds = max(0.004, int(name.split("/")[1]) * 2.5e-7)
     report = output_of(
         program,
-        f"--benchmark_filter=^{re.escape(name)}$",
-        f"--benchmark_min_time={seconds}",
+        f"--benchmark_filter=^{re.escape(name.removesuffix(BASELINE))}$",
+        f"--benchmark_min_time={1e-9 if once else seconds:.9f}",
+        f"--benchmark_repetitions={1 if once or seconds > 0.01 else 3}",
         "--benchmark_format=json",
     )
-    run = json.loads(report)["benchmarks"][0]
-    return run.get("bytes_per_slot", run.get("timed_ns", run["real_time"])), run.get("checksum")
+    runs = [run for run in json.loads(report)["benchmarks"] if run["run_type"] == "iteration"]
+    figures = [run.get("bytes_per_slot", run.get("timed_ns", run["real_time"])) for run in runs]
+    return min(figures), runs[0].get("checksum")
 
 
 def time_compile(compiler, header, declaration):
@@ -53,9 +68,10 @@ def time_compile(compiler, header, declaration):
     return (time.perf_counter() - start) * 1e9
 
 
-def measure(build, compiler, wanted, rounds, seconds):
+def measure(build, compiler, wanted, rounds, once, with_baseline):
     """Returns {case: nanoseconds a step}, or bytes for the memory cases."""
-    cases = {name: program for name, program in list_cases(build).items() if wanted(name)}
+    cases = {name: program for name, program in list_cases(build, with_baseline).items()
+             if wanted(name.removesuffix(BASELINE))}
     samples = defaultdict(list)
     checksums = {}
     for round_number in range(1, rounds + 1):
@@ -63,11 +79,11 @@ def measure(build, compiler, wanted, rounds, seconds):
             if sys.stderr.isatty() or done % 100 == 0:
                 print(f"round {round_number}/{rounds}: {done}/{len(cases)} {name:50}",
                       end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
-            figure, checksum = run_case(program, name, seconds)
+            figure, checksum = run_case(program, name, once)
             samples[name].append(figure)
             if checksums.setdefault(name.rsplit("/", 1)[0], checksum) != checksum:
                 sys.exit(f"{name} did not do the same work as its rivals: the checksums differ")
         for container, program in SMALL_PROGRAMS.items():
             if wanted(f"compile/1/{container}"):
                 samples[f"compile/1/{container}"].append(time_compile(compiler, *program))
-    return {name: statistics.median(figures) for name, figures in samples.items()}
+    return {name: min(figures) for name, figures in samples.items()}

@@ -11,13 +11,11 @@
 #include <algorithm>
 #include <list>
 #include <memory_resource>
+#include <utility>
 #include <vector>
 
 #ifdef HAVE_BOOST_INTRUSIVE
 #include <boost/intrusive/list.hpp>
-#endif
-#ifdef HAVE_PLF_COLONY
-#include <plf_colony.h>
 #endif
 
 struct Uncached : stable_list::DefaultOptions {
@@ -78,14 +76,45 @@ struct StdList : NodeList<std::list<T>> {
     explicit StdList(std::size_t /*capacity*/) {}
 };
 
+/// Equal nodes side by side, and a stack of the free ones: the fastest resource for a list.
+class FreeList final : public std::pmr::memory_resource {
+    void* do_allocate(std::size_t size, std::size_t alignment) override {
+        if (top_ == nullptr) {
+            return arena_.allocate(size, alignment);
+        }
+        return std::exchange(top_, *static_cast<void**>(top_));
+    }
+    void do_deallocate(void* node, std::size_t /*size*/, std::size_t /*alignment*/) override {
+        *static_cast<void**>(node) = std::exchange(top_, node);
+    }
+    [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+        return this == &other;
+    }
+
+    std::pmr::monotonic_buffer_resource arena_;
+    void* top_ = nullptr;
+};
+
 struct NodePool {
-    std::pmr::unsynchronized_pool_resource pool;
+    FreeList pool;
 };
 
 template <class T>
 struct PmrList : NodePool, NodeList<std::pmr::list<T>> {
     explicit PmrList(std::size_t /*capacity*/)
         : NodeList<std::pmr::list<T>>{std::pmr::list<T>(&pool)} {}
+};
+
+/// No handles at all, so it is the limit for whatever it can do.
+template <class T>
+struct BareVector {
+    using Value = T;
+
+    explicit BareVector(std::size_t capacity) { values.reserve(capacity); }
+    [[gnu::always_inline]] void push_back(const T& value) { values.push_back(value); }
+    void end_edits() {}
+
+    std::vector<T> values;
 };
 
 /// As most games write it: find by id, then erase.
@@ -133,6 +162,15 @@ struct Intrusive {
         values.erase(values.iterator_to(*handle));
         free_nodes.push_back(handle);
     }
+    template <class Predicate>
+    void remove_if(Predicate predicate) {
+        for (auto it = values.begin(); it != values.end();) {
+            Node& node = *it++;
+            if (predicate(node)) {
+                erase(&node);
+            }
+        }
+    }
     [[gnu::always_inline]] void move_to_front(Handle handle) {
         values.splice(values.begin(), values, values.iterator_to(*handle));
     }
@@ -156,22 +194,6 @@ struct Intrusive {
     std::vector<Node*> free_nodes;
     std::size_t used = 0;
     boost::intrusive::list<Node> values;
-};
-#endif
-
-#ifdef HAVE_PLF_COLONY
-/// Keeps no order, so it enters the unordered walk only.
-template <class T>
-struct Colony {
-    using Value = T;
-    using Handle = typename plf::colony<T>::iterator;
-
-    explicit Colony(std::size_t capacity) { values.reserve(capacity); }
-    [[gnu::always_inline]] Handle push_back(const T& value) { return values.insert(value); }
-    [[gnu::always_inline]] void erase(Handle handle) { values.erase(handle); }
-    void end_edits() {}
-
-    plf::colony<T> values;
 };
 #endif
 

@@ -1,4 +1,4 @@
-// Copying, saving and loading a whole list. The rival is the limit: one memcpy of its bytes.
+// Saving and loading a whole list. The rival is the limit: one memcpy of the snapshot.
 #include "cases.hpp"
 
 #include <cstring>
@@ -16,31 +16,27 @@ struct Saved : World<Stable<Sprite>> {
     std::vector<std::byte> file;
 };
 
-struct Flat : World<Stable<Sprite>> {
-    using Ledger = stable_list::detail::Ledger<std::uint32_t, std::uint32_t, false, true>;
+struct Flat : Saved {
+    Flat(std::size_t count, Age age) : Saved(count, age), other_file(file) {}
 
-    Flat(std::size_t count, Age age)
-        : World(count, age), from(count * sizeof(Sprite) + Ledger::bytes_for(count), 1), to(from) {}
-
-    std::vector<char> from;
-    std::vector<char> to;
+    std::vector<std::byte> other_file;
 };
 
 const Registration snapshots([] {
-    for (const char* workload : {"copy", "save_raw", "load_raw"}) {
-        add_case<Flat>(workload, "memcpy", all_sizes(), Age::aged, [](Flat& world) {
-            std::memcpy(world.to.data(), world.from.data(), world.from.size());
+    for (const char* workload : {"save_raw", "load_raw"}) {
+        add_case<Flat>(workload, "memcpy", game_sizes(), Age::aged, [](Flat& world) {
+            std::memcpy(world.other_file.data(), world.file.data(), world.file.size());
             benchmark::ClobberMemory();
             return world.container.values.back().id;
         });
     }
-    add_case<Saved>("save_raw", "stable", all_sizes(), Age::aged, [](Saved& world) {
+    add_case<Saved>("save_raw", "stable", game_sizes(), Age::aged, [](Saved& world) {
         world.file.clear();
         stable_list::Writer out(world.file);
         stable_list::save_snapshot(world.container.values, out, RawCodec{});
         return world.container.values.back().id;
     });
-    add_case<Saved>("load_raw", "stable", all_sizes(), Age::aged, [](Saved& world) {
+    add_case<Saved>("load_raw", "stable", game_sizes(), Age::aged, [](Saved& world) {
         const stable_list::LoadResult result = stable_list::load_snapshot(
             world.copy, world.file.data(), world.file.size(), RawCodec{});
         return result ? world.copy.back().id : 0;

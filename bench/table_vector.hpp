@@ -66,6 +66,35 @@ public:
         }
     }
 
+    /// Erases and compacts in one pass.
+    template <class Predicate>
+    void remove_if(Predicate predicate) {
+        std::uint32_t kept = 0;
+        for (std::size_t position = 0, size = values.size(); position < size; ++position) {
+            const std::uint32_t owner = owners_[position];
+            T value = values[position];
+            if (predicate(value)) {
+                ++table_[owner].generation;
+                free_rows_.push_back(owner);
+            } else {
+                values[kept] = value;
+                owners_[kept] = owner;
+                table_[owner].position = kept++;
+            }
+        }
+        keep_first(kept);
+    }
+
+    /// Assigns between frames, when the working buffers hold nothing of value.
+    void copy_from(const TableVector& other) {
+        values = other.values;
+        owners_ = other.owners_;
+        table_ = other.table_;
+        if (!free_rows_.empty() || !other.free_rows_.empty()) {
+            free_rows_ = other.free_rows_;
+        }
+    }
+
     /// `std::stable_sort` on the values, which carry their table row with them.
     template <class Less>
     void sort(Less less) {

@@ -1,8 +1,12 @@
 """Turns results into Markdown tables."""
 
-from targets import KI, SIZES, TARGETS
+from measure import BASELINE, OURS
+from targets import BASELINE_FLOOR, COST_CEILING, COST_SIZES, GAME_SIZES, KI, SIZES, TARGETS
 
 WORKLOADS = {
+    "bullets": "Bullets",
+    "splitting": "Bullets that split",
+    "update": "Update",
     "frame_0.1_back": "Frame, 0.1% at the back",
     "frame_1_back": "Frame, 1% at the back",
     "frame_10_back": "Frame, 10% at the back",
@@ -12,21 +16,24 @@ WORKLOADS = {
     "frame_8_bytes": "Frame, 1%, 8-byte elements",
     "frame_256_bytes": "Frame, 1%, 256-byte elements",
     "frame_debug": "Frame, 1%, at `-O0`",
-    "churn": "Pure churn",
-    "lru": "Move to front",
+    "churn": "Churn, then walk",
+    "lru": "Move to front, then walk",
     "range_for_aged": "Range-for, aged",
-    "for_each_aged": "`for_each`, aged",
-    "for_each_fresh": "`for_each`, fresh",
-    "unordered": "Unordered walk",
+    "for_each_aged": "Const `for_each`, aged",
+    "for_each_fresh": "Const `for_each`, fresh",
+    "unordered_100": "Unordered walk, all live",
+    "unordered_50": "Unordered walk, 50% live",
+    "unordered_5": "Unordered walk, 5% live",
+    "unordered_churn": "Churn, then unordered walk",
     "look_up": "Random look-up",
     "fill": "Fill",
     "clear": "Clear",
-    "copy": "Copy assignment",
+    "rollback": "Rollback",
     "save_raw": "Save, `RawCodec`",
     "load_raw": "Load, `RawCodec`",
     "sort_random": "Sort, random keys",
     "sort_1_changed": "Sort, 1% of keys changed",
-    "y_sorted_frame": "Move all, sort, walk",
+    "y_sorted_frame": "Move all, sort, draw",
 }
 CONTAINERS = {
     "stable": "StableList",
@@ -34,17 +41,40 @@ CONTAINERS = {
     "pmr_list": "`pmr::list`",
     "intrusive": "intrusive list",
     "table_vector": "table vector",
+    "bare_vector": "bare vector",
+    "keyed_vector": "keyed vector",
     "plain_vector": "plain vector",
     "indexed_vector": "indexed vector",
     "colony": "`plf::colony`",
+    "entt": "EnTT",
     "memcpy": "`memcpy`",
     "uncached": "cache off",
+    "range_for": "our range-for",
+    "remove_if": "`remove_if`",
+    "erase_loop": "our `erase(it)` loop",
     "by_key": "`sort_by_key`",
     "inline": "`Inline`",
     "paged": "`Paged`",
     "stable_16_bit": "16-bit",
     "uncached_16_bit": "16-bit, cache off",
 }
+
+
+# The manual's one table: (workload, which of ours, rivals).
+MANUAL = [
+    ("bullets", "stable", ("list", "intrusive", "table_vector", "bare_vector")),
+    ("splitting", "stable", ("list", "bare_vector")),
+    ("frame_1_back", "stable", ("list", "intrusive", "table_vector")),
+    ("frame_10_middle", "stable", ("list", "table_vector")),
+    ("update", "stable", ("list", "bare_vector")),
+    ("y_sorted_frame", "by_key", ("list", "bare_vector", "keyed_vector")),
+    ("rollback", "stable", ("list", "bare_vector")),
+    ("churn", "stable", ("list", "pmr_list", "intrusive")),
+    ("look_up", "stable", ("entt", "indexed_vector")),
+    ("unordered_churn", "stable", ("entt", "colony")),
+    ("unordered_100", "stable", ("entt", "bare_vector")),
+    ("unordered_5", "stable", ("entt", "colony")),
+]
 
 
 def size_name(size):
@@ -64,10 +94,42 @@ def table(head, rows):
     return "\n".join("| " + " | ".join(row) + " |" for row in (head, ["---"] * len(head), *rows))
 
 
-def size_table(head, rows):
+def size_table(head, rows, sizes=SIZES):
     """Rows are (labels, a function from size to cell). Empty rows are left out."""
-    cells = [(labels, [cell(size) for size in SIZES]) for labels, cell in rows]
-    return table([*head, *map(size_name, SIZES)], [[*a, *b] for a, b in cells if any(b)])
+    cells = [(labels, [cell(size) for size in sizes]) for labels, cell in rows]
+    return table([*head, *map(size_name, sizes)], [[*a, *b] for a, b in cells if any(b)])
+
+
+def marked(value, floor=1):
+    return "" if value is None else rounded(value) if value >= floor else f"**{rounded(value)}**"
+
+
+def manual_table(results):
+    return size_table(("Work", "Rival"), [
+        ((WORKLOADS[work] if rival == rivals[0] else "", CONTAINERS[rival]),
+         lambda size, args=(work, rival, ours): marked(ratio(results, args[0], size, *args[1:])))
+        for work, ours, rivals in MANUAL for rival in rivals
+    ], GAME_SIZES)
+
+
+def baseline_table(results):
+    return size_table(("Work", "The other version's"), [
+        ((title, CONTAINERS[ours]), lambda size, work=work, ours=ours:
+         marked(ratio(results, work, size, ours + BASELINE, ours), BASELINE_FLOOR))
+        for work, title in WORKLOADS.items() for ours in OURS
+    ])
+
+
+def growth_table(results):
+    def cell(pattern, ours):
+        small, large = (results.get(f"{pattern}/{size}/{ours}") for size in COST_SIZES)
+        if not (small and large):
+            return ""
+        return rounded(large / small) if large / small <= COST_CEILING else f"**{rounded(large / small)}**"
+
+    patterns = sorted({case.split("/")[0] for case in results if case.startswith("cost_")})
+    return table(["Time at 10n / time at n", *(CONTAINERS[ours] for ours in OURS[:4])],
+                 [[pattern, *(cell(pattern, ours) for ours in OURS[:4])] for pattern in patterns])
 
 
 def targets_table(results):
@@ -77,7 +139,7 @@ def targets_table(results):
             if value is None or size not in target.floors:
                 return "" if value is None else rounded(value)
             floor = target.floors[size]
-            return f"{rounded(value)} ({floor:.2g})" if value >= floor else f"**{rounded(value)}** ({floor:.2g})"
+            return f"{rounded(value)} ({floor:.3g})" if value >= floor else f"**{rounded(value)}** ({floor:.3g})"
 
         variant = "" if target.ours == "stable" else f", {CONTAINERS[target.ours]}"
         return (WORKLOADS[target.workload] + variant, CONTAINERS[target.rival]), cell
@@ -95,11 +157,16 @@ def all_ratios_table(results):
         rows.append(((title, "*ns an element*"), ours))
         for rival in list(CONTAINERS)[1:]:
             def cell(size, workload=workload, rival=rival):
-                value = ratio(results, workload, size, rival)
-                return "" if value is None else rounded(value) if value >= 1 else f"**{rounded(value)}**"
+                return marked(ratio(results, workload, size, rival))
 
             rows.append((("", CONTAINERS[rival]), cell))
     return size_table(("Work", "Rival"), rows)
+
+
+def memory_table(results):
+    found = [c for c in CONTAINERS if f"memory/16384/{c}" in results]
+    return table(["", *(CONTAINERS[c] for c in found)],
+                 [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]])
 
 
 def costs_tables(results):
@@ -113,18 +180,15 @@ def costs_tables(results):
     def snapshot(part, title):
         return (title,), lambda size: f"{results.get(f'snapshot_bytes/{size}/{part}', 0):.0f}"
 
-    def across(title, prefix, unit):
-        found = [c for c in CONTAINERS if prefix + c in results]
-        return table(["", *(CONTAINERS[c] for c in found)],
-                     [[title, *(f"{results[prefix + c] / unit:.1f}" for c in found)]])
-
     return "\n\n".join((
-        across("Bytes a slot beyond `T`", "memory/16384/", 1),
+        memory_table(results),
         size_table(("Slowest call, µs",), map(slowest, ("stable", "table_vector"))),
         size_table(("`RawCodec` snapshot, bytes an element",), (
             snapshot("file", "The file"),
             snapshot("saving", "Allocated to save into a reused buffer"),
             snapshot("loading", "Allocated to load"),
         )),
-        across("Compiling a small program, ms", "compile/1/", 1e6),
+        table(["Compiling a small program", "ms"],
+              [[CONTAINERS[c], f"{results[f'compile/1/{c}'] / 1e6:.0f}"]
+               for c in CONTAINERS if f"compile/1/{c}" in results]),
     ))

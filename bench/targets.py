@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 KI = 1024
 SIZES = (128, KI, 16 * KI, 128 * KI, KI * KI)
+GAME_SIZES = SIZES[:4]
+COST_SIZES = (4000, 40000)
+COST_CEILING = 2  # for time at 10n / time at n; an O(n) call gives about 10
+BASELINE_FLOOR = 1 / 1.1
 
 
 class Target(NamedTuple):
@@ -13,32 +17,41 @@ class Target(NamedTuple):
     ours: str = "stable"
 
 
-def at(floor, sizes=SIZES):
+def at(floor, sizes=GAME_SIZES):
     return dict.fromkeys(sizes, floor)
 
 
 TARGETS = [
-    Target("frame_1_back", "list", dict(zip(SIZES, (1, 2, 5, 6, 8)))),
-    Target("frame_1_back", "table_vector", at(1)),
-    Target("frame_1_back", "intrusive", at(4, SIZES[2:])),
+    Target("update", "range_for", at(0.85)),
+    *(Target("bullets", "erase_loop", at(0.9), ours) for ours in ("stable", "remove_if")),
+    *(Target("bullets", "list", {128: 1.15}, ours) for ours in ("stable", "remove_if")),
+    Target("rollback", "bare_vector", dict(zip(SIZES, (0.6, 0.6, 0.45, 0.45)))),
+    Target("unordered_100", "bare_vector", at(0.75)),
+    *(Target(work, rival, at(floor)) for work in ("unordered_50", "unordered_5")
+      for rival, floor in (("bare_vector", 0.45), ("colony", 1))),
+    Target("y_sorted_frame", "bare_vector", at(1.3), ours="by_key"),
+    Target("y_sorted_frame", "stable", at(1), ours="by_key"),
+    Target("y_sorted_frame", "keyed_vector", at(0.8), ours="by_key"),
+    Target("y_sorted_frame", "table_vector", at(1.3), ours="by_key"),
+    Target("y_sorted_frame", "table_vector", at(1)),
+    Target("frame_1_back", "list", dict(zip(SIZES, (1.1, 2, 5, 6, 8)))),
+    Target("frame_1_back", "table_vector", at(1, SIZES) | {128: 1.1}),
+    Target("frame_1_back", "intrusive", at(4, SIZES[2:]) | {128: 1.1}),
     Target("frame_1_middle", "list", {128 * KI: 4}),
-    Target("frame_10_middle", "list", at(1)),
+    Target("frame_10_middle", "list", at(1, SIZES)),
     Target("range_for_aged", "list", at(6, SIZES[2:])),
-    Target("churn", "list", at(1.5)),
-    Target("for_each_aged", "table_vector", at(0.5, SIZES[:4])),
-    Target("look_up", "indexed_vector", at(0.5)),
+    Target("churn", "list", at(1.5, SIZES)),
+    Target("for_each_aged", "table_vector", at(0.5)),
+    Target("look_up", "indexed_vector", at(0.5, SIZES)),
     Target("frame_debug", "list", {KI: 1}),
     *(Target(work, "stable", at(1, SIZES[:3]), ours="inline") for work in ("frame_1_back", "churn")),
-    *(Target(work, "stable", at(1 / 1.3), ours="paged") for work in ("frame_1_back", "churn")),
-    Target("sort_random", "list", at(1.5, SIZES[:4])),
+    *(Target(work, "stable", at(1 / 1.3, SIZES), ours="paged") for work in ("frame_1_back", "churn")),
+    Target("sort_random", "list", at(1.5)),
     Target("sort_random", "list", at(4, SIZES[1:4]), ours="by_key"),
-    Target("sort_1_changed", "list", at(8, SIZES[:4])),
-    Target("sort_1_changed", "list", at(8, SIZES[:4]), ours="by_key"),
-    Target("y_sorted_frame", "table_vector", at(1, SIZES[:4])),
-    Target("y_sorted_frame", "table_vector", at(1, SIZES[:4]), ours="by_key"),
-    Target("copy", "memcpy", {16 * KI: 0.5}),
-    Target("save_raw", "memcpy", {16 * KI: 0.1}),
-    Target("load_raw", "memcpy", {16 * KI: 0.1}),
+    Target("sort_1_changed", "list", at(8)),
+    Target("sort_1_changed", "list", at(8), ours="by_key"),
+    # A tenth of a memcpy of the whole list, 53 bytes an element; the snapshot has 40.
+    *(Target(work, "memcpy", {16 * KI: 0.1 * 40 / 53}) for work in ("save_raw", "load_raw")),
 ]
 
 

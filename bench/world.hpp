@@ -111,4 +111,20 @@ struct World {
     std::size_t owed = 0;
 };
 
+/// The objects of an aged world, in its order, in a container that gives no handles.
+template <class Container, class Model>
+struct BareWorld {
+    BareWorld(std::size_t count, Age age) : size(count), container(count) {
+        const World<Model> model(count, age);
+        for (const auto& value : model.container.values) {
+            container.push_back(value);
+        }
+        random = model.random;
+    }
+
+    std::size_t size;
+    Container container;
+    Random random;
+};
+
 #endif // BENCH_WORLD_HPP

@@ -35,6 +35,12 @@ need_program() {
     }
 }
 
+# conda_install NAME PACKAGE: puts a conda-forge package in build/conda/NAME. Fails without micromamba.
+conda_install() {
+    [[ -d build/conda/$1/conda-meta ]] || { command -v micromamba >/dev/null &&
+        micromamba create --yes --quiet --prefix "$PWD/build/conda/$1" --channel conda-forge "$2"; }
+}
+
 has_header() {
     echo "#include <$1>" | "${CXX:-c++}" -std=c++17 -x c++ -E - >/dev/null 2>&1
 }
