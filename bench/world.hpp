@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 struct Particle {
@@ -64,6 +65,9 @@ struct World {
     }
 
     Value spawn() {
+        if constexpr (std::is_same_v<Value, Sprite>) {
+            return {++last_id, 0, 0, 0, 0, 0, 1, 0};
+        }
         Value value{};
         value.id = ++last_id;
         return value;

@@ -326,6 +326,9 @@ struct Gap {
     Index next;
 };
 
+/// Stands for the gap after the back, where most elements are added.
+struct AtBack {};
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LINK_HPP
@@ -494,7 +497,7 @@ public:
         ++size_;
     }
 
-    /// Unlinks a linked slot. Its record is then the caller's to write. O(1).
+    /// Unlinks a linked slot. Its record stays as it was, for the caller to write. O(1).
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
         const Gap<Index> gap{prev(slot), next(slot)};
         set_next(gap.prev, gap.next);
@@ -841,20 +844,29 @@ public:
         }
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void on_link(Index slot) noexcept {
-        stamps_[slot] = clock_;
-        time_is_taken_ = true;
+    STABLE_LIST_DETAIL_INLINE void on_link(Index slot) noexcept {
         for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            stamps_[slot] = clock_;
+            time_is_taken_ = true;
             mark->edited = mark->stamped = true;
         }
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void on_unlink(Index slot, Gap<Index> left) noexcept {
+    /// For a slot that has just left `chain`, and still has its links.
+    template <class Order>
+    STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, const Order& chain) noexcept {
         for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
             mark->edited = true;
             if (mark->current == slot) {
-                mark->current = mark->retreat_ == Direction::forward ? left.next : left.prev;
+                mark->current = chain.after(slot, mark->retreat_);
             }
+        }
+    }
+
+    /// For when the cache's entries have moved.
+    void alert_all() noexcept {
+        for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer_) {
+            mark->edited = true;
         }
     }
 
@@ -949,6 +961,7 @@ public:
     void copy_from(const NoOrderCache& /*other*/, const Order& /*chain*/,
                    std::size_t /*used*/) noexcept {}
     void abandon() noexcept {}
+    static constexpr bool patched() noexcept { return false; }
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
@@ -1232,19 +1245,21 @@ public:
         health_.set(CacheState::stale);
     }
 
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool patched() const noexcept {
+        return health_.patched();
+    }
     STABLE_LIST_DETAIL_INLINE void on_link(Index slot, Gap<Index> gap) noexcept {
-        if (!health_.patched()) {
+        if (!patched()) {
             return;
         }
         if (gap.next == none && length_ < none && (gap.prev == none || cached(gap.prev))) {
             append(slot);
         } else {
-            patch_in(slot, gap);
+            patch_in(slot, gap.prev, gap.next);
         }
     }
-
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot) noexcept {
-        if (health_.patched() && cached(slot)) {
+        if (patched() && cached(slot)) {
             entries_[positions_[slot]] = tombstone;
             wear();
         }
@@ -1305,13 +1320,15 @@ public:
         return {at.slot, at.entry, epoch_};
     }
 
-    /// Steps along the array, or returns false if only the chain knows the way in O(1).
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool knows(const Cursor<Index>& cursor) const noexcept {
+        return !STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_);
+    }
+
+    /// Steps a cursor that it `knows` along the array, or returns false if only the chain knows the
+    /// way in O(1).
     template <Direction Way, class Warm>
     STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor,
                                             const Warm& warm) const noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
-            return false;
-        }
         STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
         constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
         Index entry = *(cursor.entry += stride);
@@ -1385,15 +1402,15 @@ private:
         entries_[++length_] = detour;
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void patch_in(Index slot, Gap<Index> gap) noexcept {
-        if (gap.next == none && length_ + 1 < none) {
+    STABLE_LIST_DETAIL_OUTLINE void patch_in(Index slot, Index prev, Index next) noexcept {
+        if (next == none && length_ + 1 < none) {
             ++length_; // the old guard stays, as the detour to the uncached slots before this one
             append(slot);
         } else {
             positions_[slot] = none;
-            if (gap.prev != none && gap.next != none && cached(gap.prev) && cached(gap.next)) {
-                entries_[positions_[gap.next]] = detour;
-                positions_[gap.next] = none;
+            if (prev != none && next != none && cached(prev) && cached(next)) {
+                entries_[positions_[next]] = detour;
+                positions_[next] = none;
             }
         }
         has_detours_ = true;
@@ -1634,13 +1651,14 @@ public:
 
     /// Frees a slot in transit, or retires it if its generations are used up.
     void release(Index slot) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(
-                Rules::exhausted(static_cast<Generation>(links_[slot].prev)))) {
-            ++tally_.retired;
-        } else {
-            links_[slot].next = std::exchange(tally_.top, slot);
-            --tally_.taken;
-        }
+        links_[slot].next = tally_.give_back(slot, static_cast<Generation>(links_[slot].prev));
+    }
+
+    /// `deactivate` and `release` at once, for a live slot of generation `last`.
+    STABLE_LIST_DETAIL_INLINE void discard(Index slot, Generation last) noexcept {
+        links_[slot].next = tally_.give_back(slot, last);
+        generations_[slot] = 0;
+        links_[slot].prev = last;
     }
 
     /// For a copy, in which nobody will finish what was in transit. `live` slots are not. O(used).
@@ -1655,18 +1673,16 @@ public:
 
     /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
     void release_all() noexcept {
-        SlotPool pool = *this; // a local, which the stores to the arrays cannot alias
-        pool.tally_.top = none;
-        pool.tally_.taken = used();
+        Tally tally{used(), used(), tally_.retired, none}; // the arrays cannot alias a local
         for (auto slot = static_cast<Index>(used()); slot-- != 0;) {
-            if (pool.generation(slot) != 0) {
-                pool.deactivate(slot);
-            } else if (pool.alone(slot)) {
+            if (generations_[slot] == 0 && alone(slot)) {
                 continue; // retired, or held by a constructor or destructor further up the stack
             }
-            pool.release(slot);
+            const Generation last = last_generation(slot);
+            generations_[slot] = 0;
+            links_[slot] = {tally.give_back(slot, last), last};
         }
-        tally_ = pool.tally_;
+        tally_ = tally;
     }
 
     /// Whether both have the same handles and links, and so will issue the same ones from now on.
@@ -1700,6 +1716,16 @@ private:
         std::size_t taken = 0; // used slots that are not on the free stack
         Index retired = 0;
         Index top = none;
+
+        /// Frees or retires a slot that issued `last`, and returns the `next` for its record.
+        STABLE_LIST_DETAIL_INLINE Index give_back(Index slot, Generation last) noexcept {
+            if (STABLE_LIST_DETAIL_RARELY(Rules::exhausted(last))) {
+                ++retired;
+                return slot;
+            }
+            --taken;
+            return std::exchange(top, slot);
+        }
     };
 
     Record* links_ = nullptr;
@@ -1782,6 +1808,7 @@ public:
         const Ledger old = *this;
         bind(records, capacity);
         copy_records_from(old);
+        walks_.alert_all();
     }
 
     /// Takes the state of `other`, but not its walks. A slot in transit there is free here.
@@ -1810,10 +1837,7 @@ public:
         chain_.assign(layout.order.data(), layout.order.size());
         cache_.assign(layout.order.data(), layout.order.size());
         detached_ = static_cast<Index>(layout.detached.size());
-        const auto let_go = [&](Index slot) {
-            pool_.deactivate(slot);
-            pool_.release(slot);
-        };
+        const auto let_go = [&](Index slot) { pool_.discard(slot, generation(slot)); };
         for (std::size_t depth = layout.free_stack.size(); depth != 0; --depth) {
             let_go(layout.free_stack[depth - 1]);
         }
@@ -1826,7 +1850,7 @@ public:
 
     /// Frees every live slot at once. Their values must need no more destroying.
     STABLE_LIST_DETAIL_OUTLINE void clear() noexcept {
-        ++changes_;
+        changes_ = changes() + 1;
         walks_.end_all();
         occupancy_.clear(used());
         pool_.release_all();
@@ -1873,7 +1897,7 @@ public:
     }
     /// A number that changes whenever the order does, or the records move.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t changes() const noexcept {
-        return changes_;
+        return changes_ + size(); // so that a link need count nothing
     }
 
     // One slot, which must be used.
@@ -1914,19 +1938,20 @@ public:
 
     // A slot's life: acquire, admit, expel, release. A failed add leaves out the middle two.
 
-    /// Takes the slot freed last, else the lowest unused one. One must be available.
-    STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept {
-        if (pool_.first_free() == none) {
-            const Index slot = pool_.open_slot();
-            occupancy_.open(slot);
-            walks_.open(slot, slot + std::size_t{1});
-        }
-        return pool_.acquire();
+    /// Puts the lowest unused slot, of which there must be one, on the empty free stack.
+    STABLE_LIST_DETAIL_INLINE void open_slot() noexcept {
+        const Index slot = pool_.open_slot();
+        occupancy_.open(slot);
+        walks_.open(slot, slot + std::size_t{1});
     }
-    STABLE_LIST_DETAIL_INLINE void admit(Ticket ticket, Gap<Index> gap) noexcept {
-        pool_.activate(ticket);
-        occupancy_.flip(ticket.slot);
-        link(ticket.slot, gap);
+    /// Takes the top of the free stack.
+    STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept { return pool_.acquire(); }
+    // Out of line, so that an add is small enough to inline, and its value is built in place.
+    STABLE_LIST_DETAIL_OUTLINE void admit(Ticket ticket, Gap<Index> gap) noexcept {
+        activate_in(ticket, gap);
+    }
+    STABLE_LIST_DETAIL_OUTLINE void admit(Ticket ticket, AtBack /*unused*/) noexcept {
+        activate_in(ticket, gap_before(none));
     }
     STABLE_LIST_DETAIL_INLINE void expel(Index slot) noexcept {
         lift(slot);
@@ -1934,6 +1959,13 @@ public:
         occupancy_.flip(slot);
     }
     STABLE_LIST_DETAIL_INLINE void release(Index slot) noexcept { pool_.release(slot); }
+    /// `expel` and `release` at once, for when no destructor runs between them.
+    STABLE_LIST_DETAIL_INLINE void discard(Index slot) noexcept {
+        const Generation last = generation(slot);
+        lift(slot);
+        pool_.discard(slot, last);
+        occupancy_.flip(slot);
+    }
 
     // The order.
 
@@ -2003,7 +2035,10 @@ public:
         }
     }
 
-    void optimize() noexcept { cache_.refresh(chain_); }
+    void optimize() noexcept {
+        cache_.refresh(chain_);
+        walks_.alert_all();
+    }
 
     // Walking.
 
@@ -2018,12 +2053,13 @@ public:
     }
 
     /// One step, along the array if it can. Returns false at the end. It may call
-    /// `warm.prefetch(slot)` for a slot that lies ahead.
-    template <Direction Way, class Warm>
+    /// `warm.prefetch(slot)` for a slot that lies ahead. `Unedited` vouches that nothing has
+    /// happened to the list since the last step.
+    template <Direction Way, bool Unedited = false, class Warm>
     STABLE_LIST_DETAIL_INLINE bool step(Cursor<Index>& cursor,
                                         [[maybe_unused]] const Warm& warm) const noexcept {
         if constexpr (Cached) {
-            if (cache_.template try_step<Way>(cursor, warm)) {
+            if ((Unedited || cache_.knows(cursor)) && cache_.template try_step<Way>(cursor, warm)) {
                 return true;
             }
             cursor = cache_.cursor_at(place_after<Way>(cursor.slot));
@@ -2043,7 +2079,11 @@ public:
         return {walks_, none, detail::opposite(way)};
     }
     void begin_walk(Mark& walk) noexcept { walks_.begin(walk, used()); }
-    void end_walk() noexcept { cache_.review(); }
+    void end_walk() noexcept {
+        if (walks_.depth() == 1) {
+            cache_.review();
+        }
+    }
 
     /// `step`, for a walk whose callback has edited the list.
     template <Direction Way, class Warm>
@@ -2098,31 +2138,48 @@ private:
     }
 
     void copy_records_from(const Ledger& other) noexcept {
-        ++changes_;
+        changes_ = changes() + 1;
         occupancy_.copy_from(other.occupancy_, other.used());
         pool_.copy_from(other.pool_);
         cache_.copy_from(other.cache_, other.chain_, other.used());
     }
 
+    STABLE_LIST_DETAIL_INLINE void activate_in(Ticket ticket, Gap<Index> gap) noexcept {
+        pool_.activate(ticket);
+        occupancy_.flip(ticket.slot);
+        link(ticket.slot, gap);
+    }
+
     void note_exchange(Ledger& other) noexcept {
-        changes_ = other.changes_ = (changes_ > other.changes_ ? changes_ : other.changes_) + 1;
+        changes_ = other.changes_ =
+            (changes_ > other.changes_ ? changes_ : other.changes_) + size() + other.size() + 1;
+    }
+
+    /// Whether the cache or a walk must hear of an edit. That work is out of line.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool watched() const noexcept {
+        return cache_.patched() || walks_.has_marks();
     }
 
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
-        ++changes_;
         chain_.link(slot, gap);
-        if (STABLE_LIST_DETAIL_RARELY(walks_.has_marks())) {
-            walks_.on_link(slot);
+        if (watched()) {
+            report_link(slot);
         }
-        cache_.on_link(slot, gap);
+    }
+    STABLE_LIST_DETAIL_OUTLINE void report_link(Index slot) noexcept {
+        walks_.on_link(slot);
+        cache_.on_link(slot, {chain_.prev(slot), chain_.next(slot)});
     }
 
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
-        ++changes_;
-        if (STABLE_LIST_DETAIL_RARELY(walks_.has_marks())) {
-            walks_.on_unlink(slot, {chain_.prev(slot), chain_.next(slot)});
-        }
+        changes_ += 2;
         chain_.unlink(slot);
+        if (watched()) {
+            report_unlink(slot);
+        }
+    }
+    STABLE_LIST_DETAIL_OUTLINE void report_unlink(Index slot) noexcept {
+        walks_.on_unlink(slot, chain_);
         cache_.on_unlink(slot);
     }
 
@@ -2598,7 +2655,7 @@ public:
                                                                     : none;
     }
 
-    /// Takes a slot, which must be available, runs `build(address, handle)`, then links the slot
+    /// Takes the top of the free stack, runs `build(address, handle)`, then links the slot
     /// into `find_gap()`. The gap is found last because `build` may edit the list.
     template <class Build, class FindGap>
     STABLE_LIST_DETAIL_INLINE HandleType add(Build build, FindGap find_gap) {
@@ -2611,7 +2668,7 @@ public:
         });
         build(place, added);
         Rollback destroy_value([&] { Traits::destroy(allocator, place); });
-        const Gap<Index> gap = find_gap();
+        const auto gap = find_gap();
         destroy_value.cancel();
         free_slot.cancel();
         ledger.admit(ticket, gap);
@@ -2619,9 +2676,14 @@ public:
     }
 
     STABLE_LIST_DETAIL_INLINE void erase(Index slot) noexcept {
-        ledger.expel(slot);
-        destroy(slot);
-        ledger.release(slot);
+        if constexpr (detail::destroys_trivially<Allocator, Value>()) {
+            destroy(slot);
+            ledger.discard(slot);
+        } else {
+            ledger.expel(slot);
+            destroy(slot);
+            ledger.release(slot);
+        }
     }
 
     /// Erases, and returns the next slot that the destructor left in the order.
@@ -3069,6 +3131,15 @@ STABLE_LIST_DETAIL_OUTLINE void make_room(Elements<Parts>& elements, const char*
     }
 }
 
+/// Puts a slot on the empty free stack, or throws `length_error`.
+template <class Parts>
+STABLE_LIST_DETAIL_OUTLINE void supply_slot(Elements<Parts>& elements, const char* call) {
+    if (STABLE_LIST_DETAIL_RARELY(elements.ledger.available() == 0)) {
+        detail::make_room(elements, call, 1);
+    }
+    elements.ledger.open_slot();
+}
+
 template <class Parts>
 void reserve(Elements<Parts>& elements, std::size_t capacity) {
     using StorageType = typename Parts::StorageType;
@@ -3426,11 +3497,13 @@ namespace stable_list::detail {
 /// Calls `function(value)` or `function(handle, value)`, whichever it takes.
 template <class Value, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
-                                                      typename Owner::Index slot) {
+                                                      std::size_t slot) {
     using HandleType = typename Owner::HandleType;
     Value& value = owner.value(slot);
     if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(slot, owner.ledger.generation(slot)), value);
+        return function(HandleType::from_parts(static_cast<typename Owner::Index>(slot),
+                                               owner.ledger.generation(slot)),
+                        value);
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         return function(value);
     } else {
@@ -3450,7 +3523,7 @@ struct SlotVisitor {
         owner.prefetch(slot);
     }
 
-    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
+    STABLE_LIST_DETAIL_INLINE bool operator()(std::size_t slot) const {
         using Result = decltype(detail::call_on_slot<Value>(owner, function, slot));
         using Walk = typename Owner::WalkType;
         if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
@@ -3851,7 +3924,7 @@ STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename Ledge
         if (STABLE_LIST_DETAIL_RARELY(mark.edited)) {
             more = !mark.ended && ledger.template step_past_edits<Way>(cursor, mark, visit);
         } else {
-            more = ledger.template step<Way>(cursor, visit);
+            more = ledger.template step<Way, true>(cursor, visit);
         }
     }
     if (mark.list_exists()) {
@@ -3862,12 +3935,27 @@ STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename Ledge
 /// The live slots, detached ones too, by index. `visit` may erase.
 template <class LedgerType, class Visit>
 STABLE_LIST_DETAIL_HOT_LOOP void walk_unordered(const LedgerType& ledger, Visit visit) {
-    using Index = typename LedgerType::Index;
     for (std::size_t first = 0, used = ledger.used(); first < used; first += word_bits) {
-        for (Word left = ledger.live_bits(first); left != 0;
-             left &= (left - 1) & ledger.live_bits(first)) {
-            if (!visit(static_cast<Index>(first + detail::lowest_one(left)))) {
+        Word live = ledger.live_bits(first);
+        Word left = live;
+        if (live == ~Word{0}) { // a plain count, until something is erased
+            std::size_t done = 0;
+            do {
+                if (!visit(first + done)) {
+                    return;
+                }
+            } while (++done != word_bits && ledger.live_bits(first) == live);
+            live = ledger.live_bits(first);
+            left = done == word_bits ? 0 : live >> done << done;
+        }
+        while (left != 0) {
+            if (!visit(first + detail::lowest_one(left))) {
                 return;
+            }
+            left &= left - 1;
+            if (STABLE_LIST_DETAIL_RARELY(ledger.live_bits(first) != live)) {
+                live = ledger.live_bits(first);
+                left &= live;
             }
         }
     }
@@ -4201,8 +4289,8 @@ public:
             detail::construct_from_result(elements_.allocator, place,
                                           [&]() -> T { return make(added); });
         };
-        expect_room("push_back_with");
-        return elements_.add(build, [this] { return ledger().gap_before(none); });
+        find_free_slot("push_back_with");
+        return elements_.add(build, [] { return detail::AtBack{}; });
     }
 
     // Add if there is room. A full list gives null, and leaves the arguments untouched.
@@ -4616,9 +4704,9 @@ private:
         return true;
     }
 
-    STABLE_LIST_DETAIL_INLINE void expect_room(const char* call) {
-        if (STABLE_LIST_DETAIL_RARELY(available() == 0)) {
-            detail::make_room(elements_, call, 1);
+    STABLE_LIST_DETAIL_INLINE void find_free_slot(const char* call) {
+        if (ledger().first_free() == none) {
+            detail::supply_slot(elements_, call);
         }
     }
     template <class FindGap, class... Args>
@@ -4626,12 +4714,12 @@ private:
         const auto build = [&](T* place, handle_type /*added*/) {
             detail::construct(elements_.allocator, place, std::forward<Args>(args)...);
         };
-        expect_room(call);
+        find_free_slot(call);
         return elements_.add(build, find_gap);
     }
     template <class... Args>
     STABLE_LIST_DETAIL_INLINE handle_type add_at_back(const char* call, Args&&... args) {
-        const auto find_gap = [this] { return ledger().gap_before(none); };
+        const auto find_gap = [] { return detail::AtBack{}; };
         return add(call, find_gap, std::forward<Args>(args)...);
     }
     template <class... Args>

@@ -31,6 +31,9 @@ struct Gap {
     Index next;
 };
 
+/// Stands for the gap after the back, where most elements are added.
+struct AtBack {};
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LINK_HPP

@@ -20,6 +20,7 @@ public:
     void copy_from(const NoOrderCache& /*other*/, const Order& /*chain*/,
                    std::size_t /*used*/) noexcept {}
     void abandon() noexcept {}
+    static constexpr bool patched() noexcept { return false; }
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}

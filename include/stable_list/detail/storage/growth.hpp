@@ -41,6 +41,15 @@ STABLE_LIST_DETAIL_OUTLINE void make_room(Elements<Parts>& elements, const char*
     }
 }
 
+/// Puts a slot on the empty free stack, or throws `length_error`.
+template <class Parts>
+STABLE_LIST_DETAIL_OUTLINE void supply_slot(Elements<Parts>& elements, const char* call) {
+    if (STABLE_LIST_DETAIL_RARELY(elements.ledger.available() == 0)) {
+        detail::make_room(elements, call, 1);
+    }
+    elements.ledger.open_slot();
+}
+
 template <class Parts>
 void reserve(Elements<Parts>& elements, std::size_t capacity) {
     using StorageType = typename Parts::StorageType;

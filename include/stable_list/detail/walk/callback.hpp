@@ -11,11 +11,13 @@ namespace stable_list::detail {
 /// Calls `function(value)` or `function(handle, value)`, whichever it takes.
 template <class Value, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
-                                                      typename Owner::Index slot) {
+                                                      std::size_t slot) {
     using HandleType = typename Owner::HandleType;
     Value& value = owner.value(slot);
     if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(slot, owner.ledger.generation(slot)), value);
+        return function(HandleType::from_parts(static_cast<typename Owner::Index>(slot),
+                                               owner.ledger.generation(slot)),
+                        value);
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         return function(value);
     } else {
@@ -35,7 +37,7 @@ struct SlotVisitor {
         owner.prefetch(slot);
     }
 
-    STABLE_LIST_DETAIL_INLINE bool operator()(typename Owner::Index slot) const {
+    STABLE_LIST_DETAIL_INLINE bool operator()(std::size_t slot) const {
         using Result = decltype(detail::call_on_slot<Value>(owner, function, slot));
         using Walk = typename Owner::WalkType;
         if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {

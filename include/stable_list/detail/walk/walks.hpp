@@ -39,7 +39,7 @@ STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename Ledge
         if (STABLE_LIST_DETAIL_RARELY(mark.edited)) {
             more = !mark.ended && ledger.template step_past_edits<Way>(cursor, mark, visit);
         } else {
-            more = ledger.template step<Way>(cursor, visit);
+            more = ledger.template step<Way, true>(cursor, visit);
         }
     }
     if (mark.list_exists()) {
@@ -50,12 +50,27 @@ STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename Ledge
 /// The live slots, detached ones too, by index. `visit` may erase.
 template <class LedgerType, class Visit>
 STABLE_LIST_DETAIL_HOT_LOOP void walk_unordered(const LedgerType& ledger, Visit visit) {
-    using Index = typename LedgerType::Index;
     for (std::size_t first = 0, used = ledger.used(); first < used; first += word_bits) {
-        for (Word left = ledger.live_bits(first); left != 0;
-             left &= (left - 1) & ledger.live_bits(first)) {
-            if (!visit(static_cast<Index>(first + detail::lowest_one(left)))) {
+        Word live = ledger.live_bits(first);
+        Word left = live;
+        if (live == ~Word{0}) { // a plain count, until something is erased
+            std::size_t done = 0;
+            do {
+                if (!visit(first + done)) {
+                    return;
+                }
+            } while (++done != word_bits && ledger.live_bits(first) == live);
+            live = ledger.live_bits(first);
+            left = done == word_bits ? 0 : live >> done << done;
+        }
+        while (left != 0) {
+            if (!visit(first + detail::lowest_one(left))) {
                 return;
+            }
+            left &= left - 1;
+            if (STABLE_LIST_DETAIL_RARELY(ledger.live_bits(first) != live)) {
+                live = ledger.live_bits(first);
+                left &= live;
             }
         }
     }
