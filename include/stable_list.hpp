@@ -30,267 +30,6 @@ SOFTWARE.
 #ifndef STABLE_LIST_HPP
 #define STABLE_LIST_HPP
 
-// ======== stable_list/detail/support/compiler.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
-
-// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member it
-// would break calls through a pointer, and from a function built for another CPU.
-// OUTLINE keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so
-// that the loop can keep what it has loaded in registers.
-#if defined(__GNUC__) || defined(__clang__)
-#define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
-#define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
-#define STABLE_LIST_DETAIL_READS_ONLY __attribute__((noinline, pure))
-#define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
-#define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
-#define STABLE_LIST_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
-#elif defined(_MSC_VER)
-#define STABLE_LIST_DETAIL_INLINE __forceinline
-#define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
-#define STABLE_LIST_DETAIL_READS_ONLY __declspec(noinline)
-#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
-#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
-#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
-#else
-#define STABLE_LIST_DETAIL_INLINE inline
-#define STABLE_LIST_DETAIL_OUTLINE
-#define STABLE_LIST_DETAIL_READS_ONLY
-#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
-#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
-#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
-#endif
-
-// HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
-// inlined code would still copy every argument to the stack. The user's code stays unoptimised.
-// HOT_LOOP is the same for a loop in `detail`, which an optimised build must inline.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
-#define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
-#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_HOT
-#else
-#define STABLE_LIST_DETAIL_HOT inline
-#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_INLINE
-#endif
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
-
-// ======== stable_list/detail/support/memory.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-
-// Arrays of plain records in raw memory.
-
-namespace stable_list::detail {
-
-constexpr std::size_t round_up(std::size_t number, std::size_t multiple) noexcept {
-    return (number + multiple - 1) / multiple * multiple;
-}
-
-inline std::uintptr_t address_of(const void* pointer) noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-}
-
-template <class Record>
-STABLE_LIST_DETAIL_INLINE Record* array_at(void* bytes) noexcept {
-    return static_cast<Record*>(bytes);
-}
-
-/// `memcpy` by element count. The pointers may be null when the count is 0.
-template <class Record>
-void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
-    if (count != 0) {
-        std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Record));
-    }
-}
-
-/// Exchanges the `a_count` written records of one array for the `b_count` of another.
-template <class Record>
-void swap_records(Record* a, std::size_t a_count, Record* b, std::size_t b_count) noexcept {
-    const std::size_t common = a_count < b_count ? a_count : b_count;
-    for (std::size_t i = 0; i < common; ++i) {
-        const Record held = a[i];
-        a[i] = b[i];
-        b[i] = held;
-    }
-    detail::copy_records(b + common, a + common, a_count - common);
-    detail::copy_records(a + common, b + common, b_count - common);
-}
-
-/// The index of the element that `pointer` lies in. It is huge if that is before the array.
-template <class T>
-std::size_t offset_in_array(const T* array, const void* pointer) noexcept {
-    return (detail::address_of(pointer) - detail::address_of(array)) / sizeof(T);
-}
-
-/// By integer arithmetic, because `index` may lie outside the array.
-template <class T>
-STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t index) noexcept {
-    STABLE_LIST_DETAIL_PREFETCH(
-        reinterpret_cast<const void*>(detail::address_of(array) + index * sizeof(T)));
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
-
-// ======== stable_list/detail/sort/sort_space.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-#define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-
-#include <cstddef>
-
-namespace stable_list::detail {
-
-/// The order cache's arrays, on loan to a sort.
-template <class Index>
-struct SortSpace {
-    Index* order;
-    std::size_t count;
-    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
-    Index* spare;
-    std::size_t spare_count;
-};
-
-/// Positions [first, last).
-struct Span {
-    std::size_t first;
-    std::size_t last;
-
-    void include(std::size_t position) noexcept {
-        first = position < first ? position : first;
-        last = position < last ? last : position + 1;
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-
-// ======== stable_list/detail/sort/array_sort.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-
-#include <cstddef>
-#include <cstring>
-
-// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
-// comparison is inconsistent; these bound every loop by position, so they always give a
-// permutation.
-
-namespace stable_list::detail {
-
-/// How many leading slots of the array satisfy `holds`, by bisection.
-template <class Index, class Holds>
-std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
-    std::size_t low = 0;
-    for (; count != 0; count /= 2) {
-        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
-    }
-    return low;
-}
-
-template <class Index, class Before>
-void insertion_sort(Index* order, std::size_t count, const Before& before) {
-    for (std::size_t i = 1; i < count; ++i) {
-        const Index slot = order[i];
-        std::size_t hole = i;
-        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
-            order[hole] = order[hole - 1];
-        }
-        order[hole] = slot;
-    }
-}
-
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`.
-template <class Index, class Before>
-void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
-    if (count <= 32) {
-        return detail::insertion_sort(order, count, before);
-    }
-    Index* right = order + count / 2;
-    const Index* const right_end = order + count;
-    detail::merge_sort(order, scratch, count / 2, before);
-    detail::merge_sort(right, scratch, count - count / 2, before);
-
-    Index* out = order + detail::leading_count(order, count / 2,
-                                               [&](Index i) { return !before(*right, i); });
-    const Index* left = scratch;
-    const Index* const left_end = scratch + (right - out);
-    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
-    while (left != left_end && right != right_end) {
-        *out++ = before(*right, *left) ? *right++ : *left++;
-    }
-    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
-}
-
-/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
-template <class Index, class Before>
-Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
-    const auto stably_before = [&](Index a, Index b) {
-        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
-    };
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
-
-    Span changed{space.count, 0};
-    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
-        const Index misfit = space.spare[misfit_count - 1];
-        const std::size_t place = detail::leading_count(
-            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
-        std::memmove(space.order + place + misfit_count, space.order + place,
-                     (kept - place) * sizeof(Index));
-        space.order[place + misfit_count - 1] = misfit;
-        changed.include(place + misfit_count - 1);
-        changed.include(space.positions[misfit]);
-        kept = place;
-    }
-    return changed;
-}
-
-/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and sets
-/// `changed`. Otherwise it returns false and leaves the order as it was.
-template <class Index, class Before>
-bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, Span& changed) {
-    Index* const order = space.order;
-    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
-    const std::size_t by_share = 16 + space.count / 8;
-    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
-    std::size_t kept = 1;
-    std::size_t misfit_count = 0;
-    for (std::size_t i = 1, count = space.count; i < count; ++i) {
-        const Index slot = order[i];
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
-            order[kept++] = slot;
-        } else if (misfit_count + 2 <= most) {
-            // Either of the two may be the one that moved, so both go.
-            space.spare[misfit_count++] = order[--kept];
-            space.spare[misfit_count++] = slot;
-        } else {
-            while (kept-- != 0) {
-                order[space.positions[order[kept]]] = order[kept];
-            }
-            while (misfit_count-- != 0) {
-                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
-            }
-            return false;
-        }
-    }
-    changed = detail::merge_misfits(space, misfit_count, before);
-    return true;
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
-
 // ======== stable_list/detail/slots/link.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SLOTS_LINK_HPP
@@ -425,6 +164,91 @@ void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SORT_CHAIN_SORT_HPP
+
+// ======== stable_list/detail/sort/sort_space.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+/// The order cache's arrays, on loan to a sort.
+template <class Index>
+struct SortSpace {
+    Index* order;
+    std::size_t count;
+    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
+    Index* spare;
+    std::size_t spare_count;
+
+    void record_positions(Span span) const noexcept {
+        for (std::size_t position = span.first; position < span.last; ++position) {
+            positions[order[position]] = static_cast<Index>(position);
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+
+// ======== stable_list/detail/support/compiler.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
+
+// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member it
+// would break calls through a pointer, and from a function built for another CPU.
+// OUTLINE keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so
+// that the loop can keep what it has loaded in registers.
+#if defined(__GNUC__) || defined(__clang__)
+#define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
+#define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
+#define STABLE_LIST_DETAIL_READS_ONLY __attribute__((noinline, pure))
+#define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define STABLE_LIST_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+#elif defined(_MSC_VER)
+#define STABLE_LIST_DETAIL_INLINE __forceinline
+#define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
+#define STABLE_LIST_DETAIL_READS_ONLY __declspec(noinline)
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
+#else
+#define STABLE_LIST_DETAIL_INLINE inline
+#define STABLE_LIST_DETAIL_OUTLINE
+#define STABLE_LIST_DETAIL_READS_ONLY
+#define STABLE_LIST_DETAIL_RARELY(condition) (condition)
+#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
+#endif
+
+// HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
+// inlined code would still copy every argument to the stack. The user's code stays unoptimised.
+// HOT_LOOP is the same for a loop in `detail`, which an optimised build must inline.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
+#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_HOT
+#else
+#define STABLE_LIST_DETAIL_HOT inline
+#define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_INLINE
+#endif
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
 // ======== stable_list/detail/slots/chain.hpp ========
 
@@ -625,6 +449,10 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// Walks prefetch from this length on. Below it, the values fit in a core's own caches.
+inline constexpr std::size_t look_from_length = 32768;
+inline constexpr std::size_t look_distance = 96;
+
 /// For a walk that has nothing to load ahead.
 struct Cold {
     void prefetch(std::size_t /*slot*/) const noexcept {}
@@ -735,6 +563,70 @@ namespace stable_list::detail {
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
+
+// ======== stable_list/detail/support/memory.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// Arrays of plain records in raw memory.
+
+namespace stable_list::detail {
+
+constexpr std::size_t round_up(std::size_t number, std::size_t multiple) noexcept {
+    return (number + multiple - 1) / multiple * multiple;
+}
+
+inline std::uintptr_t address_of(const void* pointer) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+template <class Record>
+STABLE_LIST_DETAIL_INLINE Record* array_at(void* bytes) noexcept {
+    return static_cast<Record*>(bytes);
+}
+
+/// `memcpy` by element count. The pointers may be null when the count is 0.
+template <class Record>
+void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
+    if (count != 0) {
+        std::memcpy(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Record));
+    }
+}
+
+/// Exchanges the `a_count` written records of one array for the `b_count` of another.
+template <class Record>
+void swap_records(Record* a, std::size_t a_count, Record* b, std::size_t b_count) noexcept {
+    const std::size_t common = a_count < b_count ? a_count : b_count;
+    for (std::size_t i = 0; i < common; ++i) {
+        const Record held = a[i];
+        a[i] = b[i];
+        b[i] = held;
+    }
+    detail::copy_records(b + common, a + common, a_count - common);
+    detail::copy_records(a + common, b + common, b_count - common);
+}
+
+/// The index of the element that `pointer` lies in. It is huge if that is before the array.
+template <class T>
+std::size_t offset_in_array(const T* array, const void* pointer) noexcept {
+    return (detail::address_of(pointer) - detail::address_of(array)) / sizeof(T);
+}
+
+/// By integer arithmetic, because `index` may lie outside the array.
+template <class T>
+STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t index) noexcept {
+    STABLE_LIST_DETAIL_PREFETCH(
+        reinterpret_cast<const void*>(detail::address_of(array) + index * sizeof(T)));
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
 
 // ======== stable_list/detail/slots/editing_walks.hpp ========
 
@@ -965,6 +857,7 @@ public:
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
+    static constexpr const Index* exact_order() noexcept { return nullptr; }
     void postpone_rebuild() noexcept {}
     void review() noexcept {}
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
@@ -1310,6 +1203,10 @@ public:
         publish(length_);
     }
 
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Index* exact_order() const noexcept {
+        return health_.ready() && health_.damage() == 0 ? entries_ : nullptr;
+    }
+
     /// Finds a linked slot, or `none`, in the array. Failing that it gives an entry among detours.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Place<Index> locate(Index slot) const noexcept {
         const bool found = slot != none && health_.ready() && cached(slot);
@@ -1324,8 +1221,7 @@ public:
         return !STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_);
     }
 
-    /// Steps a cursor that it `knows` along the array, or returns false if only the chain knows the
-    /// way in O(1).
+    /// Steps a cursor that it `knows`, or returns false if only the chain knows the way in O(1).
     template <Direction Way, class Warm>
     STABLE_LIST_DETAIL_INLINE bool try_step(Cursor<Index>& cursor,
                                             const Warm& warm) const noexcept {
@@ -1368,10 +1264,6 @@ public:
     }
 
 private:
-    // Below this length the values fit in a core's own caches, and prefetching only costs.
-    static constexpr std::size_t look_from_length = 32768;
-    static constexpr std::size_t look_distance = 96;
-
     STABLE_LIST_DETAIL_INLINE void wear() noexcept {
         ++epoch_;
         health_.wear(length_);
@@ -1978,10 +1870,15 @@ public:
 
     /// Moves a live slot into a gap. A gap beside the slot itself is where it already is.
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Gap<Index> gap) noexcept {
-        if (gap.prev != slot && gap.next != slot) {
-            lift(slot);
-            link(slot, gap);
+        if (gap.prev == slot || gap.next == slot) {
+            return;
         }
+        if (watched() || pool_.alone(slot)) {
+            return lift_and_link(slot, gap);
+        }
+        ++changes_;
+        chain_.unlink(slot);
+        chain_.link(slot, gap);
     }
 
     /// Exchanges the places of two different attached slots. Walks see both as moved.
@@ -2011,9 +1908,9 @@ public:
     }
 
     /// Sorts by `before(slot, slot)`, and relinks last, so that a throw leaves the old order.
-    /// `sort_array(order, scratch, count)` is for when the order is far from sorted.
+    /// `sort_array(space)` does the same to the cache's array, and returns the span it changed.
     template <class Before, class SortArray>
-    void sort(const Before& before, [[maybe_unused]] const SortArray& sort_array) {
+    void sort([[maybe_unused]] const Before& before, [[maybe_unused]] const SortArray& sort_array) {
         if (size() == 0) {
             return;
         }
@@ -2023,10 +1920,7 @@ public:
                 ++changes_;
                 cache_.abandon();
             });
-            Span changed{0, space.count};
-            if (!detail::sort_if_nearly_sorted(space, before, changed)) {
-                sort_array(space.order, space.positions, space.count);
-            }
+            const Span changed = sort_array(space);
             abandon_cache.cancel();
             adopt(space, changed);
         } else {
@@ -2050,6 +1944,11 @@ public:
         } else {
             return {chain_.after(none, way)};
         }
+    }
+
+    /// The slots in order, if the cache has them with no holes; else null.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Index* exact_order() const noexcept {
+        return cache_.exact_order();
     }
 
     /// One step, along the array if it can. Returns false at the end. It may call
@@ -2183,6 +2082,11 @@ private:
         cache_.on_unlink(slot);
     }
 
+    STABLE_LIST_DETAIL_OUTLINE void lift_and_link(Index slot, Gap<Index> gap) noexcept {
+        lift(slot);
+        link(slot, gap);
+    }
+
     /// Takes a live slot out of the order, or from among the detached.
     STABLE_LIST_DETAIL_INLINE void lift(Index slot) noexcept {
         if (STABLE_LIST_DETAIL_RARELY(pool_.alone(slot))) {
@@ -2217,6 +2121,175 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
+
+// ======== stable_list/detail/sort/array_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+#include <cstddef>
+#include <cstring>
+
+// Stable sorts of slot indices. The standard ones allocate, and may run off the array if the
+// comparison is inconsistent; these bound every loop by position, so they always give a
+// permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`.
+template <class Index, class Before>
+void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+    if (count <= 32) {
+        return detail::insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    detail::merge_sort(order, scratch, count / 2, before);
+    detail::merge_sort(right, scratch, count - count / 2, before);
+
+    Index* out = order + detail::leading_count(order, count / 2,
+                                               [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+/// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
+template <class Index, class Before>
+void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
+                   Span& changed) {
+    const auto stably_before = [&](Index a, Index b) {
+        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+    };
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+
+    for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const std::size_t place = detail::leading_count(
+            space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
+        std::memmove(space.order + place + misfit_count, space.order + place,
+                     (kept - place) * sizeof(Index));
+        space.order[place + misfit_count - 1] = misfit;
+        changed.include(place + misfit_count - 1);
+        changed.include(space.positions[misfit]);
+        kept = place;
+    }
+}
+
+/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and widens
+/// `changed`. Otherwise it returns false and leaves the order as it was.
+template <class Index, class Before>
+bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, Span& changed) {
+    Index* const order = space.order;
+    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    const std::size_t by_share = 16 + space.count / 8;
+    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+            order[kept++] = slot;
+        } else if (misfit_count + 2 <= most) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+        } else {
+            while (kept-- != 0) {
+                order[space.positions[order[kept]]] = order[kept];
+            }
+            while (misfit_count-- != 0) {
+                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+            }
+            return false;
+        }
+    }
+    detail::merge_misfits(space, misfit_count, before, changed);
+    return true;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_ARRAY_SORT_HPP
+
+// ======== stable_list/detail/sort/local_sort.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SORT_LOCAL_SORT_HPP
+#define STABLE_LIST_DETAIL_SORT_LOCAL_SORT_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list::detail {
+
+/// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
+/// reads each key once, and keeps the latest on the stack. At a slot that has far to go, either
+/// way, it returns false, with the order partly sorted. It widens `changed` by what it moves.
+template <class Index, class BitsOf>
+bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
+                               Span& changed) {
+    constexpr std::size_t reach = 64;
+    constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
+    std::uint64_t keys[reach];
+    std::uint64_t highest = keys[0] = bits_of(order[0]);
+    std::size_t highest_came_from = 0;
+    std::size_t moves = 0;
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        const std::uint64_t key = bits_of(slot);
+        if (!STABLE_LIST_DETAIL_RARELY(key < highest)) {
+            keys[i % reach] = highest = key;
+            highest_came_from = i;
+            continue;
+        }
+        const bool too_far = i >= reach && key < keys[i % reach];
+        if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
+            return false;
+        }
+        std::size_t hole = i;
+        const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
+        do {
+            keys[hole % reach] = keys[(hole - 1) % reach];
+            order[hole] = order[hole - 1];
+        } while (--hole != lowest && key < keys[(hole - 1) % reach]);
+        keys[hole % reach] = key;
+        order[hole] = slot;
+        moves += i - hole;
+        changed = {hole < changed.first ? hole : changed.first, i + 1};
+    }
+    return true;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_LOCAL_SORT_HPP
 
 // ======== stable_list/detail/sort/sort_key.hpp ========
 
@@ -2297,6 +2370,29 @@ auto ordered_bits(Key key) noexcept {
         return magnitude > infinity ? ~Bits{0} : ordered;
     } else {
         return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
+    }
+}
+
+/// The bytes in all the numbers of a key.
+template <class Key>
+inline constexpr std::size_t key_bytes = sizeof(Key);
+template <class... Parts>
+inline constexpr std::size_t key_bytes<std::tuple<Parts...>> = (key_bytes<std::decay_t<Parts>> +
+                                                                ... + 0);
+template <class First, class Second>
+inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
+    key_bytes<std::tuple<First, Second>>;
+
+/// `ordered_bits` for a whole key of up to 8 bytes.
+template <std::size_t Part = 0, class Key>
+std::uint64_t packed_bits(const Key& key, std::uint64_t earlier = 0) noexcept {
+    if constexpr (is_scalar_key<Key>) {
+        return earlier << 4 * sizeof(Key) << 4 * sizeof(Key) | detail::ordered_bits(key);
+    } else if constexpr (Part == std::tuple_size_v<Key>) {
+        return earlier;
+    } else {
+        return detail::packed_bits<Part + 1>(key,
+                                             detail::packed_bits(std::get<Part>(key), earlier));
     }
 }
 
@@ -2410,12 +2506,46 @@ private:
 
 namespace stable_list::detail {
 
+template <class Index, class Before>
+Span sort_array_by_comparison(const SortSpace<Index>& space, const Before& before) {
+    Span changed{space.count, 0};
+    if (detail::sort_if_nearly_sorted(space, before, changed)) {
+        return changed;
+    }
+    detail::merge_sort(space.order, space.positions, space.count, before);
+    return {0, space.count};
+}
+
+/// Tries the ways that are quick for some orders first. Each gives up early on the others.
+template <class Index, class KeyOf, class Before>
+Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, const Before& before) {
+    using Key = std::decay_t<decltype(key_of(Index{}))>;
+    Span changed{space.count, 0};
+    if constexpr (key_bytes<Key> <= 8) {
+        const auto bits_of = [&](Index slot) { return detail::packed_bits(key_of(slot)); };
+        if (detail::sort_if_near_their_places(space.order, space.count, bits_of, changed)) {
+            return changed;
+        }
+        space.record_positions(changed);
+    }
+    if (detail::sort_if_nearly_sorted(space, before, changed)) {
+        return changed;
+    }
+    if constexpr (is_key<Key, 8>) {
+        if (space.count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
+            RadixSort<Index>::sort(space.order, space.positions, space.count, key_of);
+            return {0, space.count};
+        }
+    }
+    detail::merge_sort(space.order, space.positions, space.count, before);
+    return {0, space.count};
+}
+
 /// Sorts by `before(slot, slot)`.
 template <class LedgerType, class Before>
 void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    ledger.sort(before, [&](auto* order, auto* scratch, std::size_t count) {
-        detail::merge_sort(order, scratch, count, before);
-    });
+    ledger.sort(before,
+                [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
@@ -2430,13 +2560,8 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(before, [&](Index* order, Index* scratch, std::size_t count) {
-            if constexpr (is_key<Key, 8>) {
-                if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-                    return RadixSort<Index>::sort(order, scratch, count, key_of);
-                }
-            }
-            detail::merge_sort(order, scratch, count, before);
+        ledger.sort(before, [&](const auto& space) {
+            return detail::sort_array_by_keys(space, key_of, before);
         });
     }
 }
@@ -3897,15 +4022,26 @@ private:
 
 namespace stable_list::detail {
 
+STABLE_LIST_DETAIL_INLINE void expect_unedited([[maybe_unused]] bool unedited) {
+    STABLE_LIST_ASSERT(unedited, "stable_list: the list was edited during a const for_each");
+}
+
 /// In order. `visit` must not edit the list.
 template <Direction Way, class LedgerType, class Visit>
 STABLE_LIST_DETAIL_HOT_LOOP void walk(const LedgerType& ledger, Visit visit) {
-    [[maybe_unused]] const std::size_t changes = ledger.changes();
+    const std::size_t changes = ledger.changes();
+    const std::size_t count = ledger.size();
     auto cursor = ledger.start(Way);
+    if (const auto* const order = count < look_from_length ? ledger.exact_order() : nullptr) {
+        for (std::size_t i = 0;
+             i < count && visit(order[Way == Direction::forward ? i : count - 1 - i]); ++i) {
+            detail::expect_unedited(ledger.changes() == changes);
+        }
+        return;
+    }
     for (bool more = cursor.slot != ledger.none; more && visit(cursor.slot);
          more = ledger.template step<Way>(cursor, visit)) {
-        STABLE_LIST_ASSERT(ledger.changes() == changes,
-                           "stable_list: the list was edited during a const for_each");
+        detail::expect_unedited(ledger.changes() == changes);
     }
 }
 

@@ -57,12 +57,14 @@ std::vector<int> shaped(int shape, int count) {
             below(40) == 0 ? below(count) / 4 : i / 4,    // a few strays, among ties
             i < count * 3 / 4 ? i / 4 : below(count) / 4, // a long unsorted tail
             (i + 1) % count,                              // the least comes last
+            i + (below(30) == 0 ? below(140) - 70 : 0),  // strays about as far as insertion reaches
+            i < count - 3 ? i + below(6) : below(count), // near their places, then newcomers
         };
         keys.push_back(choices[shape]);
     }
     return keys;
 }
-constexpr int shape_count = 11;
+constexpr int shape_count = 13;
 
 const auto by_key = [](const auto& a, const auto& b) { return a.key < b.key; };
 

@@ -23,6 +23,10 @@ struct Cursor {
     std::uint64_t epoch = 0;
 };
 
+/// Walks prefetch from this length on. Below it, the values fit in a core's own caches.
+inline constexpr std::size_t look_from_length = 32768;
+inline constexpr std::size_t look_distance = 96;
+
 /// For a walk that has nothing to load ahead.
 struct Cold {
     void prefetch(std::size_t /*slot*/) const noexcept {}

@@ -24,6 +24,7 @@ public:
     void on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept {}
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
+    static constexpr const Index* exact_order() noexcept { return nullptr; }
     void postpone_rebuild() noexcept {}
     void review() noexcept {}
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }

@@ -60,13 +60,13 @@ void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& b
 
 /// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
 template <class Index, class Before>
-Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before) {
+void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
+                   Span& changed) {
     const auto stably_before = [&](Index a, Index b) {
         return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
     };
     detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
 
-    Span changed{space.count, 0};
     for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
         const std::size_t place = detail::leading_count(
@@ -78,10 +78,9 @@ Span merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
         changed.include(space.positions[misfit]);
         kept = place;
     }
-    return changed;
 }
 
-/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and sets
+/// Sorts in about n comparisons if few slots are out of order, wherever they stand, and widens
 /// `changed`. Otherwise it returns false and leaves the order as it was.
 template <class Index, class Before>
 bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, Span& changed) {
@@ -109,7 +108,7 @@ bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, 
             return false;
         }
     }
-    changed = detail::merge_misfits(space, misfit_count, before);
+    detail::merge_misfits(space, misfit_count, before, changed);
     return true;
 }
 

@@ -78,6 +78,29 @@ auto ordered_bits(Key key) noexcept {
     }
 }
 
+/// The bytes in all the numbers of a key.
+template <class Key>
+inline constexpr std::size_t key_bytes = sizeof(Key);
+template <class... Parts>
+inline constexpr std::size_t key_bytes<std::tuple<Parts...>> = (key_bytes<std::decay_t<Parts>> +
+                                                                ... + 0);
+template <class First, class Second>
+inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
+    key_bytes<std::tuple<First, Second>>;
+
+/// `ordered_bits` for a whole key of up to 8 bytes.
+template <std::size_t Part = 0, class Key>
+std::uint64_t packed_bits(const Key& key, std::uint64_t earlier = 0) noexcept {
+    if constexpr (is_scalar_key<Key>) {
+        return earlier << 4 * sizeof(Key) << 4 * sizeof(Key) | detail::ordered_bits(key);
+    } else if constexpr (Part == std::tuple_size_v<Key>) {
+        return earlier;
+    } else {
+        return detail::packed_bits<Part + 1>(key,
+                                             detail::packed_bits(std::get<Part>(key), earlier));
+    }
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP

@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_SORT_SORTS_HPP
 
 #include "array_sort.hpp"
+#include "local_sort.hpp"
 #include "radix_sort.hpp"
 #include "sort_key.hpp"
 
@@ -12,12 +13,46 @@
 
 namespace stable_list::detail {
 
+template <class Index, class Before>
+Span sort_array_by_comparison(const SortSpace<Index>& space, const Before& before) {
+    Span changed{space.count, 0};
+    if (detail::sort_if_nearly_sorted(space, before, changed)) {
+        return changed;
+    }
+    detail::merge_sort(space.order, space.positions, space.count, before);
+    return {0, space.count};
+}
+
+/// Tries the ways that are quick for some orders first. Each gives up early on the others.
+template <class Index, class KeyOf, class Before>
+Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, const Before& before) {
+    using Key = std::decay_t<decltype(key_of(Index{}))>;
+    Span changed{space.count, 0};
+    if constexpr (key_bytes<Key> <= 8) {
+        const auto bits_of = [&](Index slot) { return detail::packed_bits(key_of(slot)); };
+        if (detail::sort_if_near_their_places(space.order, space.count, bits_of, changed)) {
+            return changed;
+        }
+        space.record_positions(changed);
+    }
+    if (detail::sort_if_nearly_sorted(space, before, changed)) {
+        return changed;
+    }
+    if constexpr (is_key<Key, 8>) {
+        if (space.count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
+            RadixSort<Index>::sort(space.order, space.positions, space.count, key_of);
+            return {0, space.count};
+        }
+    }
+    detail::merge_sort(space.order, space.positions, space.count, before);
+    return {0, space.count};
+}
+
 /// Sorts by `before(slot, slot)`.
 template <class LedgerType, class Before>
 void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    ledger.sort(before, [&](auto* order, auto* scratch, std::size_t count) {
-        detail::merge_sort(order, scratch, count, before);
-    });
+    ledger.sort(before,
+                [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
@@ -32,13 +67,8 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(before, [&](Index* order, Index* scratch, std::size_t count) {
-            if constexpr (is_key<Key, 8>) {
-                if (count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-                    return RadixSort<Index>::sort(order, scratch, count, key_of);
-                }
-            }
-            detail::merge_sort(order, scratch, count, before);
+        ledger.sort(before, [&](const auto& space) {
+            return detail::sort_array_by_keys(space, key_of, before);
         });
     }
 }

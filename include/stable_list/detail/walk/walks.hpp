@@ -12,15 +12,26 @@
 
 namespace stable_list::detail {
 
+STABLE_LIST_DETAIL_INLINE void expect_unedited([[maybe_unused]] bool unedited) {
+    STABLE_LIST_ASSERT(unedited, "stable_list: the list was edited during a const for_each");
+}
+
 /// In order. `visit` must not edit the list.
 template <Direction Way, class LedgerType, class Visit>
 STABLE_LIST_DETAIL_HOT_LOOP void walk(const LedgerType& ledger, Visit visit) {
-    [[maybe_unused]] const std::size_t changes = ledger.changes();
+    const std::size_t changes = ledger.changes();
+    const std::size_t count = ledger.size();
     auto cursor = ledger.start(Way);
+    if (const auto* const order = count < look_from_length ? ledger.exact_order() : nullptr) {
+        for (std::size_t i = 0;
+             i < count && visit(order[Way == Direction::forward ? i : count - 1 - i]); ++i) {
+            detail::expect_unedited(ledger.changes() == changes);
+        }
+        return;
+    }
     for (bool more = cursor.slot != ledger.none; more && visit(cursor.slot);
          more = ledger.template step<Way>(cursor, visit)) {
-        STABLE_LIST_ASSERT(ledger.changes() == changes,
-                           "stable_list: the list was edited during a const for_each");
+        detail::expect_unedited(ledger.changes() == changes);
     }
 }
 

@@ -1,0 +1,20 @@
+# Includes point down only: adapters, saving, containers, detail. And the slots know no storage.
+source "$(dirname "$0")/common.sh"
+cd "$root/include/stable_list"
+
+# forbid FOLDER PATTERN: no header in FOLDER includes a project path that matches.
+forbid() {
+    local header included
+    for header in $(find $1 -name '*.hpp'); do
+        for included in $(sed -n 's/^#include "\(.*\)".*/\1/p' "$header"); do
+            included=$(realpath --relative-to=. "$(dirname "$header")/$included")
+            [[ ! $included =~ $2 ]] || die "$header includes $included"
+        done
+    done
+}
+
+forbid saving '^adapters/'
+forbid '. -maxdepth 1' '^(adapters|saving)/'
+forbid detail '^([^/]*$|adapters/|saving/)'
+forbid detail/slots '^detail/(storage|walk)/'
+forbid detail/support '^detail/(slots|sort|storage|walk)/'
