@@ -69,6 +69,23 @@ struct Scene {
     }
 };
 
+struct Deletion {
+    Handle object;
+    Handle next; // null if the object was the topmost
+};
+
+Deletion delete_undoably(stable_list::StableList<Object>& objects, Handle object) {
+    const Deletion deletion{object, objects.next(object)};
+    objects.detach(object);
+    return deletion;
+}
+
+void undo(stable_list::StableList<Object>& objects, Deletion deletion) {
+    if (!objects.move_before(deletion.object, deletion.next)) { // there was none, or it has gone
+        objects.move_to_back(deletion.object);
+    }
+}
+
 int main() {
     Scene scene;
     auto& objects = scene.objects;
@@ -91,10 +108,13 @@ int main() {
     draw(objects[picked]);
     std::puts("");
 
-    const Handle place = objects.next(picked); // to undo a delete, remember what came next
-    objects.detach(picked);
+    const Deletion deletion = delete_undoably(objects, picked);
     scene.draw_layers("deleted", characters, characters);
-    objects.move_before(picked, place);
+    undo(objects, deletion);
     scene.draw_layers("undone", characters, characters);
     std::printf("same handle: %s\n", scene.topmost_at(25, 25) == picked ? "yes" : "no");
+
+    stable_list::StableList<Object> unmarked(1, {objects[picked]}); // so the only one is topmost
+    undo(unmarked, delete_undoably(unmarked, unmarked.back_handle()));
+    std::printf("the topmost comes back too: %s\n", unmarked.empty() ? "no" : "yes");
 }

@@ -2577,7 +2577,8 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
 
 #include <cstddef>
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(STABLE_LIST_NO_POISON)
+#elif defined(__SANITIZE_ADDRESS__)
 #define STABLE_LIST_DETAIL_ASAN
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -2778,6 +2779,12 @@ public:
         const std::size_t slot = storage.slot_of(address);
         return slot < ledger.used() && ledger.generation(slot) != 0 ? static_cast<Index>(slot)
                                                                     : none;
+    }
+
+    /// Whether the object is part of one of the elements.
+    template <class Object>
+    [[nodiscard]] bool encloses(const Object& object) const noexcept {
+        return sizeof(Value) >= sizeof(Object) && slot_holding(std::addressof(object)) != none;
     }
 
     /// Takes the top of the free stack, runs `build(address, handle)`, then links the slot
@@ -3184,9 +3191,8 @@ private:
         };
         if constexpr (!in_object) {
             const auto fits = [&] { return ledger.capacity() == other.ledger.capacity(); };
-            const bool is_inside =
-                sizeof(T) >= sizeof(Base) && this->slot_holding(&other) != Base::none;
-            const bool reuses = fits() && !is_inside && (!Propagates || shares_memory_with(other));
+            const bool reuses =
+                fits() && !this->encloses(other) && (!Propagates || shares_memory_with(other));
             if (reuses) {
                 this->destroy_values(); // which may make either list grow
             }
@@ -4993,13 +4999,18 @@ public:
 
     /// If an assignment throws, the map is left empty.
     HandleMap& operator=(const HandleMap& other) {
-        assign(other);
+        if (detail::Access::elements(values_).encloses(other)) {
+            const HandleMap copy(other, other.get_allocator()); // `other` dies with our values
+            assign(copy);
+        } else if (this != &other) {
+            assign(other);
+        }
         return *this;
     }
     // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
     HandleMap& operator=(HandleMap&& other) noexcept(std::is_nothrow_move_assignable_v<Values>) {
-        if (assign(std::move(other))) {
-            other.rows_.clear();
+        if (this != &other) {
+            assign(HandleMap(std::move(other))); // one of our values may own `other`
         }
         return *this;
     }
@@ -5025,15 +5036,19 @@ public:
             return false;
         }
         Row& row = rows_[handle.index()];
-        if constexpr (std::is_assignable_v<V&, Value>) {
-            if (row.generation != 0) {
+        if (row.generation == 0) {
+            place(handle, std::forward<Value>(value));
+        } else if constexpr (std::is_assignable_v<V&, Value>) {
+            if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
                 value_in(row) = std::forward<Value>(value);
-                row.generation = handle.generation();
-                return true;
             }
+            row.generation = handle.generation();
+        } else if (!values_.full()) {
+            place(handle, std::forward<Value>(value));
+        } else {
+            place_after([&] { erase(handle_at_slot(handle.index())); }, handle,
+                        std::forward<Value>(value));
         }
-        erase(handle_at_slot(handle.index()));
-        row = {handle.generation(), values_.emplace_back(std::forward<Value>(value)).index()};
         return true;
     }
 
@@ -5096,6 +5111,9 @@ private:
         static constexpr bool order_cache = false;
     };
     using Values = StableList<V, ValueOptions, Allocator>;
+    struct OneValue : ValueOptions {
+        using Storage = Inline<1>;
+    };
 
     [[nodiscard]] V& value_in(Row row) const noexcept {
         return detail::Access::elements(values_).value(row.entry);
@@ -5104,18 +5122,47 @@ private:
         return contains(handle) ? std::addressof(value_in(rows_[handle.index()])) : nullptr;
     }
 
-    /// False for assignment to itself.
-    template <class Map>
-    bool assign(Map&& other) {
-        if (this == &other) {
+    template <class Value>
+    static bool is_same_object(const V& entry, [[maybe_unused]] const Value& value) noexcept {
+        if constexpr (std::is_same_v<Value, std::remove_cv_t<V>>) {
+            return std::addressof(entry) == std::addressof(value);
+        } else {
             return false;
         }
+    }
+
+    /// Builds the new value before it destroys the old one, which may be the argument.
+    template <class Value>
+    void place(handle_type handle, Value&& value) {
+        const Row added{handle.generation(),
+                        values_.emplace_back(std::forward<Value>(value)).index()};
+        const Row old = std::exchange(rows_[handle.index()], added);
+        if (old.generation != 0) {
+            values_.erase(values_.handle_at_slot(old.entry));
+        }
+    }
+
+    /// For when `make_room()` may destroy or move the argument.
+    template <class MakeRoom, class Value>
+    void place_after(MakeRoom make_room, handle_type handle, Value&& value) {
+        if constexpr (std::is_move_constructible_v<V>) {
+            StableList<V, OneValue, Allocator> held(get_allocator());
+            held.emplace_back(std::forward<Value>(value));
+            make_room();
+            place(handle, std::move(held.front()));
+        } else {
+            make_room();
+            place(handle, std::forward<Value>(value));
+        }
+    }
+
+    template <class Map>
+    void assign(Map&& other) {
         rows_.clear(); // so that no row outlives its value, whatever throws
         detail::Rollback drop_values([&] { values_.clear(); });
         values_ = std::forward<Map>(other).values_;
         rows_ = std::forward<Map>(other).rows_;
         drop_values.cancel();
-        return true;
     }
 
     Values values_; // a list already knows how to own values under any allocator
@@ -6138,6 +6185,93 @@ private:
 
 #endif // STABLE_LIST_SAVING_ENVELOPE_HPP
 
+// ======== stable_list/saving/layout.hpp ========
+
+#ifndef STABLE_LIST_SAVING_LAYOUT_HPP
+#define STABLE_LIST_SAVING_LAYOUT_HPP
+
+#include <cstddef>
+#include <vector>
+
+namespace stable_list {
+
+/// All that a list knows apart from its values. A file format stores this and the values.
+///
+/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+template <class HandleType>
+struct Layout {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+
+    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    bool wrap_generations = false;
+    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
+    std::vector<Index> order;            ///< Front to back.
+    std::vector<Index> detached;
+    std::vector<Index> free_stack; ///< The next to be reused comes first.
+
+    /// The newest handle that a used slot has issued.
+    [[nodiscard]] HandleType handle(Index slot) const {
+        return HandleType::from_parts(slot, generations[slot]);
+    }
+};
+
+namespace detail {
+
+/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
+/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
+template <class HandleType, class Visit, class Warm = Cold>
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
+                                             const Warm& warm = {}) {
+    constexpr std::size_t distance = 16;
+    for (const auto* group : {&layout.order, &layout.detached}) {
+        const auto* const listed = group->data();
+        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
+            if (at + distance < count) {
+                warm.prefetch(listed[at + distance]);
+                detail::prefetch_in_array(layout.generations.data(), listed[at + distance]);
+            }
+            if (!visit(layout.handle(listed[at]))) {
+                return;
+            }
+        }
+    }
+}
+
+} // namespace detail
+
+/// Allocates. O(slots ever used).
+template <class T, class Options, class Allocator>
+[[nodiscard]] Layout<Handle<T, Options>>
+export_layout(const StableList<T, Options, Allocator>& list) {
+    using Index = typename Options::Index;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    Layout<Handle<T, Options>> layout;
+    layout.capacity = list.capacity();
+    layout.wrap_generations = Options::wrap_generations;
+    layout.generations.resize(ledger.used());
+    for (Index slot = 0, used = static_cast<Index>(ledger.used()); slot < used; ++slot) {
+        layout.generations[slot] = ledger.last_generation(slot);
+        const detail::SlotState state = ledger.state(slot);
+        if (state == detail::SlotState::detached) {
+            layout.detached.push_back(slot);
+        } else if (state == detail::SlotState::in_transit) { // as in a copy
+            layout.free_stack.push_back(slot);
+        }
+    }
+    for (Index slot = ledger.first_free(); slot != ledger.none; slot = ledger.next_free(slot)) {
+        layout.free_stack.push_back(slot);
+    }
+    layout.order.resize(list.size());
+    Index* next = layout.order.data();
+    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
+    return layout;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_LAYOUT_HPP
+
 // ======== stable_list/saving/load_checks.hpp ========
 
 #ifndef STABLE_LIST_SAVING_LOAD_CHECKS_HPP
@@ -6214,60 +6348,17 @@ struct Demand {
 
 #endif // STABLE_LIST_SAVING_LOAD_CHECKS_HPP
 
-// ======== stable_list/saving/layout.hpp ========
+// ======== stable_list/saving/restore.hpp ========
 
-#ifndef STABLE_LIST_SAVING_LAYOUT_HPP
-#define STABLE_LIST_SAVING_LAYOUT_HPP
+#ifndef STABLE_LIST_SAVING_RESTORE_HPP
+#define STABLE_LIST_SAVING_RESTORE_HPP
 
 #include <cstddef>
 #include <memory>
 #include <type_traits>
-#include <vector>
 
 namespace stable_list {
-
-/// All that a list knows apart from its values. A file format stores this and the values.
-///
-/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
-template <class HandleType>
-struct Layout {
-    using Index = typename HandleType::index_type;
-    using Generation = typename HandleType::generation_type;
-
-    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
-    bool wrap_generations = false;
-    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
-    std::vector<Index> order;            ///< Front to back.
-    std::vector<Index> detached;
-    std::vector<Index> free_stack; ///< The next to be reused comes first.
-
-    /// The newest handle that a used slot has issued.
-    [[nodiscard]] HandleType handle(Index slot) const {
-        return HandleType::from_parts(slot, generations[slot]);
-    }
-};
-
 namespace detail {
-
-/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
-/// about in memory, so it lets `warm` start loading the values that `visit` will touch.
-template <class HandleType, class Visit, class Warm = Cold>
-STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, Visit visit,
-                                             const Warm& warm = {}) {
-    constexpr std::size_t distance = 16;
-    for (const auto* group : {&layout.order, &layout.detached}) {
-        const auto* const listed = group->data();
-        for (std::size_t at = 0, count = group->size(); at < count; ++at) {
-            if (at + distance < count) {
-                warm.prefetch(listed[at + distance]);
-                detail::prefetch_in_array(layout.generations.data(), listed[at + distance]);
-            }
-            if (!visit(layout.handle(listed[at]))) {
-                return;
-            }
-        }
-    }
-}
 
 /// The layout after `clear()` and `count` adds.
 template <class Rules, class HandleType>
@@ -6288,44 +6379,11 @@ Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
     return layout;
 }
 
-} // namespace detail
-
-/// Allocates. O(slots ever used).
-template <class T, class Options, class Allocator>
-[[nodiscard]] Layout<Handle<T, Options>>
-export_layout(const StableList<T, Options, Allocator>& list) {
-    using Index = typename Options::Index;
-    const auto& ledger = detail::Access::elements(list).ledger;
-    Layout<Handle<T, Options>> layout;
-    layout.capacity = list.capacity();
-    layout.wrap_generations = Options::wrap_generations;
-    layout.generations.resize(ledger.used());
-    for (Index slot = 0, used = static_cast<Index>(ledger.used()); slot < used; ++slot) {
-        layout.generations[slot] = ledger.last_generation(slot);
-        const detail::SlotState state = ledger.state(slot);
-        if (state == detail::SlotState::detached) {
-            layout.detached.push_back(slot);
-        } else if (state == detail::SlotState::in_transit) { // as in a copy
-            layout.free_stack.push_back(slot);
-        }
-    }
-    for (Index slot = ledger.first_free(); slot != ledger.none; slot = ledger.next_free(slot)) {
-        layout.free_stack.push_back(slot);
-    }
-    layout.order.resize(list.size());
-    Index* next = layout.order.data();
-    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
-    return layout;
-}
-
-/// Gives `list` this layout, or fails and leaves it as it was.
-///
-/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
-/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
-template <class T, class Options, class Allocator, class MakeValue>
-LoadResult restore(StableList<T, Options, Allocator>& list,
-                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
-                   const LoadLimits& limits = {}) {
+/// `restore`, which asks `approves()` once all the values are built, and else discards them.
+template <class T, class Options, class Allocator, class MakeValue, class Approves>
+LoadResult restore_if(StableList<T, Options, Allocator>& list,
+                      const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
+                      const LoadLimits& limits, Approves approves) {
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<detail::ListParts<T, Options, Allocator>>;
     constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
@@ -6374,7 +6432,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
         return static_cast<bool>(result);
     };
     detail::for_each_live(layout, build, *staged);
-    if (result) {
+    if (result && approves()) {
         destroy_built.cancel();
         staged->ledger.restore(layout);
         destination.take(*staged);
@@ -6382,9 +6440,54 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
     return result;
 }
 
+/// As `clear()` and `count` adds, but all or nothing. `maker_for(layout)` gives the `make_value`.
+///
+/// The values are built first, and may hold each other's handles. If the old elements' destructors
+/// then issue handles of their own, those would clash, so the values are built a second time.
+template <class T, class Options, class Allocator, class MakerFor>
+LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, MakerFor maker_for,
+                  const LoadLimits& limits) {
+    using Index = typename Options::Index;
+    using Rules = typename ListParts<T, Options, Allocator>::LedgerType::Rules;
+    const auto& ledger = Access::elements(list).ledger;
+    for (bool first_try = true;; first_try = false) {
+        const Layout<Handle<T, Options>> before = stable_list::export_layout(list);
+        const auto layout = detail::refilled<Rules>(before, count);
+        bool clashes = false;
+        const auto clear_without_clash = [&] {
+            list.clear();
+            clashes = ledger.used() != before.generations.size();
+            for (Index slot = 0; !clashes && slot < ledger.used(); ++slot) {
+                clashes = ledger.last_generation(slot) != before.generations[slot];
+            }
+            return !(clashes = clashes && first_try);
+        };
+        auto make_value = maker_for(layout);
+        LoadResult result =
+            detail::restore_if(list, layout, make_value, limits, clear_without_clash);
+        if (!clashes) {
+            return result;
+        }
+        list.clear(); // of what the discarded values left
+    }
+}
+
+} // namespace detail
+
+/// Gives `list` this layout, or fails and leaves it as it was.
+///
+/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
+/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+template <class T, class Options, class Allocator, class MakeValue>
+LoadResult restore(StableList<T, Options, Allocator>& list,
+                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const LoadLimits& limits = {}) {
+    return detail::restore_if(list, layout, make_value, limits, [] { return true; });
+}
+
 } // namespace stable_list
 
-#endif // STABLE_LIST_SAVING_LAYOUT_HPP
+#endif // STABLE_LIST_SAVING_RESTORE_HPP
 
 // ======== stable_list/saving/snapshot_contents.hpp ========
 

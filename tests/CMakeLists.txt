@@ -23,8 +23,8 @@ add_subdirectory(fuzz)
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
   allocation allocator any_type append bad_snapshot cost detach determinism dump editing_walk errors
-  exception_safety golden handle handle_map identity iterator order reader reentrancy seeded_fuzz
-  snapshot sort storage validate whole_list)
+  exception_safety golden handle handle_map identity iterator order ownership reader reentrancy seeded_fuzz
+  snapshot sort storage validate whole_list whole_list_from_element)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
 target_link_libraries(unit_tests PRIVATE test_support check_operations check_loading)

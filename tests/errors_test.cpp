@@ -102,3 +102,21 @@ TEST_CASE_TEMPLATE("AddressSanitizer sees free slots as poisoned", Options, EVER
     CHECK(__asan_address_is_poisoned(second));
 }
 #endif
+
+TEST_CASE_TEMPLATE("misuse that would read wild memory reaches the assert", Options, EVERY_KIND) {
+    auto list = letters<Options>("abcdefgh");
+    const auto other = list;
+    CHECK_THROWS_AS(static_cast<void>(list.cbegin() == other.begin()), BrokenPrecondition);
+    CHECK_THROWS_AS(static_cast<void>(list.crend() != other.rend()), BrokenPrecondition);
+    const auto c = list.find(named(list, 'c'));
+    CHECK_THROWS_AS(list.splice(list.begin(), list, std::next(c), c), BrokenPrecondition);
+    CHECK_THROWS_AS(list.erase(std::next(c), c), BrokenPrecondition);
+    CHECK(spelled(list) == "abcdefgh");
+
+    const auto& view = list;
+    CHECK_THROWS_AS(view.for_each([&](char) { list.pop_back(); }), BrokenPrecondition);
+    CHECK_THROWS_AS(view.for_each([&](char) { list.push_back('x'); }), BrokenPrecondition);
+    CHECK_THROWS_AS(view.for_each_reverse([&](char) { list.reverse(); }), BrokenPrecondition);
+    CHECK_THROWS_AS(view.for_each([&](char) { list = other; }), BrokenPrecondition);
+    CHECK_THROWS_AS(view.for_each([&](char) { list.clear(); }), BrokenPrecondition);
+}

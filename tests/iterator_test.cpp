@@ -144,3 +144,35 @@ TEST_CASE_TEMPLATE("a list long enough for prefetching walks the same every way"
     CHECK(std::equal(list.begin(), list.end(), expected.begin(), expected.end()));
     CHECK(std::equal(list.rbegin(), list.rend(), expected.rbegin(), expected.rend()));
 }
+
+TEST_CASE_TEMPLATE("both of std::list's ways to erase backwards work", Options, EVERY_KIND) {
+    for (unsigned doomed = 0; doomed < 32; ++doomed) {
+        const auto dies = [&](char letter) { return (doomed >> (letter - 'a') & 1U) != 0; };
+        auto expected = letters<Options>("abcde");
+        auto in_place = expected;
+        auto assigned = expected;
+        expected.remove_if(dies);
+        for (auto it = in_place.rbegin(); it != in_place.rend();) {
+            dies(*it) ? void(in_place.erase(std::next(it).base())) : void(++it);
+        }
+        for (auto it = assigned.rbegin(); it != assigned.rend();) {
+            dies(*it) ? it = std::make_reverse_iterator(assigned.erase(std::next(it).base()))
+                      : ++it;
+        }
+        CHECK(spelled(in_place) == spelled(expected));
+        CHECK(spelled(assigned) == spelled(expected));
+    }
+}
+
+TEST_CASE_TEMPLATE("a reverse iterator falls back only when its own element goes", Options,
+                   EVERY_KIND) {
+    auto list = letters<Options>("abcd");
+    const auto on_c = std::next(list.rbegin());
+    const auto on_b = std::next(on_c);
+    list.erase(named(list, 'd'));
+    CHECK(*on_c == 'c');
+    list.erase(named(list, 'b'));
+    CHECK(*on_b == 'a');
+    list.erase(named(list, 'c'));
+    CHECK_THROWS_AS(static_cast<void>(*on_b), BrokenPrecondition);
+}

@@ -243,29 +243,31 @@ struct JsonDecoder {
             detail::joined("null, a name, or a position below ", references.handles.size()));
     }
 
-    /// Restores a list from an array of values. An error that a `from_json` throws is reported like
-    /// any other.
-    template <class List, class Codec>
-    LoadResult restore_from(List& list, const Layout<typename List::handle_type>& layout,
-                            const Json& values, Codec& codec, const LoadLimits& limits) {
-        std::size_t position = 0;
-        const auto make_value = [&](typename List::handle_type /*handle*/, LoadResult& outcome) {
+    /// The `make_value` that reads an array of values.
+    template <class T, class Codec>
+    auto maker_for(const Json& values, Codec& codec) {
+        return [&, position = std::size_t{0}](auto /*handle*/, LoadResult& outcome) mutable {
             const std::string* const name = References::name_of(values[position]);
             element = detail::joined("element ", position,
                                      name != nullptr ? " (" + in_quotes(*name) + ")" : "");
-            auto value = decode<typename List::value_type>(values[position++], {}, codec);
+            auto value = decode<T>(values[position++], {}, codec);
             outcome = result;
             return value;
         };
+    }
+
+    /// Reports an error that a `from_json` throws like any other.
+    template <class Load>
+    LoadResult guarded(Load load) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
         try {
-            return stable_list::restore(list, layout, make_value, limits);
+            return load();
         } catch (const Json::exception& error) {
             fail(field, error.what());
             return result;
         }
 #else
-        return stable_list::restore(list, layout, make_value, limits);
+        return load();
 #endif
     }
 };
@@ -587,7 +589,12 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     if (values == state.end() || !values->is_array() || values->size() != count) {
         in.fail("values", detail::joined("expected an array of ", count, ", one for each element"));
     }
-    return in ? decoder.restore_from(list, layout, *values, codec, limits) : in.result();
+    if (!in) {
+        return in.result();
+    }
+    return decoder.guarded([&] {
+        return stable_list::restore(list, layout, decoder.maker_for<T>(*values, codec), limits);
+    });
 }
 
 /// A plain array of the elements in the order. A handle to one of them is written as that element's
@@ -628,16 +635,18 @@ LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::j
                                "a scene must be an array of elements, not a JSON ",
                                scene.type_name());
     }
-    using Rules = typename detail::ListParts<T, Options, Allocator>::LedgerType::Rules;
-    const auto layout = detail::refilled<Rules>(stable_list::export_layout(list), scene.size());
     detail::JsonDecoder decoder;
     decoder.version = detail::version_of(codec);
     decoder.references.handle_type = detail::type_key<Handle<T, Options>>;
     decoder.references.collect_names(scene);
-    for (const auto slot : layout.order) {
-        decoder.references.handles.push_back(layout.handle(slot).bits());
-    }
-    return decoder.restore_from(list, layout, scene, codec, limits);
+    const auto maker_for = [&](const Layout<Handle<T, Options>>& layout) {
+        decoder.references.handles.clear();
+        for (const auto slot : layout.order) {
+            decoder.references.handles.push_back(layout.handle(slot).bits());
+        }
+        return decoder.maker_for<T>(scene, codec);
+    };
+    return decoder.guarded([&] { return detail::refill(list, scene.size(), maker_for, limits); });
 }
 
 } // namespace stable_list

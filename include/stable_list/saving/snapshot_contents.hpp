@@ -5,7 +5,7 @@
 #include "../handle_map.hpp"
 #include "codec.hpp"
 #include "envelope.hpp"
-#include "layout.hpp"
+#include "restore.hpp"
 
 #include <cstddef>
 #include <utility>

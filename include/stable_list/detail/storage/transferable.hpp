@@ -177,9 +177,8 @@ private:
         };
         if constexpr (!in_object) {
             const auto fits = [&] { return ledger.capacity() == other.ledger.capacity(); };
-            const bool is_inside =
-                sizeof(T) >= sizeof(Base) && this->slot_holding(&other) != Base::none;
-            const bool reuses = fits() && !is_inside && (!Propagates || shares_memory_with(other));
+            const bool reuses =
+                fits() && !this->encloses(other) && (!Propagates || shares_memory_with(other));
             if (reuses) {
                 this->destroy_values(); // which may make either list grow
             }

@@ -3,7 +3,8 @@
 
 #include <cstddef>
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(STABLE_LIST_NO_POISON)
+#elif defined(__SANITIZE_ADDRESS__)
 #define STABLE_LIST_DETAIL_ASAN
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer)

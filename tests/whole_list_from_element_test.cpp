@@ -1,0 +1,125 @@
+// Promise 9: what a constructor or destructor may do to the whole list that it is in.
+#include "support/testing.hpp"
+
+#include <stable_list/saving/snapshot.hpp>
+
+#include <functional>
+
+namespace {
+/// Runs a hook while it is being built or destroyed. Its copies have none.
+struct Hooked {
+    using Hook = std::function<void()>;
+
+    Hooked(int number, const Hook& on_build = {}, Hook on_destroy = {})
+        : rank(number), last_words(std::move(on_destroy)) {
+        if (on_build) {
+            on_build();
+        }
+    }
+    Hooked(const Hooked& other) : rank(other.rank) {}
+    Hooked& operator=(const Hooked&) = delete;
+    ~Hooked() {
+        if (last_words) {
+            last_words();
+        }
+    }
+
+    int rank;
+    Hook last_words;
+};
+
+struct RankCodec {
+    void write(stable_list::Writer& out, const Hooked& hooked) const { out.write(hooked.rank); }
+    Hooked read(stable_list::Reader& in) const { return in.read<int>(); }
+};
+
+/// Calls `work(list)` from inside an element in each way, on a list of 3, 1, 2. Then `check(list)`.
+template <class Options, class Work, class Check>
+void from_inside(Work work, Check check) {
+    for (int way = 0; way < 4; ++way) {
+        CAPTURE(way);
+        StableList<Hooked, Options> list(room, {3, 1, 2});
+        int calls = 0;
+        const Hooked::Hook hook = [&] { ++calls, work(list); };
+        const auto inside =
+            way == 0 ? list.emplace_back(0, hook) : list.emplace_front(0, nullptr, hook);
+        if (way <= 1) {
+            list.erase(inside);
+        } else if (way == 2) {
+            list.erase(list.begin());
+        } else {
+            list.erase(list.begin(), std::next(list.begin()));
+        }
+        CHECK(calls == 1);
+        CHECK_FALSE(list.contains(inside));
+        CHECK(list.validate());
+        CHECK(list.available() + list.size() == list.capacity());
+        CHECK(list.emplace_back(0) != inside);
+        list.pop_back();
+        check(list);
+    }
+}
+
+template <class List>
+std::string ranks(const List& list) {
+    std::string text;
+    for (const Hooked& hooked : list) {
+        text += std::to_string(hooked.rank);
+    }
+    return text;
+}
+} // namespace
+
+TEST_CASE_TEMPLATE("an element may sort, reverse or clear its list", Options, EVERY_KIND) {
+    from_inside<Options>([](auto& list) { list.sort_by_key(&Hooked::rank); },
+                         [](auto& list) { CHECK(ranks(list) == "123"); });
+    from_inside<Options>([](auto& list) { list.reverse(); },
+                         [](auto& list) { CHECK(ranks(list) == "213"); });
+    from_inside<Options>([](auto& list) { list.clear(); }, [](auto& list) { CHECK(list.empty()); });
+}
+
+TEST_CASE_TEMPLATE("in a copy or a save, the element's own slot is free", Options, EVERY_KIND) {
+    const auto copy_and_save = [](auto& list) {
+        StableList<Hooked, Options> assigned(room);
+        StableList<Hooked, Options> loaded(room);
+        assigned = list;
+        const auto bytes = save_snapshot(list, RankCodec{});
+        CHECK(load_snapshot(loaded, bytes.data(), bytes.size(), RankCodec{}));
+        for (const auto& copy : {list, assigned, loaded}) {
+            CHECK(ranks(copy) == "312");
+            CHECK(copy.available() == room - 3);
+            CHECK(copy.validate());
+        }
+    };
+    from_inside<Options>(copy_and_save, [](auto& list) { CHECK(ranks(list) == "312"); });
+}
+
+TEST_CASE_TEMPLATE("an element that replaces its list reaches the assert", Options, Default,
+                   Inlined) {
+    const auto replace = [](auto& list) {
+        StableList<Hooked, Options> other(room);
+        const auto bytes = save_snapshot(other, RankCodec{});
+        CHECK_THROWS_AS(list = other, BrokenPrecondition);
+        CHECK_THROWS_AS(
+            static_cast<void>(load_snapshot(list, bytes.data(), bytes.size(), RankCodec{})),
+            BrokenPrecondition);
+        if constexpr (!noexcept(list.swap(other))) { // where the test's assert can get out
+            CHECK_THROWS_AS(list.swap(other), BrokenPrecondition);
+            CHECK_THROWS_AS(other.swap(list), BrokenPrecondition);
+            CHECK_THROWS_AS(list = std::move(other), BrokenPrecondition);
+            CHECK_THROWS_AS(other = std::move(list), BrokenPrecondition);
+        }
+    };
+    from_inside<Options>(replace, [](auto& list) { CHECK(ranks(list) == "312"); });
+}
+
+TEST_CASE("an element may reserve only where nothing has to move") {
+    const auto refused = [](auto& list) {
+        const std::string message = message_of<std::length_error>([&] { list.reserve(200); });
+        CHECK(mentions(message, "constructor or destructor is running"));
+        CHECK(mentions(message, "reserve beforehand"));
+    };
+    from_inside<Default>(refused, [](auto& list) { CHECK(list.capacity() == room); });
+    from_inside<Growing>([](auto& list) { list.reserve(200); },
+                         [](auto& list) { CHECK(list.capacity() == 200); });
+}
