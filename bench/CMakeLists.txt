@@ -17,7 +17,7 @@ endfunction()
 # These need nothing newer than 1.0, so that they can race it.
 set(workloads bullets.cpp edits.cpp frame.cpp slowest_call.cpp snapshots.cpp sorts.cpp unordered.cpp
               walks.cpp)
-benchmark_program(benchmarks ${workloads} costs.cpp)
+benchmark_program(benchmarks ${workloads} costs.cpp positions.cpp)
 benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)
 
 benchmark_program(debug_benchmarks debug_frame.cpp)

@@ -34,6 +34,13 @@ WORKLOADS = {
     "sort_random": "Sort, random keys",
     "sort_1_changed": "Sort, 1% of keys changed",
     "y_sorted_frame": "Move all, sort, draw",
+    "position_of": "`position_of`",
+    "position_of_middle": "`position_of`, after inserts in the middle",
+    "precedes": "`precedes`",
+    "view_walk": "Walk through `ordered()`",
+    "view_first_walk": "`ordered()` after a frame, and a walk",
+    "state_hash": "`state_hash`",
+    "two_threads": "Heavy update on two threads",
 }
 CONTAINERS = {
     "stable": "StableList",
@@ -48,6 +55,8 @@ CONTAINERS = {
     "colony": "`plf::colony`",
     "entt": "EnTT",
     "memcpy": "`memcpy`",
+    "find": "`std::find` on handles",
+    "look_ups": "two look-ups",
     "uncached": "cache off",
     "range_for": "our range-for",
     "remove_if": "`remove_if`",
@@ -74,6 +83,9 @@ MANUAL = [
     ("unordered_churn", "stable", ("entt", "colony")),
     ("unordered_100", "stable", ("entt", "bare_vector")),
     ("unordered_5", "stable", ("entt", "colony")),
+    ("position_of", "stable", ("find",)),
+    ("position_of_middle", "stable", ("find",)),
+    ("two_threads", "stable", ("range_for",)),
 ]
 
 

@@ -65,6 +65,13 @@ struct Gap {
     Index next;
 };
 
+/// The linked slots from `first` up to `stop`, which is not one of them and may be `no_slot`.
+template <class Index>
+struct Stretch {
+    Index first;
+    Index stop;
+};
+
 /// Stands for the gap after the back, where most elements are added.
 struct AtBack {};
 
@@ -129,8 +136,9 @@ Index merge_runs(Order& chain, Index earlier, Index later, const Before& before)
 
 /// The stable sort that needs no array: it merges the ascending runs between `ends`, of which there
 /// must be one. It rewires `next` only, so after a throw `prev` still has the old order.
+/// Returns whether the order changed.
 template <class Order, class Index, class Before>
-void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
+bool sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     constexpr Index none = no_slot<Index>;
     Rollback keep_old_order([&] { chain.mend_next_links(ends); });
 
@@ -138,7 +146,8 @@ void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     for (Index& entry : merged) {
         entry = none;
     }
-    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next;) {
+    std::size_t runs = 0;
+    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next; ++runs) {
         Index run = rest;
         Index last = none;
         do {
@@ -159,6 +168,7 @@ void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     }
     keep_old_order.cancel();
     chain.mend_prev_links(sorted, ends);
+    return runs > 1;
 }
 
 } // namespace stable_list::detail
@@ -185,20 +195,29 @@ struct Span {
     }
 };
 
-/// The order cache's arrays, on loan to a sort.
+/// A stretch of the order cache, on loan to a sort. Positions count from its start.
 template <class Index>
 struct SortSpace {
     Index* order;
     std::size_t count;
-    Index* positions; // of each slot in `order` at the start; or scratch for `count` indices
+    std::size_t offset; // of `order` in the cache
+    Index* cache_positions;
     Index* spare;
     std::size_t spare_count;
 
+    /// Where a slot stood at the start, or when it was last recorded.
+    [[nodiscard]] std::size_t position(Index slot) const noexcept {
+        return cache_positions[slot] - offset;
+    }
     void record_positions(Span span) const noexcept {
-        for (std::size_t position = span.first; position < span.last; ++position) {
-            positions[order[position]] = static_cast<Index>(position);
+        for (std::size_t at = span.first; at < span.last; ++at) {
+            cache_positions[order[at]] = static_cast<Index>(offset + at);
         }
     }
+
+    /// Room for `count` indices. For a long stretch, using it spoils every slot's position.
+    [[nodiscard]] Index* scratch() const noexcept { return is_long() ? cache_positions : spare; }
+    [[nodiscard]] bool is_long() const noexcept { return count > spare_count; }
 };
 
 } // namespace stable_list::detail
@@ -831,6 +850,58 @@ struct GenerationRules {
 
 #endif // STABLE_LIST_DETAIL_SLOTS_GENERATION_RULES_HPP
 
+// ======== stable_list/detail/slots/cache_contents.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_CACHE_CONTENTS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CACHE_CONTENTS_HPP
+
+#include <cstddef>
+
+namespace stable_list::detail {
+
+/// The order cache's arrays, for reading. `OrderCache` has the picture and the invariant.
+template <class Index>
+struct CacheContents {
+    static constexpr Index none = no_slot<Index>;
+    static constexpr Index detour = none;
+    static constexpr Index tombstone = none - 1;
+
+    const Index* entries = nullptr; // null if there is no cache to read
+    const Index* positions = nullptr;
+    std::size_t length = 0;
+    bool has_detours = false;
+
+    [[nodiscard]] bool cached(Index slot) const noexcept { return positions[slot] != none; }
+
+    /// Whether every step that the array offers is the chain's.
+    template <class Order>
+    [[nodiscard]] bool agrees_with(const Order& chain) const noexcept {
+        std::size_t position = 0; // of the first entry that no slot has accounted for
+        bool owes_detour = false;
+        const auto accounts_up_to = [&](std::size_t end) {
+            for (; position < end && entries[position] >= tombstone; ++position) {
+                owes_detour = owes_detour && entries[position] != detour;
+            }
+            return position == end;
+        };
+        bool agrees = entries[length] == detour;
+        for (Index slot = chain.front(); agrees && slot != none; slot = chain.next(slot)) {
+            if (cached(slot)) {
+                const bool is_first = position == 0; // the guard is its detour
+                agrees = positions[slot] < length && accounts_up_to(positions[slot]) &&
+                         entries[position++] == slot && (is_first || !owes_detour);
+            }
+            owes_detour = !cached(slot);
+            agrees = agrees && (has_detours || !owes_detour);
+        }
+        return agrees && accounts_up_to(length);
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_CACHE_CONTENTS_HPP
+
 // ======== stable_list/detail/slots/no_order_cache.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
@@ -858,6 +929,8 @@ public:
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
     static constexpr const Index* exact_order() noexcept { return nullptr; }
+    void evict(const Order& /*chain*/, Stretch<Index> /*stretch*/) noexcept {}
+    static CacheContents<Index> contents(const Order& /*chain*/) noexcept { return {}; }
     void postpone_rebuild() noexcept {}
     void review() noexcept {}
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }
@@ -987,6 +1060,9 @@ enum class CacheState : unsigned char { ready, worn, stale, rebuilding, lent };
 /// The order cache's state, and the count of damage that drives it.
 class CacheHealth {
 public:
+    /// Each hole costs every walk a mispredicted branch. From one in this many, rebuilding pays.
+    static constexpr std::size_t worn_share = 28;
+
     CacheHealth() = default;
     CacheHealth(const CacheHealth& other) noexcept { *this = other; }
     CacheHealth& operator=(const CacheHealth& other) noexcept {
@@ -1046,9 +1122,6 @@ public:
     }
 
 private:
-    // Each hole costs every walk a mispredicted branch. From one in this many, a rebuild is
-    // cheaper.
-    static constexpr std::size_t worn_share = 28;
     // From one in this many, nobody seems to be walking, so patching stops.
     static constexpr std::size_t stale_share = 6;
     static constexpr std::size_t stale_grace = 4; // so that a tiny list is patched at all
@@ -1069,6 +1142,7 @@ private:
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace stable_list::detail {
 
@@ -1086,8 +1160,8 @@ template <class Index, class Generation>
 class OrderCache {
     using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
-    static constexpr Index detour = none;
-    static constexpr Index tombstone = none - 1;
+    static constexpr Index detour = CacheContents<Index>::detour;
+    static constexpr Index tombstone = CacheContents<Index>::tombstone;
 
 public:
     /// Indices needed for the positions, the entries and a guard detour at each end.
@@ -1188,19 +1262,60 @@ public:
         }
     }
 
-    /// Lends the arrays, fresh, for a chain that is not empty. `take_back` or `abandon` must
-    /// follow.
-    SortSpace<Index> lend(const Order& chain) noexcept {
+    /// Whether lending a stretch, which may take a rebuild, is in proportion to its length.
+    [[nodiscard]] bool is_worth_lending(const Order& chain, Stretch<Index> stretch) const noexcept {
+        if (exact_order() != nullptr || (stretch.first == chain.front() && stretch.stop == none)) {
+            return true;
+        }
+        for (std::size_t left = chain.size() / CacheHealth::worn_share; left != 0; --left) {
+            if ((stretch.first = chain.next(stretch.first)) == stretch.stop) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Lends a stretch that is not empty, fresh. `take_back` or `abandon` must follow.
+    STABLE_LIST_DETAIL_OUTLINE SortSpace<Index> lend(const Order& chain,
+                                                     Stretch<Index> stretch) noexcept {
         refresh(chain);
         ++epoch_;
         health_.set(CacheState::lent);
-        return {entries_, length_, positions_, entries_ + length_, room_ - length_};
+        const std::size_t first = positions_[stretch.first];
+        const std::size_t last = stretch.stop == none ? length_ : positions_[stretch.stop];
+        return {entries_ + first, last - first,       first,
+                positions_,       entries_ + length_, room_ - length_};
     }
 
-    /// The entries in `changed` have changed places.
-    void take_back(Span changed) noexcept {
-        record_positions(changed.first, changed.last);
+    /// The entries in `changed` have changed places. If that is all, the scratch may have been
+    /// used.
+    void take_back(const SortSpace<Index>& space, Span changed) noexcept {
+        if (space.is_long() && changed.first == 0 && changed.last == space.count) {
+            record_positions(0, length_);
+        } else {
+            space.record_positions(changed);
+        }
         publish(length_);
+    }
+
+    /// For a stretch that has been reordered in the chain alone.
+    void evict(const Order& chain, Stretch<Index> stretch) noexcept {
+        for (Index slot = stretch.first; patched() && slot != stretch.stop;
+             slot = chain.next(slot)) {
+            if (cached(slot)) {
+                entries_[std::exchange(positions_[slot], none)] = detour;
+                has_detours_ = true;
+                wear();
+            }
+        }
+    }
+
+    /// The arrays as they stand, or none if they may not be read.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE CacheContents<Index>
+    contents(const Order& chain) const noexcept {
+        refresh_if_due(chain);
+        return health_.ready() ? CacheContents<Index>{entries_, positions_, length_, has_detours_}
+                               : CacheContents<Index>{};
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Index* exact_order() const noexcept {
@@ -1238,29 +1353,9 @@ public:
         return true;
     }
 
-    /// Whether every step that the array offers is the chain's.
     [[nodiscard]] bool valid(const Order& chain) const noexcept {
-        if (!health_.ready()) {
-            return true; // nobody reads it, and another thread may be rebuilding it
-        }
-        std::size_t position = 0; // of the first entry that no slot has accounted for
-        bool owes_detour = false;
-        const auto accounts_up_to = [&](std::size_t end) {
-            for (; position < end && entries_[position] >= tombstone; ++position) {
-                owes_detour = owes_detour && entries_[position] != detour;
-            }
-            return position == end;
-        };
-        bool agrees = length_ <= room_ && entries_[length_] == detour;
-        for (Index slot = chain.front(); agrees && slot != none; slot = chain.next(slot)) {
-            if (cached(slot)) {
-                const bool is_first = position == 0; // the guard is its detour
-                agrees = positions_[slot] < length_ && accounts_up_to(positions_[slot]) &&
-                         entries_[position++] == slot && (is_first || !owes_detour);
-            }
-            owes_detour = !cached(slot);
-        }
-        return agrees && accounts_up_to(length_);
+        // Unless it is ready, nobody reads it, and another thread may be rebuilding it.
+        return !health_.ready() || (length_ <= room_ && contents(chain).agrees_with(chain));
     }
 
 private:
@@ -1402,12 +1497,190 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 
+// ======== stable_list/detail/slots/positions.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stable_list::detail {
+
+/// Turns linked slots into positions and back. It changes nothing, so any thread may ask.
+///
+/// A cached slot's position is its place in the cache, less the holes before it, plus the uncached
+/// slots before it. These are counted from the nearer end. With no cache, it follows the chain.
+template <class Index, class Generation>
+class Positions {
+    using Cache = CacheContents<Index>;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    Positions(const Chain<Index, Generation>& chain, Cache cache) noexcept
+        : chain_(chain), cache_(cache) {}
+
+    [[nodiscard]] std::size_t position_of(Index slot) const noexcept {
+        return is_exact() ? cache_.positions[slot] : count_position(slot);
+    }
+
+    /// `position` must be below the size.
+    [[nodiscard]] Index slot_at(std::size_t position) const noexcept {
+        return is_exact() ? cache_.entries[position] : search(position);
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool precedes(Index a, Index b) const noexcept {
+        if (cache_.entries != nullptr && !cache_.has_detours) {
+            return cache_.positions[a] < cache_.positions[b];
+        }
+        return Positions(*this).precedes_by_anchors(a,
+                                                    b); // a copy, so that this stays in registers
+    }
+
+private:
+    static constexpr std::size_t block = 32;
+
+    /// The entry of the first cached slot from some slot on, or the length; and the steps to it.
+    struct Anchor {
+        std::size_t entry;
+        std::size_t steps;
+    };
+
+    [[nodiscard]] bool is_exact() const noexcept {
+        return cache_.entries != nullptr && !cache_.has_detours && cache_.length == chain_.size();
+    }
+
+    [[nodiscard]] Anchor anchor_of(Index slot) const noexcept {
+        std::size_t steps = 0;
+        for (; slot != none && !cache_.cached(slot); slot = chain_.next(slot)) {
+            ++steps;
+        }
+        return {slot == none ? cache_.length : cache_.positions[slot], steps};
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool precedes_by_anchors(Index a,
+                                                                         Index b) const noexcept {
+        if (cache_.entries == nullptr) {
+            return count_position(a) < count_position(b);
+        }
+        const Anchor of_a = anchor_of(a);
+        const Anchor of_b = anchor_of(b);
+        return of_a.entry != of_b.entry ? of_a.entry < of_b.entry : of_a.steps > of_b.steps;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY std::size_t
+    count_position(Index slot) const noexcept {
+        if (cache_.entries == nullptr) {
+            std::size_t steps = 0;
+            Index ahead = slot;
+            for (; (slot = chain_.prev(slot)) != none; ++steps) { // both ways, to the nearer end
+                if ((ahead = chain_.next(ahead)) == none) {
+                    return chain_.size() - 1 - steps;
+                }
+            }
+            return steps;
+        }
+        const Anchor anchor = anchor_of(slot);
+        if (anchor.entry < cache_.length / 2) {
+            return uncached_from(chain_.front()) + count_slots(0, anchor.entry) - anchor.steps;
+        }
+        return chain_.size() - count_slots(anchor.entry, cache_.length) - anchor.steps;
+    }
+
+    [[nodiscard]] std::size_t uncached_from(Index slot) const noexcept {
+        return anchor_of(slot).steps;
+    }
+
+    /// The slots in the entries from `first` to `last`, with the uncached ones that follow each.
+    /// The entry at `last` must be a slot, or the guard.
+    [[nodiscard]] std::size_t count_slots(std::size_t first, std::size_t last) const noexcept {
+        const Index* const entries = cache_.entries;
+        std::size_t count = last - first;
+        std::size_t at = first;
+        for (; at + block <= last; at += block) {
+            count -= count_holes<block>(entries + at, Cache::tombstone);
+        }
+        for (; at < last; ++at) {
+            count -= entries[at] >= Cache::tombstone ? 1U : 0U;
+        }
+        return cache_.has_detours ? count + count_uncached(first, last) : count;
+    }
+
+    [[nodiscard]] std::size_t count_uncached(std::size_t first, std::size_t last) const noexcept {
+        constexpr std::size_t stride = 8;
+        std::size_t count = 0;
+        const Index* entry = cache_.entries + first + 1;
+        for (const Index* const end = cache_.entries + last + 1; entry != end; ++entry) {
+            for (; static_cast<std::size_t>(end - entry) > stride; entry += stride) {
+                if (count_holes<stride>(entry, Cache::detour) != 0) {
+                    break;
+                }
+            }
+            while (*entry != Cache::detour && entry + 1 != end) {
+                ++entry;
+            }
+            count += *entry == Cache::detour ? uncached_behind(entry) : 0;
+        }
+        return count;
+    }
+
+    /// A gap between two cached slots may have several detours. Its first one answers for it.
+    [[nodiscard]] std::size_t uncached_behind(const Index* detour) const noexcept {
+        while (*--detour == Cache::tombstone) {
+        }
+        return *detour == Cache::detour ? 0 : uncached_from(chain_.next(*detour));
+    }
+
+    /// The entries that are at least `lowest`. A fixed count is what compilers vectorise at -O2.
+    template <std::size_t Count>
+    [[nodiscard]] static Index count_holes(const Index* entries, Index lowest) noexcept {
+        Index holes = 0;
+        for (std::size_t i = 0; i < Count; ++i) {
+            holes = static_cast<Index>(holes + (entries[i] >= lowest));
+        }
+        return holes;
+    }
+
+    /// Starts from a slot that would be right if the holes were spread evenly, or else from an end.
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index search(std::size_t position) const noexcept {
+        const std::size_t size = chain_.size();
+        Index slot = position < size / 2 ? chain_.front() : chain_.back();
+        std::size_t at = position < size / 2 ? 0 : size - 1;
+        const auto distance_to = [&](std::size_t other) {
+            return other < position ? position - other : other - position;
+        };
+        if (cache_.entries != nullptr && distance_to(at) > block) {
+            auto entry = static_cast<Index>(std::uint64_t{position} * cache_.length / size);
+            while (entry < cache_.length && cache_.entries[entry] >= Cache::tombstone) {
+                ++entry;
+            }
+            if (entry < cache_.length) {
+                slot = cache_.entries[entry];
+                at = count_position(slot);
+            }
+        }
+        const Direction way = at < position ? Direction::forward : Direction::backward;
+        for (std::size_t steps = distance_to(at); steps != 0; --steps) {
+            slot = chain_.after(slot, way);
+        }
+        return slot;
+    }
+
+    const Chain<Index, Generation>& chain_;
+    Cache cache_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
+
 // ======== stable_list/detail/slots/slot_pool.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 #define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace stable_list::detail {
@@ -1491,6 +1764,11 @@ public:
     [[nodiscard]] Generation last_generation(std::size_t slot) const noexcept {
         return generations_[slot] != 0 ? generations_[slot]
                                        : static_cast<Generation>(links_[slot].prev);
+    }
+
+    /// A used slot's newest generation, and the slot after it in the chain or the free stack.
+    [[nodiscard]] std::uint64_t fingerprint(std::size_t slot) const noexcept {
+        return std::uint64_t{last_generation(slot)} << 32U | links_[slot].next;
     }
 
     /// Whether a used slot is in neither the chain nor the free stack.
@@ -1582,8 +1860,7 @@ public:
         bool same = used() == other.used(); // equal links make the ends of both lists equal too
         for (std::size_t slot = 0; same && slot < used(); ++slot) {
             same = generations_[slot] == other.generations_[slot] &&
-                   links_[slot].next == other.links_[slot].next &&
-                   last_generation(slot) == other.last_generation(slot);
+                   fingerprint(slot) == other.fingerprint(slot);
         }
         return same;
     }
@@ -1636,6 +1913,7 @@ private:
 #define STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -1783,6 +2061,14 @@ public:
     [[nodiscard]] std::size_t available() const noexcept { return pool_.available(); }
     [[nodiscard]] std::size_t retired() const noexcept { return pool_.retired(); }
     [[nodiscard]] std::size_t detached() const noexcept { return detached_; }
+    /// The live slots that `clear` would not retire. O(used).
+    [[nodiscard]] std::size_t freed_by_clear() const noexcept {
+        std::size_t count = 0;
+        for (std::size_t slot = 0; slot < used(); ++slot) {
+            count += generation(slot) != 0 && !Rules::exhausted(generation(slot)) ? 1U : 0U;
+        }
+        return count;
+    }
     /// Whether an element's constructor or destructor is running.
     [[nodiscard]] bool has_slot_in_transit() const noexcept {
         return pool_.occupied() != size() + detached_;
@@ -1802,12 +2088,20 @@ public:
         return handle.index() < used() && generation(handle.index()) == wanted && wanted != 0;
     }
     [[nodiscard]] SlotState state(Index slot) const noexcept { return pool_.state(slot); }
+    /// For a live slot. Most lists detach nothing, and then need not load its link.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool attached(Index slot) const noexcept {
+        return detached_ == 0 || !pool_.alone(slot);
+    }
     /// 0 unless the slot is live.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Generation generation(std::size_t slot) const noexcept {
         return pool_.generation(slot);
     }
     [[nodiscard]] Generation last_generation(Index slot) const noexcept {
         return pool_.last_generation(slot);
+    }
+    /// With whether it is live, all that `identical_to` compares about a slot.
+    [[nodiscard]] std::uint64_t fingerprint(Index slot) const noexcept {
+        return pool_.fingerprint(slot);
     }
     /// A bit for each live slot, among the `word_bits` that share a word with this one.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Word live_bits(std::size_t slot) const noexcept {
@@ -1861,6 +2155,12 @@ public:
 
     // The order.
 
+    /// Good until the next edit. Like the start of a walk, it may rebuild the cache.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Positions<Index, Generation>
+    positions() const noexcept {
+        return {chain_, cache_.contents(chain_)};
+    }
+
     /// `slot` must be attached.
     void detach(Index slot) noexcept {
         unlink(slot);
@@ -1896,7 +2196,7 @@ public:
             return;
         }
         if constexpr (Cached) {
-            const SortSpace<Index> space = cache_.lend(chain_);
+            const SortSpace<Index> space = cache_.lend(chain_, {chain_.front(), none});
             for (std::size_t low = 0, high = space.count - 1; low < high; ++low, --high) {
                 std::swap(space.order[low], space.order[high]);
             }
@@ -1907,25 +2207,30 @@ public:
         }
     }
 
-    /// Sorts by `before(slot, slot)`, and relinks last, so that a throw leaves the old order.
-    /// `sort_array(space)` does the same to the cache's array, and returns the span it changed.
+    /// Sorts by `before(slot, slot)`. A throw leaves the old order. `sort_array(space)` does the
+    /// same to the cache's array, and returns the span that it changed.
     template <class Before, class SortArray>
-    void sort([[maybe_unused]] const Before& before, [[maybe_unused]] const SortArray& sort_array) {
-        if (size() == 0) {
+    void sort(Stretch<Index> stretch, const Before& before,
+              [[maybe_unused]] const SortArray& sort_array) {
+        if (stretch.first == stretch.stop) {
             return;
         }
         if constexpr (Cached) {
-            const SortSpace<Index> space = cache_.lend(chain_);
-            Rollback abandon_cache([&] {
-                ++changes_;
-                cache_.abandon();
-            });
-            const Span changed = sort_array(space);
-            abandon_cache.cancel();
-            adopt(space, changed);
-        } else {
+            if (cache_.is_worth_lending(chain_, stretch)) {
+                const SortSpace<Index> space = cache_.lend(chain_, stretch);
+                Rollback abandon_cache([&] {
+                    ++changes_;
+                    cache_.abandon();
+                });
+                const Span changed = sort_array(space);
+                abandon_cache.cancel();
+                return adopt(space, changed);
+            }
+        }
+        const Gap<Index> ends{chain_.prev(stretch.first), stretch.stop};
+        if (detail::sort_chain(chain_, ends, before)) {
             ++changes_;
-            detail::sort_chain(chain_, Gap<Index>{none, none}, before);
+            cache_.evict(chain_, {chain_.gap_after(ends.prev).next, ends.next});
         }
     }
 
@@ -1936,7 +2241,7 @@ public:
 
     // Walking.
 
-    /// Where a walk begins. This is the one place where a walk may rebuild the cache.
+    /// Where a walk begins. This is the one place where it may rebuild the cache.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> start(Direction way) const noexcept {
         if constexpr (Cached) {
             cache_.refresh_if_due(chain_);
@@ -2097,10 +2402,11 @@ private:
     }
 
     /// Makes the lent array, which differs from the chain only in `changed`, the order.
-    void adopt(const SortSpace<Index>& space, Span changed) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void adopt(const SortSpace<Index>& space, Span changed) noexcept {
         changes_ += changed.first < changed.last ? 1U : 0U;
-        chain_.relink(space.order, changed.first, changed.last);
-        cache_.take_back(changed);
+        chain_.relink(space.order - space.offset, space.offset + changed.first,
+                      space.offset + changed.last);
+        cache_.take_back(space, changed);
     }
 
     template <Direction Way>
@@ -2186,7 +2492,7 @@ template <class Index, class Before>
 void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
                    Span& changed) {
     const auto stably_before = [&](Index a, Index b) {
-        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+        return space.position(a) < space.position(b) ? !before(b, a) : before(a, b);
     };
     detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
 
@@ -2198,7 +2504,7 @@ void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
                      (kept - place) * sizeof(Index));
         space.order[place + misfit_count - 1] = misfit;
         changed.include(place + misfit_count - 1);
-        changed.include(space.positions[misfit]);
+        changed.include(space.position(misfit));
         kept = place;
     }
 }
@@ -2223,10 +2529,10 @@ bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, 
             space.spare[misfit_count++] = slot;
         } else {
             while (kept-- != 0) {
-                order[space.positions[order[kept]]] = order[kept];
+                order[space.position(order[kept])] = order[kept];
             }
             while (misfit_count-- != 0) {
-                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+                order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
             }
             return false;
         }
@@ -2316,9 +2622,17 @@ struct Less {
     }
 };
 
+/// Likewise `std::equal_to<>`.
+struct Equal {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a == b;
+    }
+};
+
 template <class KeyOf, class Value>
 decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
-    if constexpr (std::is_member_pointer_v<KeyOf>) {
+    if constexpr (std::is_member_pointer_v<std::remove_cv_t<KeyOf>>) {
         return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
     } else {
         return key_of(value);
@@ -2512,7 +2826,7 @@ Span sort_array_by_comparison(const SortSpace<Index>& space, const Before& befor
     if (detail::sort_if_nearly_sorted(space, before, changed)) {
         return changed;
     }
-    detail::merge_sort(space.order, space.positions, space.count, before);
+    detail::merge_sort(space.order, space.scratch(), space.count, before);
     return {0, space.count};
 }
 
@@ -2533,24 +2847,26 @@ Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, cons
     }
     if constexpr (is_key<Key, 8>) {
         if (space.count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-            RadixSort<Index>::sort(space.order, space.positions, space.count, key_of);
+            RadixSort<Index>::sort(space.order, space.scratch(), space.count, key_of);
             return {0, space.count};
         }
     }
-    detail::merge_sort(space.order, space.positions, space.count, before);
+    detail::merge_sort(space.order, space.scratch(), space.count, before);
     return {0, space.count};
 }
 
 /// Sorts by `before(slot, slot)`.
 template <class LedgerType, class Before>
-void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    ledger.sort(before,
+void sort_by_comparison(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
+                        const Before& before) {
+    ledger.sort(stretch, before,
                 [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
 template <class LedgerType, class KeyOf>
-void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
+void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
+                  const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -2560,7 +2876,7 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(before, [&](const auto& space) {
+        ledger.sort(stretch, before, [&](const auto& space) {
             return detail::sort_array_by_keys(space, key_of, before);
         });
     }
@@ -3615,6 +3931,197 @@ private:
 
 #endif // STABLE_LIST_DETAIL_STORAGE_PREALLOCATED_STORAGE_HPP
 
+// ======== stable_list/detail/support/access.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+namespace stable_list::detail {
+
+/// The library's own way into lists, iterators, readers and writers.
+struct Access {
+    template <class List>
+    static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    template <class AnyReader>
+    static auto& input(AnyReader& reader) noexcept {
+        return reader.input_;
+    }
+
+    template <class AnyWriter>
+    static auto& buffer(AnyWriter& writer) noexcept {
+        return *writer.buffer_;
+    }
+
+    /// The slot under an iterator of `owner`, or `no_slot` at the end.
+    template <class Owner, class Position>
+    static auto slot(const Owner& owner, const Position& position) {
+        STABLE_LIST_ASSERT(position.owner_ == &owner,
+                           "stable_list: the iterator belongs to another list");
+        position.expect_not_erased();
+        return position.cursor_.slot;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+// ======== stable_list/detail/walk/bulk_edits.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+#define STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+// `std::list`'s calls that add or erase many elements, built on those for one.
+
+namespace stable_list::detail {
+
+template <class Input>
+using IteratorCategory = typename std::iterator_traits<Input>::iterator_category;
+
+/// Feeds a range to `insert_all`. It counts what it can, so a list may be fed its own elements.
+template <class Input>
+class RangeFeed {
+    static constexpr bool counted =
+        std::is_base_of_v<std::forward_iterator_tag, IteratorCategory<Input>>;
+
+public:
+    RangeFeed(Input first, Input last) : next_(first), last_(last) {
+        if constexpr (counted) {
+            count = static_cast<std::size_t>(std::distance(first, last));
+        }
+    }
+    [[nodiscard]] bool has_more(std::size_t done) const {
+        return counted ? done != count : next_ != last_;
+    }
+    template <class Add>
+    void feed(Add add) {
+        add(*next_);
+        ++next_;
+    }
+
+    std::size_t count = 0; // 0 if unknown
+
+private:
+    Input next_;
+    Input last_;
+};
+
+/// Feeds `count` elements, each made from the same arguments by `make(add)`.
+template <class Make>
+struct RepeatFeed {
+    std::size_t count;
+    Make make;
+
+    [[nodiscard]] bool has_more(std::size_t done) const noexcept { return done != count; }
+    template <class Add>
+    void feed(Add add) {
+        make(add);
+    }
+};
+
+template <class... Args>
+auto repeat(std::size_t count, const Args&... args) {
+    const auto make = [&](auto add) { add(args...); };
+    return RepeatFeed<decltype(make)>{count, make};
+}
+
+/// Returns the first element added, or `position`. After a throw, none of them remains.
+template <class List, class Feed>
+typename List::iterator insert_all(List& list, const char* call,
+                                   typename List::const_iterator position, Feed source) {
+    auto& elements = Access::elements(list);
+    detail::make_room(elements, call, source.count);
+    auto first = elements.ledger.follow(Access::slot(elements, position));
+    auto stop = elements.ledger.follow(first.current); // a constructor may erase either
+    const auto at = [&](const auto& mark) { return list.find(elements.handle(mark.current)); };
+    Rollback erase_added([&] {
+        while (first.current != stop.current && first.current != elements.none) {
+            elements.erase(first.current);
+        }
+    });
+    for (std::size_t done = 0; source.has_more(done); ++done) {
+        source.feed([&](auto&&... args) {
+            detail::make_room(elements, call, 1);
+            const auto added = list.emplace(position, std::forward<decltype(args)>(args)...);
+            first.current = first.current == stop.current ? added.handle().index() : first.current;
+        });
+    }
+    erase_added.cancel();
+    return at(first);
+}
+
+template <class List, class Input>
+typename List::iterator insert_range(List& list, typename List::const_iterator position,
+                                     Input first, Input last) {
+    const RangeFeed<Input> source(first, last);
+    if constexpr (std::is_convertible_v<Input, typename List::const_iterator> ||
+                  std::is_convertible_v<Input, typename List::const_reverse_iterator>) {
+        // The range may be this list's, and run through `position`: so add out of its way.
+        list.splice(position, list, position, position); // checks `position` before any add
+        const auto added = detail::insert_all(list, "insert", list.cend(), source);
+        list.splice(position, list, added, list.cend());
+        return source.count == 0 ? list.erase(position, position) : added;
+    } else {
+        return detail::insert_all(list, "insert", position, source);
+    }
+}
+
+template <class List, class... Args>
+void resize(List& list, std::size_t count, const Args&... args) {
+    if (count >= list.size()) {
+        detail::insert_all(list, "resize", list.cend(),
+                           detail::repeat(count - list.size(), args...));
+    } else {
+        list.erase(std::prev(list.cend(), static_cast<std::ptrdiff_t>(list.size() - count)),
+                   list.cend());
+    }
+}
+
+template <class List, class Feed>
+void assign_all(List& list, Feed source) {
+    auto& elements = Access::elements(list);
+    const std::size_t freed = elements.ledger.freed_by_clear();
+    detail::make_room(elements, "assign", source.count > freed ? source.count - freed : 0);
+    list.clear();
+    detail::insert_all(list, "assign", list.cend(), source);
+}
+
+/// Erases nothing until all are compared, as any of them may own `value`. Meanwhile the matches
+/// wait at the back.
+template <class List>
+std::size_t remove_equal(List& list, const typename List::value_type& value) {
+    using HandleType = typename List::handle_type;
+    HandleType first_match;
+    std::size_t count = 0;
+    const Rollback erase_matches([&] {
+        bool reached = false;
+        if (first_match) {
+            list.remove_if([&](HandleType handle, const auto& /*element*/) {
+                return reached = reached || handle == first_match;
+            });
+        }
+    });
+    list.for_each([&](HandleType handle, const typename List::value_type& element) {
+        if (element == value) {
+            first_match = count++ == 0 ? handle : first_match;
+            list.move_to_back(handle);
+        }
+    });
+    return count;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+
 // ======== stable_list/detail/walk/callback.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_WALK_CALLBACK_HPP
@@ -3753,44 +4260,6 @@ private:
 
 #endif // STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 
-// ======== stable_list/detail/support/access.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
-namespace stable_list::detail {
-
-/// The library's own way into lists, iterators, readers and writers.
-struct Access {
-    template <class List>
-    static auto& elements(List& list) noexcept {
-        return list.elements_;
-    }
-
-    template <class AnyReader>
-    static auto& input(AnyReader& reader) noexcept {
-        return reader.input_;
-    }
-
-    template <class AnyWriter>
-    static auto& buffer(AnyWriter& writer) noexcept {
-        return *writer.buffer_;
-    }
-
-    /// The slot under an iterator of `owner`, or `no_slot` at the end.
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        STABLE_LIST_ASSERT(position.owner_ == &owner,
-                           "stable_list: the iterator belongs to another list");
-        position.expect_not_erased();
-        return position.cursor_.slot;
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
 // ======== stable_list/detail/walk/iterator.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
@@ -3909,6 +4378,172 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_WALK_ITERATOR_HPP
+
+// ======== stable_list/detail/walk/ordered_iterator.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_ORDERED_ITERATOR_HPP
+#define STABLE_LIST_DETAIL_WALK_ORDERED_ITERATOR_HPP
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+
+namespace stable_list::detail {
+
+/// A pointer into a fresh order cache. It writes nothing, so threads may share the list.
+template <class Owner>
+class OrderedIterator {
+    using Index = typename Owner::Index;
+
+public:
+    using iterator_category = std::random_access_iterator_tag;
+    using value_type = std::remove_cv_t<typename Owner::Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = typename Owner::Value*;
+    using reference = typename Owner::Value&;
+
+    OrderedIterator() = default;
+    /// On the front.
+    explicit OrderedIterator(const Owner& owner) noexcept
+        : owner_(&owner), order_(owner.ledger.exact_order()), changes_(owner.ledger.changes()) {}
+
+    /// Null at the end.
+    [[nodiscard]] typename Owner::HandleType handle() const {
+        expect_unchanged();
+        return owner_->handle(on_element() ? order_[position_] : Owner::none);
+    }
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        expect_unchanged();
+        STABLE_LIST_ASSERT(on_element(), "stable_list: the position is outside the ordered() view");
+        return owner_->value(order_[position_]);
+    }
+    pointer operator->() const { return std::addressof(**this); }
+    reference operator[](difference_type offset) const { return *(*this + offset); }
+
+    STABLE_LIST_DETAIL_HOT OrderedIterator& operator++() noexcept {
+        ++position_;
+        return *this;
+    }
+    OrderedIterator& operator+=(difference_type offset) noexcept {
+        position_ += offset;
+        return *this;
+    }
+    OrderedIterator& operator-=(difference_type offset) noexcept { return *this += -offset; }
+    OrderedIterator& operator--() noexcept { return *this -= 1; }
+    OrderedIterator operator++(int) noexcept { return ++*this - 1; }
+    OrderedIterator operator--(int) noexcept { return --*this + 1; }
+
+    friend OrderedIterator operator+(OrderedIterator it, difference_type offset) noexcept {
+        return it += offset;
+    }
+    friend OrderedIterator operator+(difference_type offset, OrderedIterator it) noexcept {
+        return it += offset;
+    }
+    friend OrderedIterator operator-(OrderedIterator it, difference_type offset) noexcept {
+        return it -= offset;
+    }
+    STABLE_LIST_DETAIL_HOT friend difference_type operator-(const OrderedIterator& a,
+                                                            const OrderedIterator& b) {
+        STABLE_LIST_ASSERT(a.owner_ == b.owner_,
+                           "stable_list: the iterators compared belong to different lists");
+        return a.position_ - b.position_;
+    }
+
+    friend bool operator==(const OrderedIterator& a, const OrderedIterator& b) {
+        return a - b == 0;
+    }
+    friend bool operator!=(const OrderedIterator& a, const OrderedIterator& b) {
+        return a - b != 0;
+    }
+    friend bool operator<(const OrderedIterator& a, const OrderedIterator& b) { return a - b < 0; }
+    friend bool operator>(const OrderedIterator& a, const OrderedIterator& b) { return a - b > 0; }
+    friend bool operator<=(const OrderedIterator& a, const OrderedIterator& b) {
+        return a - b <= 0;
+    }
+    friend bool operator>=(const OrderedIterator& a, const OrderedIterator& b) {
+        return a - b >= 0;
+    }
+
+private:
+    template <class>
+    friend class OrderedView;
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool on_element() const noexcept {
+        return static_cast<std::size_t>(position_) < owner_->ledger.size();
+    }
+    STABLE_LIST_DETAIL_INLINE void expect_unchanged() const {
+        STABLE_LIST_ASSERT(owner_->ledger.changes() == changes_,
+                           "stable_list: the order has changed since ordered(); call it again");
+    }
+
+    const Owner* owner_ = nullptr;
+    const Index* order_ = nullptr;
+    difference_type position_ = 0;
+    std::size_t changes_ = 0;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_ORDERED_ITERATOR_HPP
+
+// ======== stable_list/detail/walk/ordered_view.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_WALK_ORDERED_VIEW_HPP
+#define STABLE_LIST_DETAIL_WALK_ORDERED_VIEW_HPP
+
+#include <cstddef>
+#include <string_view> // the lightest header that declares what is specialised below
+
+namespace stable_list::detail {
+
+/// What `ordered()` returns. Like a span, a const view still gives write access to the elements.
+template <class Owner>
+class OrderedView {
+public:
+    using iterator = OrderedIterator<Owner>;
+    using value_type = typename iterator::value_type;
+    using reference = typename iterator::reference;
+    using size_type = std::size_t;
+
+    /// The owner's cache must be fresh.
+    explicit OrderedView(const Owner& owner) noexcept : front_(owner), size_(owner.ledger.size()) {}
+
+    [[nodiscard]] size_type size() const {
+        front_.expect_unchanged();
+        return size_;
+    }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+    [[nodiscard]] reference operator[](size_type position) const { return *at(position); }
+    /// Null past the end.
+    [[nodiscard]] typename Owner::HandleType handle(size_type position) const {
+        return at(position).handle();
+    }
+    [[nodiscard]] iterator begin() const { return at(0); }
+    [[nodiscard]] iterator end() const { return at(size_); }
+
+private:
+    [[nodiscard]] iterator at(size_type position) const {
+        front_.expect_unchanged();
+        return front_ + static_cast<std::ptrdiff_t>(position);
+    }
+
+    iterator front_;
+    size_type size_;
+};
+
+} // namespace stable_list::detail
+
+#ifdef __cpp_lib_ranges
+template <class Owner>
+inline constexpr bool std::ranges::enable_view<stable_list::detail::OrderedView<Owner>> = true;
+template <class Owner>
+inline constexpr bool std::ranges::enable_borrowed_range<stable_list::detail::OrderedView<Owner>> =
+    true;
+#endif
+
+#endif // STABLE_LIST_DETAIL_WALK_ORDERED_VIEW_HPP
 
 // ======== stable_list/detail/walk/reverse_iterator.hpp ========
 
@@ -4157,8 +4792,14 @@ enum class Walk { proceed, stop };
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <iosfwd>
 #include <optional> // the lightest header that declares std::hash
 #include <type_traits>
+
+#ifdef __cpp_impl_three_way_comparison
+#include <compare>
+#endif
 
 namespace stable_list {
 namespace detail {
@@ -4228,6 +4869,44 @@ private:
     bits_type bits_ = 0;
 };
 
+namespace detail {
+
+template <class Value>
+inline constexpr bool is_handle = false;
+template <class T, class Tag, class Index, class Generation>
+inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
+
+/// A handle as `3:7` or `null`. Calls take this and not the handle, and are templates, so that a
+/// program's own overload for handles is always the better match.
+struct HandleText {
+    template <class HandleType, std::enable_if_t<is_handle<HandleType>, int> = 0>
+    HandleText(HandleType handle) noexcept {
+        if (handle) {
+            static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
+                                            static_cast<unsigned long>(handle.index()),
+                                            static_cast<unsigned long>(handle.generation())));
+        }
+    }
+
+    char text[24] = "null";
+};
+
+} // namespace detail
+
+/// Writes `3:7`, the slot and the generation, or `null`.
+template <class Char, class Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
+                                             const detail::HandleText& handle) {
+    return stream << static_cast<const char*>(handle.text);
+}
+
+#ifdef __cpp_impl_three_way_comparison
+template <class HandleType, std::enable_if_t<detail::is_handle<HandleType>, int> = 0>
+constexpr std::strong_ordering operator<=>(HandleType a, HandleType b) noexcept {
+    return a.bits() <=> b.bits();
+}
+#endif
+
 /// The handle type of `StableList<T, Options>`. `T` may be incomplete.
 template <class T, class Options = DefaultOptions>
 using Handle =
@@ -4253,6 +4932,25 @@ struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
 };
 
 #endif // STABLE_LIST_HANDLE_HPP
+
+// ======== stable_list/handle_string.hpp ========
+
+#ifndef STABLE_LIST_HANDLE_STRING_HPP
+#define STABLE_LIST_HANDLE_STRING_HPP
+
+#include <string> // too heavy for handle.hpp
+
+namespace stable_list {
+
+/// `3:7`, the slot and the generation, or `null`.
+template <class = void>
+[[nodiscard]] std::string to_string(const detail::HandleText& handle) {
+    return handle.text;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_HANDLE_STRING_HPP
 
 // ======== stable_list/list.hpp ========
 
@@ -4317,6 +5015,7 @@ class StableList {
     using Ledger = typename Parts::LedgerType;
     using Index = typename Checked::Index;
     using Gap = detail::Gap<Index>;
+    using Stretch = detail::Stretch<Index>;
     template <class Value, class Function>
     using Visitor = detail::SlotVisitor<Value, Elements, Function>;
     static constexpr Index none = detail::no_slot<Index>;
@@ -4326,6 +5025,8 @@ class StableList {
         detail::ItemRange<StableList, detail::Iterator<Elements, T>, Item<Handle<T, Checked>, T>>;
     using ConstItems = detail::ItemRange<const StableList, detail::Iterator<Elements, const T>,
                                          Item<Handle<T, Checked>, const T>>;
+    using Handles = detail::ItemRange<const StableList, detail::Iterator<Elements, const T>,
+                                      Handle<T, Checked>>;
 
 public:
     using value_type = T;
@@ -4342,6 +5043,10 @@ public:
     using const_iterator = detail::Iterator<Elements, const T>;
     using reverse_iterator = detail::ReverseIterator<Elements, T>;
     using const_reverse_iterator = detail::ReverseIterator<Elements, const T>;
+    using ordered_view = detail::OrderedView<Elements>;
+
+    // A member that begins `template <class = void>` needs more of `T` or of the options than the
+    // rest do, and so must stay out of an explicit instantiation.
 
     // Make. A capacity above `max_size()`, or below the number of values, throws `length_error`.
     // Copies, moves and swaps keep the handles. A moved-from list is empty.
@@ -4376,6 +5081,7 @@ public:
     [[nodiscard]] size_type size() const noexcept { return ledger().size(); }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
     [[nodiscard]] size_type capacity() const noexcept { return ledger().capacity(); }
+    [[nodiscard]] size_type detached_count() const noexcept { return ledger().detached(); }
     /// The slots that are free now.
     [[nodiscard]] size_type available() const noexcept { return ledger().available(); }
     /// Whether an add would fail.
@@ -4536,6 +5242,26 @@ public:
         return elements_.handle(elements_.slot_holding(std::addressof(element)));
     }
 
+    // Positions count from 0 at the front. These are O(1) while the order cache is fresh, and
+    // otherwise scan it, or the chain, from the nearer end.
+
+    /// Empty if the element is stale or detached.
+    [[nodiscard]] std::optional<size_type> position_of(handle_type handle) const noexcept {
+        if (!attached(handle)) {
+            return std::nullopt;
+        }
+        return ledger().positions().position_of(handle.index());
+    }
+    /// Null past the end.
+    [[nodiscard]] handle_type handle_at_position(size_type position) const noexcept {
+        return elements_.handle(slot_at(position));
+    }
+    /// Whether `a` is drawn before `b`. False if either is stale or detached. Erases and adds at
+    /// the back leave it O(1).
+    [[nodiscard]] bool precedes(handle_type a, handle_type b) const noexcept {
+        return attached(a) && attached(b) && ledger().positions().precedes(a.index(), b.index());
+    }
+
     // Reorder. Each returns false, and changes nothing, if a handle is stale.
 
     bool move_to_front(handle_type handle) noexcept {
@@ -4549,6 +5275,13 @@ public:
     }
     bool move_after(handle_type handle, handle_type anchor) noexcept {
         return attached(anchor) && move_into(handle, ledger().gap_after(anchor.index()));
+    }
+    /// Afterwards the element is at `position`, or last if that is past the end.
+    bool move_to_position(handle_type handle, size_type position) noexcept {
+        const Index there = slot_at(position);
+        return move_into(handle, precedes(handle, elements_.handle(there))
+                                     ? ledger().gap_after(there)
+                                     : ledger().gap_before(there));
     }
     bool swap_order(handle_type a, handle_type b) noexcept {
         if (!attached(a) || !attached(b)) {
@@ -4585,6 +5318,16 @@ public:
     /// For `for (auto [handle, value] : list.items())`.
     [[nodiscard]] Items items() noexcept { return Items(*this); }
     [[nodiscard]] ConstItems items() const noexcept { return ConstItems(*this); }
+    [[nodiscard]] Handles handles() const noexcept { return Handles(*this); }
+
+    /// A random-access view, which many threads may use at once, until the order next changes.
+    /// It costs an `optimize()`.
+    template <bool Cached = Checked::order_cache>
+    [[nodiscard]] ordered_view ordered() noexcept {
+        static_assert(Cached, "stable_list: ordered() needs order_cache = true");
+        optimize();
+        return ordered_view(elements_);
+    }
 
     /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
     /// On a non-const list it may add, erase, detach and move any elements. Each one present at
@@ -4618,20 +5361,28 @@ public:
     // Z order. Sorts are stable, move no `T`, and leave the old order if the comparison throws. A
     // comparison may look elements up, but not walk or edit.
 
-    /// About n comparisons if nearly sorted, else O(n log n).
+    /// O(n log n), and about n comparisons if nearly sorted.
     template <class Compare = detail::Less>
     void sort(Compare less = {}) {
+        sort<Compare&>(iterator_at(first_slot(forward)), end(), less);
+    }
+    template <class Compare = detail::Less>
+    void sort(const_iterator first, const_iterator last, Compare less = {}) {
         detail::expect_no_walk(ledger());
-        detail::sort_by_comparison(elements_.ledger, [&](Index a, Index b) {
-            return static_cast<bool>(less(value_in(a), value_in(b)));
-        });
+        detail::sort_by_comparison(
+            elements_.ledger, stretch_of("sort", first, last),
+            [&](Index a, Index b) { return static_cast<bool>(less(value_in(a), value_in(b))); });
     }
     /// `key` is a callable or member pointer that gives a number, an enum, or a pair or tuple of
     /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
     template <class KeyOf>
     void sort_by_key(KeyOf key) {
+        sort_by_key<KeyOf&>(iterator_at(first_slot(forward)), end(), key);
+    }
+    template <class KeyOf>
+    void sort_by_key(const_iterator first, const_iterator last, KeyOf key) {
         detail::expect_no_walk(ledger());
-        detail::sort_by_keys(elements_.ledger,
+        detail::sort_by_keys(elements_.ledger, stretch_of("sort_by_key", first, last),
                              [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
     /// Adds to a sorted list, after the value's equals. O(distance from the back).
@@ -4680,7 +5431,7 @@ public:
         return was_attached;
     }
     [[nodiscard]] bool attached(handle_type handle) const noexcept {
-        return contains(handle) && ledger().state(handle.index()) == detail::SlotState::attached;
+        return contains(handle) && ledger().attached(handle.index());
     }
 
     // As `std::list`.
@@ -4690,6 +5441,42 @@ public:
     }
     iterator insert(const_iterator position, T&& value) {
         return add_before("insert", position, std::move(value));
+    }
+    /// If the values do not fit, or making one throws, none is added.
+    iterator insert(const_iterator position, size_type count, const T& value) {
+        return detail::insert_all(*this, "insert", position, detail::repeat(count, value));
+    }
+    template <class Input, class = detail::IteratorCategory<Input>>
+    iterator insert(const_iterator position, Input first, Input last) {
+        return detail::insert_range(*this, position, first, last);
+    }
+    /// Makes the old handles stale. If the values are known not to fit, nothing changes.
+    void assign(size_type count, const T& value) {
+        const T copy(value); // NOLINT(performance-unnecessary-copy-initialization): it may be ours
+        detail::assign_all(*this, detail::repeat(count, copy));
+    }
+    template <class Input, class = detail::IteratorCategory<Input>>
+    void assign(Input first, Input last) {
+        detail::assign_all(*this, detail::RangeFeed<Input>(first, last));
+    }
+    void assign(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
+    template <class = void>
+    void resize(size_type count) {
+        detail::resize(*this, count);
+    }
+    void resize(size_type count, const T& value) { detail::resize(*this, count, value); }
+    /// Returns how many it erased. `value` may be an element, or belong to one. O(n).
+    template <class = void>
+    size_type remove(const T& value) {
+        return detail::remove_equal(*this, value);
+    }
+    /// Erases each element that equals the one before it, and returns how many. O(n).
+    template <class Equal = detail::Equal>
+    size_type unique(Equal equal = {}) {
+        return remove_if([&](handle_type handle, T& value) {
+            const Index before = ledger().after(handle.index(), backward);
+            return before != none && equal(elements_.value(before), value);
+        });
     }
     template <class... Args>
     iterator emplace(const_iterator position, Args&&... args) {
@@ -4721,16 +5508,8 @@ public:
         if (&source != this) {
             detail::fail_other_list();
         }
-        const Index anchor = slot_under(position);
-        const Index stop = slot_under(last);
-        Index slot = slot_under(first);
-        for (const Index named : {anchor, slot, stop}) {
-            if (named != none && ledger().state(named) != detail::SlotState::attached) {
-                detail::fail_stale("splice");
-            }
-        }
-        STABLE_LIST_ASSERT(leads_to(slot, stop),
-                           "stable_list: the range's last comes before its first");
+        const Index anchor = attached_slot_under("splice", position);
+        auto [slot, stop] = stretch_of("splice", first, last);
         while (slot != stop && anchor != stop) {
             const Index moving = std::exchange(slot, ledger().after(slot, forward));
             STABLE_LIST_ASSERT(moving != anchor || slot == stop,
@@ -4778,10 +5557,10 @@ private:
     }
     /// Whether stepping forward from `slot` reaches `stop`. O(distance).
     [[nodiscard]] bool leads_to(Index slot, Index stop) const noexcept {
-        while (slot != stop && slot != none) {
+        while (slot != stop && slot != none && stop != none) {
             slot = ledger().after(slot, forward);
         }
-        return slot == stop;
+        return slot == stop || stop == none;
     }
 
     template <detail::Direction Way, class Function>
@@ -4836,6 +5615,25 @@ private:
     [[nodiscard]] iterator iterator_at(Index slot) const noexcept { return {&elements_, {slot}}; }
     [[nodiscard]] Index slot_under(const const_iterator& position) const {
         return detail::Access::slot<Elements>(elements_, position);
+    }
+
+    [[nodiscard]] Index attached_slot_under(const char* call,
+                                            const const_iterator& position) const {
+        const Index slot = slot_under(position);
+        if (slot != none && !ledger().attached(slot)) {
+            detail::fail_stale(call);
+        }
+        return slot;
+    }
+    [[nodiscard]] Stretch stretch_of(const char* call, const const_iterator& first,
+                                     const const_iterator& last) const {
+        const Stretch stretch{attached_slot_under(call, first), attached_slot_under(call, last)};
+        STABLE_LIST_ASSERT(leads_to(stretch.first, stretch.stop),
+                           "stable_list: the range's last comes before its first");
+        return stretch;
+    }
+    [[nodiscard]] Index slot_at(size_type position) const noexcept {
+        return position < size() ? ledger().positions().slot_at(position) : none;
     }
 
     bool move_into(handle_type handle, Gap gap) noexcept {
@@ -4966,10 +5764,10 @@ private:
 } // namespace detail
 
 /// Attaches a value to some of a list's elements. It is indexed by slot and checked by generation,
-/// so an entry never answers for a later element in the same slot. Give it the list's capacity.
+/// so an entry never answers for a later element in the same slot.
 ///
 /// Calls are O(1) and allocate nothing unless they say otherwise. A value keeps its address until
-/// it is erased or `reserve` is called.
+/// it is erased or the map grows.
 template <class HandleType, class V, class Allocator = std::allocator<V>>
 class HandleMap {
     using Index = typename HandleType::index_type;
@@ -5027,6 +5825,21 @@ public:
             values_.reserve(new_capacity);
             rows_.resize(new_capacity);
         }
+    }
+
+    /// Adds or replaces the entry of an element of `list`. False, and no change, if the handle is
+    /// stale there. It allocates if it has to grow to the list's capacity.
+    template <class List, class Value = V>
+    bool set(const List& list, handle_type handle, Value&& value) {
+        if (!list.contains(handle)) {
+            return false;
+        }
+        if (handle.index() < capacity()) {
+            return insert_or_assign(handle, std::forward<Value>(value));
+        }
+        place_after([&, wanted = list.capacity()] { reserve(wanted); }, handle,
+                    std::forward<Value>(value));
+        return true;
     }
 
     /// Replaces whatever generation holds the slot. False for null or an index past the capacity.
@@ -5206,8 +6019,9 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
     std::vector<OldHandle> old_handles; // listed first, as `source` may be `destination`
     const auto& ledger = detail::Access::elements(source).ledger;
     old_handles.reserve(ledger.size() + ledger.detached());
-    std::as_const(source).for_each(
-        [&](OldHandle old, const auto& /*value*/) { old_handles.push_back(old); });
+    for (const OldHandle old : source.handles()) {
+        old_handles.push_back(old);
+    }
     std::as_const(source).for_each_unordered([&](OldHandle old, const auto& /*value*/) {
         if (!source.attached(old)) {
             old_handles.push_back(old);
@@ -5407,11 +6221,6 @@ using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_al
 namespace stable_list::detail {
 
 template <class Value>
-inline constexpr bool is_handle = false;
-template <class T, class Tag, class Index, class Generation>
-inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
-
-template <class Value>
 inline constexpr bool is_string = false;
 template <class Allocator>
 inline constexpr bool is_string<std::basic_string<char, std::char_traits<char>, Allocator>> = true;
@@ -5498,6 +6307,47 @@ Number load_number(const std::byte* from) noexcept {
 
 #endif // STABLE_LIST_SAVING_BYTES_HPP
 
+// ======== stable_list/detail/support/hashing.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+
+#include <cstdint>
+
+// The steps of XXH64, which the snapshot's checksum and `state_hash` share.
+
+namespace stable_list::detail::xxh {
+
+using Lane = std::uint64_t;
+
+inline constexpr Lane p1 = 0x9E3779B185EBCA87;
+inline constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
+inline constexpr Lane p3 = 0x165667B19E3779F9;
+inline constexpr Lane p4 = 0x85EBCA77C2B2AE63;
+inline constexpr Lane p5 = 0x27D4EB2F165667C5;
+
+constexpr Lane rotated(Lane word, unsigned by) noexcept {
+    return word << by | word >> (64 - by);
+}
+
+constexpr Lane stirred(Lane lane, Lane input) noexcept {
+    return xxh::rotated(lane + input * p2, 31) * p1;
+}
+
+constexpr Lane merged(Lane hash, Lane lane) noexcept {
+    return (hash ^ xxh::stirred(0, lane)) * p1 + p4;
+}
+
+constexpr Lane finished(Lane hash) noexcept {
+    hash = (hash ^ hash >> 33U) * p2;
+    hash = (hash ^ hash >> 29U) * p3;
+    return hash ^ hash >> 32U;
+}
+
+} // namespace stable_list::detail::xxh
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+
 // ======== stable_list/saving/checksum.hpp ========
 
 #ifndef STABLE_LIST_SAVING_CHECKSUM_HPP
@@ -5511,15 +6361,7 @@ namespace stable_list::detail {
 
 /// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
-    using Lane = std::uint64_t;
-    constexpr Lane p1 = 0x9E3779B185EBCA87;
-    constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
-    constexpr Lane p3 = 0x165667B19E3779F9;
-    constexpr Lane p4 = 0x85EBCA77C2B2AE63;
-    constexpr Lane p5 = 0x27D4EB2F165667C5;
-    const auto rotated = [](Lane word, unsigned by) { return word << by | word >> (64 - by); };
-    const auto stirred = [&](Lane lane, Lane input) { return rotated(lane + input * p2, 31) * p1; };
-
+    using namespace xxh;
     Lane hash = p5;
     std::size_t at = 0;
     if (size >= 32) {
@@ -5535,7 +6377,7 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
         }
         hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
         for (const Lane lane : {a, b, c, d}) {
-            hash = (hash ^ stirred(0, lane)) * p1 + p4;
+            hash = merged(hash, lane);
         }
     }
     hash += size;
@@ -5548,9 +6390,7 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
     for (; at < size; ++at) {
         hash = rotated(hash ^ load_number<std::uint8_t>(data + at) * p5, 11) * p1;
     }
-    hash = (hash ^ hash >> 33U) * p2;
-    hash = (hash ^ hash >> 29U) * p3;
-    return hash ^ hash >> 32U;
+    return finished(hash);
 }
 
 } // namespace stable_list::detail
@@ -6679,5 +7519,46 @@ LoadResult load_snapshot(Container& destination, const void* data, std::size_t s
 } // namespace stable_list
 
 #endif // STABLE_LIST_SAVING_SNAPSHOT_HPP
+
+// ======== stable_list/state_hash.hpp ========
+
+#ifndef STABLE_LIST_STATE_HASH_HPP
+#define STABLE_LIST_STATE_HASH_HPP
+
+#include <cstdint>
+#include <type_traits>
+
+namespace stable_list {
+
+/// A checksum for spotting a desync: of `hash_of(value)`, which gives an integer, and of all else
+/// that `identical` compares. It is the same on every platform if `hash_of` is, but may change
+/// between releases. O(slots ever used).
+template <class T, class Options, class Allocator, class HashOf>
+[[nodiscard]] std::uint64_t state_hash(const StableList<T, Options, Allocator>& list,
+                                       HashOf hash_of) {
+    namespace xxh = detail::xxh;
+    using Index = typename Options::Index;
+    using Hash = std::decay_t<decltype(detail::extract_key(hash_of, list.front()))>;
+    static_assert(std::is_integral_v<Hash> || std::is_enum_v<Hash>,
+                  "stable_list: state_hash's function must return an integer");
+    const auto& elements = detail::Access::elements(list);
+    xxh::Lane records = xxh::p1;
+    xxh::Lane values = xxh::p2;
+    for (Index slot = 0, used = static_cast<Index>(elements.ledger.used()); slot < used; ++slot) {
+        records = xxh::stirred(records, elements.ledger.fingerprint(slot));
+        if (elements.ledger.generation(slot) != 0) {
+            const T& value = elements.value(slot);
+            values =
+                xxh::stirred(values, static_cast<xxh::Lane>(detail::extract_key(hash_of, value)));
+        } else {
+            records += xxh::p5;
+        }
+    }
+    return xxh::finished(xxh::merged(records, values));
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_STATE_HASH_HPP
 
 #endif // STABLE_LIST_HPP

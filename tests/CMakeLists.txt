@@ -22,9 +22,9 @@ add_subdirectory(fuzz)
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type append bad_snapshot cost detach determinism dump editing_walk errors
-  exception_safety golden handle handle_map identity iterator order ownership reader reentrancy seeded_fuzz
-  snapshot sort storage validate whole_list whole_list_from_element)
+  allocation allocator any_type append bad_snapshot bulk_edit cost detach determinism dump editing_walk errors
+  exception_safety golden handle handle_map handle_text identity iterator order ownership position reader reentrancy seeded_fuzz
+  snapshot sort state_hash storage validate whole_list whole_list_from_element)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
 stable_list_program(unit_tests ${suite_sources})
 target_link_libraries(unit_tests PRIVATE test_support check_operations check_loading)
@@ -38,6 +38,13 @@ if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
   target_link_libraries(ranges_test PRIVATE test_support)
   target_compile_features(ranges_test PRIVATE cxx_std_20)
   add_test(NAME ranges COMMAND ranges_test)
+endif()
+
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  stable_list_program(no_poison_test no_poison_test.cpp whole_list_test.cpp)
+  target_link_libraries(no_poison_test PRIVATE test_support)
+  target_compile_definitions(no_poison_test PRIVATE STABLE_LIST_NO_POISON)
+  add_test(NAME no_poison COMMAND no_poison_test)
 endif()
 
 stable_list_program(invaders_test invaders_test.cpp)

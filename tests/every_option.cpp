@@ -55,6 +55,22 @@ bool edits_work(List& list) {
 }
 
 template <class List>
+bool display_list_calls_work(List list) {
+    list.assign({3, 1, 1});
+    list.insert(list.begin(), list.begin(), list.end());
+    list.resize(8);
+    list.sort(++list.begin(), list.end());
+    list.move_to_position(*list.handles().begin(), 2);
+    if constexpr (List::options_type::order_cache) {
+        list.ordered()[1] = 0;
+    }
+    return list.unique() >= 4 && list.remove(3) == 2 &&
+           list.position_of(list.handle_at_position(1)) == 1U &&
+           list.precedes(list.front_handle(), list.back_handle()) &&
+           state_hash(list, [](int value) { return value; }) != 0;
+}
+
+template <class List>
 bool whole_lists_work(List& list) {
     List copy = list;
     copy.reserve(16);
@@ -73,7 +89,7 @@ bool whole_lists_work(List& list) {
 template <class Options>
 int failures_with() {
     stable_list::StableList<int, Options> list(16);
-    return edits_work(list) && whole_lists_work(list) ? 0 : 1;
+    return edits_work(list) && display_list_calls_work(list) && whole_lists_work(list) ? 0 : 1;
 }
 
 using Narrow = std::uint8_t;

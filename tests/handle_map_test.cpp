@@ -103,3 +103,23 @@ TEST_CASE("a map copies and moves between allocators, and survives a throw") {
         return blew;
     });
 }
+
+TEST_CASE("set follows a growing list, and refuses a stale handle") {
+    StableList<int, Growing> list;
+    stable_list::HandleMap<Handle<int>, std::string> names;
+    const auto first = list.push_back(0);
+    CHECK(names.set(list, first, std::string(40, 'x')));
+    while (list.size() < 100) {
+        CHECK(names.set(list, list.push_back(0), *names.get(first))); // growth moves the argument
+    }
+    CHECK(names.size() == 100);
+    CHECK(names.capacity() == list.capacity());
+    CHECK(*names.get(list.handle_at_slot(64)) == std::string(40, 'x'));
+
+    list.erase(first);
+    const auto heir = list.push_back(1);
+    CHECK(names.set(list, heir, "heir"));
+    CHECK_FALSE(names.set(list, first, "late"));
+    CHECK_FALSE(names.set(list, {}, "null"));
+    CHECK(*names.get(heir) == "heir");
+}

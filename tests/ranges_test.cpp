@@ -1,5 +1,6 @@
 #include "support/testing.hpp"
 
+#include <algorithm>
 #include <iterator>
 #include <ranges>
 
@@ -12,12 +13,19 @@ static_assert(std::ranges::bidirectional_range<List> && std::ranges::common_rang
 static_assert(std::ranges::bidirectional_range<const List> && std::ranges::sized_range<List>);
 static_assert(std::ranges::bidirectional_range<decltype(std::declval<List&>().items())>);
 static_assert(std::totally_ordered<List::handle_type>);
+static_assert(List::handle_type::from_bits(1) <=> List::handle_type{} ==
+              std::strong_ordering::greater);
+static_assert(std::ranges::random_access_range<List::ordered_view>);
+static_assert(std::ranges::sized_range<List::ordered_view>);
+static_assert(std::ranges::bidirectional_range<decltype(std::declval<List&>().handles())>);
 
 TEST_CASE("a list works with the C++20 range tools") {
     auto list = letters("abc");
     CHECK(std::ranges::size(list) == 3);
 #ifdef __cpp_lib_ranges // libc++ 14 has the concepts, but not these
     CHECK(*std::ranges::next(std::ranges::begin(list), 2) == 'c');
+    static_assert(std::ranges::view<List::ordered_view>);
+    CHECK(std::ranges::lower_bound(list.ordered(), 'c').handle() == list.back_handle());
     CHECK(std::ranges::distance(list.items()) == 3);
     CHECK(std::ranges::rbegin(list).handle() == list.back_handle());
 #endif

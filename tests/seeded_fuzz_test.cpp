@@ -6,7 +6,7 @@
 #include "support/golden.hpp"
 
 TEST_CASE("random operations agree with a model built on std::list") {
-    for (unsigned seed = 0; seed < 180; ++seed) {
+    for (unsigned seed = 0; seed < 240; ++seed) {
         CAPTURE(seed);
         std::vector<std::uint8_t> bytes = seeded_bytes(seed, 20'000);
         bytes[0] = static_cast<std::uint8_t>(seed); // each kind of list in turn

@@ -266,3 +266,53 @@ TEST_CASE_TEMPLATE("a walk that repositions each element visits it once", Option
     CHECK(seen == "acegi");
     CHECK(spelled(list) == "fhjln");
 }
+
+TEST_CASE_TEMPLATE("sorting a range leaves the rest", Options, Default, Uncached, Growing) {
+    for (const int length : {0, 1, 9, 70, 400, 900}) { // up to more than the cache's spare room
+        for (int shape = 0; shape < 2 * shape_count; ++shape) {
+            CAPTURE(length);
+            CAPTURE(shape);
+            auto list = scattered<Options>(shaped(shape / 2, 1000));
+            list.optimize();
+            if (shape % 2 == 0) { // a hole and an uncached slot inside the range
+                list.move_after(list.handle_at_position(52), list.handle_at_position(55));
+            }
+            auto keyed = list;
+            auto expected = handles_in(list);
+            std::stable_sort(expected.begin() + 50, expected.begin() + 50 + length,
+                             [&](auto a, auto b) { return by_key(list[a], list[b]); });
+            list.sort(std::next(list.begin(), 50), std::next(list.begin(), 50 + length), by_key);
+            keyed.sort_by_key(std::next(keyed.begin(), 50), std::next(keyed.begin(), 50 + length),
+                              &Keyed<int>::key);
+            REQUIRE((list.validate() && keyed.validate()));
+            REQUIRE(handles_in(list) == expected);
+            REQUIRE(handles_in(keyed) == expected);
+        }
+    }
+}
+
+TEST_CASE_TEMPLATE("a range sort that throws leaves the old order", Options, Default, Uncached) {
+    for (const bool fresh : {false, true}) {
+        at_every_throw_point([&](int length) {
+            auto list = scattered<Options>(shaped(3, 400));
+            list.optimize();
+            if (!fresh) {
+                list.pop_back();
+            }
+            const auto before = handles_in(list);
+            const bool blew = Fuse::blows(length, [&] {
+                list.sort(std::next(list.begin()), std::next(list.begin(), 8),
+                          [](const auto& a, const auto& b) { return Fuse::burn(), a.key < b.key; });
+            });
+            CHECK(list.validate());
+            CHECK((handles_in(list) == before) == blew);
+            return blew;
+        });
+    }
+}
+
+TEST_CASE("a range to sort must run forwards, between attached elements") {
+    auto list = lived_in();
+    CHECK_THROWS_AS(list.sort(std::next(list.begin()), list.begin()), BrokenPrecondition);
+    CHECK_THROWS_AS(list.sort(list.find(named(list, 'd')), list.end()), std::out_of_range);
+}

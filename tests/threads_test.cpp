@@ -1,6 +1,7 @@
 // Promise 10. These tests are sharpest under ThreadSanitizer.
 #include "support/testing.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <numeric>
@@ -89,4 +90,30 @@ TEST_CASE("threads may write to distinct elements through iterators") {
         }
     });
     CHECK(std::accumulate(list.begin(), list.end(), 0U) == 1000);
+}
+
+TEST_CASE("threads may share the ordered view, and ask for positions while they race to rebuild") {
+    List list(1000);
+    list.resize(1000);
+    for (unsigned round = 0; round < 20; ++round) {
+        for (unsigned edit = 0; edit < round * 10; ++edit) {
+            list.move_to_front(list.handle_at_slot(edit * 37 % 1000));
+        }
+        std::atomic<int> wrong{0};
+        race([&](unsigned id) {
+            const auto handle = list.handle_at_position(100 + id * 200);
+            wrong += list.position_of(handle) != 100 + id * 200 ||
+                     !list.precedes(handle, list.back_handle());
+        });
+        const auto view = list.ordered();
+        race([&](unsigned id) {
+            const auto first = view.begin() + static_cast<std::ptrdiff_t>(id) * 250;
+            for (auto it = first; it != first + 250; ++it) {
+                *it = static_cast<unsigned>(*list.position_of(it.handle()));
+            }
+        });
+        CHECK(wrong == 0);
+        CHECK(std::is_sorted(list.begin(), list.end()));
+        CHECK(list.back() == 999);
+    }
 }

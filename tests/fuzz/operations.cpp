@@ -2,6 +2,7 @@
 
 #include "checks.hpp"
 #include "support/differential.hpp"
+#include "support/nested_lists.hpp"
 #include "support/options.hpp"
 
 std::string check_operations(const std::uint8_t* data, std::size_t size) {
@@ -12,6 +13,8 @@ std::string check_operations(const std::uint8_t* data, std::size_t size) {
         Differential<Plain, Widths<std::uint8_t, std::uint32_t, Uncached>>::run,
         Differential<Noisy, Widths<std::uint8_t, std::uint16_t, Inlined>>::run,
         Differential<Noisy, Growing>::run,
+        NestedLists<Default>::run,
+        NestedLists<Growing>::run,
     };
     Choices choices(data, size);
     const auto run = kinds[choices.below(kinds.size())];

@@ -1,41 +1,19 @@
 #ifndef TESTS_SUPPORT_DIFFERENTIAL_HPP
 #define TESTS_SUPPORT_DIFFERENTIAL_HPP
 
+#include "preconditions.hpp"
+
 #include "choices.hpp"
+#include "display_list_steps.hpp"
 #include "model.hpp"
+#include "noisy.hpp"
 
 #include <stable_list/list.hpp>
 
 #include <array>
+#include <stdexcept>
 #include <string>
 #include <utility>
-
-/// Told when a `Noisy` element is built or destroyed, so that it can edit the list just then.
-class Listener {
-public:
-    virtual void on_build() = 0;
-    virtual void on_destroy(int value) = 0;
-
-protected:
-    ~Listener() = default;
-};
-
-/// Copies are silent, as T may not edit its list while being copied or relocated.
-struct Noisy {
-    Noisy(int number, Listener* told) : value(number), listener(told) { listener->on_build(); }
-    Noisy(const Noisy& other) = default;
-    Noisy& operator=(const Noisy&) = delete;
-    ~Noisy() { listener->on_destroy(value); }
-
-    int value;
-    Listener* listener;
-};
-
-/// Takes the paths for trivial types.
-struct Plain {
-    Plain(int number, Listener* /*told*/) : value(number) {}
-    int value;
-};
 
 /// Applies the same chosen operations to a StableList and to the model, and compares them.
 /// The differential test and the fuzzer share it.
@@ -43,6 +21,7 @@ template <class Element, class Options>
 class Differential final : Listener {
     using List = stable_list::StableList<Element, Options>;
     using Handle = typename List::handle_type;
+    static constexpr bool grows = std::is_same_v<typename Options::Storage, stable_list::Paged>;
 
 public:
     /// Returns the first difference, or nothing.
@@ -57,6 +36,8 @@ public:
     }
 
 private:
+    friend class DisplayListSteps<Differential>;
+
     explicit Differential(Choices choices)
         : choices_(choices), list_(std::min(1 + choices_.below(256), List::max_size())) {}
 
@@ -79,7 +60,7 @@ private:
         case 2:
             return choices_.one_in(4) ? compare_everything() : compare_one();
         case 3:
-            return choices_.one_in(6) ? rare_step() : compare_one();
+            return choices_.one_in(6) ? rare_step() : DisplayListSteps(*this).step();
         case 4:
             return reorder();
         case 5:
@@ -124,20 +105,27 @@ private:
     }
 
     void add() {
-        const bool grows = !list_.full() && list_.available() == 0;
+        const bool must_grow = !list_.full() && list_.available() == 0;
         expect(list_.available() == list_.capacity() - model_.taken(), "available()");
-        if (list_.full() || (grows && list_.capacity() > 128)) {
-            expect(grows || !list_.try_emplace_back(0, listener()), "try_emplace_back when full");
+        if (list_.full() || (must_grow && list_.capacity() > 128)) {
+            expect(must_grow || !list_.try_emplace_back(0, listener()),
+                   "try_emplace_back when full");
             return;
         }
         const Handle anchor = pick();
         const std::size_t place = choices_.below(model_.attached(anchor) ? 6 : 4);
         const int value = ++last_value_;
         const Handle expected = model_.acquire();
-        const Handle added = place == 3   ? list_.emplace_front(value, listener())
-                             : place == 4 ? list_.emplace_before(anchor, value, listener())
-                             : place == 5 ? list_.emplace_after(anchor, value, listener())
-                                          : list_.emplace_back(value, listener());
+        Handle added;
+        try {
+            added = place == 3   ? list_.emplace_front(value, listener())
+                    : place == 4 ? list_.emplace_before(anchor, value, listener())
+                    : place == 5 ? list_.emplace_after(anchor, value, listener())
+                                 : list_.emplace_back(value, listener());
+        } catch (const std::out_of_range&) {
+            expect(!model_.attached(anchor), "a refused anchor"); // the constructor erased it
+            return model_.release(expected);
+        }
         expect(added == expected, "the new handle");
         model_.values[expected] = value;
         model_.move_before(expected, place == 3   ? model_.next({})
@@ -287,12 +275,7 @@ private:
 
     void clear() {
         list_.clear();
-        while (!model_.values.empty()) { // those whose destructors did not report
-            const Handle handle = model_.values.begin()->first;
-            model_.kill(handle);
-            model_.release(handle);
-        }
-        model_.restack();
+        model_.clear(); // of those whose destructors did not report
     }
 
     void replace_list() {
@@ -364,7 +347,7 @@ private:
 
     void on_build() override {
         if (listening_ && choices_.one_in(8)) {
-            add();
+            choices_.one_in(6) ? call_from_an_element() : add();
         }
     }
 
@@ -375,14 +358,45 @@ private:
         // Under clear(), this is how the model learns that the element has gone.
         const auto known = std::find_if(model_.values.begin(), model_.values.end(),
                                         [&](const auto& entry) { return entry.second == value; });
-        if (known != model_.values.end()) {
-            const Handle handle = known->first;
-            expect(!list_.contains(handle), "a dying element's handle");
-            model_.kill(handle);
-            model_.release(handle);
-        }
+        const Handle dying = known != model_.values.end() ? known->first : Handle{};
+        expect(!list_.contains(dying), "a dying element's handle");
+        model_.kill(dying);
         if (choices_.one_in(8)) {
-            erase(pick());
+            choices_.one_in(6) ? call_from_an_element() : erase(pick());
+        }
+        if (dying) {
+            model_.release(dying);
+        }
+    }
+
+    /// A call on the whole list, while a constructor or destructor holds a slot.
+    void call_from_an_element() {
+        const std::size_t call = choices_.below(model_.walks.empty() ? 8 : 2);
+        if (call == 0 && choices_.one_in(4)) {
+            return clear();
+        }
+        if (call == 2 || call == 3) {
+            return call == 2 ? sort() : reverse();
+        }
+        const Silence silence(*this);
+        const List copy = list_;
+        expect(copy.validate() && copy == list_, "a copy made by an element");
+        expect(copy.available() + model_.values.size() + model_.retired() >= copy.capacity(),
+               "the free slots of a copy made by an element");
+        try {
+            if (call == 4) {
+                list_ = copy;
+                expect(false, "assignment from an element");
+            } else if (call == 5 &&
+                       list_.capacity() < std::min<std::size_t>(List::max_size(), 256)) {
+                list_.reserve(list_.capacity() + 1);
+                expect(grows, "reserve from an element");
+                iterators_ = {};
+            }
+        } catch (const BrokenPrecondition&) {
+            expect(call == 4, "an assert from an element");
+        } catch (const std::length_error&) {
+            expect(call == 5 && !grows, "a length_error from an element");
         }
     }
 

@@ -26,6 +26,16 @@ struct Model {
     [[nodiscard]] bool attached(HandleType handle) { return position(handle) != order.end(); }
     [[nodiscard]] std::size_t taken() const { return generations.size() - free_stack.size(); }
 
+    /// The slots that hold nothing and can issue no more.
+    [[nodiscard]] std::size_t retired() const {
+        const auto last = (std::numeric_limits<Generation>::max)();
+        const auto spent = std::count(generations.begin(), generations.end(), last) -
+                           std::count_if(values.begin(), values.end(), [&](const auto& entry) {
+                               return entry.first.generation() == last;
+                           });
+        return Wrap ? 0 : static_cast<std::size_t>(spent);
+    }
+
     typename Order::iterator position(HandleType handle) {
         return std::find(order.begin(), order.end(), handle);
     }
@@ -59,7 +69,14 @@ struct Model {
         }
     }
 
-    void restack() { std::sort(free_stack.begin(), free_stack.end(), std::greater<>()); }
+    void clear() {
+        while (!values.empty()) {
+            const HandleType handle = values.begin()->first;
+            kill(handle);
+            release(handle);
+        }
+        std::sort(free_stack.begin(), free_stack.end(), std::greater<>());
+    }
 
     void unlink(HandleType handle) {
         order.remove(handle);

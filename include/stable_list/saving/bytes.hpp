@@ -15,11 +15,6 @@
 namespace stable_list::detail {
 
 template <class Value>
-inline constexpr bool is_handle = false;
-template <class T, class Tag, class Index, class Generation>
-inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
-
-template <class Value>
 inline constexpr bool is_string = false;
 template <class Allocator>
 inline constexpr bool is_string<std::basic_string<char, std::char_traits<char>, Allocator>> = true;

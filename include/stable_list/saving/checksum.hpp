@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_SAVING_CHECKSUM_HPP
 #define STABLE_LIST_SAVING_CHECKSUM_HPP
 
+#include "../detail/support/hashing.hpp"
 #include "bytes.hpp"
 
 #include <cstddef>
@@ -11,15 +12,7 @@ namespace stable_list::detail {
 
 /// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
-    using Lane = std::uint64_t;
-    constexpr Lane p1 = 0x9E3779B185EBCA87;
-    constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
-    constexpr Lane p3 = 0x165667B19E3779F9;
-    constexpr Lane p4 = 0x85EBCA77C2B2AE63;
-    constexpr Lane p5 = 0x27D4EB2F165667C5;
-    const auto rotated = [](Lane word, unsigned by) { return word << by | word >> (64 - by); };
-    const auto stirred = [&](Lane lane, Lane input) { return rotated(lane + input * p2, 31) * p1; };
-
+    using namespace xxh;
     Lane hash = p5;
     std::size_t at = 0;
     if (size >= 32) {
@@ -35,7 +28,7 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
         }
         hash = rotated(a, 1) + rotated(b, 7) + rotated(c, 12) + rotated(d, 18);
         for (const Lane lane : {a, b, c, d}) {
-            hash = (hash ^ stirred(0, lane)) * p1 + p4;
+            hash = merged(hash, lane);
         }
     }
     hash += size;
@@ -48,9 +41,7 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
     for (; at < size; ++at) {
         hash = rotated(hash ^ load_number<std::uint8_t>(data + at) * p5, 11) * p1;
     }
-    hash = (hash ^ hash >> 33U) * p2;
-    hash = (hash ^ hash >> 29U) * p3;
-    return hash ^ hash >> 32U;
+    return finished(hash);
 }
 
 } // namespace stable_list::detail

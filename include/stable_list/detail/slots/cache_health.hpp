@@ -23,6 +23,9 @@ enum class CacheState : unsigned char { ready, worn, stale, rebuilding, lent };
 /// The order cache's state, and the count of damage that drives it.
 class CacheHealth {
 public:
+    /// Each hole costs every walk a mispredicted branch. From one in this many, rebuilding pays.
+    static constexpr std::size_t worn_share = 28;
+
     CacheHealth() = default;
     CacheHealth(const CacheHealth& other) noexcept { *this = other; }
     CacheHealth& operator=(const CacheHealth& other) noexcept {
@@ -82,9 +85,6 @@ public:
     }
 
 private:
-    // Each hole costs every walk a mispredicted branch. From one in this many, a rebuild is
-    // cheaper.
-    static constexpr std::size_t worn_share = 28;
     // From one in this many, nobody seems to be walking, so patching stops.
     static constexpr std::size_t stale_share = 6;
     static constexpr std::size_t stale_grace = 4; // so that a tiny list is patched at all

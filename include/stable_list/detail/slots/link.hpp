@@ -31,6 +31,13 @@ struct Gap {
     Index next;
 };
 
+/// The linked slots from `first` up to `stop`, which is not one of them and may be `no_slot`.
+template <class Index>
+struct Stretch {
+    Index first;
+    Index stop;
+};
+
 /// Stands for the gap after the back, where most elements are added.
 struct AtBack {};
 

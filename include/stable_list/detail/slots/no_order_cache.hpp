@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 #define STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 
+#include "cache_contents.hpp"
 #include "chain.hpp"
 
 #include <cstddef>
@@ -25,6 +26,8 @@ public:
     void on_unlink(Index /*slot*/) noexcept {}
     void refresh(const Order& /*chain*/) noexcept {}
     static constexpr const Index* exact_order() noexcept { return nullptr; }
+    void evict(const Order& /*chain*/, Stretch<Index> /*stretch*/) noexcept {}
+    static CacheContents<Index> contents(const Order& /*chain*/) noexcept { return {}; }
     void postpone_rebuild() noexcept {}
     void review() noexcept {}
     [[nodiscard]] bool valid(const Order& /*chain*/) const noexcept { return true; }

@@ -63,7 +63,7 @@ template <class Index, class Before>
 void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
                    Span& changed) {
     const auto stably_before = [&](Index a, Index b) {
-        return space.positions[a] < space.positions[b] ? !before(b, a) : before(a, b);
+        return space.position(a) < space.position(b) ? !before(b, a) : before(a, b);
     };
     detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
 
@@ -75,7 +75,7 @@ void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
                      (kept - place) * sizeof(Index));
         space.order[place + misfit_count - 1] = misfit;
         changed.include(place + misfit_count - 1);
-        changed.include(space.positions[misfit]);
+        changed.include(space.position(misfit));
         kept = place;
     }
 }
@@ -100,10 +100,10 @@ bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, 
             space.spare[misfit_count++] = slot;
         } else {
             while (kept-- != 0) {
-                order[space.positions[order[kept]]] = order[kept];
+                order[space.position(order[kept])] = order[kept];
             }
             while (misfit_count-- != 0) {
-                order[space.positions[space.spare[misfit_count]]] = space.spare[misfit_count];
+                order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
             }
             return false;
         }

@@ -25,8 +25,9 @@ Index merge_runs(Order& chain, Index earlier, Index later, const Before& before)
 
 /// The stable sort that needs no array: it merges the ascending runs between `ends`, of which there
 /// must be one. It rewires `next` only, so after a throw `prev` still has the old order.
+/// Returns whether the order changed.
 template <class Order, class Index, class Before>
-void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
+bool sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     constexpr Index none = no_slot<Index>;
     Rollback keep_old_order([&] { chain.mend_next_links(ends); });
 
@@ -34,7 +35,8 @@ void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     for (Index& entry : merged) {
         entry = none;
     }
-    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next;) {
+    std::size_t runs = 0;
+    for (Index rest = chain.gap_after(ends.prev).next; rest != ends.next; ++runs) {
         Index run = rest;
         Index last = none;
         do {
@@ -55,6 +57,7 @@ void sort_chain(Order& chain, Gap<Index> ends, const Before& before) {
     }
     keep_old_order.cancel();
     chain.mend_prev_links(sorted, ends);
+    return runs > 1;
 }
 
 } // namespace stable_list::detail

@@ -21,9 +21,17 @@ struct Less {
     }
 };
 
+/// Likewise `std::equal_to<>`.
+struct Equal {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a == b;
+    }
+};
+
 template <class KeyOf, class Value>
 decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
-    if constexpr (std::is_member_pointer_v<KeyOf>) {
+    if constexpr (std::is_member_pointer_v<std::remove_cv_t<KeyOf>>) {
         return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
     } else {
         return key_of(value);

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SORT_SORTS_HPP
 #define STABLE_LIST_DETAIL_SORT_SORTS_HPP
 
+#include "../slots/link.hpp"
 #include "array_sort.hpp"
 #include "local_sort.hpp"
 #include "radix_sort.hpp"
@@ -19,7 +20,7 @@ Span sort_array_by_comparison(const SortSpace<Index>& space, const Before& befor
     if (detail::sort_if_nearly_sorted(space, before, changed)) {
         return changed;
     }
-    detail::merge_sort(space.order, space.positions, space.count, before);
+    detail::merge_sort(space.order, space.scratch(), space.count, before);
     return {0, space.count};
 }
 
@@ -40,24 +41,26 @@ Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, cons
     }
     if constexpr (is_key<Key, 8>) {
         if (space.count >= 16 * sizeof(Key)) { // enough to pay for the buckets of each byte
-            RadixSort<Index>::sort(space.order, space.positions, space.count, key_of);
+            RadixSort<Index>::sort(space.order, space.scratch(), space.count, key_of);
             return {0, space.count};
         }
     }
-    detail::merge_sort(space.order, space.positions, space.count, before);
+    detail::merge_sort(space.order, space.scratch(), space.count, before);
     return {0, space.count};
 }
 
 /// Sorts by `before(slot, slot)`.
 template <class LedgerType, class Before>
-void sort_by_comparison(LedgerType& ledger, const Before& before) {
-    ledger.sort(before,
+void sort_by_comparison(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
+                        const Before& before) {
+    ledger.sort(stretch, before,
                 [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
 template <class LedgerType, class KeyOf>
-void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
+void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
+                  const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -67,7 +70,7 @@ void sort_by_keys(LedgerType& ledger, const KeyOf& key_of) {
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(before, [&](const auto& space) {
+        ledger.sort(stretch, before, [&](const auto& space) {
             return detail::sort_array_by_keys(space, key_of, before);
         });
     }

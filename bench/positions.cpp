@@ -1,0 +1,117 @@
+// Positions, the ordered view and the state hash. Each is timed after a frame, which is not.
+#include "cases.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+
+namespace {
+
+using Handle = Stable<Sprite>::Handle;
+
+Sizes sizes() {
+    return {1024, 131072};
+}
+
+struct Stage : World<Stable<Sprite>> {
+    using World::World;
+
+    /// Plays a frame, lists the handles in order for the rival, and chooses what to ask about.
+    void prepare(bool in_the_middle, std::size_t questions) {
+        frame(10, in_the_middle);
+        in_order.assign(container.values.handles().begin(), container.values.handles().end());
+        asked.resize(questions);
+        for (Handle& handle : asked) {
+            handle = handles[random.below(size)];
+        }
+    }
+
+    std::vector<Handle> in_order;
+    std::vector<Handle> asked;
+};
+
+template <class Work>
+void add_after_frame(const char* workload, const char* name, bool in_the_middle,
+                     std::size_t questions, Work work) {
+    add_case<Stage>(workload, name, sizes(), Age::aged, [=](Stage& stage) {
+        stage.prepare(in_the_middle, questions);
+        return seconds_for([&] { benchmark::DoNotOptimize(work(stage, stage.container.values)); });
+    });
+}
+
+/// `answer(stage, handle, another)` gives a number.
+template <class Answer>
+void add_questions(const char* workload, const char* name, bool in_the_middle,
+                   std::size_t questions, Answer answer) {
+    add_after_frame(workload, name, in_the_middle, questions, [=](const Stage& stage, auto&) {
+        std::size_t sum = 0;
+        for (std::size_t i = 0; i < questions; i += 2) {
+            sum += answer(stage, stage.asked[i], stage.asked[i + 1]);
+        }
+        return sum;
+    });
+}
+
+void add_positions(const char* workload, bool in_the_middle) {
+    add_questions(workload, "stable", in_the_middle, 64, [](const Stage& stage, Handle a, Handle) {
+        return *stage.container.values.position_of(a);
+    });
+    add_questions(workload, "find", in_the_middle, 64, [](const Stage& stage, Handle a, Handle) {
+        const auto& handles = stage.in_order;
+        return static_cast<std::size_t>(std::find(handles.begin(), handles.end(), a) -
+                                        handles.begin());
+    });
+}
+
+template <class Iterator>
+void update_heavily(Iterator first, Iterator last) {
+    for (; first != last; ++first) {
+        float angle = first->angle;
+        for (int step = 0; step < 16; ++step) {
+            angle = std::sin(angle + static_cast<float>(first->id % 7));
+        }
+        first->angle = angle;
+    }
+}
+
+const Registration positions([] {
+    add_positions("position_of", false);
+    add_positions("position_of_middle", true);
+    add_questions("precedes", "stable", false, 2048, [](const Stage& stage, Handle a, Handle b) {
+        return stage.container.values.precedes(a, b) ? 1U : 0U;
+    });
+    add_questions("precedes", "look_ups", false, 2048, [](const Stage& stage, Handle a, Handle b) {
+        const Sprite* const first = stage.container.values.get(a);
+        const Sprite* const second = stage.container.values.get(b);
+        return first != nullptr && second != nullptr && first->id < second->id ? 1U : 0U;
+    });
+
+    const auto by_range_for = [](Stage&, auto& list) { return checksum_of(list); };
+    const auto by_view = [](Stage&, auto& list) { return checksum_of(list.ordered()); };
+    add_after_frame("view_first_walk", "stable", false, 0, by_view);
+    add_after_frame("view_first_walk", "range_for", false, 0, by_range_for);
+    using Ours = World<Stable<Sprite>>;
+    add_case<Ours>("view_walk", "stable", sizes(), Age::aged,
+                   [](Ours& world) { return checksum_of(world.container.values.ordered()); });
+    add_case<Ours>("view_walk", "range_for", sizes(), Age::aged,
+                   [](Ours& world) { return checksum_of(world.container.values); });
+
+    add_after_frame("state_hash", "stable", false, 0,
+                    [](Stage&, auto& list) { return state_hash(list, &Sprite::id); });
+    add_after_frame("state_hash", "range_for", false, 0, by_range_for);
+
+    add_after_frame("two_threads", "stable", false, 0, [](Stage&, auto& list) {
+        const auto view = list.ordered();
+        const auto middle = view.begin() + static_cast<std::ptrdiff_t>(view.size() / 2);
+        auto other = std::async(std::launch::async, [&] { update_heavily(middle, view.end()); });
+        update_heavily(view.begin(), middle);
+        other.get();
+        return list.size();
+    });
+    add_after_frame("two_threads", "range_for", false, 0, [](Stage&, auto& list) {
+        update_heavily(list.begin(), list.end());
+        return list.size();
+    });
+});
+
+} // namespace

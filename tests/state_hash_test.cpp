@@ -1,0 +1,57 @@
+#include "support/testing.hpp"
+
+#include <stable_list/state_hash.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace {
+template <class List>
+std::uint64_t hash(const List& list) {
+    return state_hash(list, [](char letter) { return letter; });
+}
+} // namespace
+
+TEST_CASE_TEMPLATE("the hash is the same for any capacity, storage and platform", Options,
+                   EVERY_KIND) {
+    auto list = lived_in<Options>();
+    CHECK(hash(list) == 12996466322348677575U);
+    list.reserve(std::min(2 * room, list.max_size()));
+    CHECK(hash(list) == hash(lived_in()));
+}
+
+TEST_CASE("the hash differs exactly where identical does") {
+    using List = StableList<char>;
+    std::vector<List> lists{List(4)};
+    for (std::size_t next = 0; lists.size() < 600; ++next) { // every short history
+        for (int edit = 0; edit < 6; ++edit) {
+            List list = lists[next];
+            const auto any = list.handle_at_slot(next % 3);
+            if (edit < 2) {
+                static_cast<void>(list.try_push_back(edit == 0 ? '\0' : 'b'));
+            } else {
+                edit == 2   ? list.erase(any)
+                : edit == 3 ? list.detach(any)
+                : edit == 4 ? list.move_to_front(any)
+                            : list.erase(list.back_handle());
+            }
+            if (std::none_of(lists.begin(), lists.end(),
+                             [&](const List& seen) { return identical(seen, list); })) {
+                lists.push_back(list);
+            }
+        }
+    }
+    std::set<std::uint64_t> hashes;
+    for (const List& list : lists) {
+        hashes.insert(hash(list));
+    }
+    CHECK(hashes.size() == lists.size());
+}
+
+TEST_CASE("the hash may come from a member") {
+    struct Unit {
+        int health;
+    };
+    const StableList<Unit> units(1, {{7}});
+    CHECK(state_hash(units, &Unit::health) == hash(letters("\7")));
+}
