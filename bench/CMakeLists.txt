@@ -18,6 +18,10 @@ endfunction()
 set(workloads bullets.cpp edits.cpp frame.cpp slowest_call.cpp snapshots.cpp sorts.cpp unordered.cpp
               walks.cpp)
 benchmark_program(benchmarks ${workloads} costs.cpp positions.cpp)
+if(nlohmann_json_FOUND)
+  target_sources(benchmarks PRIVATE scenes.cpp)
+  target_link_libraries(benchmarks PRIVATE nlohmann_json::nlohmann_json)
+endif()
 benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)
 
 benchmark_program(debug_benchmarks debug_frame.cpp)

@@ -54,6 +54,7 @@ TARGETS = [
         ("position_of", "find", 1), ("position_of_middle", "find", 1), ("precedes", "look_ups", 1 / 3),
         ("view_walk", "range_for", 1), ("view_first_walk", "range_for", 1),
         ("state_hash", "range_for", 1 / 4))),
+    Target("save_scene", "load_scene", {16 * KI: 0.5}),
     # A tenth of a memcpy of the whole list, 53 bytes an element; the snapshot has 40.
     *(Target(work, "memcpy", {16 * KI: 0.1 * 40 / 53}) for work in ("save_raw", "load_raw")),
 ]

@@ -22,7 +22,7 @@ add_subdirectory(fuzz)
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type append bad_snapshot bulk_edit cost detach determinism dump editing_walk errors
+  allocation allocator any_type append bad_snapshot bulk_edit composite cost detach determinism dump editing_walk errors
   exception_safety golden handle handle_map handle_text identity iterator order ownership position reader reentrancy seeded_fuzz
   snapshot sort state_hash storage validate whole_list whole_list_from_element)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
@@ -58,9 +58,25 @@ endif()
 add_test(NAME without_exceptions_after_macros COMMAND every_option)
 
 if(nlohmann_json_FOUND)
-  stable_list_program(json_test json_test.cpp)
-  target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
+  stable_list_program(json_test json_test.cpp json_values_test.cpp)
+  target_link_libraries(json_test PRIVATE test_support check_json)
   add_test(NAME json COMMAND json_test)
+endif()
+
+if(nlohmann_json_FOUND AND NOT MSVC)
+  stable_list_program(json_game_flags_test json_game_flags_test.cpp)
+  target_link_libraries(json_game_flags_test PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_options(json_game_flags_test PRIVATE -O1 -ffast-math -fno-exceptions)
+  add_test(NAME json_with_game_flags COMMAND json_game_flags_test)
+endif()
+
+find_package(cereal QUIET)
+if(TARGET cereal::cereal)
+  stable_list_program(cereal_test cereal_test.cpp)
+  target_link_libraries(cereal_test PRIVATE test_support cereal::cereal)
+  add_test(NAME cereal COMMAND cereal_test)
+else()
+  message(NOTICE "cereal is not installed: leaving out its tests")
 endif()
 
 find_package(Threads)

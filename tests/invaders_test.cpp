@@ -1,6 +1,7 @@
 // The game's rules need no SDL, so these run everywhere.
 #include "../examples/invaders/saves.hpp"
 #include "support/counting_new.hpp"
+#include "support/golden.hpp"
 
 #include <doctest/doctest.h>
 
@@ -25,6 +26,15 @@ TEST_CASE("a game resumed from a save ends as an unbroken one does") {
     CHECK(resumed.frame == 300);
     play_to(resumed, 900);
     CHECK(save_game(resumed) == save_game(unbroken));
+}
+
+TEST_CASE("a game saved by release 1.0.0 opens whole") {
+    const std::string file = golden_file("v1_invaders.snapshot");
+    Game expected;
+    play_to(expected, 300);
+    Game loaded;
+    REQUIRE(load_game(loaded, file.data(), file.size()).message() == "");
+    CHECK(save_game(loaded) == save_game(expected));
 }
 
 TEST_CASE("a damaged save leaves the game as it was") {

@@ -1,10 +1,12 @@
 #include "support/testing.hpp"
 
+#include "fuzz/checks.hpp"
 #include "support/golden.hpp"
 
 #include <stable_list/adapters/nlohmann_json.hpp>
 
 #include <limits>
+#include <random>
 
 using nlohmann::json;
 using stable_list::JsonReader;
@@ -152,7 +154,7 @@ TEST_CASE("a mistake in a scene is reported by element and field") {
     CHECK(with(R"("score": 1.5)") == R"("score": expected a whole number, but found 1.5)");
     CHECK(with(R"("score": [])") == R"("score": expected a whole number, but found an array)");
     CHECK(mentions(with(R"("score": 9223372036854775808)"), "expected an integer from -9"));
-    CHECK(mentions(with(R"("score": 1e18)"), "expected an integer"));
+    CHECK(mentions(with(R"("score": 1e19)"), "expected an integer"));
     CHECK(with(R"("side": -1)") == R"("side": expected an integer from 0 to 255, but found -1)");
     CHECK(with(R"("asleep": 1)") == R"("asleep": expected true or false, but found 1)");
     CHECK(with(R"("asleap": true)") == R"("asleap": there is no such field)");
@@ -284,4 +286,43 @@ TEST_CASE("a scene refers by position to an element whose name is shared") {
     CHECK(scene[1]["target"] == 0);
     scene[1]["target"] = true;
     CHECK(mentions(load_scene(units, scene, UnitJson{}).message(), "a name, or a position"));
+}
+
+TEST_CASE("a handle that a destructor issues during load_scene is stale afterwards") {
+    struct Barrel;
+    static StableList<Barrel>* world = nullptr;
+    static Handle<Barrel> debris;
+    struct Barrel {
+        Barrel(bool armed, Handle<Barrel> next) : explodes(armed), twin(next) {}
+        Barrel(Barrel&& other) noexcept
+            : explodes(std::exchange(other.explodes, false)), twin(other.twin) {}
+        ~Barrel() { debris = explodes ? world->emplace_back(false, debris) : debris; }
+        bool explodes;
+        Handle<Barrel> twin;
+    };
+    struct Codec {
+        Barrel read(JsonReader& in) const { return {false, in.read<Handle<Barrel>>("twin")}; }
+    };
+    StableList<Barrel> barrels(4);
+    world = &barrels;
+    barrels.emplace_back(true, debris);
+    REQUIRE(load_scene(barrels, parsed(R"([{"twin": 1}, {"twin": 0}])"), Codec{}));
+    CHECK(barrels.front().twin == barrels.back_handle());
+    for (int round = 0; round < 4; ++round) {
+        CHECK((debris && !barrels.contains(debris)));
+        barrels.pop_back();
+        barrels.emplace_back(false, debris);
+    }
+}
+
+TEST_CASE("a damaged file is refused with a fit message, or loads and saves again") {
+    std::mt19937 random(1);
+    for (const char* name : {"v1_containers_scene.json", "v1_containers_state.json"}) {
+        const std::string file = golden_file(name);
+        for (int round = 0; round < 300; ++round) {
+            std::vector<std::uint8_t> bytes(file.begin(), file.end());
+            bytes[random() % bytes.size()] = bytes[random() % bytes.size()];
+            REQUIRE(check_json(bytes.data(), bytes.size()) == "");
+        }
+    }
 }

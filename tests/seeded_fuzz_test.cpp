@@ -16,7 +16,7 @@ TEST_CASE("random operations agree with a model built on std::list") {
 
 TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a valid list") {
     std::mt19937 random(1);
-    for (const std::string name : {"letters", "units", "nested", "raw", "plain"}) {
+    for (const std::string name : {"letters", "units", "nested", "raw", "plain", "composites"}) {
         const std::string file = golden_file("v1_" + name + ".snapshot");
         for (int round = 0; round < 200; ++round) {
             CAPTURE(name);

@@ -4,6 +4,8 @@
 
 #include "game.hpp"
 
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 /// The last five seconds. Lists of equal capacity assign without allocating.
@@ -27,20 +29,27 @@ private:
     std::size_t kept_ = 0;
 };
 
-struct ViewCodec {
-    void write(stable_list::Writer& out, const StageObject& object) const {
-        out.write(std::holds_alternative<Bitmap>(object));
-        if (const auto* bitmap = std::get_if<Bitmap>(&object)) {
-            out.write_each(bitmap->id, bitmap->x, bitmap->y);
-        } else if (const auto* rect = std::get_if<Rect>(&object)) {
-            out.write_each(rect->width, rect->height, rect->x, rect->y);
+/// For the structs inside a StageObject. The variant itself needs no code.
+struct ShapeCodec {
+    void write(stable_list::Writer& out, const Bitmap& b) const { out.write_each(b.id, b.x, b.y); }
+    void write(stable_list::Writer& out, const Rect& r) const {
+        out.write_each(r.width, r.height, r.x, r.y);
+    }
+    template <class Shape>
+    Shape read(stable_list::Reader& in) const {
+        if constexpr (std::is_same_v<Shape, Bitmap>) {
+            return {in.read<int>(), in.read<int>(), in.read<int>()};
+        } else {
+            return {in.read<int>(), in.read<int>(), in.read<int>(), in.read<int>()};
         }
     }
+};
+
+/// A game saved as version 0 numbers the two shapes the other way round.
+struct Version0ShapeCodec {
     StageObject read(stable_list::Reader& in) const {
-        if (in.read<bool>()) {
-            return Bitmap{in.read<int>(), in.read<int>(), in.read<int>()};
-        }
-        return Rect{in.read<int>(), in.read<int>(), in.read<int>(), in.read<int>()};
+        return std::visit([](auto shape) { return StageObject(shape); },
+                          in.read<std::variant<Rect, Bitmap>>(ShapeCodec{}));
     }
 };
 
@@ -55,21 +64,28 @@ struct ActorCodec {
 
 struct GameCodec {
     static constexpr const char* tag = "Invaders";
+    static constexpr std::uint32_t version = 1;
+
+    template <class AnyGame>
+    static auto fields(AnyGame& game) {
+        return std::tie(game.last_shot, game.frame, game.score, game.lives, game.march, game.seed);
+    }
 
     void write(stable_list::Writer& out, const Game& game) const {
-        save_snapshot(game.stage.children(), out, ViewCodec{});
+        save_snapshot(game.stage.children(), out, ShapeCodec{});
         save_snapshot(game.actors, out, ActorCodec{});
-        out.write_each(game.last_shot, game.frame, game.score, game.lives, game.march, game.seed);
+        out.write(fields(game));
     }
     Game read(stable_list::Reader& in) const {
         Game game;
-        if (load_snapshot(game.stage.children(), in, ViewCodec{}) &&
+        if (in.version() > version) {
+            in.fail("a newer build of the game saved it");
+        }
+        auto& shapes = game.stage.children();
+        if ((in.version() == 0 ? load_snapshot(shapes, in, Version0ShapeCodec{})
+                               : load_snapshot(shapes, in, ShapeCodec{})) &&
             load_snapshot(game.actors, in, ActorCodec{})) {
-            game.last_shot = in.read<ActorHandle>();
-            for (int* const number : {&game.frame, &game.score, &game.lives, &game.march}) {
-                *number = in.read<int>();
-            }
-            game.seed = in.read<std::uint32_t>();
+            fields(game) = in.read<std::tuple<ActorHandle, int, int, int, int, std::uint32_t>>();
         }
         return game;
     }

@@ -12,4 +12,7 @@ std::string check_operations(const std::uint8_t* data, std::size_t size);
 /// Reads the bytes as a snapshot, with its checksums repaired, and then as a layout to restore.
 std::string check_loading(const std::uint8_t* data, std::size_t size);
 
+/// Reads the bytes as the text of a scene or a state.
+std::string check_json(const std::uint8_t* data, std::size_t size);
+
 #endif // TESTS_FUZZ_CHECKS_HPP

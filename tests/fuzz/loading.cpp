@@ -2,6 +2,7 @@
 
 #include "checks.hpp"
 #include "support/choices.hpp"
+#include "support/composites.hpp"
 #include "support/golden.hpp"
 #include "support/options.hpp"
 #include "support/snapshots.hpp"
@@ -135,5 +136,5 @@ std::string check_loading(const std::uint8_t* data, std::size_t size) {
            try_loading(bytes, Units(), UnitCodec{}) +
            try_loading(bytes, StableList<Folder>(), FolderCodec{}) +
            try_loading(bytes, stable_list::HandleMap<stable_list::Handle<int>, int>()) +
-           try_restoring({data, size});
+           try_loading(bytes, StableList<Composite>(), BagCodec{}) + try_restoring({data, size});
 }

@@ -63,7 +63,8 @@ struct Chest {
 
 struct ChestJson {
     void write(stable_list::JsonWriter& out, const Chest& chest) const {
-        Chest::each_field(chest, [&](const char* name, const auto& field) { out.write(name, field); });
+        Chest::each_field(chest,
+                          [&](const char* name, const auto& field) { out.write(name, field); });
     }
     Chest read(stable_list::JsonReader& in) const {
         Chest chest{};

@@ -14,5 +14,5 @@ planted='namespace stable_list { template <class T> void f(T t) { poison(t); } }
 
 found=$(for header in "$root"/include/stable_list/adapters/*.hpp; do
     echo "#include \"$header\""
-done | bare_calls)
+done | bare_calls | sed '/^\(to\|from\)_json$/d') # these two are meant to be the game's
 [[ -z $found ]] || die "write these as detail::NAME:" $found

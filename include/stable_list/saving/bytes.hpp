@@ -1,33 +1,15 @@
 #ifndef STABLE_LIST_SAVING_BYTES_HPP
 #define STABLE_LIST_SAVING_BYTES_HPP
 
-#include "../handle.hpp"
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <type_traits>
 #include <vector>
 
-// What `Writer` and `Reader` agree on: the types they carry, and the byte order.
+// What `Writer` and `Reader` agree on about numbers.
 
 namespace stable_list::detail {
-
-template <class Value>
-inline constexpr bool is_string = false;
-template <class Allocator>
-inline constexpr bool is_string<std::basic_string<char, std::char_traits<char>, Allocator>> = true;
-
-template <class Value>
-inline constexpr bool is_integer = std::is_integral_v<Value> && sizeof(Value) <= 8;
-
-template <class Value>
-inline constexpr bool is_real = std::is_same_v<Value, float> || std::is_same_v<Value, double>;
-
-template <class Value>
-inline constexpr bool is_carried = is_integer<Value> || is_real<Value> || std::is_enum_v<Value> ||
-                                   is_string<Value> || is_handle<Value>;
 
 /// Any integer, whatever its type. `char` counts as unsigned, as platforms differ on its sign.
 struct WideInteger {

@@ -38,20 +38,6 @@ struct RawCodec {
 
 namespace detail {
 
-/// Stands in where the caller gives no codec.
-struct NoCodec {
-    template <class Value>
-    void write(Writer& out, const Value& value) const {
-        out.write(value);
-    }
-    template <class Value>
-    [[nodiscard]] Value read(Reader& in) const {
-        return in.read<Value>();
-    }
-};
-
-template <class Codec>
-inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>;
 template <class Codec>
 inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
 
@@ -85,20 +71,45 @@ std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
 }
 
 template <class Value>
-constexpr const char* name_of_carried() noexcept {
+std::string name_of_carried();
+
+template <template <class...> class Template, class... Parts>
+std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
+    std::string names;
+    ((names += detail::joined(names.empty() ? "" : separator,
+                              detail::name_of_carried<std::remove_cv_t<Parts>>())),
+     ...);
+    static_cast<void>(separator);
+    return names;
+}
+
+template <class Value>
+std::string name_of_carried() {
+    constexpr Shape shape = shape_of<Value>;
     if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
         return "char";
-    } else if constexpr (is_integer<Value> && std::is_signed_v<Value>) {
+    } else if constexpr (shape == Shape::integer && std::is_signed_v<Value>) {
         // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
         return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
-    } else if constexpr (is_integer<Value>) {
+    } else if constexpr (shape == Shape::integer) {
         return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
-    } else if constexpr (is_real<Value>) {
+    } else if constexpr (shape == Shape::real) {
         return std::is_same_v<Value, float> ? "float" : "double";
+    } else if constexpr (shape == Shape::optional) {
+        return detail::names_of_parts(static_cast<Value*>(nullptr), "") + "?";
+    } else if constexpr (shape == Shape::variant) {
+        return "{" + detail::names_of_parts(static_cast<Value*>(nullptr), "|") + "}";
+    } else if constexpr (shape == Shape::tuple) {
+        return "(" + detail::names_of_parts(static_cast<Value*>(nullptr), ",") + ")";
+    } else if constexpr (is_composite<Value>) {
+        return "[" + detail::name_of_carried<ItemOf<Value>>() + "]";
     } else {
-        return std::is_enum_v<Value> ? "enum" : is_handle<Value> ? "handle" : "string";
+        return shape == Shape::enumeration ? "enum"
+               : shape == Shape::handle    ? "handle"
+               : shape == Shape::text      ? "string"
+                                           : "none";
     }
 }
 
@@ -115,12 +126,25 @@ std::string tag_of(const Codec& codec) {
     }
 }
 
+/// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
+template <class Value, class Codec>
+void write_value(Codec& codec, Writer& out, const Value& value) {
+    if constexpr (BinaryCalls<Codec>::template writes<Value>) {
+        codec.write(out, value);
+    } else {
+        out.write(value, codec);
+    }
+}
+
 template <class Value, class Codec>
 Value read_value(Codec& codec, Reader& in) {
-    if constexpr (is_no_codec<Codec> || is_raw_codec<Codec>) {
+    using Calls = BinaryCalls<Codec>;
+    if constexpr (is_raw_codec<Codec>) {
         return codec.template read<Value>(in);
+    } else if constexpr (Calls::template reads_whole<Value>() || Calls::template writes<Value>) {
+        return Calls::template read<Value>(codec, in);
     } else {
-        return codec.read(in);
+        return in.read<Value>(codec);
     }
 }
 

@@ -13,6 +13,23 @@ namespace stable_list::detail {
 /// The bytes that a `Reader` has left, what is left of its limits, and its first failure.
 class Input {
 public:
+    /// Counts a codec that is reading inside another, so that no data can overflow the stack.
+    class Descent {
+    public:
+        explicit Descent(Input& input) : left_(input.limits_.max_codec_depth) {
+            if (left_-- == 0) {
+                input.stop(
+                    {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
+            }
+        }
+        Descent(const Descent&) = delete;
+        Descent& operator=(const Descent&) = delete;
+        ~Descent() { ++left_; }
+
+    private:
+        std::size_t& left_;
+    };
+
     Input(const void* data, std::size_t size, const LoadLimits& limits) noexcept
         : next_(static_cast<const std::byte*>(data)), remaining_(size), limits_(limits) {}
 
@@ -48,7 +65,7 @@ public:
 
     /// The limits for what a snapshot holds. `leave` charges this input for what that spent.
     [[nodiscard]] LoadLimits limits_inside() const noexcept {
-        return {limits_.max_capacity, limits_.max_depth - 1};
+        return {limits_.max_capacity, limits_.max_depth - 1, limits_.max_codec_depth};
     }
     void leave(const Input& inside) noexcept { limits_.max_capacity = inside.limits_.max_capacity; }
 
@@ -61,7 +78,9 @@ public:
 
 private:
     STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
-        stop({LoadError::truncated, "a read went past the end of the data"});
+        if (result_) { // a long array goes on reading after a failure
+            stop({LoadError::truncated, "a read went past the end of the data"});
+        }
     }
 
     const std::byte* next_;

@@ -50,6 +50,8 @@ struct LoadLimits {
     std::size_t max_capacity = std::size_t{1} << 20U;
     /// How deep snapshots may nest. One that holds no other has depth 1.
     std::size_t max_depth = 32;
+    /// How deep `Reader::read` may nest its calls of a codec, as it does for a tree.
+    std::size_t max_codec_depth = 200;
 };
 
 namespace detail {

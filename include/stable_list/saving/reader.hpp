@@ -3,6 +3,8 @@
 
 #include "../detail/support/access.hpp"
 #include "bytes.hpp"
+#include "codec_calls.hpp"
+#include "filler.hpp"
 #include "input.hpp"
 #include "load_result.hpp"
 
@@ -22,28 +24,29 @@ public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
         : input_(data, size, limits) {}
 
-    /// Reads an integer, `float`, `double`, `bool`, enum, `std::string` or handle. An integer may
-    /// be read as any type that its value fits.
-    template <class Value>
-    [[nodiscard]] Value read() {
-        static_assert(detail::is_carried<Value>,
-                      "stable_list: only integers, float, double, bool, enums, strings and handles "
-                      "can be read; read other types field by field in a codec");
-        if constexpr (std::is_enum_v<Value>) {
+    /// Reads any type that `Writer` writes. An integer may be read as any type that its value fits.
+    /// `codec` reads other types, at any depth: by `read(in)`, or for several by `read<T>(in)`.
+    template <class Value, class Codec = detail::NoCodec>
+    [[nodiscard]] Value read(Codec&& codec = {}) {
+        using detail::Shape;
+        constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::goes_to_codec<Value, Codec>) {
+            const detail::Input::Descent descent(input_);
+            return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
+        } else if constexpr (shape == Shape::enumeration) {
             return static_cast<Value>(read<std::underlying_type_t<Value>>());
-        } else if constexpr (detail::is_integer<Value>) {
+        } else if constexpr (shape == Shape::integer) {
             const detail::WideInteger integer = read_integer();
             if (integer.fits<Value>()) {
                 return integer.as<Value>();
             }
-            fail(detail::joined("the integer ", integer.negative ? "-" : "", integer.magnitude,
-                                " is out of range for the type that it is read as"));
+            refuse_out_of_range(integer);
             return Value{};
-        } else if constexpr (detail::is_real<Value>) {
+        } else if constexpr (shape == Shape::real) {
             return input_.has(sizeof(Value))
                        ? detail::load_number<Value>(input_.take(sizeof(Value)))
                        : 0;
-        } else if constexpr (detail::is_handle<Value>) {
+        } else if constexpr (shape == Shape::handle) {
             const auto index = read<typename Value::index_type>();
             const auto generation = read<typename Value::generation_type>();
             return result() ? Value::from_parts(index, generation) : Value{};
@@ -51,6 +54,25 @@ public:
             Value text(read_count(), '\0');
             read_bytes(text.data(), text.size());
             return text;
+        } else if constexpr (shape == Shape::optional) {
+            using Held = std::remove_cv_t<typename Value::value_type>;
+            return read<bool>() ? Value(std::in_place, read<Held>(codec)) : Value();
+        } else if constexpr (shape == Shape::variant) {
+            return read_alternative<Value>(read<std::size_t>(), codec);
+        } else if constexpr (shape == Shape::tuple) {
+            return detail::make_parts<Value>([&](auto* part, std::size_t /*index*/) {
+                return this->read<std::remove_pointer_t<decltype(part)>>(codec);
+            });
+        } else if constexpr (shape == Shape::array) {
+            return read_array<Value>(codec);
+        } else if constexpr (shape == Shape::container) {
+            return read_container<Value>(codec);
+        } else {
+            static_assert(std::is_same_v<Value, std::monostate>,
+                          "stable_list: only numbers, enums, strings, handles and standard "
+                          "containers of them can be read; read other types field by field in a "
+                          "codec");
+            return {};
         }
     }
 
@@ -87,6 +109,62 @@ public:
 
 private:
     friend struct detail::Access;
+
+    template <class Variant, std::size_t Index = 0, class Codec>
+    Variant read_alternative(std::size_t index, Codec& codec) {
+        constexpr std::size_t count = std::variant_size_v<Variant>;
+        if (index >= count) {
+            fail(detail::joined("the variant's index is ", index, ", but it has only ", count,
+                                " alternatives"));
+        }
+        if constexpr (Index + 1 < count) {
+            if (index != Index && result()) {
+                return read_alternative<Variant, Index + 1>(index, codec);
+            }
+        }
+        using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
+        return Variant(std::in_place_index<Index>, read<Held>(codec));
+    }
+
+    template <class Item, class Codec>
+    Item read_item(Codec& codec) {
+        const std::size_t before = remaining();
+        Item item = read<Item>(codec);
+        if (remaining() == before) {
+            read_byte(); // the Writer's padding
+        }
+        return item;
+    }
+
+    template <class Array, class Codec>
+    Array read_array(Codec& codec) {
+        if (const std::size_t count = read_count(); count != std::tuple_size_v<Array>) {
+            fail(detail::joined("an array of ", count, " is read as one of ",
+                                std::tuple_size_v<Array>));
+        }
+        return detail::make_parts<Array>([&](auto* item, std::size_t /*index*/) {
+            return this->read_item<std::remove_pointer_t<decltype(item)>>(codec);
+        });
+    }
+
+    /// It reserves nothing, as an item may be far larger than its bytes.
+    template <class Container, class Codec>
+    Container read_container(Codec& codec) {
+        using Item = typename detail::Filler<Container>::Item;
+        detail::Filler<Container> filler;
+        const std::size_t count = read_count();
+        for (std::size_t index = 0; index < count && result(); ++index) {
+            if (Item item = read_item<Item>(codec); result() && !filler.add(std::move(item))) {
+                fail(detail::joined("item ", index, " of a set or map repeats a key"));
+            }
+        }
+        return result() ? filler.finish() : Container();
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void refuse_out_of_range(detail::WideInteger integer) {
+        fail(detail::joined("the integer ", integer.negative ? "-" : "", integer.magnitude,
+                            " is out of range for the type that it is read as"));
+    }
 
     std::uint64_t read_byte() {
         return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;

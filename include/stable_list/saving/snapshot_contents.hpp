@@ -50,11 +50,11 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
         Envelope::write_array(out, *group);
     }
-    const auto write_value = [&](Handle<T, Options> handle) {
-        codec.write(out, list[handle]);
+    const auto write_one = [&](Handle<T, Options> handle) {
+        detail::write_value(codec, out, list[handle]);
         return true;
     };
-    detail::for_each_live(layout, write_value, Access::elements(list));
+    detail::for_each_live(layout, write_one, Access::elements(list));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -95,17 +95,23 @@ Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& 
                                           detail::version_of(codec));
 }
 
-template <class HandleType, class V, class Allocator, class Codec>
-void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out, Codec& codec) {
-    std::vector<typename HandleType::generation_type> generations; // by slot; 0 for no entry
+/// By slot, up to the last entry; 0 where there is none.
+template <class HandleType, class V, class Allocator>
+auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
+    std::vector<typename HandleType::generation_type> generations;
     for (const auto item : map) {
         generations.resize(item.handle.index());
         generations.push_back(item.handle.generation());
     }
+    return generations;
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out, Codec& codec) {
     out.write(map.capacity());
-    Envelope::write_array(out, generations);
+    Envelope::write_array(out, detail::generations_in(map));
     for (const auto item : map) {
-        codec.write(out, item.value);
+        detail::write_value(codec, out, item.value);
     }
 }
 

@@ -3,9 +3,11 @@
 
 #include "../detail/support/access.hpp"
 #include "bytes.hpp"
+#include "codec_calls.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -18,26 +20,43 @@ class Writer {
 public:
     explicit Writer(std::vector<std::byte>& buffer) noexcept : buffer_(&buffer) {}
 
-    /// Writes an integer, `float`, `double`, `bool`, enum, string or handle.
-    template <class Value>
-    void write(const Value& value) {
-        if constexpr (std::is_enum_v<Value>) {
+    /// Writes a number, enum, string or handle, or a container, optional, variant, pair or tuple of
+    /// such. `codec` writes any other type, at any depth.
+    template <class Value, class Codec = detail::NoCodec>
+    void write(const Value& value, Codec&& codec = {}) {
+        using detail::Shape;
+        constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::goes_to_codec<Value, Codec>) {
+            codec.write(*this, value);
+        } else if constexpr (shape == Shape::enumeration) {
             write(static_cast<std::underlying_type_t<Value>>(value));
-        } else if constexpr (detail::is_integer<Value>) {
+        } else if constexpr (shape == Shape::integer) {
             write_integer(detail::WideInteger::of(value));
-        } else if constexpr (detail::is_real<Value>) {
+        } else if constexpr (shape == Shape::real) {
             detail::append_numbers(*buffer_, &value, 1);
-        } else if constexpr (detail::is_handle<Value>) {
-            write(value.index());
-            write(value.generation());
-        } else if constexpr (std::is_convertible_v<const Value&, std::string_view>) {
-            const std::string_view text = value;
+        } else if constexpr (shape == Shape::handle) {
+            write_each(value.index(), value.generation());
+        } else if constexpr (shape == Shape::text) {
+            const std::string_view text = detail::text_of(value);
             write(text.size());
             write_bytes(text.data(), text.size());
+        } else if constexpr (shape == Shape::optional) {
+            write(value.has_value());
+            if (value) {
+                write(*value, codec);
+            }
+        } else if constexpr (shape == Shape::variant) {
+            write(value.index());
+            std::visit([&](const auto& held) { this->write(held, codec); }, value);
+        } else if constexpr (shape == Shape::tuple) {
+            std::apply([&](const auto&... parts) { (this->write(parts, codec), ...); }, value);
+        } else if constexpr (shape != Shape::other) {
+            write_items(value, codec);
         } else {
-            static_assert(detail::is_carried<Value>,
-                          "stable_list: only integers, float, double, bool, enums, strings and "
-                          "handles can be written; write other types field by field in a codec");
+            static_assert(std::is_same_v<Value, std::monostate>,
+                          "stable_list: only numbers, enums, strings, handles and standard "
+                          "containers of them can be written; write other types field by field in "
+                          "a codec");
         }
     }
 
@@ -55,6 +74,18 @@ public:
 
 private:
     friend struct detail::Access;
+
+    template <class Items, class Codec>
+    void write_items(const Items& items, Codec& codec) {
+        write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
+        for (const auto& item : items) {
+            const std::size_t before = buffer_->size();
+            write<detail::ItemOf<Items>>(item, codec);
+            if (buffer_->size() == before) {
+                write(0); // so that the length of the data bounds any count
+            }
+        }
+    }
 
     /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
     void write_integer(detail::WideInteger integer) {

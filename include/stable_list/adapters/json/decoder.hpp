@@ -1,0 +1,249 @@
+#ifndef STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
+#define STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
+
+#include "kinds.hpp"
+#include "numbers.hpp"
+#include "references.hpp"
+#include "report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
+struct JsonDecoder : JsonReport {
+    References references;
+    std::uint32_t version = 0;
+
+    template <class Value, Within Place = Within::field, class Codec>
+    Value decode(const Json& node, const JsonPath& path, Codec& codec) {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (detail::codec_reads<Value, Codec, Place>()) {
+            return decode_by_codec<Value>(node, path, codec);
+        } else if constexpr (shape == Shape::optional) {
+            using Held = std::remove_cv_t<typename Value::value_type>;
+            if (node.is_null() || !result) {
+                return Value();
+            }
+            const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
+            return Value(std::in_place, decode<Held, Within::container>(held, path, codec));
+        } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
+            return decode_parts<Value>(node, path, codec);
+        } else if constexpr (shape == Shape::container) {
+            return decode_items<Value, within<Value, Place>>(node, path, codec);
+        } else {
+            static_assert(is_no_codec<Codec> || Place == Within::container,
+                          "stable_list: the codec needs T read(JsonReader&)");
+            return decode_plain<Value, Place>(node, path);
+        }
+    }
+
+    /// The `make_value` that reads an array of elements.
+    template <class T, class Codec>
+    auto maker_for(const Json& values, Codec& codec) {
+        return [&, next = std::size_t{0}](auto /*handle*/, LoadResult& outcome) mutable {
+            position = next++;
+            element = &values[position];
+            auto value = this->decode<T>(*element, {}, codec);
+            outcome = result;
+            return value;
+        };
+    }
+
+private:
+    template <class Value, class Codec>
+    Value decode_by_codec(const Json& node, const JsonPath& path, Codec& codec);
+
+    template <class Value, class Codec>
+    Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
+        constexpr std::size_t count = std::tuple_size_v<Value>;
+        if (!node.is_array()) {
+            refuse(node, path, detail::joined("an array of ", count));
+        } else if (node.size() != count) {
+            fail(path, detail::joined("expected an array of ", count, ", but found one of ",
+                                      node.size()));
+        }
+        const Json nothing;
+        return detail::make_parts<Value>([&](auto* part, std::size_t index) {
+            return this->decode<std::remove_pointer_t<decltype(part)>, Within::container>(
+                result ? node[index] : nothing, path.item(index), codec);
+        });
+    }
+
+    template <class Items, Within Place, class Codec>
+    Items decode_items(const Json& node, const JsonPath& path, Codec& codec) {
+        using Item = typename Filler<Items>::Item;
+        Filler<Items> filler;
+        if constexpr (detail::has_text_keys<Items>()) {
+            for (auto field = node.begin(); result && node.is_object() && field != node.end();
+                 ++field) {
+                const JsonPath inner = path.field(field.key());
+                if (!filler.add(
+                        Item(typename Item::first_type(field.key()),
+                             decode<typename Item::second_type, Place>(*field, inner, codec)))) {
+                    fail(inner, "its key is given twice");
+                }
+            }
+        }
+        if (!node.is_array() && !(detail::has_text_keys<Items>() && node.is_object())) {
+            refuse(node, path, detail::has_text_keys<Items>() ? "an object" : "an array");
+        }
+        for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
+            const bool added = filler.add(decode<Item, Place>(node[i], path.item(i), codec));
+            if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
+                fail(path.item(i), "its key is given twice"); // a set loses nothing by that
+            }
+        }
+        return filler.finish();
+    }
+
+    /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
+    [[nodiscard]] bool is_lost_reference(const Json& key) const {
+        const auto is_lost = [&](const Json& part) { return is_lost_reference(part); };
+        return references.handle_type != nullptr &&
+               (key.is_null() ||
+                (key.is_structured() && std::any_of(key.begin(), key.end(), is_lost)));
+    }
+
+    template <class Value, Within Place = Within::field>
+    Value decode_plain(const Json& node, const JsonPath& path) {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (shape == Shape::handle) {
+            return decode_handle<Value>(node, path);
+        } else if constexpr (shape == Shape::enumeration) {
+            return decode_enum<Value, Place>(node, path);
+        } else if constexpr (std::is_same_v<Value, bool>) {
+            return node.is_boolean() ? node.get<bool>() : refuse(node, path, "true or false");
+        } else if constexpr (shape == Shape::integer) {
+            return decode_integer<Value>(node, path);
+        } else if constexpr (shape == Shape::real) {
+            return decode_real<Value>(node, path);
+        } else if constexpr (shape == Shape::text) {
+            return node.is_string() ? Value(node.get_ref<const std::string&>())
+                                    : refuse<Value>(node, path, "a string");
+        } else {
+            return decode_by_from_json<Value>(node, path);
+        }
+    }
+
+    template <class Value>
+    Value decode_by_from_json(const Json& node, const JsonPath& path) {
+        if (result) {
+            return noting(path, [&] { return node.get<Value>(); });
+        }
+        if constexpr (std::is_default_constructible_v<Value>) {
+            return Value();
+        } else {
+            detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
+        }
+    }
+
+    template <class Enum, Within Place>
+    Enum decode_enum(const Json& node, const JsonPath& path) {
+        if constexpr (has_own_from_json<Enum>) {
+            if (result && (Place == Within::container || !node.is_number())) {
+                const auto value = decode_by_from_json<Enum>(node, path);
+                // For a name that it does not know, nlohmann gives the first enumerator.
+                if (!has_own_to_json<Enum> || Json(value) == node) {
+                    return value;
+                }
+                if (!node.is_number()) {
+                    return refuse<Enum>(node, path, "one of its enum's names");
+                }
+            }
+        }
+        return static_cast<Enum>(decode_plain<std::underlying_type_t<Enum>>(node, path));
+    }
+
+    template <class Integer>
+    Integer decode_integer(const Json& node, const JsonPath& path) {
+        const double real = node.is_number() ? node.get<double>() : 0.5;
+        if (real != std::trunc(real)) {
+            return refuse<Integer>(node, path, "a whole number");
+        }
+        constexpr bool is_char = std::is_same_v<Integer, char>; // 1.0 wrote some with a sign
+        const std::optional<WideInteger> wide = detail::integer_in(node);
+        if (wide && (wide->fits<Integer>() || (is_char && wide->fits<signed char>()))) {
+            return wide->as<Integer>();
+        }
+        using Limits = std::numeric_limits<std::conditional_t<is_char, unsigned char, Integer>>;
+        const bool lost_digits = !wide && real > static_cast<double>(Limits::lowest()) &&
+                                 real < static_cast<double>((Limits::max)());
+        return refuse<Integer>(node, path,
+                               lost_digits ? "an integer this long to have no point or exponent"
+                                           : detail::joined("an integer from ", Limits::lowest(),
+                                                            " to ", (Limits::max)()));
+    }
+
+    template <class Real>
+    Real decode_real(const Json& node, const JsonPath& path) {
+        const auto* const name = node.get_ptr<const std::string*>();
+        const std::optional<Real> value = name != nullptr ? RealBits<Real>::named(*name)
+                                          : node.is_number()
+                                              ? detail::rounded_to<Real>(node.get<double>())
+                                              : std::nullopt;
+        return value ? *value
+                     : refuse<Real>(node, path,
+                                    node.is_number() ? "a number in its type's range" : "a number");
+    }
+
+    template <class HandleType>
+    HandleType decode_handle(const Json& node, const JsonPath& path) {
+        if (node.is_null()) {
+            return {};
+        }
+        if (references.handle_type == type_key<HandleType>) {
+            return HandleType::from_bits(
+                WideInteger{resolve(node, path)}.as<typename HandleType::bits_type>());
+        }
+        if (!node.is_object()) {
+            return refuse<HandleType>(node, path, "null, or an index and a generation");
+        }
+        HandleFields<HandleType> fields;
+        const auto handle = decode_by_codec<HandleType>(node, path, fields);
+        return result ? handle : HandleType{};
+    }
+
+    template <class HandleType>
+    struct HandleFields {
+        template <class In>
+        HandleType read(In& in) const {
+            const auto index = in.template read<typename HandleType::index_type>("index");
+            return HandleType::from_parts(
+                index, in.template read<typename HandleType::generation_type>("generation"));
+        }
+    };
+
+    /// The bits of the handle that a scene's reference means.
+    std::uint64_t resolve(const Json& node, const JsonPath& path) {
+        if (const auto* const name = node.get_ptr<const std::string*>()) {
+            const auto named = references.positions.find(*name);
+            const bool known = named != references.positions.end();
+            if (known && named->second != References::shared) {
+                return references.handles[named->second];
+            }
+            fail(path, (known ? "several elements are named " : "no element is named ") +
+                           in_quotes(*name));
+            return 0;
+        }
+        const std::optional<WideInteger> at =
+            node.is_number() ? detail::integer_in(node) : std::nullopt;
+        if (at && !at->negative && at->magnitude < references.handles.size()) {
+            return references.handles[at->as<std::size_t>()];
+        }
+        return refuse<std::uint64_t>(
+            node, path,
+            detail::joined("null, a name, or a position below ", references.handles.size()));
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_ADAPTERS_JSON_DECODER_HPP

@@ -1,0 +1,105 @@
+#ifndef STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
+#define STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
+
+#include "references.hpp"
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace stable_list::detail {
+
+/// The way from an element to a value inside it. It lies on the stack, and is spelt only on
+/// failure.
+struct JsonPath {
+    const JsonPath* outer = nullptr; // null for the element itself
+    const std::string* key = nullptr;
+    std::size_t index = 0;
+
+    [[nodiscard]] JsonPath field(const std::string& name) const noexcept { return {this, &name}; }
+    [[nodiscard]] JsonPath item(std::size_t at) const noexcept { return {this, nullptr, at}; }
+
+    [[nodiscard]] std::string text() const {
+        if (outer == nullptr) {
+            return {};
+        }
+        return key != nullptr
+                   ? detail::joined(outer->text(), outer->outer != nullptr ? "." : "", *key)
+                   : detail::joined(outer->text(), "[", index, "]");
+    }
+};
+
+/// Ends a load that has failed, where there is no value to go on with.
+struct JsonAbandoned : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// The first failure of a load, with its place.
+struct JsonReport {
+    LoadResult result;
+    const Json* element = nullptr; // the one being read, if any
+    std::size_t position = 0;
+
+    void fail(const JsonPath& path, std::string_view why) {
+        if (!result) {
+            return;
+        }
+        std::string place;
+        if (element != nullptr) {
+            const std::string* const name = detail::name_of(*element);
+            place = detail::joined("element ", position,
+                                   name != nullptr ? " (" + in_quotes(*name) + ")" : "");
+        }
+        if (path.outer != nullptr) {
+            place += detail::joined(place.empty() ? "" : ", ", "field \"",
+                                    shortened(path.text(), 40, 60), "\"");
+        }
+        result = failure(LoadError::bad_value, place, ": ", shortened(why, 120, 60));
+    }
+
+    /// Fails, and gives zero.
+    template <class Value = bool>
+    Value refuse(const Json& found, const JsonPath& path, const std::string& expected) {
+        fail(path, detail::joined("expected ", expected, ", but found ",
+                                  found.is_string() ? in_quotes(found.get_ref<const std::string&>())
+                                  : found.is_structured() ? detail::joined("an ", found.type_name())
+                                                          : found.dump()));
+        return Value{};
+    }
+
+    /// Runs `work`, and if nlohmann throws, notes where before the exception goes on.
+    template <class Work>
+    auto noting([[maybe_unused]] const JsonPath& path, Work work) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+            return work();
+        } catch (const Json::exception& error) {
+            fail(path, error.what());
+            throw;
+        }
+#else
+        return work();
+#endif
+    }
+
+    /// Runs a whole load, and reports what nlohmann throws like any other failure.
+    template <class Load>
+    LoadResult guarded(Load load) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+            return noting({}, load);
+        } catch (const Json::exception&) {
+            return result;
+        } catch (const JsonAbandoned&) {
+            return result;
+        }
+#else
+        return load();
+#endif
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_ADAPTERS_JSON_REPORT_HPP

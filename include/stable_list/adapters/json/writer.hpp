@@ -1,0 +1,158 @@
+#ifndef STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
+#define STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
+
+#include "kinds.hpp"
+#include "numbers.hpp"
+#include "references.hpp"
+
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace stable_list {
+namespace detail {
+
+/// Turns values into JSON.
+struct JsonEncoder {
+    /// What a scene writes for a handle to the element in one slot.
+    struct Target {
+        std::uint64_t bits = 0;
+        std::size_t position = 0;
+        const std::string* name = nullptr;
+    };
+
+    const void* handle_type = nullptr; // null outside a scene
+    const std::vector<Target>* targets = nullptr;
+    bool uses_names = true;
+    bool wants_only_names = false; // a codec's other fields are then left out
+
+    template <Within Place = Within::field, class Value, class Codec>
+    Json encode(const Value& value, Codec& codec) const {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (detail::codec_writes<Value, Codec, Place>()) {
+            return encode_by_codec(value, codec);
+        } else if constexpr (shape == Shape::optional) {
+            using Held = std::remove_cv_t<typename Value::value_type>;
+            Json held = value ? encode<Within::container>(*value, codec) : Json();
+            return value && detail::needs_brackets<Held>(held) ? Json(1, held) : std::move(held);
+        } else if constexpr (shape == Shape::tuple) {
+            Json array = Json::array();
+            const auto add_all = [&](const auto&... parts) {
+                (array.push_back(this->encode<Within::container>(parts, codec)), ...);
+            };
+            std::apply(add_all, value);
+            return array;
+        } else if constexpr (shape == Shape::array || shape == Shape::container) {
+            return encode_items<within<Value, Place>>(value, codec);
+        } else {
+            static_assert(is_no_codec<Codec> || Place == Within::container,
+                          "stable_list: the codec needs write(JsonWriter&, const T&)");
+            return encode_plain<Place>(value);
+        }
+    }
+
+    /// A handle in a "name" goes by position, or it would make its target's name a shared one.
+    [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
+        return {handle_type, targets, uses_names && field != "name", wants_only_names};
+    }
+
+private:
+    template <class Value, class Codec>
+    Json encode_by_codec(const Value& value, Codec& codec) const;
+
+    template <Within Place, class Items, class Codec>
+    Json encode_items(const Items& items, Codec& codec) const {
+        if constexpr (detail::has_text_keys<Items>()) {
+            Json object = Json::object();
+            for (const auto& item : items) {
+                const std::string key(item.first);
+                object[key] = for_field(key).template encode<Place>(item.second, codec);
+            }
+            if (object.size() == items.size()) { // else it is a multimap that repeats a key
+                return object;
+            }
+        }
+        Json array = Json::array();
+        for (const auto& item : items) {
+            array.push_back(encode<Place, ItemOf<Items>>(item, codec));
+        }
+        return array;
+    }
+
+    template <Within Place, class Value>
+    [[nodiscard]] Json encode_plain(const Value& value) const {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (shape == Shape::handle) {
+            return encode_handle(value);
+        } else if constexpr (shape == Shape::enumeration) {
+            if constexpr (has_own_to_json<Value> && has_own_from_json<Value>) {
+                Json own = value; // for a value that it has no name for, nlohmann gives the first
+                if ((Place == Within::container || !own.is_number()) && own.get<Value>() == value) {
+                    return own;
+                }
+            }
+            return encode_plain<Place>(static_cast<std::underlying_type_t<Value>>(value));
+        } else if constexpr (std::is_same_v<Value, char>) {
+            return static_cast<unsigned char>(value);
+        } else if constexpr (shape == Shape::real) {
+            return detail::real_to_json(value);
+        } else if constexpr (shape == Shape::text) {
+            return std::string(detail::text_of(value));
+        } else {
+            return Json(value);
+        }
+    }
+
+    template <class HandleType>
+    [[nodiscard]] Json encode_handle(HandleType handle) const {
+        if (!handle) {
+            return nullptr;
+        }
+        if (handle_type != type_key<HandleType>) {
+            return {{"index", handle.index()}, {"generation", handle.generation()}};
+        }
+        if (handle.index() >= targets->size() || (*targets)[handle.index()].bits != handle.bits()) {
+            return nullptr;
+        }
+        const Target& target = (*targets)[handle.index()];
+        return uses_names && target.name != nullptr ? Json(*target.name) : Json(target.position);
+    }
+};
+
+} // namespace detail
+
+/// Sets the fields of a JSON object. A value may be a number, enum, string or handle, a type with a
+/// `to_json`, a type that `codec` writes, or a standard container, optional, pair or tuple of such.
+class JsonWriter {
+public:
+    explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
+
+    template <class Value, class Codec = detail::NoCodec>
+    void write(const std::string& field, const Value& value, Codec&& codec = {}) {
+        if (!encoder_.wants_only_names || field == "name") {
+            (*object_)[field] = encoder_.for_field(field).encode(value, codec);
+        }
+    }
+
+private:
+    friend struct detail::JsonEncoder;
+
+    nlohmann::json* object_;
+    detail::JsonEncoder encoder_;
+};
+
+template <class Value, class Codec>
+nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& codec) const {
+    Json object = Json::object();
+    JsonWriter out(object);
+    out.encoder_ = *this;
+    codec.write(out, value);
+    return object;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_ADAPTERS_JSON_WRITER_HPP

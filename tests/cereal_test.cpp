@@ -1,0 +1,180 @@
+#include "support/testing.hpp"
+
+#include "support/counting_new.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/archives/json.hpp>
+#include <cereal/archives/portable_binary.hpp>
+#include <cereal/types/memory.hpp>
+#include <cereal/types/string.hpp>
+#include <stable_list/adapters/cereal.hpp>
+
+#include <sstream>
+
+namespace {
+struct Binary {
+    using Out = cereal::BinaryOutputArchive;
+    using In = cereal::BinaryInputArchive;
+};
+struct Portable {
+    using Out = cereal::PortableBinaryOutputArchive;
+    using In = cereal::PortableBinaryInputArchive;
+};
+struct Json {
+    using Out = cereal::JSONOutputArchive;
+    using In = cereal::JSONInputArchive;
+};
+
+template <class Format, class Value>
+std::string saved(const Value& value) {
+    std::ostringstream stream;
+    {
+        typename Format::Out archive(stream);
+        archive(value);
+    }
+    return stream.str();
+}
+
+/// The message, or nothing if it loads.
+template <class Format, class Value>
+std::string loading(Value& value, const std::string& data) {
+    std::istringstream stream(data);
+    try {
+        typename Format::In archive(stream);
+        archive(value);
+    } catch (const cereal::Exception& error) {
+        return error.what();
+    }
+    return "";
+}
+
+struct Actor {
+    virtual ~Actor() = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(target);
+    }
+    Handle<std::unique_ptr<Actor>> target;
+};
+struct Archer : virtual Actor {
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(cereal::virtual_base_class<Actor>(this), arrows);
+    }
+    int arrows = 0;
+};
+
+struct Folder {
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(children);
+    }
+    StableList<Folder> children;
+};
+
+StableList<Folder> folders(int depth, std::size_t capacity) {
+    StableList<Folder> list(capacity);
+    if (depth > 1) {
+        list.push_back({folders(depth - 1, capacity)});
+    }
+    return list;
+}
+
+std::string replaced(std::string text, const std::string& part, const std::string& with) {
+    return text.replace(text.find(part), part.size(), with);
+}
+} // namespace
+
+CEREAL_REGISTER_TYPE(Archer)
+
+TEST_CASE_TEMPLATE("an archive gives an identical list, in any storage", Format, Binary, Portable,
+                   Json) {
+    const std::string data = saved<Format>(lived_in());
+    StableList<char> unsized;
+    auto inlined = letters<Inlined>("other");
+    StableList<char, Growing> growing;
+    CHECK(loading<Format>(unsized, data) + loading<Format>(inlined, data) +
+              loading<Format>(growing, data) ==
+          "");
+    CHECK(identical(unsized, lived_in()));
+    CHECK(unsized.capacity() == room);
+    CHECK(identical(inlined, lived_in<Inlined>()));
+    CHECK(identical(growing, lived_in<Growing>()));
+}
+
+TEST_CASE_TEMPLATE("polymorphic elements keep their handles to each other", Format, Binary,
+                   Portable, Json) {
+    StableList<std::unique_ptr<Actor>> actors(4);
+    const auto victim = actors.push_back(std::make_unique<Actor>());
+    auto archer = std::make_unique<Archer>();
+    archer->target = victim;
+    archer->arrows = 7;
+    const auto shooter = actors.push_front(std::move(archer));
+
+    StableList<std::unique_ptr<Actor>> loaded;
+    REQUIRE(loading<Format>(loaded, saved<Format>(actors)) == "");
+    CHECK(dynamic_cast<Archer&>(*loaded.at(shooter)).arrows == 7);
+    CHECK(loaded.at(shooter)->target == loaded.back_handle());
+}
+
+TEST_CASE_TEMPLATE("a map comes back with its generations", Format, Binary, Portable, Json) {
+    const auto key = Handle<int, Tiny>::from_parts(2, 255);
+    stable_list::HandleMap<Handle<int, Tiny>, std::string> names(5);
+    names.insert_or_assign(key, "orc");
+    decltype(names) loaded;
+    REQUIRE(loading<Format>(loaded, saved<Format>(names)) == "");
+    CHECK((loaded.size() == 1 && loaded.capacity() == 5));
+    CHECK(*loaded.get(key) == "orc");
+    decltype(names) small(2);
+    CHECK(mentions(loading<Format>(small, saved<Format>(names)), "needs capacity 3"));
+}
+
+TEST_CASE_TEMPLATE("damaged data is refused and changes nothing, or gives a valid list", Format,
+                   Binary, Portable, Json) {
+    const std::string data = saved<Format>(lived_in());
+    const auto before = letters("kept");
+    for (std::size_t at = 0; at < data.size(); ++at) {
+        for (const char damage : {'\0', '9', '\xFF'}) {
+            auto list = before;
+            std::string message;
+            const HeapUse use = heap_use_of([&] {
+                message = loading<Format>(list, std::string(data).replace(at, 1, 1, damage));
+            });
+            REQUIRE((message.empty() ? list.validate() : identical(list, before)));
+            REQUIRE(use.bytes < 100'000);
+        }
+        auto list = before;
+        REQUIRE(loading<Format>(list, data.substr(0, at)) != "");
+        REQUIRE(identical(list, before));
+    }
+}
+
+TEST_CASE("a refusal names its cause") {
+    const std::string data = saved<Json>(lived_in<Tiny>());
+    const auto error_with = [&](const std::string& part, const std::string& with) {
+        StableList<char, Tiny> list;
+        return loading<Json>(list, replaced(data, part, with));
+    };
+    CHECK(mentions(error_with(R"("stable_list": 1)", R"("stable_list": 2)"), "format version 2"));
+    CHECK(
+        mentions(error_with(R"("index_bytes": 1)", R"("index_bytes": 4)"), "Index and Generation"));
+    CHECK(mentions(error_with(R"("order": [)", R"("order": [257,)"), "257 is too large"));
+    CHECK(mentions(error_with(R"("order": [)", R"("order": [1,)"), "listed twice"));
+    CHECK(mentions(error_with(R"("values": [)", R"("values": [1,)"), "4 values for 3 elements"));
+    CHECK(mentions(error_with("98", "null"), "element 1: "));
+}
+
+TEST_CASE("nested lists share one set of limits") {
+    StableList<Folder> list;
+    CHECK(loading<Binary>(list, saved<Binary>(folders(32, 1))) == "");
+    CHECK(mentions(loading<Binary>(list, saved<Binary>(folders(33, 1))), "max_depth"));
+
+    const std::string data = saved<Binary>(folders(3, 10));
+    const auto error_within = [&](std::size_t capacity) {
+        const stable_list::CerealLimits limits({capacity});
+        StableList<Folder> unsized;
+        return loading<Binary>(unsized, data);
+    };
+    CHECK(error_within(30) == "");
+    CHECK(mentions(error_within(29), "max_capacity"));
+}
