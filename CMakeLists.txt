@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(stable_list VERSION 1.0.0 LANGUAGES CXX
+
+file(STRINGS include/stable_list/version.hpp version_lines REGEX "^#define .*_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+project(stable_list VERSION ${version} LANGUAGES CXX
         DESCRIPTION "An ordered list with stable handles that walks almost like an array")
 
 option(STABLE_LIST_BUILD_TESTS "Build the tests (needs doctest)" ${PROJECT_IS_TOP_LEVEL})

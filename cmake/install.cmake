@@ -17,3 +17,9 @@ install(EXPORT stable_list NAMESPACE stable_list:: FILE stable_listConfig.cmake
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/stable_listConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/stable_listConfigVersion.cmake DESTINATION ${package_dir})
+
+# Relative to the file itself, so that an install can be moved.
+set(pkg_config_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+file(RELATIVE_PATH way_to_headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/stable_list.pc.in stable_list.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/stable_list.pc DESTINATION ${pkg_config_dir})

@@ -10,7 +10,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 add_library(stable_list_strict INTERFACE)
 target_link_libraries(stable_list_strict INTERFACE stable_list::stable_list)
-if(NOT MSVC)
+if(MSVC)
+  target_compile_options(stable_list_strict INTERFACE /W4 /permissive- /bigobj /utf-8)
+else()
   target_compile_options(stable_list_strict INTERFACE
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast
     $<$<BOOL:${STABLE_LIST_WERROR}>:-Werror>)

@@ -37,8 +37,8 @@ function(append_source path)
   set_property(GLOBAL APPEND_STRING PROPERTY body "\n// ======== ${name} ========\n\n${text}")
 endfunction()
 
-# generate(FILE GUARD SUMMARY FIRST SOURCE...): FIRST is the text that comes before any include.
-function(generate name guard summary first)
+# generate(FILE GUARD SUMMARY SOURCE...)
+function(generate name guard summary)
   foreach(property done outside body)
     set_property(GLOBAL PROPERTY ${property})
   endforeach()
@@ -60,7 +60,7 @@ ${licence}*/
 
 #ifndef ${guard}
 #define ${guard}
-${first}
+
 ${outside}
 ${body}
 #endif // ${guard}
@@ -82,10 +82,10 @@ file(GLOB public_headers "${sources}/*.hpp" "${sources}/saving/*.hpp")
 generate(stable_list.hpp STABLE_LIST_HPP
 "// StableList: an ordered list with stable handles that walks almost like an array.
 // To see what it offers, search for \"class StableList {\"."
-  "" "${sources}/list.hpp" ${public_headers})
+  "${sources}/list.hpp" ${public_headers})
 
 file(GLOB json_headers "${sources}/adapters/json/*.hpp")
 generate(stable_list/adapters/nlohmann_json.hpp STABLE_LIST_ADAPTERS_NLOHMANN_JSON_HPP
 "// Saves and loads a StableList as JSON: its exact state, or a scene to edit by hand.
 // A JSON codec has `void write(JsonWriter&, const T&)` and `T read(JsonReader&)`."
-  "" ${json_headers})
+  ${json_headers})

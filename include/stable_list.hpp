@@ -48,9 +48,105 @@ SOFTWARE.
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <typeindex>
 #include <utility>
 #include <variant>
 #include <vector>
+
+// ======== stable_list/version.hpp ========
+
+#ifndef STABLE_LIST_VERSION_HPP
+#define STABLE_LIST_VERSION_HPP
+
+// CMake reads the version from here.
+#define STABLE_LIST_VERSION_MAJOR 1
+#define STABLE_LIST_VERSION_MINOR 1
+#define STABLE_LIST_VERSION_PATCH 0
+#define STABLE_LIST_VERSION                                                                        \
+    (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
+     STABLE_LIST_VERSION_PATCH)
+
+// Only MSVC stops at an #error. A missing file stops the others, before hundreds more follow.
+#if (defined(_MSVC_LANG) ? _MSVC_LANG : __cplusplus) < 201703L
+#if defined(_MSC_VER) && !defined(__clang__)
+#error "stable_list needs C++17 or later: set the C++ Language Standard, or pass /std:c++17"
+#else
+#include <stable_list needs C++17 or later, so pass -std=c++17>
+#endif
+#endif
+
+#endif // STABLE_LIST_VERSION_HPP
+
+// ======== stable_list/options.hpp ========
+
+#ifndef STABLE_LIST_OPTIONS_HPP
+#define STABLE_LIST_OPTIONS_HPP
+
+namespace stable_list {
+
+/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
+struct Preallocated {};
+
+/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
+template <std::size_t N>
+struct Inline {};
+
+/// Storage: grows when needed, and no element ever moves.
+struct Paged {};
+
+/// Derive from this and redeclare what you want to change.
+struct DefaultOptions {
+    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
+    using Index = std::uint32_t;
+    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
+    using Generation = std::uint32_t;
+    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
+    using Storage = Preallocated;
+    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
+    using Tag = void;
+    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
+    static constexpr bool wrap_generations = false;
+    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
+    static constexpr bool order_cache = true;
+};
+
+/// What a `for_each` callback may return.
+enum class Walk { proceed, stop };
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_OPTIONS_HPP
+
+// ======== stable_list/fwd.hpp ========
+
+#ifndef STABLE_LIST_FWD_HPP
+#define STABLE_LIST_FWD_HPP
+
+// The library's names, for a header that only passes them around.
+
+namespace stable_list {
+
+template <class T, class Tag, class Index, class Generation>
+class BasicHandle;
+
+/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
+template <class T, class Options = DefaultOptions>
+using Handle =
+    BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
+
+template <class T, class Options = DefaultOptions, class Allocator = std::allocator<T>>
+class StableList;
+
+template <class HandleType, class V, class Allocator = std::allocator<V>>
+class HandleMap;
+
+class LoadResult;
+class Reader;
+class Writer;
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_FWD_HPP
 
 // ======== stable_list/detail/slots/link.hpp ========
 
@@ -91,6 +187,9 @@ struct Stretch {
     Index first;
     Index stop;
 };
+
+/// Stands for the stretch that is the whole chain.
+struct Everything {};
 
 /// Stands for the gap after the back, where most elements are added.
 struct AtBack {};
@@ -261,8 +360,15 @@ struct SortSpace {
 #define STABLE_LIST_DETAIL_OUTLINE __declspec(noinline)
 #define STABLE_LIST_DETAIL_READS_ONLY __declspec(noinline)
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
-#define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #define STABLE_LIST_DETAIL_ASSUME(condition) static_cast<void>(0)
+#if defined(_M_ARM) || defined(_M_ARM64) || defined(_M_ARM64EC)
+#include <intrin.h>
+#define STABLE_LIST_DETAIL_PREFETCH(address) __prefetch(address)
+#else
+#include <xmmintrin.h>
+#define STABLE_LIST_DETAIL_PREFETCH(address)                                                       \
+    _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0)
+#endif
 #else
 #define STABLE_LIST_DETAIL_INLINE inline
 #define STABLE_LIST_DETAIL_OUTLINE
@@ -274,9 +380,11 @@ struct SortSpace {
 
 // HOT marks what a walk runs for each element. g++ can optimise that alone in a debug build, where
 // inlined code would still copy every argument to the stack. The user's code stays unoptimised.
+// Variable tracking must stay off, or g++ turns it on for the whole file and GDB shows garbage.
 // HOT_LOOP is the same for a loop in `detail`, which an optimised build must inline.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
-#define STABLE_LIST_DETAIL_HOT __attribute__((optimize("O1"))) inline
+#define STABLE_LIST_DETAIL_HOT                                                                     \
+    __attribute__((optimize("O1", "no-var-tracking", "no-var-tracking-assignments"))) inline
 #define STABLE_LIST_DETAIL_HOT_LOOP STABLE_LIST_DETAIL_HOT
 #else
 #define STABLE_LIST_DETAIL_HOT inline
@@ -284,6 +392,101 @@ struct SortSpace {
 #endif
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
+
+// ======== stable_list/detail/support/checks.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+
+/// Reports a broken precondition. Define it before including the library to use your own.
+#ifndef STABLE_LIST_ASSERT
+#ifdef NDEBUG
+#define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
+#else
+#define STABLE_LIST_ASSERT(condition, message)                                                     \
+    ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
+#endif
+#endif
+
+namespace stable_list::detail {
+
+[[noreturn]] inline void abort_with(const char* message) noexcept {
+    static_cast<void>(std::fprintf(stderr, "%s\n", message));
+    std::abort();
+}
+
+/// Throws `Error`, or prints the message and aborts where exceptions are off.
+template <class Error>
+[[noreturn]] STABLE_LIST_DETAIL_OUTLINE void fail(const char* call, const char* cause_and_cure) {
+    char message[256];
+    static_cast<void>(
+        std::snprintf(message, sizeof message, "stable_list: %s: %s", call, cause_and_cure));
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw Error(message);
+#else
+    detail::abort_with(message);
+#endif
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
+
+// ======== stable_list/detail/support/errors.hpp ========
+
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
+
+// What a list throws. Each message names the call, the cause and the cure.
+
+namespace stable_list::detail {
+
+[[noreturn]] inline void fail_stale(const char* call) {
+    detail::fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, "
+                                          "detached); test it with contains() or attached() first");
+}
+
+[[noreturn]] inline void fail_too_large(const char* call) {
+    detail::fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for "
+                                          "less, or use a wider Index or a larger Inline<N>");
+}
+
+[[noreturn]] inline void fail_full(const char* call, std::size_t capacity, std::size_t retired) {
+    detail::fail<std::length_error>(
+        call, capacity == 0 ? "the list has capacity 0; give it a capacity, in the constructor or "
+                              "by reserve(), or use Paged storage"
+              : retired != 0
+                  ? "the list is full, as some slots have used up their generations; use a wider "
+                    "Generation, or set wrap_generations"
+                  : "the list is full; erase something, give it a larger capacity, or test full() "
+                    "first");
+}
+
+[[noreturn]] inline void fail_immovable() {
+    detail::fail<std::length_error>("reserve or move",
+                                    "the elements cannot be moved to new memory; reserve before "
+                                    "adding any, or use Paged storage and equal allocators");
+}
+
+[[noreturn]] inline void fail_reserve_in_transit() {
+    detail::fail<std::length_error>(
+        "reserve", "an element's constructor or destructor is running, so it cannot be moved to "
+                   "new memory; reserve beforehand, or use Paged storage");
+}
+
+[[noreturn]] inline void fail_too_deep() {
+    detail::fail<std::length_error>("for_each", "more walks are nested than Index can count, or "
+                                                "over 65,535; use const walks or a wider Index");
+}
+
+[[noreturn]] inline void fail_other_list() {
+    detail::fail<std::invalid_argument>(
+        "splice", "elements cannot change lists and keep their address; use take() and insert()");
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
 
 // ======== stable_list/detail/slots/chain.hpp ========
 
@@ -491,101 +694,6 @@ struct Cold {
 
 #endif // STABLE_LIST_DETAIL_SLOTS_CURSOR_HPP
 
-// ======== stable_list/detail/support/checks.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
-
-/// Reports a broken precondition. Define it before including the library to use your own.
-#ifndef STABLE_LIST_ASSERT
-#ifdef NDEBUG
-#define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
-#else
-#define STABLE_LIST_ASSERT(condition, message)                                                     \
-    ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
-#endif
-#endif
-
-namespace stable_list::detail {
-
-[[noreturn]] inline void abort_with(const char* message) noexcept {
-    static_cast<void>(std::fprintf(stderr, "%s\n", message));
-    std::abort();
-}
-
-/// Throws `Error`, or prints the message and aborts where exceptions are off.
-template <class Error>
-[[noreturn]] STABLE_LIST_DETAIL_OUTLINE void fail(const char* call, const char* cause_and_cure) {
-    char message[256];
-    static_cast<void>(
-        std::snprintf(message, sizeof message, "stable_list: %s: %s", call, cause_and_cure));
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-    throw Error(message);
-#else
-    detail::abort_with(message);
-#endif
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
-
-// ======== stable_list/detail/support/errors.hpp ========
-
-#ifndef STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
-
-// What a list throws. Each message names the call, the cause and the cure.
-
-namespace stable_list::detail {
-
-[[noreturn]] inline void fail_stale(const char* call) {
-    detail::fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, "
-                                          "detached); test it with contains() or attached() first");
-}
-
-[[noreturn]] inline void fail_too_large(const char* call) {
-    detail::fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for "
-                                          "less, or use a wider Index or a larger Inline<N>");
-}
-
-[[noreturn]] inline void fail_full(const char* call, std::size_t capacity, std::size_t retired) {
-    detail::fail<std::length_error>(
-        call, capacity == 0 ? "the list has capacity 0; give it a capacity, in the constructor or "
-                              "by reserve(), or use Paged storage"
-              : retired != 0
-                  ? "the list is full, as some slots have used up their generations; use a wider "
-                    "Generation, or set wrap_generations"
-                  : "the list is full; erase something, give it a larger capacity, or test full() "
-                    "first");
-}
-
-[[noreturn]] inline void fail_immovable() {
-    detail::fail<std::length_error>("reserve or move",
-                                    "the elements cannot be moved to new memory; reserve before "
-                                    "adding any, or use Paged storage and equal allocators");
-}
-
-[[noreturn]] inline void fail_reserve_in_transit() {
-    detail::fail<std::length_error>(
-        "reserve", "an element's constructor or destructor is running, so it cannot be moved to "
-                   "new memory; reserve beforehand, or use Paged storage");
-}
-
-[[noreturn]] inline void fail_too_deep() {
-    detail::fail<std::length_error>("for_each", "more walks are nested than Index can count, or "
-                                                "over 65,535; use const walks or a wider Index");
-}
-
-[[noreturn]] inline void fail_other_list() {
-    detail::fail<std::invalid_argument>(
-        "splice", "elements cannot change lists and keep their address; use take() and insert()");
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
-
 // ======== stable_list/detail/support/memory.hpp ========
 
 #ifndef STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
@@ -785,7 +893,7 @@ public:
     }
 
     /// Ends the walks of a list that is being destroyed, so that they touch it no more.
-    void disown_all() noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void disown_all() noexcept {
         end_all();
         for (; innermost_ != nullptr; innermost_ = innermost_->outer_) {
             innermost_->walks_ = nullptr;
@@ -1244,7 +1352,7 @@ public:
 
     /// Whether lending a stretch, which may take a rebuild, is in proportion to its length.
     [[nodiscard]] bool is_worth_lending(const Order& chain, Stretch<Index> stretch) const noexcept {
-        if (exact_order() != nullptr || (stretch.first == chain.front() && stretch.stop == none)) {
+        if (exact_order() != nullptr) {
             return true;
         }
         for (std::size_t left = chain.size() / CacheHealth::worn_share; left != 0; --left) {
@@ -1912,12 +2020,13 @@ public:
     /// Starts again, empty, on `bytes_for(capacity)` bytes; or on none, for capacity 0.
     STABLE_LIST_DETAIL_OUTLINE void start_on(unsigned char* records,
                                              std::size_t capacity) noexcept {
-        Ledger fresh;
+        const std::size_t later = changes() + 1;
+        *this = {};
+        changes_ = later;
         if (capacity != 0) {
-            fresh.bind(records, capacity);
-            fresh.cache_.reset();
+            bind(records, capacity);
+            cache_.reset();
         }
-        swap_memory(fresh);
     }
 
     /// Exchanges two ledgers together with their blocks, in O(1).
@@ -2092,8 +2201,11 @@ public:
 
     // A slot's life: acquire, admit, expel, release. A failed add leaves out the middle two.
 
-    /// Puts the lowest unused slot, of which there must be one, on the empty free stack.
-    STABLE_LIST_DETAIL_INLINE void open_slot() noexcept {
+    /// Puts the lowest unused slot on the empty free stack, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
+        if (STABLE_LIST_DETAIL_RARELY(available() == 0)) {
+            detail::fail_full(call, capacity(), retired());
+        }
         const Index slot = pool_.open_slot();
         occupancy_.open(slot);
         walks_.open(slot, slot + std::size_t{1});
@@ -2102,12 +2214,17 @@ public:
     STABLE_LIST_DETAIL_INLINE Ticket acquire() noexcept { return pool_.acquire(); }
     // Out of line, so that an add is small enough to inline, and its value is built in place.
     STABLE_LIST_DETAIL_OUTLINE void admit(Ticket ticket, Gap<Index> gap) noexcept {
-        activate_in(ticket, gap);
+        activate(ticket);
+        link(ticket.slot, gap);
     }
     STABLE_LIST_DETAIL_OUTLINE void admit(Ticket ticket, AtBack /*unused*/) noexcept {
-        activate_in(ticket, gap_before(none));
+        activate(ticket);
+        const Gap<Index> gap = gap_before(none);
+        chain_.link(ticket.slot, gap);
+        walks_.on_link(ticket.slot); // not by `link`, as this is too common to take a second call
+        cache_.on_link(ticket.slot, gap);
     }
-    STABLE_LIST_DETAIL_INLINE void expel(Index slot) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void expel(Index slot) noexcept {
         lift(slot);
         pool_.deactivate(slot);
         occupancy_.flip(slot);
@@ -2178,6 +2295,15 @@ public:
     /// Sorts by `before(slot, slot)`. A throw leaves the old order. `sort_array(space)` does the
     /// same to the cache's array, and returns the span that it changed.
     template <class Before, class SortArray>
+    void sort(Everything /*unused*/, [[maybe_unused]] const Before& before,
+              [[maybe_unused]] const SortArray& sort_array) {
+        if constexpr (!Cached) {
+            sort(Stretch<Index>{chain_.front(), none}, before, sort_array);
+        } else if (size() != 0) {
+            sort_in_cache({chain_.front(), none}, sort_array);
+        }
+    }
+    template <class Before, class SortArray>
     void sort(Stretch<Index> stretch, const Before& before,
               [[maybe_unused]] const SortArray& sort_array) {
         if (stretch.first == stretch.stop) {
@@ -2185,14 +2311,7 @@ public:
         }
         if constexpr (Cached) {
             if (cache_.is_worth_lending(chain_, stretch)) {
-                const SortSpace<Index> space = cache_.lend(chain_, stretch);
-                Rollback abandon_cache([&] {
-                    ++changes_;
-                    cache_.abandon();
-                });
-                const Span changed = sort_array(space);
-                abandon_cache.cancel();
-                return adopt(space, changed);
+                return sort_in_cache(stretch, sort_array);
             }
         }
         const Gap<Index> ends{chain_.prev(stretch.first), stretch.stop};
@@ -2213,7 +2332,9 @@ public:
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Cursor<Index> start(Direction way) const noexcept {
         if constexpr (Cached) {
             cache_.refresh_if_due(chain_);
-            return cache_.cursor_at(cache_.locate(chain_.after(none, way)));
+            return cache_.cursor_at(way == Direction::forward
+                                        ? place_after<Direction::forward>(none)
+                                        : place_after<Direction::backward>(none));
         } else {
             return {chain_.after(none, way)};
         }
@@ -2250,8 +2371,8 @@ public:
         walks_.expect_room();
         return {walks_, none, detail::opposite(way)};
     }
-    void begin_walk(Mark& walk) noexcept { walks_.begin(walk, used()); }
-    void end_walk() noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void begin_walk(Mark& walk) noexcept { walks_.begin(walk, used()); }
+    STABLE_LIST_DETAIL_OUTLINE void end_walk() noexcept {
         if (walks_.depth() == 1) {
             cache_.review();
         }
@@ -2275,7 +2396,11 @@ public:
     }
 
     [[nodiscard]] bool is_being_walked() const noexcept { return walks_.depth() != 0; }
-    void disown_walks() noexcept { walks_.disown_all(); }
+    void disown_walks() noexcept {
+        if (walks_.has_marks()) {
+            walks_.disown_all();
+        }
+    }
 
 private:
     friend struct Probe;
@@ -2316,10 +2441,9 @@ private:
         cache_.copy_from(other.cache_, other.chain_, other.used());
     }
 
-    STABLE_LIST_DETAIL_INLINE void activate_in(Ticket ticket, Gap<Index> gap) noexcept {
+    STABLE_LIST_DETAIL_INLINE void activate(Ticket ticket) noexcept {
         pool_.activate(ticket);
         occupancy_.flip(ticket.slot);
-        link(ticket.slot, gap);
     }
 
     void note_exchange(Ledger& other) noexcept {
@@ -2367,6 +2491,18 @@ private:
         } else {
             unlink(slot);
         }
+    }
+
+    template <class SortArray>
+    void sort_in_cache(Stretch<Index> stretch, const SortArray& sort_array) {
+        const SortSpace<Index> space = cache_.lend(chain_, stretch);
+        Rollback abandon_cache([&] {
+            ++changes_;
+            cache_.abandon();
+        });
+        const Span changed = sort_array(space);
+        abandon_cache.cancel();
+        adopt(space, changed);
     }
 
     /// Makes the lent array, which differs from the chain only in `changed`, the order.
@@ -2432,7 +2568,8 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
 /// Merges only where the halves overlap, so it is near linear when each slot is near its place.
 /// `scratch` has room for `count / 2`.
 template <class Index, class Before>
-void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
+                                           const Before& before) {
     if (count <= 32) {
         return detail::insertion_sort(order, count, before);
     }
@@ -2452,6 +2589,40 @@ void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& b
     detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
 }
 
+// These three do not depend on the comparison, so all of a program's sorts share them.
+
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const SortSpace<Index>& space,
+                                                          std::size_t count) noexcept {
+    const Index* const positions = space.cache_positions;
+    detail::merge_sort(space.spare, space.spare + count, count,
+                       [positions](Index a, Index b) { return positions[a] < positions[b]; });
+}
+
+/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const SortSpace<Index>& space,
+                                              std::size_t misfit_count, std::size_t place,
+                                              std::size_t kept, Span& changed) noexcept {
+    const Index misfit = space.spare[misfit_count - 1];
+    std::memmove(space.order + place + misfit_count, space.order + place,
+                 (kept - place) * sizeof(Index));
+    space.order[place + misfit_count - 1] = misfit;
+    changed.include(place + misfit_count - 1);
+    changed.include(space.position(misfit));
+}
+
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void put_back(const SortSpace<Index>& space, std::size_t kept,
+                                         std::size_t misfit_count) noexcept {
+    while (kept-- != 0) {
+        space.order[space.position(space.order[kept])] = space.order[kept];
+    }
+    while (misfit_count-- != 0) {
+        space.order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
+    }
+}
+
 /// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
 template <class Index, class Before>
 void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
@@ -2459,17 +2630,14 @@ void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
     const auto stably_before = [&](Index a, Index b) {
         return space.position(a) < space.position(b) ? !before(b, a) : before(a, b);
     };
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+    detail::order_misfits_by_position(space, misfit_count);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, before);
 
     for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
         const std::size_t place = detail::leading_count(
             space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
-        std::memmove(space.order + place + misfit_count, space.order + place,
-                     (kept - place) * sizeof(Index));
-        space.order[place + misfit_count - 1] = misfit;
-        changed.include(place + misfit_count - 1);
-        changed.include(space.position(misfit));
+        detail::insert_misfit(space, misfit_count, place, kept, changed);
         kept = place;
     }
 }
@@ -2493,12 +2661,7 @@ bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, 
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
         } else {
-            while (kept-- != 0) {
-                order[space.position(order[kept])] = order[kept];
-            }
-            while (misfit_count-- != 0) {
-                order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
-            }
+            detail::put_back(space, kept, misfit_count);
             return false;
         }
     }
@@ -2803,18 +2966,16 @@ Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, cons
     return {0, space.count};
 }
 
-/// Sorts by `before(slot, slot)`.
-template <class LedgerType, class Before>
-void sort_by_comparison(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
-                        const Before& before) {
-    ledger.sort(stretch, before,
+/// Sorts a `Stretch`, or `Everything`, by `before(slot, slot)`.
+template <class LedgerType, class Extent, class Before>
+void sort_by_comparison(LedgerType& ledger, Extent extent, const Before& before) {
+    ledger.sort(extent, before,
                 [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
-template <class LedgerType, class KeyOf>
-void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
-                  const KeyOf& key_of) {
+template <class LedgerType, class Extent, class KeyOf>
+void sort_by_keys(LedgerType& ledger, Extent extent, const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -2824,7 +2985,7 @@ void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretc
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(stretch, before, [&](const auto& space) {
+        ledger.sort(extent, before, [&](const auto& space) {
             return detail::sort_array_by_keys(space, key_of, before);
         });
     }
@@ -3368,7 +3529,7 @@ public:
             expect_movable();
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
                                         on_swap ? allocator : other.allocator);
-        } else if (on_swap || shares_memory_with(other)) {
+        } else if (shares_memory_with(other) || on_swap) {
             detail::swap_memory<Base>(*this, other);
         } else if constexpr (!on_swap && !always_equal) {
             Base for_us(other.ledger.capacity(), allocator); // both, before either list changes
@@ -3396,7 +3557,7 @@ public:
         if constexpr (in_object) {
             expect_movable();
             assign<Propagates, Base>(other);
-        } else if (Propagates || shares_memory_with(other)) {
+        } else if (shares_memory_with(other) || Propagates) {
             Base taken(other.allocator); // one of our elements may own `other`
             detail::swap_memory(taken, other);
             replace_with<Propagates>(taken);
@@ -3506,11 +3667,13 @@ STABLE_LIST_DETAIL_OUTLINE void make_room(Elements<Parts>& elements, const char*
 
 /// Puts a slot on the empty free stack, or throws `length_error`.
 template <class Parts>
-STABLE_LIST_DETAIL_OUTLINE void supply_slot(Elements<Parts>& elements, const char* call) {
-    if (STABLE_LIST_DETAIL_RARELY(elements.ledger.available() == 0)) {
-        detail::make_room(elements, call, 1);
+STABLE_LIST_DETAIL_INLINE void supply_slot(Elements<Parts>& elements, const char* call) {
+    if constexpr (Parts::StorageType::grows) {
+        if (elements.ledger.available() == 0) {
+            detail::make_room(elements, call, 1);
+        }
     }
-    elements.ledger.open_slot();
+    elements.ledger.open_slot(call);
 }
 
 template <class Parts>
@@ -3522,7 +3685,7 @@ void reserve(Elements<Parts>& elements, std::size_t capacity) {
     if (capacity > StorageType::max_capacity()) {
         detail::fail_too_large("reserve");
     }
-    if (!StorageType::grows && elements.ledger.has_slot_in_transit()) {
+    if (elements.ledger.has_slot_in_transit() && !StorageType::grows) {
         detail::fail_reserve_in_transit();
     }
     detail::expect_no_walk(elements.ledger);
@@ -3545,6 +3708,11 @@ void reserve(Elements<Parts>& elements, std::size_t capacity) {
 #define STABLE_LIST_DETAIL_STORAGE_INLINE_STORAGE_HPP
 
 namespace stable_list::detail {
+
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4324) // padding for alignas, which is the point
+#endif
 
 /// The values and the records, inside the list object.
 template <std::size_t N, class T, class LedgerType>
@@ -3586,6 +3754,10 @@ private:
     alignas(T) mutable unsigned char values_[N * sizeof(T)];
     alignas(LedgerType::record_alignment) mutable unsigned char records_[LedgerType::bytes_for(N)];
 };
+
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif
 
 } // namespace stable_list::detail
 
@@ -3660,7 +3832,7 @@ namespace stable_list::detail {
 /// block that holds the page table and the records, which nobody keeps a pointer into.
 ///
 ///     page table   0   1   2   3
-///                  ↓   ↓   ↓   ↓
+///                  v   v   v   v
 ///     chunks      [ ] [ ] [     ]
 template <class T, class LedgerType>
 class PagedStorage {
@@ -4623,46 +4795,6 @@ STABLE_LIST_DETAIL_HOT_LOOP void walk_unordered(const LedgerType& ledger, Visit 
 
 #endif // STABLE_LIST_DETAIL_WALK_WALKS_HPP
 
-// ======== stable_list/options.hpp ========
-
-#ifndef STABLE_LIST_OPTIONS_HPP
-#define STABLE_LIST_OPTIONS_HPP
-
-namespace stable_list {
-
-/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
-struct Preallocated {};
-
-/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
-template <std::size_t N>
-struct Inline {};
-
-/// Storage: grows when needed, and no element ever moves.
-struct Paged {};
-
-/// Derive from this and redeclare what you want to change.
-struct DefaultOptions {
-    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
-    using Index = std::uint32_t;
-    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
-    using Generation = std::uint32_t;
-    /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
-    using Storage = Preallocated;
-    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
-    using Tag = void;
-    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
-    static constexpr bool wrap_generations = false;
-    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
-    static constexpr bool order_cache = true;
-};
-
-/// What a `for_each` callback may return.
-enum class Walk { proceed, stop };
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_OPTIONS_HPP
-
 // ======== stable_list/handle.hpp ========
 
 #ifndef STABLE_LIST_HANDLE_HPP
@@ -4778,11 +4910,6 @@ constexpr std::strong_ordering operator<=>(HandleType a, HandleType b) noexcept 
 }
 #endif
 
-/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
-template <class T, class Options = DefaultOptions>
-using Handle =
-    BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
-
 /// An element with its handle: `for (auto [handle, value] : list.items())`.
 template <class HandleType, class Value>
 struct Item {
@@ -4862,7 +4989,7 @@ struct ListParts {
 ///
 /// A handle is *stale* if it names no live element; null is stale. Calls are O(1), amortised when
 /// the order cache is on, and allocate nothing, unless they say otherwise.
-template <class T, class Options = DefaultOptions, class Allocator = std::allocator<T>>
+template <class T, class Options, class Allocator>
 class StableList {
     static_assert(std::is_base_of_v<DefaultOptions, Options>,
                   "stable_list: Options must derive from stable_list::DefaultOptions");
@@ -5226,7 +5353,7 @@ public:
     /// O(n log n), and about n comparisons if nearly sorted.
     template <class Compare = detail::Less>
     void sort(Compare less = {}) {
-        sort<Compare&>(iterator_at(first_slot(forward)), end(), less);
+        sort_values(detail::Everything{}, less);
     }
     template <class Compare = detail::Less>
     void sort(const_iterator first, const_iterator last, Compare less = {}) {
@@ -5239,13 +5366,11 @@ public:
     /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
     template <class KeyOf>
     void sort_by_key(KeyOf key) {
-        sort_by_key<KeyOf&>(iterator_at(first_slot(forward)), end(), key);
+        sort_keys(detail::Everything{}, key);
     }
     template <class KeyOf>
     void sort_by_key(const_iterator first, const_iterator last, KeyOf key) {
-        detail::expect_no_walk(ledger());
-        detail::sort_by_keys(elements_.ledger, stretch_of("sort_by_key", first, last),
-                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
+        sort_keys(stretch_of("sort_by_key", first, last), key);
     }
     /// Adds to a sorted list, after the value's equals. O(distance from the back).
     template <class Compare = detail::Less>
@@ -5430,6 +5555,20 @@ private:
         auto mark = elements_.ledger.mark_walk(Way);
         detail::editing_walk<Way>(elements_.ledger, mark,
                                   Visitor<T, Function>{elements_, function});
+    }
+
+    template <class Extent, class Compare>
+    void sort_values(Extent extent, Compare& less) {
+        detail::expect_no_walk(ledger());
+        detail::sort_by_comparison(elements_.ledger, extent, [&](Index a, Index b) {
+            return static_cast<bool>(less(value_in(a), value_in(b)));
+        });
+    }
+    template <class Extent, class KeyOf>
+    void sort_keys(Extent extent, KeyOf& key) {
+        detail::expect_no_walk(ledger());
+        detail::sort_by_keys(elements_.ledger, extent,
+                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
 
     /// The last slot, from `slot` backwards, that `value` does not sort before; or `none`.
@@ -5623,7 +5762,7 @@ private:
 ///
 /// Calls are O(1) and allocate nothing unless they say otherwise. A value keeps its address until
 /// it is erased or the map grows.
-template <class HandleType, class V, class Allocator = std::allocator<V>>
+template <class HandleType, class V, class Allocator>
 class HandleMap {
     using Index = typename HandleType::index_type;
     using Generation = typename HandleType::generation_type;
@@ -6349,12 +6488,7 @@ Tuple make_parts(MakePart make_part) {
 // Decides which values a codec is asked about. `Out` and `In` are the writer and the reader, binary
 // or JSON. The answer must be the same both ways, or a value would be misread.
 
-namespace stable_list {
-
-class Reader;
-class Writer;
-
-namespace detail {
+namespace stable_list::detail {
 
 /// Stands in where the caller gives no codec.
 struct NoCodec {};
@@ -6438,8 +6572,7 @@ template <class Value, class Codec>
 inline constexpr bool goes_to_codec =
     !is_no_codec<Codec> && (needs_codec<Value> || BinaryCalls<Codec>::template names<Value>());
 
-} // namespace detail
-} // namespace stable_list
+} // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_CODEC_CALLS_HPP
 
@@ -7132,7 +7265,7 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
 
 /// The part of the format that every snapshot shares. docs/snapshots.md gives the bytes.
 ///
-///     │ magic │ format version │ length │ label │ contents │ checksum │
+///     | magic | format version | length | label | contents | checksum |
 struct Envelope {
     static constexpr char magic[4] = {'S', 'L', 'S', 'T'};
     static constexpr std::uint32_t format_version = 1;

@@ -3,6 +3,9 @@
 
 #include <dlfcn.h>
 #include <unistd.h>
+#ifdef __ELF__
+#include <link.h>
+#endif
 
 #include <fstream>
 #include <iostream>
@@ -17,6 +20,20 @@ std::string contents_of(const std::string& path) {
     return contents.str();
 }
 
+/// `dlopen` maps a library that the linker has only half written, and the host then dies of SIGBUS.
+/// An ELF file ends with its section headers. The macOS loader makes such a check itself.
+bool is_cut_short([[maybe_unused]] const std::string& code) {
+#ifdef __ELF__
+    ElfW(Ehdr) header{};
+    code.copy(reinterpret_cast<char*>(&header), sizeof header);
+    return code.rfind(ELFMAG, 0) == 0 &&
+           (code.size() < sizeof header ||
+            code.size() < header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize);
+#else
+    return false;
+#endif
+}
+
 class Game {
 public:
     explicit Game(std::string path) : path_(std::move(path)) {}
@@ -26,6 +43,10 @@ public:
 
     /// Opens a private copy, so that the linker may overwrite the original at any time.
     bool open(const std::string& code) {
+        if (is_cut_short(code)) {
+            std::cerr << "cannot open " << path_ << ": it is only partly written\n";
+            return false;
+        }
         close();
         const std::string copy = (path_.find('/') == std::string::npos ? "./" : "") + path_ + "." +
                                  std::to_string(getpid()) + "." + std::to_string(++copies_);

@@ -1,4 +1,4 @@
-# A project elsewhere can use the library through FetchContent and through find_package.
+# A project elsewhere can use the library through FetchContent, find_package and pkg-config.
 source "$(dirname "$0")/common.sh"
 
 # A repository of the working tree, so that uncommitted changes are tested too.
@@ -27,3 +27,15 @@ mv installed moved
 cmake -S consumer -B found -DCMAKE_PREFIX_PATH="$PWD/moved"
 cmake --build found
 found/game
+
+command -v pkg-config > /dev/null || skip "pkg-config is missing; all else passed"
+export PKG_CONFIG_PATH=$PWD/moved/share/pkgconfig
+"$CXX" -std=c++17 $(pkg-config --cflags stable_list) consumer/game.cpp -o configured
+./configured
+IFS=. read -r major minor patch < <(pkg-config --modversion stable_list)
+"$CXX" -std=c++17 $(pkg-config --cflags stable_list) -x c++ -fsyntax-only - <<END
+#include <stable_list/fwd.hpp>
+#if STABLE_LIST_VERSION != $major * 10000 + $minor * 100 + $patch
+#error the header and the package disagree on the version
+#endif
+END

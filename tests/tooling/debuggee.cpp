@@ -27,6 +27,11 @@ stable_list::StableList<int, Options> lived_in() {
 
 void look_here() {}
 
+/// A walk in this file must not spoil what GDB knows of the arguments here.
+int damage(int health, int hit) {
+    return health - hit;
+}
+
 int main() {
     const auto preallocated = lived_in<stable_list::DefaultOptions>();
     const auto inlined = lived_in<Inlined>();
@@ -34,6 +39,16 @@ int main() {
     const stable_list::StableList<int> empty;
     const auto handle = inlined.front_handle();
     const auto null = empty.front_handle();
+    stable_list::HandleMap<stable_list::Handle<int, Inlined>, int> map(64);
+    map.set(inlined, inlined.back_handle(), 7);
+    map.set(inlined, handle, 8);
+    stable_list::StableList<int> once_large(1'000'000);
+    once_large.resize(1'000'000);
+    once_large.detach(once_large.back_handle());
+    once_large.resize(1);
     look_here();
+    for (const int hit : preallocated) {
+        damage(1000, hit);
+    }
     return handle && !null && preallocated.size() == paged.size() ? 0 : 1;
 }

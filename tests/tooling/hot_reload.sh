@@ -21,8 +21,13 @@ echo "a link that failed" > game.so
 frame
 cp "$2" game.so
 frame
+for bytes in 40 5000 $(($(wc -c < "$3") / 2)); do # the linker is still writing
+    head -c "$bytes" "$3" > game.so
+    frame
+done
 exec 3>&-
 cat <&4 >> printed
 wait $!
 diff printed "$root/tests/expected/hot_reload.txt"
 grep -q "cannot open game.so" errors || die "the broken library was not reported"
+grep -q "only partly written" errors || die "the half-written library was not reported"

@@ -155,11 +155,11 @@ constexpr bool has_text_keys() noexcept {
 template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = json_shape_of<Held>();
-    if (shape == Shape::tuple || shape == Shape::array || shape == Shape::container) {
-        return false; // never null, so there is nothing to tell apart
-    }
-    return held.is_null() ||
-           (held.is_array() && held.size() == 1 && detail::needs_brackets<Held>(held[0]));
+    // These are never null, so there is nothing to tell apart.
+    constexpr bool is_bracketed =
+        shape == Shape::tuple || shape == Shape::array || shape == Shape::container;
+    return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
+                                                detail::needs_brackets<Held>(held[0])));
 }
 
 } // namespace detail
@@ -546,7 +546,7 @@ private:
             if (result && (Place == Within::container || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
                 // For a name that it does not know, nlohmann gives the first enumerator.
-                if (!has_own_to_json<Enum> || Json(value) == node) {
+                if (Json(value) == node || !has_own_to_json<Enum>) {
                     return value;
                 }
                 if (!node.is_number()) {
@@ -939,7 +939,7 @@ private:
         } else if constexpr (shape == Shape::enumeration) {
             if constexpr (has_own_to_json<Value> && has_own_from_json<Value>) {
                 Json own = value; // for a value that it has no name for, nlohmann gives the first
-                if ((Place == Within::container || !own.is_number()) && own.get<Value>() == value) {
+                if ((!own.is_number() || Place == Within::container) && own.get<Value>() == value) {
                     return own;
                 }
             }

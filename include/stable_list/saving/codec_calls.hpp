@@ -9,12 +9,7 @@
 // Decides which values a codec is asked about. `Out` and `In` are the writer and the reader, binary
 // or JSON. The answer must be the same both ways, or a value would be misread.
 
-namespace stable_list {
-
-class Reader;
-class Writer;
-
-namespace detail {
+namespace stable_list::detail {
 
 /// Stands in where the caller gives no codec.
 struct NoCodec {};
@@ -98,7 +93,6 @@ template <class Value, class Codec>
 inline constexpr bool goes_to_codec =
     !is_no_codec<Codec> && (needs_codec<Value> || BinaryCalls<Codec>::template names<Value>());
 
-} // namespace detail
-} // namespace stable_list
+} // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_CODEC_CALLS_HPP

@@ -50,7 +50,7 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
 
 /// The part of the format that every snapshot shares. docs/snapshots.md gives the bytes.
 ///
-///     │ magic │ format version │ length │ label │ contents │ checksum │
+///     | magic | format version | length | label | contents | checksum |
 struct Envelope {
     static constexpr char magic[4] = {'S', 'L', 'S', 'T'};
     static constexpr std::uint32_t format_version = 1;

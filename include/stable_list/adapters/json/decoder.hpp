@@ -151,7 +151,7 @@ private:
             if (result && (Place == Within::container || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
                 // For a name that it does not know, nlohmann gives the first enumerator.
-                if (!has_own_to_json<Enum> || Json(value) == node) {
+                if (Json(value) == node || !has_own_to_json<Enum>) {
                     return value;
                 }
                 if (!node.is_number()) {

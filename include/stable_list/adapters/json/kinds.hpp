@@ -108,11 +108,11 @@ constexpr bool has_text_keys() noexcept {
 template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = json_shape_of<Held>();
-    if (shape == Shape::tuple || shape == Shape::array || shape == Shape::container) {
-        return false; // never null, so there is nothing to tell apart
-    }
-    return held.is_null() ||
-           (held.is_array() && held.size() == 1 && detail::needs_brackets<Held>(held[0]));
+    // These are never null, so there is nothing to tell apart.
+    constexpr bool is_bracketed =
+        shape == Shape::tuple || shape == Shape::array || shape == Shape::container;
+    return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
+                                                detail::needs_brackets<Held>(held[0])));
 }
 
 } // namespace detail

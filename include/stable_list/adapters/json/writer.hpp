@@ -90,7 +90,7 @@ private:
         } else if constexpr (shape == Shape::enumeration) {
             if constexpr (has_own_to_json<Value> && has_own_from_json<Value>) {
                 Json own = value; // for a value that it has no name for, nlohmann gives the first
-                if ((Place == Within::container || !own.is_number()) && own.get<Value>() == value) {
+                if ((!own.is_number() || Place == Within::container) && own.get<Value>() == value) {
                     return own;
                 }
             }

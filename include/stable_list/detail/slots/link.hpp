@@ -38,6 +38,9 @@ struct Stretch {
     Index stop;
 };
 
+/// Stands for the stretch that is the whole chain.
+struct Everything {};
+
 /// Stands for the gap after the back, where most elements are added.
 struct AtBack {};
 

@@ -38,7 +38,8 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
 /// Merges only where the halves overlap, so it is near linear when each slot is near its place.
 /// `scratch` has room for `count / 2`.
 template <class Index, class Before>
-void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& before) {
+STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
+                                           const Before& before) {
     if (count <= 32) {
         return detail::insertion_sort(order, count, before);
     }
@@ -58,6 +59,40 @@ void merge_sort(Index* order, Index* scratch, std::size_t count, const Before& b
     detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
 }
 
+// These three do not depend on the comparison, so all of a program's sorts share them.
+
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const SortSpace<Index>& space,
+                                                          std::size_t count) noexcept {
+    const Index* const positions = space.cache_positions;
+    detail::merge_sort(space.spare, space.spare + count, count,
+                       [positions](Index a, Index b) { return positions[a] < positions[b]; });
+}
+
+/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const SortSpace<Index>& space,
+                                              std::size_t misfit_count, std::size_t place,
+                                              std::size_t kept, Span& changed) noexcept {
+    const Index misfit = space.spare[misfit_count - 1];
+    std::memmove(space.order + place + misfit_count, space.order + place,
+                 (kept - place) * sizeof(Index));
+    space.order[place + misfit_count - 1] = misfit;
+    changed.include(place + misfit_count - 1);
+    changed.include(space.position(misfit));
+}
+
+template <class Index>
+STABLE_LIST_DETAIL_OUTLINE void put_back(const SortSpace<Index>& space, std::size_t kept,
+                                         std::size_t misfit_count) noexcept {
+    while (kept-- != 0) {
+        space.order[space.position(space.order[kept])] = space.order[kept];
+    }
+    while (misfit_count-- != 0) {
+        space.order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
+    }
+}
+
 /// Sorts the `misfit_count` slots in the spare room, and merges them into the sorted rest.
 template <class Index, class Before>
 void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, const Before& before,
@@ -65,17 +100,14 @@ void merge_misfits(const SortSpace<Index>& space, std::size_t misfit_count, cons
     const auto stably_before = [&](Index a, Index b) {
         return space.position(a) < space.position(b) ? !before(b, a) : before(a, b);
     };
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, stably_before);
+    detail::order_misfits_by_position(space, misfit_count);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, before);
 
     for (std::size_t kept = space.count - misfit_count; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
         const std::size_t place = detail::leading_count(
             space.order, kept, [&](Index slot) { return stably_before(slot, misfit); });
-        std::memmove(space.order + place + misfit_count, space.order + place,
-                     (kept - place) * sizeof(Index));
-        space.order[place + misfit_count - 1] = misfit;
-        changed.include(place + misfit_count - 1);
-        changed.include(space.position(misfit));
+        detail::insert_misfit(space, misfit_count, place, kept, changed);
         kept = place;
     }
 }
@@ -99,12 +131,7 @@ bool sort_if_nearly_sorted(const SortSpace<Index>& space, const Before& before, 
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
         } else {
-            while (kept-- != 0) {
-                order[space.position(order[kept])] = order[kept];
-            }
-            while (misfit_count-- != 0) {
-                order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
-            }
+            detail::put_back(space, kept, misfit_count);
             return false;
         }
     }

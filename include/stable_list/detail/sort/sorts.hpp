@@ -1,7 +1,6 @@
 #ifndef STABLE_LIST_DETAIL_SORT_SORTS_HPP
 #define STABLE_LIST_DETAIL_SORT_SORTS_HPP
 
-#include "../slots/link.hpp"
 #include "array_sort.hpp"
 #include "local_sort.hpp"
 #include "radix_sort.hpp"
@@ -49,18 +48,16 @@ Span sort_array_by_keys(const SortSpace<Index>& space, const KeyOf& key_of, cons
     return {0, space.count};
 }
 
-/// Sorts by `before(slot, slot)`.
-template <class LedgerType, class Before>
-void sort_by_comparison(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
-                        const Before& before) {
-    ledger.sort(stretch, before,
+/// Sorts a `Stretch`, or `Everything`, by `before(slot, slot)`.
+template <class LedgerType, class Extent, class Before>
+void sort_by_comparison(LedgerType& ledger, Extent extent, const Before& before) {
+    ledger.sort(extent, before,
                 [&](const auto& space) { return detail::sort_array_by_comparison(space, before); });
 }
 
 /// Sorts by `key_of(slot)`.
-template <class LedgerType, class KeyOf>
-void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretch,
-                  const KeyOf& key_of) {
+template <class LedgerType, class Extent, class KeyOf>
+void sort_by_keys(LedgerType& ledger, Extent extent, const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -70,7 +67,7 @@ void sort_by_keys(LedgerType& ledger, Stretch<typename LedgerType::Index> stretc
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
-        ledger.sort(stretch, before, [&](const auto& space) {
+        ledger.sort(extent, before, [&](const auto& space) {
             return detail::sort_array_by_keys(space, key_of, before);
         });
     }

@@ -43,11 +43,13 @@ STABLE_LIST_DETAIL_OUTLINE void make_room(Elements<Parts>& elements, const char*
 
 /// Puts a slot on the empty free stack, or throws `length_error`.
 template <class Parts>
-STABLE_LIST_DETAIL_OUTLINE void supply_slot(Elements<Parts>& elements, const char* call) {
-    if (STABLE_LIST_DETAIL_RARELY(elements.ledger.available() == 0)) {
-        detail::make_room(elements, call, 1);
+STABLE_LIST_DETAIL_INLINE void supply_slot(Elements<Parts>& elements, const char* call) {
+    if constexpr (Parts::StorageType::grows) {
+        if (elements.ledger.available() == 0) {
+            detail::make_room(elements, call, 1);
+        }
     }
-    elements.ledger.open_slot();
+    elements.ledger.open_slot(call);
 }
 
 template <class Parts>
@@ -59,7 +61,7 @@ void reserve(Elements<Parts>& elements, std::size_t capacity) {
     if (capacity > StorageType::max_capacity()) {
         detail::fail_too_large("reserve");
     }
-    if (!StorageType::grows && elements.ledger.has_slot_in_transit()) {
+    if (elements.ledger.has_slot_in_transit() && !StorageType::grows) {
         detail::fail_reserve_in_transit();
     }
     detail::expect_no_walk(elements.ledger);

@@ -8,6 +8,11 @@
 
 namespace stable_list::detail {
 
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4324) // padding for alignas, which is the point
+#endif
+
 /// The values and the records, inside the list object.
 template <std::size_t N, class T, class LedgerType>
 class InlineStorage {
@@ -48,6 +53,10 @@ private:
     alignas(T) mutable unsigned char values_[N * sizeof(T)];
     alignas(LedgerType::record_alignment) mutable unsigned char records_[LedgerType::bytes_for(N)];
 };
+
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif
 
 } // namespace stable_list::detail
 

@@ -14,7 +14,7 @@ namespace stable_list::detail {
 /// block that holds the page table and the records, which nobody keeps a pointer into.
 ///
 ///     page table   0   1   2   3
-///                  ↓   ↓   ↓   ↓
+///                  v   v   v   v
 ///     chunks      [ ] [ ] [     ]
 template <class T, class LedgerType>
 class PagedStorage {

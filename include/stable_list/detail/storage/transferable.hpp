@@ -110,7 +110,7 @@ public:
             expect_movable();
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
                                         on_swap ? allocator : other.allocator);
-        } else if (on_swap || shares_memory_with(other)) {
+        } else if (shares_memory_with(other) || on_swap) {
             detail::swap_memory<Base>(*this, other);
         } else if constexpr (!on_swap && !always_equal) {
             Base for_us(other.ledger.capacity(), allocator); // both, before either list changes
@@ -138,7 +138,7 @@ public:
         if constexpr (in_object) {
             expect_movable();
             assign<Propagates, Base>(other);
-        } else if (Propagates || shares_memory_with(other)) {
+        } else if (shares_memory_with(other) || Propagates) {
             Base taken(other.allocator); // one of our elements may own `other`
             detail::swap_memory(taken, other);
             replace_with<Propagates>(taken);
