@@ -7,6 +7,7 @@ refused() {
 #include <stable_list.hpp>
 using namespace stable_list;
 struct Point { int x, y; };
+struct Uncached : DefaultOptions { static constexpr bool order_cache = false; };
 void misuse([[maybe_unused]] StableList<int>& list) { $2; }
 END
     LC_ALL=C "$CXX" -std=c++17 -I"$root/include" -fsyntax-only misuse.cpp 2> errors &&
@@ -31,8 +32,6 @@ refused 'must take \(T&\) or \(handle, T&\)' 'list.remove_if([](Point) { return 
 refused 'must take a handle and return a T' 'list.push_back_with([] { return 1; })'
 refused 'cannot be made from these arguments' 'list.emplace_back(Point{})'
 refused 'stable_list: .*key' 'list.sort_by_key([](int) { return Point{}; })'
-refused 'ordered\(\) needs order_cache' \
-    'struct Mine : DefaultOptions { static constexpr bool order_cache = false; };
-     auto view = StableList<int, Mine>().ordered()'
+refused 'ordered\(\) needs order_cache' 'auto view = StableList<int, Uncached>().ordered()'
 refused 'must return an integer' 'auto hash = state_hash(list, [](int) { return 0.5; })'
 refused 'field by field in a codec' 'auto bytes = save_snapshot(StableList<Point>(1))'

@@ -154,7 +154,7 @@ constexpr bool has_text_keys() noexcept {
 /// An empty optional is `null`. So one that holds what is itself `null` is `[null]`, and so on.
 template <class Held>
 bool needs_brackets(const Json& held) {
-    constexpr Shape shape = json_shape_of<Held>();
+    constexpr Shape shape = detail::json_shape_of<Held>();
     // These are never null, so there is nothing to tell apart.
     constexpr bool is_bracketed =
         shape == Shape::tuple || shape == Shape::array || shape == Shape::container;
