@@ -5496,8 +5496,9 @@ public:
             detail::fail_other_list();
         }
         const Index anchor = attached_slot_under("splice", position);
-        auto [slot, stop] = stretch_of("splice", first, last);
-        while (slot != stop && anchor != stop) {
+        const Stretch stretch = stretch_of("splice", first, last);
+        const Index stop = stretch.stop;
+        for (Index slot = stretch.first; slot != stop && anchor != stop;) {
             const Index moving = std::exchange(slot, ledger().after(slot, forward));
             STABLE_LIST_ASSERT(moving != anchor || slot == stop,
                                "stable_list: splice's position is inside the range");
@@ -5843,16 +5844,18 @@ public:
             return false;
         }
         Row& row = rows_[handle.index()];
-        if (row.generation == 0) {
-            place(handle, std::forward<Value>(value));
-        } else if constexpr (std::is_assignable_v<V&, Value>) {
-            if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
-                value_in(row) = std::forward<Value>(value);
+        if constexpr (std::is_assignable_v<V&, Value>) {
+            if (row.generation != 0) {
+                if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
+                    value_in(row) = std::forward<Value>(value);
+                }
+                row.generation = handle.generation();
+                return true;
             }
-            row.generation = handle.generation();
-        } else if (!values_.full()) {
+        }
+        if (row.generation == 0 || !values_.full()) {
             place(handle, std::forward<Value>(value));
-        } else {
+        } else if constexpr (!std::is_assignable_v<V&, Value>) {
             place_after([&] { erase(handle_at_slot(handle.index())); }, handle,
                         std::forward<Value>(value));
         }

@@ -223,7 +223,7 @@ TEST_CASE("a message is short, whole UTF-8, and names the likely cause") {
     const std::string key = '"' + accents + '"';
     std::string deep;
     for (int level = 0; level < 150; ++level) {
-        deep += "{" + key + ":";
+        deep.append("{").append(key).append(":");
     }
     for (const std::string& text :
          {key, key.substr(0, 4000), accents.substr(1), "1" + std::string(5000, '0'),

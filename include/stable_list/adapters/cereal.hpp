@@ -274,8 +274,9 @@ void load(Archive& archive, stable_list::HandleMap<HandleType, V, Allocator>& ma
     ours::expect_loaded(demand.settle(capacity, level.limits()));
     level.spend(map.capacity() == 0 ? capacity : 0);
     stable_list::HandleMap<HandleType, V, Allocator> staged(capacity, map.get_allocator());
-    for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
-        staged.insert_or_assign(HandleType::from_parts(slot, generations[slot]), V()); // not for 0
+    typename HandleType::index_type slot = 0;
+    for (const auto generation : generations) {
+        staged.insert_or_assign(HandleType::from_parts(slot++, generation), V()); // refuses 0
     }
     ours::archive_entries(archive, staged);
     map = std::move(staged);
