@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import ROOT, measure, output_of
 from tables import (all_ratios_table, baseline_table, costs_tables, growth_table, manual_table,
-                    memory_table, targets_table)
+                    memory_table, serves_the_manual, targets_table)
 from targets import SIZES, serves_a_target
 
 
@@ -30,12 +30,14 @@ def main():
     parser.add_argument("--only", metavar="REGEX", default="", help="cases that match workload/size/container")
     parser.add_argument("--rounds", type=int, default=9, help="samples of each case (default: 9)")
     parser.add_argument("--against", metavar="COMMIT", help="also race that commit's header")
-    parser.add_argument("--publish", action="store_true", help="write the figures into docs/")
+    parser.add_argument("--publish", action="store_true", help="measure what docs/ shows, and write it there")
     args = parser.parse_args()
     if args.publish and (args.once or args.only or args.quick):
-        parser.error("--publish needs a whole run")
+        parser.error("--publish chooses its own cases")
 
     def wanted(case):
+        if args.publish:
+            return serves_the_manual(case)
         if args.quick and f"/{SIZES[-1]}/" in case:
             return False  # ageing the largest size would take most of the time
         return re.search(args.only, case) and (not args.quick or serves_a_target(case))
@@ -48,7 +50,7 @@ def main():
     (args.build / "results.json").write_text(json.dumps(results, indent=1))
 
     tables = [targets_table(results)]
-    if not args.quick:
+    if not (args.quick or args.publish):
         tables += [all_ratios_table(results), growth_table(results), costs_tables(results)]
     if args.against:
         tables.append(baseline_table(results))

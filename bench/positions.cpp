@@ -2,8 +2,10 @@
 #include "cases.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <future>
+#include <optional>
+#include <thread>
 
 namespace {
 
@@ -74,6 +76,46 @@ void update_heavily(Iterator first, Iterator last) {
     }
 }
 
+/// Keeps a second thread waiting for half of the work, as a job system does.
+class StageWithWorker : public Stage {
+public:
+    using Stage::Stage;
+    StageWithWorker(const StageWithWorker&) = delete;
+    StageWithWorker& operator=(const StageWithWorker&) = delete;
+    ~StageWithWorker() {
+        quits_ = true;
+        worker_.join();
+    }
+
+    void update() {
+        view_ = container.values.ordered();
+        has_job_ = true;
+        update_heavily(view_->begin(), middle());
+        while (has_job_) {
+            std::this_thread::yield();
+        }
+    }
+
+private:
+    using View = stable_list::StableList<Sprite>::ordered_view;
+
+    [[nodiscard]] View::iterator middle() const {
+        return view_->begin() + static_cast<std::ptrdiff_t>(size / 2);
+    }
+
+    std::optional<View> view_;
+    std::atomic<bool> has_job_{false};
+    std::atomic<bool> quits_{false};
+    std::thread worker_{[this] {
+        while (!quits_) {
+            if (has_job_) {
+                update_heavily(middle(), view_->end());
+                has_job_ = false;
+            }
+        }
+    }};
+};
+
 const Registration positions([] {
     add_positions("position_of", false);
     add_positions("position_of_middle", true);
@@ -100,13 +142,9 @@ const Registration positions([] {
                     [](Stage&, auto& list) { return state_hash(list, &Sprite::id); });
     add_after_frame("state_hash", "range_for", false, 0, by_range_for);
 
-    add_after_frame("two_threads", "stable", false, 0, [](Stage&, auto& list) {
-        const auto view = list.ordered();
-        const auto middle = view.begin() + static_cast<std::ptrdiff_t>(view.size() / 2);
-        auto other = std::async(std::launch::async, [&] { update_heavily(middle, view.end()); });
-        update_heavily(view.begin(), middle);
-        other.get();
-        return list.size();
+    add_case<StageWithWorker>("two_threads", "stable", sizes(), Age::aged, [](auto& stage) {
+        stage.prepare(false, 0);
+        return seconds_for([&] { stage.update(); });
     });
     add_after_frame("two_threads", "range_for", false, 0, [](Stage&, auto& list) {
         update_heavily(list.begin(), list.end());

@@ -91,6 +91,12 @@ MANUAL = [
 ]
 
 
+def serves_the_manual(case):
+    workload, size, container = case.split("/")
+    return workload == "memory" or int(size) in GAME_SIZES and any(
+        workload == work and container in (ours, *rivals) for work, ours, rivals in MANUAL)
+
+
 def size_name(size):
     return f"{size // KI // KI} Mi" if size >= KI * KI else f"{size // KI} Ki" if size >= KI else str(size)
 
