@@ -5357,10 +5357,7 @@ public:
     }
     template <class Compare = detail::Less>
     void sort(const_iterator first, const_iterator last, Compare less = {}) {
-        detail::expect_no_walk(ledger());
-        detail::sort_by_comparison(
-            elements_.ledger, stretch_of("sort", first, last),
-            [&](Index a, Index b) { return static_cast<bool>(less(value_in(a), value_in(b))); });
+        sort_values(stretch_of("sort", first, last), less);
     }
     /// `key` is a callable or member pointer that gives a number, an enum, or a pair or tuple of
     /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
