@@ -225,9 +225,10 @@ TEST_CASE("a message is short, whole UTF-8, and names the likely cause") {
     for (int level = 0; level < 150; ++level) {
         deep.append("{").append(key).append(":");
     }
+    const std::string long_member = "{" + key + ": " + key + "}";
     for (const std::string& text :
-         {key, key.substr(0, 4000), accents.substr(1), "1" + std::string(5000, '0'),
-          "{" + key + ": " + key + "}", deep + R"({"a": 1, "a": 2})"}) {
+         {key, key.substr(0, 4000), accents.substr(1), "1" + std::string(5000, '0'), long_member,
+          deep + R"({"a": 1, "a": 2})"}) {
         const std::string message = error_in<std::map<std::string, int>>(text);
         CHECK(message.size() > 20);
         CHECK(message.size() < 400);
