@@ -399,7 +399,10 @@ struct SortSpace {
 #define STABLE_LIST_DETAIL_SUPPORT_CHECKS_HPP
 
 /// Reports a broken precondition. Define it before including the library to use your own.
-#ifndef STABLE_LIST_ASSERT
+#ifdef STABLE_LIST_ASSERT
+#define STABLE_LIST_DETAIL_ASSERT_NOEXCEPT // the user's may throw
+#else
+#define STABLE_LIST_DETAIL_ASSERT_NOEXCEPT noexcept
 #ifdef NDEBUG
 #define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
 #else
@@ -4303,10 +4306,14 @@ public:
         return ItemIterator(base_--);
     }
 
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) {
+    friend bool operator==(const ItemIterator& a,
+                           const ItemIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.base_ == b.base_;
     }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) { return !(a == b); }
+    friend bool operator!=(const ItemIterator& a,
+                           const ItemIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
+        return !(a == b);
+    }
 
 private:
     Base base_;
@@ -4400,10 +4407,12 @@ public:
         return before;
     }
 
-    STABLE_LIST_DETAIL_HOT friend bool operator==(const Iterator& a, const Iterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator==(const Iterator& a, const Iterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.equals(b);
     }
-    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator!=(const Iterator& a, const Iterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return !a.equals(b);
     }
 
@@ -4675,11 +4684,15 @@ public:
         return before;
     }
 
-    STABLE_LIST_DETAIL_HOT friend bool operator==(const ReverseIterator& a,
-                                                  const ReverseIterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator==(const ReverseIterator& a,
+               const ReverseIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.settled() == b.settled();
     }
-    friend bool operator!=(const ReverseIterator& a, const ReverseIterator& b) { return !(a == b); }
+    friend bool operator!=(const ReverseIterator& a,
+                           const ReverseIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
+        return !(a == b);
+    }
 
 private:
     template <class, class>

@@ -8,7 +8,10 @@
 #include <stdexcept>
 
 /// Reports a broken precondition. Define it before including the library to use your own.
-#ifndef STABLE_LIST_ASSERT
+#ifdef STABLE_LIST_ASSERT
+#define STABLE_LIST_DETAIL_ASSERT_NOEXCEPT // the user's may throw
+#else
+#define STABLE_LIST_DETAIL_ASSERT_NOEXCEPT noexcept
 #ifdef NDEBUG
 #define STABLE_LIST_ASSERT(condition, message) static_cast<void>(sizeof(condition))
 #else

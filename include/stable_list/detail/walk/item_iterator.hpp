@@ -49,10 +49,14 @@ public:
         return ItemIterator(base_--);
     }
 
-    friend bool operator==(const ItemIterator& a, const ItemIterator& b) {
+    friend bool operator==(const ItemIterator& a,
+                           const ItemIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.base_ == b.base_;
     }
-    friend bool operator!=(const ItemIterator& a, const ItemIterator& b) { return !(a == b); }
+    friend bool operator!=(const ItemIterator& a,
+                           const ItemIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
+        return !(a == b);
+    }
 
 private:
     Base base_;

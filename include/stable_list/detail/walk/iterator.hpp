@@ -72,10 +72,12 @@ public:
         return before;
     }
 
-    STABLE_LIST_DETAIL_HOT friend bool operator==(const Iterator& a, const Iterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator==(const Iterator& a, const Iterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.equals(b);
     }
-    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator!=(const Iterator& a, const Iterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return !a.equals(b);
     }
 

@@ -73,11 +73,15 @@ public:
         return before;
     }
 
-    STABLE_LIST_DETAIL_HOT friend bool operator==(const ReverseIterator& a,
-                                                  const ReverseIterator& b) {
+    STABLE_LIST_DETAIL_HOT friend bool
+    operator==(const ReverseIterator& a,
+               const ReverseIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
         return a.settled() == b.settled();
     }
-    friend bool operator!=(const ReverseIterator& a, const ReverseIterator& b) { return !(a == b); }
+    friend bool operator!=(const ReverseIterator& a,
+                           const ReverseIterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
+        return !(a == b);
+    }
 
 private:
     template <class, class>
