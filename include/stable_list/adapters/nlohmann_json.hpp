@@ -207,6 +207,13 @@ struct RealBits {
     }
 };
 
+/// Rounds for certain: on x87, a plain cast may keep the extra digits.
+template <class Real, class Number>
+Real stored_as(Number number) noexcept {
+    const volatile auto stored = static_cast<Real>(number);
+    return stored;
+}
+
 /// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612.
 inline double short_decimal(float value) {
     using Limits = std::numeric_limits<float>;
@@ -214,7 +221,8 @@ inline double short_decimal(float value) {
         char text[32];
         static_cast<void>(std::snprintf(text, sizeof text, "%.*g", digits, double{value}));
         const double candidate = std::strtod(text, nullptr);
-        if (std::abs(candidate) <= (Limits::max)() && static_cast<float>(candidate) == value) {
+        if (std::abs(candidate) <= (Limits::max)() &&
+            detail::stored_as<float>(candidate) == value) {
             return candidate;
         }
     }
@@ -259,7 +267,7 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
     }
     const std::uint64_t round =
         (magnitude / unit + (2 * (magnitude % unit) >= unit ? 1 : 0)) * unit;
-    const volatile auto nearest = static_cast<double>(round); // without x87's extra digits
+    const auto nearest = detail::stored_as<double>(round);
     return nearest == std::abs(real) ? std::optional(WideInteger{round, real < 0}) : std::nullopt;
 }
 
