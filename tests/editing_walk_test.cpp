@@ -100,6 +100,13 @@ TEST_CASE_TEMPLATE("an unordered walk may erase", Options, EVERY_KIND) {
     CHECK(list.empty());
 }
 
+TEST_CASE_TEMPLATE("an unordered walk of a full list stops when told", Options, EVERY_KIND) {
+    auto list = letters<Options>(std::string(room, 'a'));
+    int visits = 0;
+    list.for_each_unordered([&](char) { return ++visits == 3 ? Walk::stop : Walk::proceed; });
+    CHECK(visits == 3);
+}
+
 TEST_CASE("nesting deeper than the index can count is an error, not a wrong walk") {
     auto list = letters<Tiny>("a");
     int depth = 0;

@@ -61,6 +61,21 @@ TEST_CASE_TEMPLATE("a failed assignment leaves a usable list", Options, EVERY_KI
     });
 }
 
+TEST_CASE("a failed swap of Inline lists empties both, and leaks nothing") {
+    at_every_throw_point([](int length) {
+        auto a = sample<Inlined>();
+        StableList<Fragile, Inlined> b(room, {6, 7, 8, 9});
+        b.erase(named(b, 8)); // so that a slot is held by both lists, by `a` alone or by `b` alone
+        const bool blew = Fuse::blows(length, [&] { a.swap(b); });
+        CHECK((a.validate() && b.validate()));
+        CHECK(a.size() == (blew ? 0U : 3U));
+        CHECK(b.size() == (blew ? 0U : 4U));
+        CHECK(a.available() == room - a.size());
+        CHECK(b[b.push_back(1)].value == 1);
+        return blew;
+    });
+}
+
 TEST_CASE_TEMPLATE("push_back_with's handle is stale until it returns", Options, EVERY_KIND) {
     auto list = letters<Options>("a");
     Handle<char, Options> shown;
