@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 #define STABLE_LIST_DETAIL_WALK_ITEM_ITERATOR_HPP
 
-#include "../support/compiler.hpp"
+#include "../support/checks.hpp"
 
 #include <cstddef>
 #include <iterator>
