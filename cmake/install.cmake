@@ -5,9 +5,8 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/stable_list)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/debuggers/stable_list.natvis
-              ${PROJECT_SOURCE_DIR}/debuggers/stable_list_gdb.py
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/stable_list)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/debuggers/ DESTINATION ${CMAKE_INSTALL_DATADIR}/stable_list
+        PATTERN __pycache__ EXCLUDE)
 target_sources(stable_list INTERFACE
                $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/stable_list/stable_list.natvis>)
 install(TARGETS stable_list EXPORT stable_list INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

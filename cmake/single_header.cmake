@@ -34,7 +34,7 @@ function(append_source path)
   endwhile()
 
   file(RELATIVE_PATH name "${root}/include" "${path}")
-  set_property(GLOBAL APPEND_STRING PROPERTY body "\n// ======== ${name} ========\n\n${text}")
+  set_property(GLOBAL APPEND_STRING PROPERTY body "\n// ======== ${name} ========\n${text}")
 endfunction()
 
 # generate(FILE GUARD SUMMARY SOURCE...)
@@ -81,7 +81,16 @@ endfunction()
 file(GLOB public_headers "${sources}/*.hpp" "${sources}/saving/*.hpp")
 generate(stable_list.hpp STABLE_LIST_HPP
 "// StableList: an ordered list with stable handles that walks almost like an array.
-// To see what it offers, search for \"class StableList {\"."
+//
+// Search for                   to find
+//     struct DefaultOptions    the options and the storages
+//     class BasicHandle {      handles
+//     class StableList {       the list
+//     class HandleMap {        a side table, by handle
+//     class Groups {           the further lists that an element is in: by tile, room or parent
+//     class Writer {           what a codec writes with, and then \"class Reader {\"
+//     saving/snapshot.hpp ==   save_snapshot, load_snapshot, save_value and load_value
+//     class Ledger {           how it works. All that is in namespace detail is private"
   "${sources}/list.hpp" ${public_headers})
 
 file(GLOB json_headers "${sources}/adapters/json/*.hpp")

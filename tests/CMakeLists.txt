@@ -15,20 +15,37 @@ target_include_directories(test_settings INTERFACE .)
 target_compile_definitions(test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
+option(STABLE_LIST_TEST_EVERY_KIND "Run each typed test over four option sets, not two" OFF)
+if(STABLE_LIST_TEST_EVERY_KIND)
+  target_compile_definitions(test_settings INTERFACE TEST_EVERY_KIND)
+endif()
+
+# Files that are compiled as one share their template instances, which are most of the work.
+function(compile_together target group)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
 target_link_libraries(test_support PUBLIC test_settings doctest::doctest)
 
-add_subdirectory(fuzz)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_subdirectory(fuzz)
+endif()
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
-set(suites
-  allocation allocator any_type append bad_snapshot bulk_edit composite cost detach determinism dump editing_walk errors
-  exception_safety golden handle handle_map handle_text identity iterator order ownership position reader reentrancy seeded_fuzz
-  snapshot sort state_hash storage validate whole_list whole_list_from_element)
-list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE suite_sources)
-stable_list_program(unit_tests ${suite_sources})
-target_link_libraries(unit_tests PRIVATE test_support check_operations check_loading)
-target_precompile_headers(unit_tests PRIVATE support/testing.hpp)
+set(list_suites
+  allocation allocator any_type append bulk_edit cost detach determinism dump editing_walk errors
+  exception_safety handle handle_map handle_text identity iterator order ownership position
+  reentrancy sort state_hash storage validate whole_list whole_list_from_element)
+set(saving_suites bad_snapshot composite golden reader seeded_fuzz snapshot)
+set(suites ${list_suites} ${saving_suites})
+list(TRANSFORM list_suites APPEND _test.cpp)
+list(TRANSFORM saving_suites APPEND _test.cpp)
+stable_list_program(unit_tests ${list_suites} ${saving_suites} fuzz/loading.cpp fuzz/operations.cpp)
+compile_together(unit_tests list ${list_suites})
+compile_together(unit_tests saving ${saving_suites} fuzz/loading.cpp)
+target_link_libraries(unit_tests PRIVATE test_support)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit_tests --source-file=*/${suite}_test.cpp)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
@@ -59,8 +76,10 @@ endif()
 add_test(NAME without_exceptions_after_macros COMMAND every_option)
 
 if(nlohmann_json_FOUND)
-  stable_list_program(json_test json_test.cpp json_values_test.cpp)
-  target_link_libraries(json_test PRIVATE test_support check_json)
+  set(json_sources json_test.cpp json_values_test.cpp fuzz/json.cpp)
+  stable_list_program(json_test ${json_sources})
+  compile_together(json_test json ${json_sources})
+  target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
   add_test(NAME json COMMAND json_test)
 endif()
 

@@ -21,10 +21,10 @@ LoadResult refusal(const Bytes& bytes, Codec... codec) {
     return result;
 }
 
-using Numbers = std::vector<std::uint32_t>;
+using Slots = std::vector<std::uint32_t>;
 
 /// The body of a snapshot, written from docs/snapshots.md and not by the library.
-Bytes body_with(const char* tag, const std::vector<Numbers>& arrays, std::uint64_t capacity = 8) {
+Bytes body_with(const char* tag, const std::vector<Slots>& arrays, std::uint64_t capacity = 8) {
     Bytes body;
     Writer out(body);
     for (const int kind_or_width : {0, 4, 4}) {
@@ -34,7 +34,7 @@ Bytes body_with(const char* tag, const std::vector<Numbers>& arrays, std::uint64
     out.write(0);
     out.write(capacity);
     out.write(false);
-    for (const Numbers& numbers : arrays) {
+    for (const Slots& numbers : arrays) {
         out.write(numbers.size());
         for (const std::uint32_t number : numbers) {
             append_little_endian(body, number, 4);
@@ -129,7 +129,7 @@ TEST_CASE("another type is refused") {
 }
 
 TEST_CASE("a correct checksum does not excuse an impossible layout") {
-    const auto why = [](const std::vector<Numbers>& arrays) {
+    const auto why = [](const std::vector<Slots>& arrays) {
         const LoadResult result = refusal(followed_by(body_with("<char>", arrays), 'a'));
         CHECK(result.error() == LoadError::invalid_contents);
         return result.message();

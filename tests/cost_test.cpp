@@ -70,12 +70,11 @@ TEST_CASE_TEMPLATE("a sorted insert and a reposition cost their distance", Optio
 TEST_CASE("a step passes at most one tombstone, and then asks the chain") {
     auto list = counting_to(10'000);
     list.remove_if([](int value) { return value > 0 && value <= 200; });
-    const auto& cache = Probe::cache(list);
-    auto cursor = cache.cursor_at(cache.locate(0));
-    const auto* const start = cursor.entry;
-    CHECK_FALSE(cache.try_step<stable_list::detail::Direction::forward>(
-        cursor, stable_list::detail::Cold{}));
-    CHECK(cursor.entry - start == 2);
+    REQUIRE(Probe::cache(list).ready());
+    Probe::ledger(list).pool().entries[3] = 5000; // where a step that read on would land
+    int second = 0;
+    list.for_each([&](int value) { return (second = value) == 0 ? Walk::proceed : Walk::stop; });
+    CHECK(second == 201);
     CHECK(*std::next(list.begin()) == 201);
 }
 
@@ -97,8 +96,9 @@ TEST_CASE("copying, growing and reversing leave no rebuild to the next walk") {
     auto list = counting_to<Growing>(100);
     auto fixed = counting_to(100);
     const auto is_cached = [](auto& subject) {
-        const auto& cache = Probe::cache(subject);
-        return *cache.locate(subject.back_handle().index()).entry == subject.back_handle().index();
+        const auto slot = subject.back_handle().index();
+        const auto view = Probe::cache(subject).view();
+        return view.cached(slot) && view.entries[view.places[slot]] == slot;
     };
     auto copy = fixed;
     CHECK(is_cached(copy));

@@ -38,6 +38,6 @@ TEST_CASE("a list without memory can be dumped") {
 
 TEST_CASE("the dump of a chain that runs in a circle ends") {
     auto list = letters("ab");
-    Probe::chain(list).next_link(1) = 0;
+    Probe::links(list)[1].next = 0;
     CHECK(mentions(dump(list), "order: 0 1\n"));
 }

@@ -26,7 +26,7 @@ std::optional<Value> read_as(const Bytes& bytes) {
     return in ? std::optional(value) : std::nullopt;
 }
 
-Bytes bytes_of(std::initializer_list<int> numbers) {
+Bytes written(std::initializer_list<int> numbers) {
     Bytes bytes;
     for (const int number : numbers) {
         bytes.push_back(static_cast<std::byte>(number));
@@ -53,15 +53,15 @@ TEST_CASE_TEMPLATE("an integer is read as any type that it fits, and no other", 
 }
 
 TEST_CASE("values have the bytes that docs/snapshots.md gives") {
-    CHECK(written(63) == bytes_of({0x7E}));
-    CHECK(written(-1) == bytes_of({0x03}));
-    CHECK(written(300) == bytes_of({0xD8, 0x04}));
+    CHECK(written(63) == written({0x7E}));
+    CHECK(written(-1) == written({0x03}));
+    CHECK(written(300) == written({0xD8, 0x04}));
     CHECK(written('\xFF') == written(255));
     CHECK(written(Team::red) == written(-1));
-    CHECK(written(1.0F) == bytes_of({0, 0, 0x80, 0x3F}));
-    CHECK(written(-2.0) == bytes_of({0, 0, 0, 0, 0, 0, 0, 0xC0}));
-    CHECK(written("hi") == bytes_of({4, 'h', 'i'}));
-    CHECK(written(Handle<int>::from_parts(1, 2)) == bytes_of({2, 4}));
+    CHECK(written(1.0F) == written({0, 0, 0x80, 0x3F}));
+    CHECK(written(-2.0) == written({0, 0, 0, 0, 0, 0, 0, 0xC0}));
+    CHECK(written("hi") == written({4, 'h', 'i'}));
+    CHECK(written(Handle<int>::from_parts(1, 2)) == written({2, 4}));
 }
 
 TEST_CASE("every other carried type comes back as it was") {
@@ -78,15 +78,15 @@ TEST_CASE("every other carried type comes back as it was") {
 }
 
 TEST_CASE("an integer that is cut short, too long or minus zero fails") {
-    CHECK_FALSE(read_as<int>(bytes_of({0x82})));
-    CHECK_FALSE(read_as<int>(bytes_of({0x01})));
+    CHECK_FALSE(read_as<int>(written({0x82})));
+    CHECK_FALSE(read_as<int>(written({0x01})));
     Bytes bytes(9, std::byte{0x80});
     bytes.push_back(std::byte{4});
     CHECK_FALSE(read_as<std::uint64_t>(bytes));
 }
 
 TEST_CASE("the first failure sticks, and later reads give zero") {
-    const Bytes bytes = bytes_of({2, 2, 2});
+    const Bytes bytes = written({2, 2, 2});
     Reader in(bytes.data(), bytes.size());
     CHECK(in.read<float>() == 0);
     in.fail("something later");
@@ -99,7 +99,7 @@ TEST_CASE("the first failure sticks, and later reads give zero") {
 }
 
 TEST_CASE("a count must fit the data that is left") {
-    const Bytes bytes = bytes_of({4, 0, 0, 0, 0, 0});
+    const Bytes bytes = written({4, 0, 0, 0, 0, 0});
     CHECK(Reader(bytes.data(), 5).read_count(2) == 2);
     CHECK(Reader(bytes.data(), 4).read_count(2) == 0);
     CHECK(Reader(bytes.data(), 3).read_count(0) == 2);

@@ -31,16 +31,16 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
         links[3].next = 1;
     }
     SUBCASE("a dead slot in the order") {
-        Probe::pool(list).activate({1, 0});
+        Probe::ledger(list).pool().generations[1] = 0;
     }
     CHECK_FALSE(list.validate());
 
     std::copy(intact.begin(), intact.end(), links); // the destructor needs a sound list
-    Probe::pool(list).activate({1, 1});
+    Probe::ledger(list).pool().generations[1] = 1;
 }
 
 TEST_CASE("validate notices a cache that disagrees with the chain") {
     auto list = letters("abc");
-    Probe::cache(list).on_unlink(1);
+    static_cast<void>(Probe::cache(list).on_unlink(1, false));
     CHECK_FALSE(list.validate());
 }

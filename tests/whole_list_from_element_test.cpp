@@ -7,18 +7,18 @@
 
 namespace {
 /// Runs a hook while it is being built or destroyed. Its copies have none.
-struct Hooked {
+struct Ranked {
     using Hook = std::function<void()>;
 
-    Hooked(int number, const Hook& on_build = {}, Hook on_destroy = {})
+    Ranked(int number, const Hook& on_build = {}, Hook on_destroy = {})
         : rank(number), last_words(std::move(on_destroy)) {
         if (on_build) {
             on_build();
         }
     }
-    Hooked(const Hooked& other) : rank(other.rank) {}
-    Hooked& operator=(const Hooked&) = delete;
-    ~Hooked() {
+    Ranked(const Ranked& other) : rank(other.rank) {}
+    Ranked& operator=(const Ranked&) = delete;
+    ~Ranked() {
         if (last_words) {
             last_words();
         }
@@ -29,8 +29,8 @@ struct Hooked {
 };
 
 struct RankCodec {
-    void write(stable_list::Writer& out, const Hooked& hooked) const { out.write(hooked.rank); }
-    Hooked read(stable_list::Reader& in) const { return in.read<int>(); }
+    void write(stable_list::Writer& out, const Ranked& ranked) const { out.write(ranked.rank); }
+    Ranked read(stable_list::Reader& in) const { return in.read<int>(); }
 };
 
 /// Calls `work(list)` from inside an element in each way, on a list of 3, 1, 2. Then `check(list)`.
@@ -38,9 +38,9 @@ template <class Options, class Work, class Check>
 void from_inside(Work work, Check check) {
     for (int way = 0; way < 4; ++way) {
         CAPTURE(way);
-        StableList<Hooked, Options> list(room, {3, 1, 2});
+        StableList<Ranked, Options> list(room, {3, 1, 2});
         int calls = 0;
-        const Hooked::Hook hook = [&] { ++calls, work(list); };
+        const Ranked::Hook hook = [&] { ++calls, work(list); };
         const auto inside =
             way == 0 ? list.emplace_back(0, hook) : list.emplace_front(0, nullptr, hook);
         if (way <= 1) {
@@ -63,15 +63,15 @@ void from_inside(Work work, Check check) {
 template <class List>
 std::string ranks(const List& list) {
     std::string text;
-    for (const Hooked& hooked : list) {
-        text += std::to_string(hooked.rank);
+    for (const Ranked& ranked : list) {
+        text += std::to_string(ranked.rank);
     }
     return text;
 }
 } // namespace
 
 TEST_CASE_TEMPLATE("an element may sort, reverse or clear its list", Options, EVERY_KIND) {
-    from_inside<Options>([](auto& list) { list.sort_by_key(&Hooked::rank); },
+    from_inside<Options>([](auto& list) { list.sort_by_key(&Ranked::rank); },
                          [](auto& list) { CHECK(ranks(list) == "123"); });
     from_inside<Options>([](auto& list) { list.reverse(); },
                          [](auto& list) { CHECK(ranks(list) == "213"); });
@@ -80,8 +80,8 @@ TEST_CASE_TEMPLATE("an element may sort, reverse or clear its list", Options, EV
 
 TEST_CASE_TEMPLATE("in a copy or a save, the element's own slot is free", Options, EVERY_KIND) {
     const auto copy_and_save = [](auto& list) {
-        StableList<Hooked, Options> assigned(room);
-        StableList<Hooked, Options> loaded(room);
+        StableList<Ranked, Options> assigned(room);
+        StableList<Ranked, Options> loaded(room);
         assigned = list;
         const auto bytes = save_snapshot(list, RankCodec{});
         CHECK(load_snapshot(loaded, bytes.data(), bytes.size(), RankCodec{}));
@@ -97,7 +97,7 @@ TEST_CASE_TEMPLATE("in a copy or a save, the element's own slot is free", Option
 TEST_CASE_TEMPLATE("an element that replaces its list reaches the assert", Options, Default,
                    Inlined) {
     const auto replace = [](auto& list) {
-        StableList<Hooked, Options> other(room);
+        StableList<Ranked, Options> other(room);
         const auto bytes = save_snapshot(other, RankCodec{});
         CHECK_THROWS_AS(list = other, BrokenPrecondition);
         CHECK_THROWS_AS(

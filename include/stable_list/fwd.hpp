@@ -25,6 +25,9 @@ class StableList;
 template <class HandleType, class V, class Allocator = std::allocator<V>>
 class HandleMap;
 
+template <class HandleType, class Key = std::size_t, class Allocator = std::allocator<Key>>
+class Groups;
+
 class LoadResult;
 class Reader;
 class Writer;

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_PMR_HPP
 #define STABLE_LIST_PMR_HPP
 
+#include "groups.hpp"
 #include "handle_map.hpp"
 #include "list.hpp"
 
@@ -14,6 +15,9 @@ using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_all
 
 template <class HandleType, class V>
 using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
+
+template <class HandleType, class Key = std::size_t>
+using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_allocator<Key>>;
 
 } // namespace stable_list::pmr
 #endif

@@ -3,25 +3,23 @@
 
 #include <stable_list/list.hpp>
 
-/// Reaches a ledger's private parts, to damage them.
-struct stable_list::detail::Probe {
+#include <type_traits>
+
+/// Reaches a ledger's parts, to damage them.
+struct Probe {
     template <class List>
-    static auto& pool(List& list) {
-        return Access::elements(list).ledger.pool_;
-    }
-    template <class List>
-    static auto& chain(List& list) {
-        return Access::elements(list).ledger.chain_;
+    static auto& ledger(List& list) {
+        return stable_list::detail::Access::elements(list).ledger;
     }
     template <class List>
     static auto& cache(List& list) {
-        return Access::elements(list).ledger.cache_;
+        const auto& cache = ledger(list).cache();
+        return const_cast<std::decay_t<decltype(cache)>&>(cache);
     }
     template <class List>
     static auto* links(List& list) {
-        return pool(list).links_;
+        return ledger(list).pool().links;
     }
 };
-using stable_list::detail::Probe;
 
 #endif // TESTS_SUPPORT_PROBE_HPP

@@ -16,8 +16,15 @@ using stable_list::Handle;
 using stable_list::StableList;
 using stable_list::Walk;
 
-/// The option sets that every behavioural test runs over.
+/// The option sets that a behavioural test runs over. Each one is compiled anew, so the everyday
+/// build takes two, and leaves the rest to the model test. The slower checks take all.
+#ifdef TEST_EVERY_KIND
 #define EVERY_KIND Default, Uncached, Inlined, Growing
+#else
+#define EVERY_KIND Default, Uncached
+#endif
+/// For a test of what differs between storages.
+#define EVERY_STORAGE Default, Inlined, Growing
 TYPE_TO_STRING(Default);
 TYPE_TO_STRING(Uncached);
 TYPE_TO_STRING(Inlined);

@@ -1,4 +1,4 @@
-// Builds a list of each storage for debuggers.sh to look at.
+// Builds a value of each public type, and a list of each storage, for debuggers.sh to look at.
 #include <stable_list.hpp>
 
 struct Inlined : stable_list::DefaultOptions {
@@ -46,6 +46,22 @@ int main() {
     once_large.resize(1'000'000);
     once_large.detach(once_large.back_handle());
     once_large.resize(1);
+    stable_list::Groups<stable_list::Handle<int>, int> groups(64);
+    groups.set(preallocated, preallocated.back_handle(), -5);
+    groups.set(preallocated, preallocated.front_handle(), -5);
+
+    auto edited = preallocated;
+    [[maybe_unused]] const auto erased = ++edited.begin();
+    edited.erase(erased);
+    const auto view = edited.ordered();
+    const auto items = paged.items();
+    [[maybe_unused]] const auto front = inlined.begin();
+    [[maybe_unused]] const auto reversed = paged.rbegin();
+    [[maybe_unused]] const auto end = preallocated.end();
+    [[maybe_unused]] const auto item = items.begin();
+    [[maybe_unused]] const auto entry = map.begin();
+    [[maybe_unused]] const auto member = groups.members(preallocated, -5).begin();
+    [[maybe_unused]] const auto second = view.begin() + 1;
     look_here();
     for (const int hit : preallocated) {
         damage(1000, hit);

@@ -1,30 +1,28 @@
-# The GDB printer shows each storage in draw order, and the .natvis names only real members.
+# GDB and LLDB show each public type, and the .natvis names only real members.
 source "$(dirname "$0")/common.sh"
 
 gdb -nx -batch -ex 'python import gdb' -ex run true > /dev/null 2>&1 ||
     skip "GDB with Python is missing, or may not trace programs here"
 
 "$CXX" "${strict[@]}" -g -I"$root/include" "$root/tests/tooling/debuggee.cpp" -o debuggee
+variables=$(cut -d' ' -f1 "$root/tests/expected/debuggers.txt")
+
 prints=()
-for variable in preallocated inlined paged empty handle null map once_large; do
-    prints+=(-ex "print $variable")
+for variable in $variables; do
+    prints+=(-ex "echo $variable = " -ex "output $variable" -ex 'echo \n')
 done
 NATVIS=$root/debuggers/stable_list.natvis gdb -nx -batch -x "$root/debuggers/stable_list_gdb.py" \
     -ex 'break look_here' -ex run -ex up "${prints[@]}" -x "$root/tests/tooling/natvis_in_gdb.py" \
-    debuggee 2>&1 | tee output
-
-list='StableList of size 3, capacity 64 = {[34:2] = 99, [1:1] = 101, [35:1] = 135, [2:1 detached] = 102}'
-diff <(grep '^\$' output) - <<END
-\$1 = $list
-\$2 = $list
-\$3 = $list
-\$4 = StableList of size 0, capacity 0
-\$5 = 34:2
-\$6 = null
-\$7 = HandleMap of size 2, capacity 64 = {[34:2] = 8, [35:1] = 7}
-\$8 = StableList of size 1, capacity 1000000 = {[0:1] = 0, [999999:1 detached] = 0}
-END
+    -ex 'break damage if hit == 101' -ex continue debuggee 2>&1 | tee output
+grep '^[a-z_]* =' output | sed 's/^\([a-z_]*\) = \?/\1 = /; s/ = {/ {/' |
+    diff - "$root/tests/expected/debuggers.txt"
 grep -q "the natvis members exist" output || die "the .natvis is out of date"
-
-gdb -nx -batch -ex 'break damage if hit == 101' -ex run debuggee 2>&1 | tee output
 grep -q 'damage (health=1000, hit=101)' output || die "GDB does not see a function's arguments"
+
+lldb=$(command -v lldb-19 || command -v lldb) || skip "LLDB is missing; all else passed"
+"$lldb" --no-lldbinit --batch -o "command script import $root/debuggers/stable_list_lldb.py" \
+    -o 'settings set target.disable-aslr false' -o 'breakpoint set --name look_here' -o run -o up \
+    -o "frame variable $(echo $variables)" debuggee 2>&1 | tee output
+# LLDB puts the type before each variable, and each child on a line of its own.
+sed -n '/^(lldb) frame variable/,$p' output | tail -n +2 | sed 's/^(.*) \([a-z_]* =\)/\1/' |
+    sed -z 's/{\n  /{/g; s/\n  /, /g; s/\n}/}/g' | diff - "$root/tests/expected/debuggers.txt"

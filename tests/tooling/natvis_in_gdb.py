@@ -6,29 +6,38 @@ from xml.etree import ElementTree
 
 import gdb
 
+SAMPLES = ("handle", "preallocated", "inlined", "paged", "map", "groups", "front", "reversed", "item",
+           "items", "entry.base_", "view", "second")
+# Microsoft's std::vector, as libstdc++ spells it.
+VECTOR = {"_Mypair._Myval2._Myfirst": "_M_impl._M_start", "_Mypair._Myval2._Mylast": "_M_impl._M_finish"}
+
 
 def exists(variable, member):
     try:
-        gdb.parse_and_eval(f"{variable}.{member}").fetch_lazy()
+        gdb.parse_and_eval(f"{variable}.{member}").type
         return True
     except gdb.error:
         return False
 
 
 def members_in(element):
-    text = " ".join([element.text or "", *element.attrib.values()])
-    return re.findall(r"(?<![.\w])[a-z]+_\b(?:\.\w+|\[0\])*", re.sub(r"\[slot[^\]]*\]", "[0]", text))
+    text = " ".join([element.text or "", *element.attrib.values()]).replace("->", "[0].")
+    for theirs, ours in VECTOR.items():
+        text = text.replace(theirs, ours)
+    text = re.sub(r"\[(slot_?|\$i|position_|cursor_\.slot|slot / 32)\]", "[0]", text)
+    return re.findall(r"(?<![.\w])[a-z]+_\b(?:\.\w+|\[0\])*", text)
 
 
-handle_view, list_view = ElementTree.parse(os.environ["NATVIS"]).getroot()
-for view, variable in ((handle_view, "handle"), (list_view, "preallocated"),
-                       (list_view, "inlined"), (list_view, "paged")):
+for view in ElementTree.parse(os.environ["NATVIS"]).getroot():
     pattern = re.escape(view.get("Name")).replace(r"\*", ".+")
-    assert re.fullmatch(pattern, gdb.parse_and_eval(variable).type.strip_typedefs().tag), variable
+    variables = [name for name in SAMPLES
+                 if re.fullmatch(pattern, gdb.parse_and_eval(name).type.strip_typedefs().tag)]
+    assert variables, f"nothing matches {view.get('Name')}"
     choices = [element for element in view.iter() if element.get("Optional")]
     required = [m for element in view.iter() if element not in choices for m in members_in(element)]
-    missing = [member for member in required if not exists(variable, member)]
-    assert required and not missing, f"{variable} lacks {missing}"
-    usable = [choice for choice in choices if all(exists(variable, m) for m in members_in(choice))]
-    assert not choices or len(usable) == 1, f"{len(usable)} ways to find a value in {variable}"
+    for variable in variables:
+        missing = [member for member in required if not exists(variable, member)]
+        assert required and not missing, f"{variable} lacks {missing}"
+        usable = [choice for choice in choices if all(exists(variable, m) for m in members_in(choice))]
+        assert not choices or len(usable) == 1, f"{len(usable)} ways to find a value in {variable}"
 print("the natvis members exist")

@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_ADAPTERS_CEREAL_HPP
 #define STABLE_LIST_ADAPTERS_CEREAL_HPP
 
-// Lets a cereal archive save and load a StableList, a HandleMap and a handle.
+// Lets a cereal archive save and load a StableList, a HandleMap, a Groups and a handle.
 
 #include <cereal/cereal.hpp>
 #include <stable_list.hpp>
@@ -12,8 +12,13 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
+
+namespace cereal {
+class XMLInputArchive;
+} // namespace cereal
 
 namespace stable_list {
 namespace detail {
@@ -21,7 +26,8 @@ class CerealLoad;
 } // namespace detail
 
 /// While one exists, this thread's cereal loads share its limits, as those under one `Reader` do.
-/// Without one, each outermost list or map has the default limits.
+/// Without one, each outermost list or map has the default limits. A shared library that hides its
+/// symbols sees only a `CerealLimits` of its own.
 class CerealLimits {
 public:
     explicit CerealLimits(const LoadLimits& limits) noexcept
@@ -75,23 +81,54 @@ public:
         }
     }
 
-    [[nodiscard]] const LoadLimits& limits() const noexcept { return own_.left_; }
-    /// For a capacity that the limits have allowed.
-    void spend(std::size_t capacity) noexcept { own_.left_.max_capacity -= capacity; }
+    [[nodiscard]] LoadLimits& left() noexcept { return own_.left_; }
 
 private:
     LoadLimits* outer_;
     CerealLimits own_;
 };
 
-/// Numbers go at a fixed width, as some archives narrow a number in silence.
-template <class Number, class Saved>
-Number narrowed(Saved saved) {
-    if (!WideInteger{saved}.fits<Number>()) {
-        detail::refuse_archive(saved,
-                               " is too large for an index, a generation or a capacity here");
+template <class Archive>
+inline constexpr bool reads_xml = std::is_same_v<Archive, cereal::XMLInputArchive>;
+
+/// Runs part of a load, and reports bad data as `cereal::Exception`, whoever finds it.
+template <class Archive, class Work, class... Place>
+void reporting(Work work, const Place&... place) {
+    try {
+        work();
+    } catch (const cereal::Exception& error) {
+        detail::refuse_archive(place..., shortened(error.what(), 100, 200));
+    } catch (const std::length_error& error) { // a false length, in a string or a vector
+        detail::refuse_archive(place..., error.what());
+    } catch (const std::bad_alloc& error) {
+        detail::refuse_archive(place..., error.what());
+    } catch (const std::logic_error& error) { // the XML archive lets std::stoi's errors through
+        if (!reads_xml<Archive>) {
+            throw;
+        }
+        detail::refuse_archive(place..., "a number is missing, malformed or too large (",
+                               error.what(), ")");
     }
-    return WideInteger{saved}.as<Number>();
+}
+
+/// Saves or loads a number at the fixed width of `Stored`. Some archives narrow a number in
+/// silence, so this does it. `name` may be null.
+template <class Stored, class Archive, class Number>
+void archive_number(Archive& archive, const char* name, Number& number) {
+    using Wide = std::conditional_t<std::is_signed_v<Stored>, std::int64_t, std::uint64_t>;
+    auto stored = static_cast<std::conditional_t<reads_xml<Archive>, Wide, Stored>>(number);
+    if constexpr (Archive::is_loading::value) {
+        detail::reporting<Archive>(
+            [&] { name != nullptr ? archive(cereal::make_nvp(name, stored)) : archive(stored); },
+            name != nullptr ? name : "an array", ": ");
+        if (!WideInteger::of(stored).template fits<Number>()) {
+            detail::refuse_archive(stored, " is too large for ",
+                                   name != nullptr ? name : "an index or a generation", " here");
+        }
+        number = static_cast<Number>(stored);
+    } else {
+        name != nullptr ? archive(cereal::make_nvp(name, stored)) : archive(stored);
+    }
 }
 
 /// An array in the archive, whose items `each(archive, index)` saves or loads.
@@ -103,7 +140,7 @@ struct CerealArray {
     static constexpr std::size_t any = static_cast<std::size_t>(-1);
 
     template <class Archive>
-    void serialize(Archive& archive) {
+    void CEREAL_SERIALIZE_FUNCTION_NAME(Archive& archive) {
         cereal::size_type found = count;
         archive(cereal::make_size_tag(found));
         if (count != any && found != count) {
@@ -121,18 +158,28 @@ void archive_array(Archive& archive, const char* name, std::size_t count, Each e
     archive(cereal::make_nvp(name, array));
 }
 
-/// Loads a number at a time, so that a false count allocates no more than the data justifies.
-template <class Archive, class Numbers>
-void archive_numbers(Archive& archive, const char* name, Numbers& numbers) {
-    constexpr bool loading = Archive::is_loading::value;
-    const std::size_t count = loading ? static_cast<std::size_t>(-1) : numbers.size();
+/// Loads an item at a time, so that a false count allocates no more than the data justifies.
+template <class Archive, class Items, class Each>
+void archive_vector(Archive& archive, const char* name, Items& items, Each each) {
+    const std::size_t count =
+        Archive::is_loading::value ? static_cast<std::size_t>(-1) : items.size();
     detail::archive_array(archive, name, count, [&](Archive& inner, std::size_t index) {
-        std::uint32_t number = loading ? 0 : numbers[index];
-        inner(number);
-        if constexpr (loading) {
-            numbers.push_back(detail::narrowed<typename Numbers::value_type>(number));
-        }
+        each(inner, index < items.size() ? items[index] : items.emplace_back());
     });
+}
+
+/// A field of a `Layout`. The capacity has 64 bits, and the other numbers 32.
+template <class Archive, class Field>
+void archive_field(Archive& archive, const char* name, Field& field) {
+    if constexpr (std::is_class_v<Field>) {
+        detail::archive_vector(archive, name, field, [](Archive& inner, auto& number) {
+            detail::archive_number<std::uint32_t>(inner, nullptr, number);
+        });
+    } else {
+        using Stored =
+            std::conditional_t<std::is_same_v<Field, bool>, std::uint32_t, std::uint64_t>;
+        detail::archive_number<Stored>(archive, name, field);
+    }
 }
 
 /// `value(index)` is loaded where it will stay, as cereal remembers some addresses.
@@ -140,50 +187,88 @@ template <class Archive, class ValueAt>
 void archive_values(Archive& archive, std::size_t count, ValueAt value) {
     detail::archive_array(archive, "values", count, [&](Archive& inner, std::size_t index) {
         if constexpr (Archive::is_loading::value) {
-            const auto refuse = [&](const std::exception& error) {
-                detail::refuse_archive("element ", index, ": ", shortened(error.what(), 100, 200));
-            };
-            try {
-                inner(value(index));
-            } catch (const cereal::Exception& error) {
-                refuse(error);
-            } catch (const std::length_error& error) { // a false length, in a string or a vector
-                refuse(error);
-            } catch (const std::bad_alloc& error) {
-                refuse(error);
-            }
+            detail::reporting<Archive>([&] { inner(value(index)); }, "element ", index, ": ");
         } else {
             inner(value(index));
         }
     });
 }
 
-/// What comes first for a list or a map. Returns the capacity.
+/// What comes first for each container.
 template <class HandleType, class Archive>
-std::size_t archive_label(Archive& archive, std::uint64_t capacity) {
+void archive_label(Archive& archive) {
     std::uint32_t version = cereal_format_version;
-    archive(cereal::make_nvp("stable_list", version));
+    detail::archive_number<std::uint32_t>(archive, "stable_list", version);
     if (version != cereal_format_version) {
         detail::refuse_archive("this release does not read cereal format version ", version);
     }
-    std::uint32_t index_bytes = sizeof(typename HandleType::index_type);
-    std::uint32_t generation_bytes = sizeof(typename HandleType::generation_type);
-    archive(CEREAL_NVP(index_bytes), CEREAL_NVP(generation_bytes), CEREAL_NVP(capacity));
-    detail::expect_loaded(detail::compare_labels({{}, index_bytes, generation_bytes, {}, 0},
-                                                 detail::make_label<HandleType>({}, {}, 0)));
-    return detail::narrowed<std::size_t>(capacity);
+    const Label expected = detail::make_label<HandleType>({}, {}, 0);
+    Label found = expected;
+    detail::archive_number<std::uint32_t>(archive, "index_bytes", found.index_bytes);
+    detail::archive_number<std::uint32_t>(archive, "generation_bytes", found.generation_bytes);
+    detail::expect_loaded(detail::compare_labels(found, expected));
 }
 
 template <class Archive, class HandleType>
 void archive_layout(Archive& archive, Layout<HandleType>& layout) {
-    layout.capacity = detail::archive_label<HandleType>(archive, layout.capacity);
-    std::uint32_t wrap_generations = layout.wrap_generations ? 1 : 0; // any byte is safe in this
-    archive(CEREAL_NVP(wrap_generations));
-    layout.wrap_generations = wrap_generations != 0;
-    detail::archive_numbers(archive, "generations", layout.generations);
-    detail::archive_numbers(archive, "order", layout.order);
-    detail::archive_numbers(archive, "detached", layout.detached);
-    detail::archive_numbers(archive, "free_stack", layout.free_stack);
+    detail::archive_label<HandleType>(archive);
+    detail::for_each_field(layout, [&](const char* name, auto& field) {
+        detail::archive_field(archive, name, field);
+    });
+}
+
+template <class HandleType, class Archive, class Generations>
+void archive_map_layout(Archive& archive, std::size_t& capacity, Generations& generations) {
+    detail::archive_label<HandleType>(archive);
+    detail::archive_field(archive, "capacity", capacity);
+    detail::archive_field(archive, "generations", generations);
+}
+
+template <class Archive, class Key>
+void archive_key(Archive& archive, Key& key) {
+    if constexpr (is_handle<Key>) {
+        archive(cereal::make_nvp("key", key));
+    } else if constexpr (std::is_enum_v<Key>) {
+        auto number = static_cast<std::underlying_type_t<Key>>(key);
+        detail::archive_key(archive, number);
+        key = static_cast<Key>(number);
+    } else if constexpr (std::is_same_v<Key, char>) { // whose sign differs by platform
+        detail::archive_key(archive, reinterpret_cast<unsigned char&>(key));
+    } else {
+        using Stored = std::conditional_t<std::is_signed_v<Key>, std::int64_t, std::uint64_t>;
+        detail::archive_number<Stored>(archive, "key", key);
+    }
+}
+
+template <class HandleType, class Key>
+struct CerealMember {
+    std::pair<HandleType, Key>& member;
+
+    template <class Archive>
+    void CEREAL_SERIALIZE_FUNCTION_NAME(Archive& archive) {
+        archive(cereal::make_nvp("handle", member.first));
+        detail::archive_key(archive, member.second);
+    }
+};
+
+template <class Archive, class HandleType, class Key>
+void archive_groups(Archive& archive, GroupsImage<HandleType, Key>& image) {
+    detail::archive_label<HandleType>(archive);
+    detail::archive_field(archive, "capacity", image.capacity);
+    detail::archive_field(archive, "group_count", image.group_count);
+    detail::archive_vector(archive, "members", image.members, [](Archive& inner, auto& member) {
+        inner(CerealMember<HandleType, Key>{member});
+    });
+}
+
+/// Also for a constructor that only `cereal::access` may call.
+template <class T>
+T made_for_loading() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T();
+    } else {
+        return std::move(*std::unique_ptr<T>(cereal::access::construct<T>()));
+    }
 }
 
 /// The values of the order, then of the detached.
@@ -204,6 +289,33 @@ void archive_entries(Archive& archive, Map& map) {
         archive, map.size(), [&](std::size_t /*at*/) -> auto& { return (*next++).value; });
 }
 
+template <class Archive, class List, class HandleType>
+void load_into(Archive& archive, List& list, const Layout<HandleType>& layout, LoadLimits& left) {
+    const auto make_value = [](HandleType /*handle*/) {
+        return detail::made_for_loading<typename List::value_type>();
+    };
+    detail::expect_loaded(detail::restore_if(list, layout, make_value, left));
+    detail::archive_elements(archive, list, layout);
+}
+
+/// An `Inline` list's elements would move if it were loaded elsewhere. So its old ones move aside
+/// instead, and come back if the load fails.
+template <class Archive, class List, class HandleType>
+void load_in_place(Archive& archive, List& list, const Layout<HandleType>& layout,
+                   LoadLimits& left) {
+    auto& ledger = Access::elements(list).ledger;
+    ledger.expect_replaceable();
+    auto old = std::make_unique<List>(std::move(list));
+    Rollback put_back([&] { list = std::move(*old); });
+    detail::load_into(archive, list, layout, left);
+    put_back.cancel();
+
+    std::decay_t<decltype(ledger)> loaded; // out of sight, or the old destructors could erase it
+    ledger.swap_memory(loaded);
+    old.reset();
+    ledger.swap_memory(loaded);
+}
+
 } // namespace detail
 } // namespace stable_list
 
@@ -211,23 +323,26 @@ void archive_entries(Archive& archive, Map& map) {
 namespace cereal {
 
 template <class Archive, class T, class Tag, class Index, class Generation>
-void save(Archive& archive, const stable_list::BasicHandle<T, Tag, Index, Generation>& handle) {
+void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
+                               const stable_list::BasicHandle<T, Tag, Index, Generation>& handle) {
     const std::uint32_t index = handle.index();
     const std::uint32_t generation = handle.generation();
     archive(CEREAL_NVP(index), CEREAL_NVP(generation));
 }
 
 template <class Archive, class T, class Tag, class Index, class Generation>
-void load(Archive& archive, stable_list::BasicHandle<T, Tag, Index, Generation>& handle) {
-    std::uint32_t index = 0;
-    std::uint32_t generation = 0;
-    archive(CEREAL_NVP(index), CEREAL_NVP(generation));
-    handle = handle.from_parts(stable_list::detail::narrowed<Index>(index),
-                               stable_list::detail::narrowed<Generation>(generation));
+void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
+                               stable_list::BasicHandle<T, Tag, Index, Generation>& handle) {
+    Index index = 0;
+    Generation generation = 0;
+    stable_list::detail::archive_number<std::uint32_t>(archive, "index", index);
+    stable_list::detail::archive_number<std::uint32_t>(archive, "generation", generation);
+    handle = handle.from_parts(index, generation);
 }
 
 template <class Archive, class T, class Options, class Allocator>
-void save(Archive& archive, const stable_list::StableList<T, Options, Allocator>& list) {
+void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
+                               const stable_list::StableList<T, Options, Allocator>& list) {
     auto layout = stable_list::export_layout(list);
     stable_list::detail::archive_layout(archive, layout);
     stable_list::detail::archive_elements(archive, list, layout);
@@ -235,51 +350,66 @@ void save(Archive& archive, const stable_list::StableList<T, Options, Allocator>
 
 /// Gives an `identical` list, or throws and changes nothing. `T` needs a default constructor.
 template <class Archive, class T, class Options, class Allocator>
-void load(Archive& archive, stable_list::StableList<T, Options, Allocator>& list) {
+void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
+                               stable_list::StableList<T, Options, Allocator>& list) {
     namespace ours = stable_list::detail;
     ours::CerealLoad level;
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
 
-    // On the heap, because an Inline list may be too large for the stack.
-    const auto staged = std::make_unique<stable_list::StableList<T, Options, Allocator>>(
-        list.capacity(), list.get_allocator());
-    const bool takes_saved_capacity = list.capacity() == 0 && list.full();
-    ours::expect_loaded(stable_list::restore(
-        *staged, layout, [](auto /*handle*/) { return T(); }, level.limits()));
-    level.spend(takes_saved_capacity ? staged->capacity() : 0);
-    ours::archive_elements(archive, *staged, layout);
-    list = std::move(*staged);
+    if constexpr (ours::ListParts<T, Options, Allocator>::StorageType::in_object) {
+        ours::load_in_place(archive, list, layout, level.left());
+    } else {
+        stable_list::StableList<T, Options, Allocator> staged(list.capacity(),
+                                                              list.get_allocator());
+        ours::load_into(archive, staged, layout, level.left());
+        list = std::move(staged);
+    }
 }
 
 template <class Archive, class HandleType, class V, class Allocator>
-void save(Archive& archive, const stable_list::HandleMap<HandleType, V, Allocator>& map) {
+void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
+                               const stable_list::HandleMap<HandleType, V, Allocator>& map) {
     namespace ours = stable_list::detail;
-    const auto generations = ours::generations_in(map);
-    ours::archive_label<HandleType>(archive, map.capacity());
-    ours::archive_numbers(archive, "generations", generations);
+    std::size_t capacity = map.capacity();
+    auto generations = ours::generations_in(map);
+    ours::archive_map_layout<HandleType>(archive, capacity, generations);
     ours::archive_entries(archive, map);
 }
 
 template <class Archive, class HandleType, class V, class Allocator>
-void load(Archive& archive, stable_list::HandleMap<HandleType, V, Allocator>& map) {
+void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
+                               stable_list::HandleMap<HandleType, V, Allocator>& map) {
     namespace ours = stable_list::detail;
     ours::CerealLoad level;
-    const std::size_t saved_capacity = ours::archive_label<HandleType>(archive, 0);
+    std::size_t saved_capacity = 0;
     std::vector<typename HandleType::generation_type> generations;
-    ours::archive_numbers(archive, "generations", generations);
+    ours::archive_map_layout<HandleType>(archive, saved_capacity, generations);
 
-    std::size_t capacity = map.capacity();
-    const ours::Demand demand{generations.size(), saved_capacity, map.max_size(), false};
-    ours::expect_loaded(demand.settle(capacity, level.limits()));
-    level.spend(map.capacity() == 0 ? capacity : 0);
-    stable_list::HandleMap<HandleType, V, Allocator> staged(capacity, map.get_allocator());
-    typename HandleType::index_type slot = 0;
-    for (const auto generation : generations) {
-        staged.insert_or_assign(HandleType::from_parts(slot++, generation), V()); // refuses 0
-    }
+    stable_list::HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
+    ours::expect_loaded(
+        ours::fill_map(staged, saved_capacity, generations, level.left(), [&](HandleType handle) {
+            return staged.insert_or_assign(handle, ours::made_for_loading<V>());
+        }));
     ours::archive_entries(archive, staged);
     map = std::move(staged);
+}
+
+template <class Archive, class HandleType, class Key, class Allocator>
+void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
+                               const stable_list::Groups<HandleType, Key, Allocator>& groups) {
+    auto image = stable_list::detail::GroupsImage<HandleType, Key>::of(groups);
+    stable_list::detail::archive_groups(archive, image);
+}
+
+template <class Archive, class HandleType, class Key, class Allocator>
+void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
+                               stable_list::Groups<HandleType, Key, Allocator>& groups) {
+    namespace ours = stable_list::detail;
+    ours::CerealLoad level;
+    ours::GroupsImage<HandleType, Key> image;
+    ours::archive_groups(archive, image);
+    ours::expect_loaded(image.restore(groups, level.left()));
 }
 
 } // namespace cereal

@@ -31,6 +31,7 @@ SOFTWARE.
 #define STABLE_LIST_ADAPTERS_NLOHMANN_JSON_HPP
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -47,12 +48,12 @@ SOFTWARE.
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <typeinfo>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 // ======== stable_list/adapters/json/kinds.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_KINDS_HPP
 #define STABLE_LIST_ADAPTERS_JSON_KINDS_HPP
 
@@ -74,6 +75,30 @@ template <class Value>
 inline constexpr bool is_vector = false;
 template <class Value, class Allocator>
 inline constexpr bool is_vector<std::vector<Value, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_list = false;
+template <class T, class Options, class Allocator>
+inline constexpr bool is_list<StableList<T, Options, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_u8string = false;
+#ifdef __cpp_char8_t
+template <class Traits, class Allocator>
+inline constexpr bool is_u8string<std::basic_string<char8_t, Traits, Allocator>> = true;
+#endif
+
+/// From nlohmann 3.11.3 on, a type that holds a document leads a look-up to nlohmann's own
+/// conversions, among which a program's cannot be told apart.
+template <class Value>
+inline constexpr bool
+    hides_conversions = NLOHMANN_JSON_VERSION_MINOR * 100 + NLOHMANN_JSON_VERSION_PATCH >= 1103 &&
+                        (std::is_same_v<const Json, const Value> ||
+                         std::is_same_v<const nlohmann::ordered_json, const Value>);
+template <template <class...> class Template, class... Parts>
+inline constexpr bool hides_conversions<Template<Parts...>> = (hides_conversions<Parts> || ...);
+template <class Value, std::size_t Length>
+inline constexpr bool hides_conversions<std::array<Value, Length>> = hides_conversions<Value>;
 
 /// Passes for a document, but does not lead a look-up to nlohmann's own conversions.
 struct AnyJson {
@@ -105,17 +130,41 @@ inline constexpr bool has_own_from_json<Value, decltype(void(from_json(std::decl
                                                                        std::declval<Value&>())))> =
     true;
 
+/// Finds an enum's conversions that insist on a real document. These two tie with nlohmann's own,
+/// and lose to any that name the enum.
+namespace rival {
+template <class AnyDocument, class Value>
+int to_json(AnyDocument& json, Value value);
+template <class AnyDocument, class Value>
+int from_json(const AnyDocument& json, Value& value);
+
+template <class Enum, class = void, class = void>
+inline constexpr bool loses = false;
+template <class Enum>
+inline constexpr bool
+    loses<Enum, decltype(to_json(std::declval<Json&>(), std::declval<const Enum&>())),
+          decltype(from_json(std::declval<const Json&>(), std::declval<Enum&>()))> = true;
+} // namespace rival
+
+/// Whether the program converts an enum both ways.
+template <class Enum>
+inline constexpr bool
+    has_names = (has_own_to_json<Enum> && has_own_from_json<Enum>) || rival::loses<Enum>;
+
 /// A container that the program has taught nlohmann about stays nlohmann's, but for a vector.
 template <class Value>
 constexpr Shape json_shape_of() noexcept {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (shape == Shape::text) {
         return is_string<Value> || std::is_array_v<Value> ? shape : Shape::other;
-    } else if constexpr (is_composite<Value> && !is_vector<Value>) {
-        const bool is_taught = has_own_to_json<Value> || has_own_from_json<Value>;
-        return is_taught || shape == Shape::variant ? Shape::other : shape;
-    } else {
+    } else if constexpr (shape == Shape::variant || (shape == Shape::snapshot && !is_list<Value>)) {
+        return Shape::other;
+    } else if constexpr (is_vector<Value> || !(is_composite<Value> || is_list<Value>)) {
         return shape;
+    } else if constexpr (hides_conversions<Value>) {
+        return has_own_serializer<Value> ? Shape::other : shape;
+    } else {
+        return has_own_to_json<Value> || has_own_from_json<Value> ? Shape::other : shape;
     }
 }
 
@@ -128,19 +177,12 @@ enum class Within {
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
 
-template <class Value, class Codec, Within Place>
-constexpr bool codec_writes() noexcept {
-    using Calls = JsonCalls<Codec>;
-    return Calls::template writes<Value> &&
-           (Place == Within::field || needs_codec<Value> || Calls::template names<Value>());
-}
+/// Whether a number here is in an enum's own spelling, if it is one of its spellings.
+template <class Enum, Within Place>
+inline constexpr bool spells_numbers = (Place == Within::container) && has_own_from_json<Enum>;
 
-template <class Value, class Codec, Within Place>
-constexpr bool codec_reads() noexcept {
-    using Calls = JsonCalls<Codec>;
-    return (Calls::template reads_whole<Value>() || Calls::template writes<Value>)&&(
-        Place == Within::field || needs_codec<Value> || Calls::template names<Value>());
-}
+/// Wraps an enum's number that would otherwise be taken for its own spelling of another value.
+inline constexpr const char* underlying_field = "underlying";
 
 template <class Container>
 constexpr bool has_text_keys() noexcept {
@@ -156,8 +198,7 @@ template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
     // These are never null, so there is nothing to tell apart.
-    constexpr bool is_bracketed =
-        shape == Shape::tuple || shape == Shape::array || shape == Shape::container;
+    constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
     return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
                                                 detail::needs_brackets<Held>(held[0])));
 }
@@ -168,7 +209,6 @@ bool needs_brackets(const Json& held) {
 #endif // STABLE_LIST_ADAPTERS_JSON_KINDS_HPP
 
 // ======== stable_list/adapters/json/numbers.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_NUMBERS_HPP
 #define STABLE_LIST_ADAPTERS_JSON_NUMBERS_HPP
 
@@ -276,15 +316,39 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
 #endif // STABLE_LIST_ADAPTERS_JSON_NUMBERS_HPP
 
 // ======== stable_list/adapters/json/references.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 #define STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 
 namespace stable_list::detail {
 
-/// Tells handle types apart without RTTI. It points at itself so that no linker can merge two.
-template <class HandleType>
-inline constexpr const void* type_key = &type_key<HandleType>;
+/// Tells handle types apart by name, as an address would differ between shared libraries. The
+/// mangled name is the same for g++ and clang, but a game may be built without it.
+struct TypeName {
+    const char* signature = nullptr; // null for no type
+    const char* mangled = nullptr;
+
+    template <class Type>
+    static TypeName of() noexcept {
+#if defined(_MSC_VER) && !defined(__clang__)
+        return {__FUNCSIG__};
+#elif defined(__cpp_rtti)
+        return {__PRETTY_FUNCTION__, typeid(Type).name()};
+#else
+        return {__PRETTY_FUNCTION__};
+#endif
+    }
+
+    explicit operator bool() const noexcept {
+        return signature != nullptr;
+    }
+    template <class Type>
+    [[nodiscard]] bool is() const noexcept {
+        const TypeName other = of<Type>();
+        return mangled != nullptr && other.mangled != nullptr
+                   ? std::strcmp(mangled, other.mangled) == 0
+                   : signature != nullptr && std::strcmp(signature, other.signature) == 0;
+    }
+};
 
 inline const std::string* name_of(const Json& element) {
     const auto name = element.find("name");
@@ -296,7 +360,7 @@ inline const std::string* name_of(const Json& element) {
 struct References {
     static constexpr std::size_t shared = static_cast<std::size_t>(-1);
 
-    const void* handle_type = nullptr;                      // null outside a scene
+    TypeName handle_type;                                   // none outside a scene
     std::vector<std::uint64_t> handles;                     // their bits, by position
     std::unordered_map<std::string, std::size_t> positions; // by name; or `shared`
 
@@ -313,7 +377,6 @@ struct References {
 #endif // STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 
 // ======== stable_list/adapters/json/report.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
 #define STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
 
@@ -350,7 +413,7 @@ struct JsonReport {
     const Json* element = nullptr; // the one being read, if any
     std::size_t position = 0;
 
-    void fail(const JsonPath& path, std::string_view why) {
+    void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
         if (!result) {
             return;
         }
@@ -364,7 +427,11 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = failure(LoadError::bad_value, place, ": ", shortened(why, 120, 60));
+        result = failure(error, place, ": ", shortened(why, 120, 60));
+    }
+
+    [[noreturn]] void abandon() const {
+        detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
     /// Fails, and gives zero.
@@ -414,7 +481,6 @@ struct JsonReport {
 #endif // STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
 
 // ======== stable_list/adapters/json/decoder.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 
@@ -424,11 +490,13 @@ namespace stable_list::detail {
 struct JsonDecoder : JsonReport {
     References references;
     std::uint32_t version = 0;
+    LoadLimits limits; // what is left of them
 
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (detail::codec_reads<Value, Codec, Place>()) {
+        if constexpr (JsonCalls<Codec>::template takes<Value, JsonReader,
+                                                       Place == Within::field>()) {
             return decode_by_codec<Value>(node, path, codec);
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -439,7 +507,15 @@ struct JsonDecoder : JsonReport {
             return Value(std::in_place, decode<Held, Within::container>(held, path, codec));
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
+        } else if constexpr (shape == Shape::snapshot) {
+            return decode_list<Value>(node, path, codec);
         } else if constexpr (shape == Shape::container) {
+            if constexpr (is_u8string<Value>) { // release 1.1 wrote an array of its bytes
+                if (!node.is_array()) {
+                    const auto text = decode_plain<std::string>(node, path);
+                    return Value(text.begin(), text.end());
+                }
+            }
             return decode_items<Value, within<Value, Place>>(node, path, codec);
         } else {
             static_assert(is_no_codec<Codec> || Place == Within::container,
@@ -463,6 +539,10 @@ struct JsonDecoder : JsonReport {
 private:
     template <class Value, class Codec>
     Value decode_by_codec(const Json& node, const JsonPath& path, Codec& codec);
+    template <class List, class Codec>
+    List decode_list(const Json& node, const JsonPath& path, Codec& codec);
+
+    std::size_t depth_left_after_failure_ = 200;
 
     template <class Value, class Codec>
     Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
@@ -510,7 +590,7 @@ private:
     /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
         const auto is_lost = [&](const Json& part) { return is_lost_reference(part); };
-        return references.handle_type != nullptr &&
+        return references.handle_type &&
                (key.is_null() ||
                 (key.is_structured() && std::any_of(key.begin(), key.end(), is_lost)));
     }
@@ -544,17 +624,21 @@ private:
         if constexpr (std::is_default_constructible_v<Value>) {
             return Value();
         } else {
-            detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
+            abandon();
         }
     }
 
     template <class Enum, Within Place>
     Enum decode_enum(const Json& node, const JsonPath& path) {
-        if constexpr (has_own_from_json<Enum>) {
-            if (result && (Place == Within::container || !node.is_number())) {
+        if (spells_numbers<Enum, Place> && node.size() == 1 && node.contains(underlying_field)) {
+            return static_cast<Enum>(
+                decode_plain<std::underlying_type_t<Enum>>(node.front(), path));
+        }
+        if constexpr (has_own_from_json<Enum> || has_names<Enum>) {
+            if (result && (spells_numbers<Enum, Place> || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
                 // For a name that it does not know, nlohmann gives the first enumerator.
-                if (Json(value) == node || !has_own_to_json<Enum>) {
+                if (Json(value) == node || !has_names<Enum>) {
                     return value;
                 }
                 if (!node.is_number()) {
@@ -602,7 +686,7 @@ private:
         if (node.is_null()) {
             return {};
         }
-        if (references.handle_type == type_key<HandleType>) {
+        if (references.handle_type.is<HandleType>()) {
             return HandleType::from_bits(
                 WideInteger{resolve(node, path)}.as<typename HandleType::bits_type>());
         }
@@ -652,7 +736,6 @@ private:
 #endif // STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 
 // ======== stable_list/adapters/json/parse.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 
@@ -774,7 +857,6 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
 #endif // STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 
 // ======== stable_list/adapters/json/reader.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_READER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_READER_HPP
 
@@ -785,6 +867,8 @@ namespace stable_list {
 class JsonReader {
 public:
     explicit JsonReader(const nlohmann::json& object) : JsonReader(object, {}, nullptr) {}
+    /// Keeps a temporary, such as the one that an `ordered_json` converts to.
+    explicit JsonReader(nlohmann::json&& object) : object_(&kept_), kept_(std::move(object)) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
     ~JsonReader() = default;
@@ -839,9 +923,10 @@ private:
     }
 
     const nlohmann::json* object_;
+    nlohmann::json kept_;
     detail::JsonPath path_;
     std::set<std::string> known_;
-    detail::JsonDecoder* shared_;
+    detail::JsonDecoder* shared_ = nullptr;
     mutable detail::JsonDecoder own_;
 };
 
@@ -850,10 +935,20 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
+    if constexpr (std::is_default_constructible_v<Value>) {
+        if (!result) {
+            return Value();
+        }
+    }
+    // Any other type only the codec can make, and that may call itself.
+    std::size_t unlimited = 1;
+    const Nesting nesting(result ? unlimited : depth_left_after_failure_);
+    if (nesting.is_too_deep()) {
+        abandon();
+    }
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (references.handle_type != nullptr && path.outer == nullptr &&
-        in.known_.count("name") == 0) {
+    if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
         static_cast<void>(in.read_or<std::string>("name", {})); // any scene element may have one
     }
     in.refuse_unknown_fields();
@@ -865,7 +960,6 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
 #endif // STABLE_LIST_ADAPTERS_JSON_READER_HPP
 
 // ======== stable_list/adapters/json/writer.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
 
@@ -881,7 +975,7 @@ struct JsonEncoder {
         const std::string* name = nullptr;
     };
 
-    const void* handle_type = nullptr; // null outside a scene
+    TypeName handle_type = {}; // none outside a scene
     const std::vector<Target>* targets = nullptr;
     bool uses_names = true;
     bool wants_only_names = false; // a codec's other fields are then left out
@@ -889,7 +983,8 @@ struct JsonEncoder {
     template <Within Place = Within::field, class Value, class Codec>
     Json encode(const Value& value, Codec& codec) const {
         constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (detail::codec_writes<Value, Codec, Place>()) {
+        if constexpr (JsonCalls<Codec>::template takes<Value, JsonWriter,
+                                                       Place == Within::field>()) {
             return encode_by_codec(value, codec);
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -902,6 +997,10 @@ struct JsonEncoder {
             };
             std::apply(add_all, value);
             return array;
+        } else if constexpr (shape == Shape::snapshot) {
+            return encode_state<Within::container>(value, codec);
+        } else if constexpr (shape == Shape::container && is_u8string<Value>) {
+            return std::string(value.begin(), value.end());
         } else if constexpr (shape == Shape::array || shape == Shape::container) {
             return encode_items<within<Value, Place>>(value, codec);
         } else {
@@ -910,6 +1009,9 @@ struct JsonEncoder {
             return encode_plain<Place>(value);
         }
     }
+
+    template <Within Place, class List, class Codec>
+    Json encode_state(const List& list, Codec& codec) const;
 
     /// A handle in a "name" goes by position, or it would make its target's name a shared one.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
@@ -925,18 +1027,48 @@ private:
         if constexpr (detail::has_text_keys<Items>()) {
             Json object = Json::object();
             for (const auto& item : items) {
-                const std::string key(item.first);
-                object[key] = for_field(key).template encode<Place>(item.second, codec);
+                object[std::string(item.first)] = nullptr;
             }
             if (object.size() == items.size()) { // else it is a multimap that repeats a key
+                detail::for_each_item(items, [&](const auto& item) {
+                    const std::string key(item.first);
+                    object[key] = this->for_field(key).template encode<Place>(item.second, codec);
+                });
                 return object;
             }
         }
         Json array = Json::array();
-        for (const auto& item : items) {
-            array.push_back(encode<Place, ItemOf<Items>>(item, codec));
-        }
+        detail::for_each_item(items, [&](const auto& item) {
+            array.push_back(this->template encode<Place, ItemOf<Items>>(item, codec));
+        });
         return array;
+    }
+
+    template <Within Place, class Enum>
+    [[nodiscard]] Json encode_enum(Enum value) const {
+        if constexpr (has_names<Enum>) {
+            Json own = value; // for a value that it has no name for, nlohmann gives the first
+            if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
+                return own;
+            }
+        }
+        Json number = encode_plain<Place>(static_cast<std::underlying_type_t<Enum>>(value));
+        if constexpr (spells_numbers<Enum, Place>) {
+            if (!loads_as(value, number)) {
+                return {{underlying_field, number}};
+            }
+        }
+        return number;
+    }
+
+    template <class Enum>
+    static bool loads_as(Enum value, const Json& number) {
+        JsonReport report;
+        return static_cast<bool>(report.guarded([&] {
+            const auto found = number.get<Enum>();
+            const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
+            return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
+        }));
     }
 
     template <Within Place, class Value>
@@ -945,13 +1077,7 @@ private:
         if constexpr (shape == Shape::handle) {
             return encode_handle(value);
         } else if constexpr (shape == Shape::enumeration) {
-            if constexpr (has_own_to_json<Value> && has_own_from_json<Value>) {
-                Json own = value; // for a value that it has no name for, nlohmann gives the first
-                if ((!own.is_number() || Place == Within::container) && own.get<Value>() == value) {
-                    return own;
-                }
-            }
-            return encode_plain<Place>(static_cast<std::underlying_type_t<Value>>(value));
+            return encode_enum<Place>(value);
         } else if constexpr (std::is_same_v<Value, char>) {
             return static_cast<unsigned char>(value);
         } else if constexpr (shape == Shape::real) {
@@ -968,7 +1094,7 @@ private:
         if (!handle) {
             return nullptr;
         }
-        if (handle_type != type_key<HandleType>) {
+        if (!handle_type.is<HandleType>()) {
             return {{"index", handle.index()}, {"generation", handle.generation()}};
         }
         if (handle.index() >= targets->size() || (*targets)[handle.index()].bits != handle.bits()) {
@@ -982,7 +1108,8 @@ private:
 } // namespace detail
 
 /// Sets the fields of a JSON object. A value may be a number, enum, string or handle, a type with a
-/// `to_json`, a type that `codec` writes, or a standard container, optional, pair or tuple of such.
+/// `to_json`, a type that `codec` writes, or a list, standard container, optional, pair or tuple of
+/// such.
 class JsonWriter {
 public:
     explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
@@ -1014,78 +1141,7 @@ nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& c
 
 #endif // STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
 
-// ======== stable_list/adapters/json/scene.hpp ========
-
-#ifndef STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
-#define STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
-
-namespace stable_list {
-
-/// A plain array of the elements in the order. A handle to one of them is written as that element's
-/// "name" or position, and any other handle of the list's type as null.
-template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
-[[nodiscard]] nlohmann::json save_scene(const StableList<T, Options, Allocator>& list,
-                                        Codec&& codec = {}) {
-    std::vector<detail::JsonEncoder::Target> targets(detail::Access::elements(list).ledger.used());
-    std::vector<std::size_t> slots_in_order;
-    for (const auto handle : list.handles()) {
-        targets[handle.index()] = {handle.bits(), slots_in_order.size()};
-        slots_in_order.push_back(handle.index());
-    }
-    detail::JsonEncoder encoder{detail::type_key<Handle<T, Options>>, &targets};
-
-    detail::References references; // only the codec knows the names, so it is asked for them first
-    encoder.wants_only_names = true;
-    for (const auto item : list.items()) {
-        references.note_name(encoder.encode(item.value, codec),
-                             targets[item.handle.index()].position);
-    }
-    for (const auto& [name, position] : references.positions) {
-        if (position != detail::References::shared) {
-            targets[slots_in_order[position]].name = &name;
-        }
-    }
-
-    encoder.wants_only_names = false;
-    nlohmann::json scene = nlohmann::json::array();
-    for (const T& value : list) {
-        scene.push_back(encoder.encode(value, codec));
-    }
-    return scene;
-}
-
-/// Replaces the list's elements with the scene's, or fails and changes nothing. Old handles stay
-/// stale. To add a scene to a world, load it into a list of its own and call `append_all`.
-template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
-LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::json& scene,
-                      Codec&& codec = {}, const LoadLimits& limits = {}) {
-    if (!scene.is_array()) {
-        return detail::failure(LoadError::wrong_format,
-                               "a scene must be an array of elements, not a JSON ",
-                               scene.type_name());
-    }
-    detail::JsonDecoder decoder;
-    decoder.version = detail::version_of(codec);
-    decoder.references.handle_type = detail::type_key<Handle<T, Options>>;
-    for (std::size_t position = 0; position < scene.size(); ++position) {
-        decoder.references.note_name(scene[position], position);
-    }
-    const auto maker_for = [&](const Layout<Handle<T, Options>>& layout) {
-        decoder.references.handles.clear();
-        for (const auto slot : layout.order) {
-            decoder.references.handles.push_back(layout.handle(slot).bits());
-        }
-        return decoder.maker_for<T>(scene, codec);
-    };
-    return decoder.guarded([&] { return detail::refill(list, scene.size(), maker_for, limits); });
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
-
 // ======== stable_list/adapters/json/state.hpp ========
-
 #ifndef STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 
@@ -1106,7 +1162,7 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
         return failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
                        "this release of StableList does not read JSON format version ", version);
     }
-    const Label found{ContainerKind::list, in.read<std::uint8_t>("index_bytes"),
+    const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
     codec_version = found.codec_version;
@@ -1115,66 +1171,245 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
               : in.result();
 }
 
+template <Within Place, class List, class Codec>
+Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
+    using HandleType = typename List::handle_type;
+    JsonEncoder inside = *this;
+    if (handle_type.is<HandleType>()) { // in here, such a handle is this list's, not the scene's
+        inside.handle_type = {};
+    }
+    Json state = {{"stable_list", json_format_version},
+                  {"index_bytes", sizeof(typename HandleType::index_type)},
+                  {"generation_bytes", sizeof(typename HandleType::generation_type)},
+                  {"tag", detail::declared_tag(codec)},
+                  {"codec_version", detail::version_of(codec)}};
+    const Layout<HandleType> layout = stable_list::export_layout(list);
+    detail::for_each_field(layout,
+                           [&](const char* name, const auto& field) { state[name] = field; });
+    Json& values = state["values"] = Json::array();
+    detail::for_each_live(layout, Access::elements(list), [&](HandleType handle) {
+        values.push_back(inside.encode<Place>(list[handle], codec));
+        return true;
+    });
+    return state;
+}
+
+/// Reads all of a state but its values, and checks their number.
+template <class HandleType, class Codec>
+LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
+                            std::uint32_t& codec_version) {
+    JsonReader in(state);
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, codec_version); !label) {
+        return label;
+    }
+    detail::for_each_field(layout, [&](const char* name, auto& field) {
+        field = in.read<std::decay_t<decltype(field)>>(name);
+    });
+    const std::size_t count = layout.order.size() + layout.detached.size();
+    const auto values = state.find("values");
+    if (values == state.end() || !values->is_array() || values->size() != count) {
+        in.fail("values", detail::joined("expected an array of ", count, ", one for each element"));
+    }
+    return in.result();
+}
+
+/// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
+template <class List, class Codec>
+List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
+    using T = typename List::value_type;
+    using HandleType = typename List::handle_type;
+    List list;
+    if (result && node.is_array() && node.size() <= list.max_size()) {
+        list.reserve(node.size());
+        for (std::size_t i = 0; result && i < node.size(); ++i) {
+            list.push_back(decode<T, Within::container>(node[i], path.item(i), codec));
+        }
+    } else if (!node.is_object()) {
+        refuse(node, path,
+               detail::joined("a saved list, or an array of at most ", list.max_size()));
+    } else if (result) {
+        const Rollback leave([this, outer = references.handle_type, outer_version = version] {
+            references.handle_type = outer;
+            version = outer_version;
+        });
+        if (references.handle_type.is<HandleType>()) {
+            references.handle_type = {};
+        }
+        const Nesting nesting(limits.max_depth);
+        Layout<HandleType> layout;
+        LoadResult outcome =
+            limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
+                ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
+                : detail::read_json_layout(node, codec, layout, version);
+        const std::string field = "values";
+        const JsonPath values = path.field(field);
+        std::size_t next = 0;
+        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) {
+            const std::size_t at = next++;
+            T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
+            so_far = result;
+            return value;
+        };
+        outcome = outcome ? detail::restore_if(list, layout, make_value, limits) : outcome;
+        if (!outcome) {
+            fail(path, outcome.message(),
+                 outcome.error() == LoadError::over_limit ? outcome.error() : LoadError::bad_value);
+        }
+    }
+    return list;
+}
+
 } // namespace detail
 
 /// The exact state: `load_json` gives an `identical` list.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_json(const StableList<T, Options, Allocator>& list,
                                        Codec&& codec = {}) {
-    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
-    nlohmann::json values = nlohmann::json::array();
-    detail::for_each_live(layout, [&](Handle<T, Options> handle) {
-        values.push_back(detail::JsonEncoder{}.encode(list[handle], codec));
-        return true;
-    });
-    return {{"stable_list", detail::json_format_version},
-            {"index_bytes", sizeof(typename Options::Index)},
-            {"generation_bytes", sizeof(typename Options::Generation)},
-            {"tag", detail::declared_tag(codec)},
-            {"codec_version", detail::version_of(codec)},
-            {"capacity", layout.capacity},
-            {"wrap_generations", layout.wrap_generations},
-            {"generations", layout.generations},
-            {"order", layout.order},
-            {"detached", layout.detached},
-            {"free_stack", layout.free_stack},
-            {"values", std::move(values)}};
+    return detail::JsonEncoder{}.encode_state<detail::Within::field>(list, codec);
 }
 
 /// Loads what `save_json` gave, or fails and changes nothing.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
-    using HandleType = Handle<T, Options>;
-    using Slots = std::vector<typename Options::Index>;
     detail::JsonDecoder decoder;
-    JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, decoder.version);
-        !label) {
-        return label;
+    decoder.limits = limits;
+    Layout<Handle<T, Options>> layout;
+    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.version); !read) {
+        return read;
     }
-    const Layout<HandleType> layout{
-        in.read<std::size_t>("capacity"),
-        in.read<bool>("wrap_generations"),
-        in.read<std::vector<typename Options::Generation>>("generations"),
-        in.read<Slots>("order"),
-        in.read<Slots>("detached"),
-        in.read<Slots>("free_stack")};
-    const std::size_t count = layout.order.size() + layout.detached.size();
-    const auto values = state.find("values");
-    if (values == state.end() || !values->is_array() || values->size() != count) {
-        in.fail("values", detail::joined("expected an array of ", count, ", one for each element"));
-    }
-    if (!in) {
-        return in.result();
-    }
-    return decoder.guarded([&] {
-        return stable_list::restore(list, layout, decoder.maker_for<T>(*values, codec), limits);
-    });
+    auto make_value = decoder.maker_for<T>(state["values"], codec);
+    return decoder.guarded(
+        [&] { return detail::restore_if(list, layout, make_value, decoder.limits); });
 }
 
 } // namespace stable_list
 
 #endif // STABLE_LIST_ADAPTERS_JSON_STATE_HPP
+
+// ======== stable_list/adapters/json/scene.hpp ========
+#ifndef STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
+#define STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
+
+namespace stable_list {
+namespace detail {
+
+/// The layout after `clear()` and `count` adds.
+template <class Pool, class HandleType>
+Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
+    layout.order = layout.detached = layout.free_stack = {};
+    for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
+         ++slot) {
+        auto& generation = slot < layout.generations.size() ? layout.generations[slot]
+                                                            : layout.generations.emplace_back();
+        if (Pool::exhausted(generation)) {
+            continue;
+        }
+        const bool wanted = layout.order.size() < count;
+        (wanted ? layout.order : layout.free_stack)
+            .push_back(static_cast<typename HandleType::index_type>(slot));
+        generation = wanted ? Pool::after(generation) : generation;
+    }
+    return layout;
+}
+
+/// As `clear()` and `count` adds, but all or nothing. `maker_for(layout)` gives the `make_value`.
+///
+/// The values are built first, and may hold each other's handles. If the old elements' destructors
+/// then issue handles of their own, those would clash, so the values are built a second time.
+template <class T, class Options, class Allocator, class MakerFor>
+LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, MakerFor maker_for,
+                  LoadLimits& left) {
+    using Index = typename Options::Index;
+    const auto& pool = Access::elements(list).ledger.pool();
+    const LoadLimits limits = left;
+    for (bool first_try = true;; first_try = false) {
+        left = limits;
+        const Layout<Handle<T, Options>> before = stable_list::export_layout(list);
+        const auto layout = detail::refilled<std::decay_t<decltype(pool)>>(before, count);
+        bool clashes = false;
+        const auto clear_without_clash = [&] {
+            list.clear();
+            clashes = pool.used != before.generations.size();
+            for (Index slot = 0; !clashes && slot < pool.used; ++slot) {
+                clashes = pool.last_generation(slot) != before.generations[slot];
+            }
+            return !(clashes = clashes && first_try);
+        };
+        auto make_value = maker_for(layout);
+        LoadResult result = detail::restore_if(list, layout, make_value, left, clear_without_clash);
+        if (!clashes) {
+            return result;
+        }
+        list.clear(); // of what the discarded values left
+    }
+}
+
+} // namespace detail
+
+/// A plain array of the elements in the order. A handle to one of them is written as that element's
+/// "name" or position, and any other handle of the list's type as null.
+template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
+[[nodiscard]] nlohmann::json save_scene(const StableList<T, Options, Allocator>& list,
+                                        Codec&& codec = {}) {
+    std::vector<detail::JsonEncoder::Target> targets(
+        detail::Access::elements(list).ledger.pool().used);
+    std::vector<Handle<T, Options>> order; // listed first, as the codec may edit the list
+    for (const auto handle : list.handles()) {
+        targets[handle.index()] = {handle.bits(), order.size()};
+        order.push_back(handle);
+    }
+    detail::JsonEncoder encoder{detail::TypeName::of<Handle<T, Options>>(), &targets};
+
+    detail::References references; // only the codec knows the names, so it is asked for them first
+    encoder.wants_only_names = true;
+    for (const auto handle : order) {
+        references.note_name(encoder.encode(list[handle], codec), targets[handle.index()].position);
+    }
+    for (const auto& [name, position] : references.positions) {
+        if (position != detail::References::shared) {
+            targets[order[position].index()].name = &name;
+        }
+    }
+
+    encoder.wants_only_names = false;
+    nlohmann::json scene = nlohmann::json::array();
+    for (const auto handle : order) {
+        scene.push_back(encoder.encode(list[handle], codec));
+    }
+    return scene;
+}
+
+/// Replaces the list's elements with the scene's, or fails and changes nothing. Old handles stay
+/// stale. To add a scene to a world, load it into a list of its own and call `append_all`.
+template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
+LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::json& scene,
+                      Codec&& codec = {}, const LoadLimits& limits = {}) {
+    if (!scene.is_array()) {
+        return detail::failure(LoadError::wrong_format,
+                               "a scene must be an array of elements, not a JSON ",
+                               scene.type_name());
+    }
+    detail::JsonDecoder decoder;
+    decoder.limits = limits;
+    decoder.version = detail::version_of(codec);
+    decoder.references.handle_type = detail::TypeName::of<Handle<T, Options>>();
+    for (std::size_t position = 0; position < scene.size(); ++position) {
+        decoder.references.note_name(scene[position], position);
+    }
+    const auto maker_for = [&](const Layout<Handle<T, Options>>& layout) {
+        decoder.references.handles.clear();
+        for (const auto slot : layout.order) {
+            decoder.references.handles.push_back(layout.handle(slot).bits());
+        }
+        return decoder.maker_for<T>(scene, codec);
+    };
+    return decoder.guarded(
+        [&] { return detail::refill(list, scene.size(), maker_for, decoder.limits); });
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
 
 #endif // STABLE_LIST_ADAPTERS_NLOHMANN_JSON_HPP

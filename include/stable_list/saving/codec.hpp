@@ -38,9 +38,6 @@ struct RawCodec {
 
 namespace detail {
 
-template <class Codec>
-inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
-
 template <class Codec, class = void>
 inline constexpr bool has_tag = false;
 template <class Codec>
@@ -107,6 +104,7 @@ std::string name_of_carried() {
         return "[" + detail::name_of_carried<ItemOf<Value>>() + "]";
     } else {
         return shape == Shape::enumeration ? "enum"
+               : shape == Shape::snapshot  ? "snapshot"
                : shape == Shape::handle    ? "handle"
                : shape == Shape::text      ? "string"
                                            : "none";
@@ -128,8 +126,8 @@ std::string tag_of(const Codec& codec) {
 
 /// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
 template <class Value, class Codec>
-void write_value(Codec& codec, Writer& out, const Value& value) {
-    if constexpr (BinaryCalls<Codec>::template writes<Value>) {
+void write_whole(Codec& codec, Writer& out, const Value& value) {
+    if constexpr (BinaryCalls<Codec>::template takes<Value, Writer, true>()) {
         codec.write(out, value);
     } else {
         out.write(value, codec);
@@ -137,12 +135,9 @@ void write_value(Codec& codec, Writer& out, const Value& value) {
 }
 
 template <class Value, class Codec>
-Value read_value(Codec& codec, Reader& in) {
-    using Calls = BinaryCalls<Codec>;
-    if constexpr (is_raw_codec<Codec>) {
-        return codec.template read<Value>(in);
-    } else if constexpr (Calls::template reads_whole<Value>() || Calls::template writes<Value>) {
-        return Calls::template read<Value>(codec, in);
+Value read_whole(Codec& codec, Reader& in) {
+    if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
+        return BinaryCalls<Codec>::template read<Value>(codec, in);
     } else {
         return in.read<Value>(codec);
     }

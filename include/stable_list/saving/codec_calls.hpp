@@ -9,13 +9,20 @@
 // Decides which values a codec is asked about. `Out` and `In` are the writer and the reader, binary
 // or JSON. The answer must be the same both ways, or a value would be misread.
 
-namespace stable_list::detail {
+namespace stable_list {
+
+struct RawCodec;
+
+namespace detail {
 
 /// Stands in where the caller gives no codec.
 struct NoCodec {};
 
 template <class Codec>
 inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>;
+
+template <class Codec>
+inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
 
 struct Unrelated {};
 
@@ -25,6 +32,14 @@ struct Exactly {
     template <class Same, std::enable_if_t<std::is_same_v<Same, Value>, int> = 0>
     operator const Same&() const;
 };
+
+/// Whether a codec that takes this type is asked about it also inside a container.
+template <class Value>
+inline constexpr bool is_for_codecs = (shape_of<Value> >= Shape::snapshot &&
+                                       !std::is_same_v<Value, std::monostate>) ||
+                                      (shape_of<Value> == Shape::text && std::is_class_v<Value> &&
+                                       !is_string<Value> &&
+                                       !std::is_same_v<Value, std::string_view>);
 
 template <class Codec, class Out, class In>
 class CodecCalls {
@@ -44,7 +59,6 @@ class CodecCalls {
     using Result = std::decay_t<decltype(try_read<Codec>(0))>;
     static constexpr bool has_plain_read = !std::is_same_v<Result, Unrelated>;
 
-public:
     template <class Value>
     static constexpr bool writes = decltype(try_write<Value>(0))::value;
 
@@ -68,6 +82,22 @@ public:
         }
     }
 
+public:
+    /// Whether a value goes to the codec, on its way to `Out` or from `In`. An element or a field
+    /// that is `Whole` goes to a codec that accepts it. Inside one, the codec is only for what it
+    /// names and what nobody else can save.
+    template <class Value, class Stream, bool Whole>
+    static constexpr bool takes() noexcept {
+        if constexpr (is_raw_codec<Codec> && shape_of<Value> == Shape::snapshot) {
+            return false;
+        } else if constexpr (std::is_same_v<Stream, In>) {
+            return (writes<Value> || reads_whole<Value>()) &&
+                   (Whole || is_for_codecs<Value> || names<Value>());
+        } else {
+            return writes<Value> && (Whole || is_for_codecs<Value> || names<Value>());
+        }
+    }
+
     /// By `T read(In&)`, or else by `template <class T> T read(In&)`.
     template <class Value>
     static Value read(Codec& codec, In& in) {
@@ -79,20 +109,16 @@ public:
     }
 };
 
-/// Whether a type is one that only a codec can both write and read.
-template <class Value>
-inline constexpr bool needs_codec = (shape_of<Value> == Shape::other &&
-                                     !std::is_same_v<Value, std::monostate>) ||
-                                    (shape_of<Value> == Shape::text && std::is_class_v<Value> &&
-                                     !is_string<Value> && !std::is_same_v<Value, std::string_view>);
-
 template <class Codec>
 using BinaryCalls = CodecCalls<std::remove_reference_t<Codec>, Writer, Reader>;
 
-template <class Value, class Codec>
-inline constexpr bool goes_to_codec =
-    !is_no_codec<Codec> && (needs_codec<Value> || BinaryCalls<Codec>::template names<Value>());
+// A list inside a value is a snapshot inside a snapshot; snapshot.hpp has these.
+template <class Saved, class Codec>
+void write_snapshot(const Saved& source, Writer& out, Codec& codec);
+template <class Saved, class Codec>
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone);
 
-} // namespace stable_list::detail
+} // namespace detail
+} // namespace stable_list
 
 #endif // STABLE_LIST_SAVING_CODEC_CALLS_HPP

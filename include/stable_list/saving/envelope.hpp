@@ -1,8 +1,6 @@
 #ifndef STABLE_LIST_SAVING_ENVELOPE_HPP
 #define STABLE_LIST_SAVING_ENVELOPE_HPP
 
-#include "../detail/support/rollback.hpp"
-#include "checksum.hpp"
 #include "reader.hpp"
 #include "writer.hpp"
 
@@ -15,11 +13,11 @@
 
 namespace stable_list::detail {
 
-enum class ContainerKind : std::uint8_t { list, handle_map };
+enum class SnapshotKind : std::uint8_t { list, handle_map, groups, value };
 
 /// What a snapshot says it holds.
 struct Label {
-    ContainerKind kind;
+    SnapshotKind kind;
     std::size_t index_bytes;
     std::size_t generation_bytes;
     std::string tag;
@@ -27,7 +25,7 @@ struct Label {
 };
 
 template <class HandleType>
-Label make_label(ContainerKind kind, std::string tag, std::uint32_t codec_version) {
+Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version) {
     return {kind, sizeof(typename HandleType::index_type),
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
 }
@@ -88,46 +86,56 @@ struct Envelope {
                            ReadContents read_contents) {
         Input& in = Access::input(reader);
         in.stop(inspect_header(in, alone));
-        if (in.result()) {
+        if (in.result) {
             const auto length = WideInteger{length_of(in)}.as<std::size_t>();
             Reader contents(in.take(length) + header_size, length - header_size - checksum_size,
-                            in.limits_inside());
+                            in.limits);
             Input& inside = Access::input(contents);
+            --inside.limits.max_depth;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
-            in.leave(inside);
+            in.limits.max_capacity = inside.limits.max_capacity;
         }
-        return in.result();
+        return in.result;
     }
 
-    template <class Number>
-    static void write_array(Writer& out, const std::vector<Number>& numbers) {
-        out.write(numbers.size());
-        detail::append_numbers(Access::buffer(out), numbers.data(), numbers.size());
+    /// A field of the contents: an array of numbers at their full width, or else a plain value.
+    template <class Field>
+    static void write_field(Writer& out, const Field& field) {
+        if constexpr (std::is_class_v<Field>) {
+            out.write(field.size());
+            detail::append_numbers(Access::buffer(out), field.data(), field.size());
+        } else {
+            out.write(field);
+        }
     }
 
-    template <class Number>
-    static void read_array(Reader& in, std::vector<Number>& numbers) {
-        numbers.resize(in.read_count(sizeof(Number)));
-        detail::copy_little_endian<sizeof(Number)>(
-            numbers.data(), Access::input(in).take(numbers.size() * sizeof(Number)),
-            numbers.size());
+    template <class Field>
+    static void read_field(Reader& in, Field& field) {
+        if constexpr (std::is_class_v<Field>) {
+            constexpr std::size_t width = sizeof(typename Field::value_type);
+            field.resize(in.read_count(width));
+            detail::copy_little_endian<width>(
+                field.data(), Access::input(in).take(field.size() * width), field.size());
+        } else {
+            field = in.read<Field>();
+        }
     }
 
 private:
     static std::uint64_t length_of(const Input& in) noexcept {
-        return load_number<std::uint64_t>(in.peek() + length_at);
+        return load_number<std::uint64_t>(in.next + length_at);
     }
 
     static LoadResult inspect_header(const Input& in, bool alone) {
-        const std::size_t size = in.remaining();
-        if (size >= sizeof magic && std::memcmp(in.peek(), magic, sizeof magic) != 0) {
+        const std::size_t size = in.remaining;
+        if (size >= sizeof magic && std::memcmp(in.next, magic, sizeof magic) != 0) {
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
         if (size < header_size) {
             return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
         }
-        const auto version = load_number<std::uint32_t>(in.peek() + sizeof magic);
+        const auto version = load_number<std::uint32_t>(in.next + sizeof magic);
         if (version > format_version) {
             return failure(LoadError::newer_format, "the snapshot has format version ", version,
                            ", which is newer than this release of StableList reads");
@@ -141,27 +149,27 @@ private:
                            length, " bytes");
         }
         const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
-        if (checksum(in.peek(), summed) != load_number<std::uint64_t>(in.peek() + summed)) {
+        if (checksum(in.next, summed) != load_number<std::uint64_t>(in.next + summed)) {
             return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
         }
         if (alone && length < size) {
             return failure(LoadError::wrong_format, size - length,
                            " bytes follow the snapshot; use a Reader for a file that holds more");
         }
-        if (!in.may_nest()) {
+        if (in.limits.max_depth == 0) {
             return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
         }
         return {};
     }
 
     static LoadResult read_label(Reader& in, const Label& expected) {
-        const Label found{in.read<ContainerKind>(), in.read<std::uint8_t>(),
-                          in.read<std::uint8_t>(), in.read<std::string>(),
-                          in.read<std::uint32_t>()};
-        Access::input(in).set_codec_version(found.codec_version);
+        const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
+                          in.read<std::string>(), in.read<std::uint32_t>()};
+        Access::input(in).codec_version = found.codec_version;
         if (found.kind != expected.kind) {
+            const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
             return failure(LoadError::wrong_type, "the snapshot is not of a ",
-                           expected.kind == ContainerKind::list ? "StableList" : "HandleMap");
+                           names[static_cast<int>(expected.kind)]);
         }
         return detail::compare_labels(found, expected);
     }

@@ -16,7 +16,7 @@ enum class LoadError {
     truncated,        ///< The data ends too soon.
     bad_checksum,     ///< The bytes changed after they were saved.
     wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
-    wrong_type,       ///< The tag differs, or a list was taken for a `HandleMap`.
+    wrong_type,       ///< The tag differs, or a list was taken for something else.
     too_small,        ///< The destination needs `required_capacity()`.
     over_limit,       ///< It asks for more than `LoadLimits` allows.
     invalid_contents, ///< No list could be in the state that it describes.
@@ -60,6 +60,51 @@ template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, detail::joined(parts...)};
 }
+
+/// Takes one level from what is `left`, for as long as it lives.
+class Nesting {
+public:
+    explicit Nesting(std::size_t& left) noexcept : left_(left), is_too_deep_(left-- == 0) {}
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { ++left_; }
+
+    [[nodiscard]] bool is_too_deep() const noexcept { return is_too_deep_; }
+
+private:
+    std::size_t& left_;
+    bool is_too_deep_;
+};
+
+/// What a load asks of a destination's capacity.
+struct Demand {
+    std::size_t needed;
+    std::size_t saved;
+    std::size_t max_size;
+    bool grows;
+
+    /// Changes the destination's `capacity` to what it will be after the load, and charges `left`
+    /// for a capacity that only the file asks for.
+    LoadResult settle(std::size_t& capacity, LoadLimits& left) const {
+        const bool takes_saved = capacity == 0 && !grows;
+        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        if (needed > most) {
+            return {LoadError::too_small,
+                    detail::joined("the data needs capacity ", needed,
+                                   ", and the destination holds ", most),
+                    needed};
+        }
+        const std::size_t wished = takes_saved ? saved : capacity;
+        capacity = wished > needed ? wished : needed;
+        if (takes_saved && (capacity > left.max_capacity || capacity > max_size)) {
+            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
+                           ", is over the limit on the total of all lists in a load; give the "
+                           "destination a capacity, or raise LoadLimits::max_capacity");
+        }
+        left.max_capacity -= takes_saved ? capacity : 0;
+        return {};
+    }
+};
 
 } // namespace detail
 } // namespace stable_list

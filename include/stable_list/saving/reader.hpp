@@ -2,10 +2,9 @@
 #define STABLE_LIST_SAVING_READER_HPP
 
 #include "../detail/support/access.hpp"
+#include "../detail/support/errors.hpp"
 #include "bytes.hpp"
 #include "codec_calls.hpp"
-#include "filler.hpp"
-#include "input.hpp"
 #include "load_result.hpp"
 
 #include <cstddef>
@@ -16,13 +15,52 @@
 #include <utility>
 
 namespace stable_list {
+namespace detail {
+
+/// The bytes that a `Reader` has left, what is left of its limits, and its first failure.
+struct Input {
+    const std::byte* next;
+    std::size_t remaining;
+    LoadLimits limits;
+    std::uint32_t codec_version = 0;
+    LoadResult result = {};
+
+    /// Keeps the first failure, after which no bytes are left.
+    void stop(LoadResult outcome) noexcept {
+        if (result && !outcome) {
+            result = std::move(outcome);
+            remaining = 0;
+        }
+    }
+
+    /// Fails unless there are `size` bytes to take.
+    bool has(std::size_t size) {
+        if (STABLE_LIST_DETAIL_RARELY(size > remaining)) {
+            stop_at_end();
+            return false;
+        }
+        return true;
+    }
+    STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
+        if (result) { // a long array goes on reading after a failure
+            stop({LoadError::truncated, "a read went past the end of the data"});
+        }
+    }
+
+    const std::byte* take(std::size_t size) noexcept {
+        remaining -= size;
+        return std::exchange(next, next + size);
+    }
+};
+
+} // namespace detail
 
 /// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
 /// the end is enough. It does not own the data.
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
-        : input_(data, size, limits) {}
+        : input_{static_cast<const std::byte*>(data), size, limits} {}
 
     /// Reads any type that `Writer` writes. An integer may be read as any type that its value fits.
     /// `codec` reads other types, at any depth: by `read(in)`, or for several by `read<T>(in)`.
@@ -30,9 +68,8 @@ public:
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
-        if constexpr (detail::goes_to_codec<Value, Codec>) {
-            const detail::Input::Descent descent(input_);
-            return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
+        if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
+            return read_by_codec<Value>(codec);
         } else if constexpr (shape == Shape::enumeration) {
             return static_cast<Value>(read<std::underlying_type_t<Value>>());
         } else if constexpr (shape == Shape::integer) {
@@ -58,7 +95,8 @@ public:
             using Held = std::remove_cv_t<typename Value::value_type>;
             return read<bool>() ? Value(std::in_place, read<Held>(codec)) : Value();
         } else if constexpr (shape == Shape::variant) {
-            return read_alternative<Value>(read<std::size_t>(), codec);
+            return read_variant<Value>(codec,
+                                       std::make_index_sequence<std::variant_size_v<Value>>());
         } else if constexpr (shape == Shape::tuple) {
             return detail::make_parts<Value>([&](auto* part, std::size_t /*index*/) {
                 return this->read<std::remove_pointer_t<decltype(part)>>(codec);
@@ -67,6 +105,12 @@ public:
             return read_array<Value>(codec);
         } else if constexpr (shape == Shape::container) {
             return read_container<Value>(codec);
+        } else if constexpr (shape == Shape::snapshot) {
+            Value loaded;
+            static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // failure sticks
+            return loaded;
+        } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
+            return read_by_codec<Value>(codec); // one that only reads, by `read<T>(in)`
         } else {
             static_assert(std::is_same_v<Value, std::monostate>,
                           "stable_list: only numbers, enums, strings, handles and standard "
@@ -101,24 +145,65 @@ public:
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
     /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
-    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version(); }
+    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version; }
     /// The bytes not yet read; 0 after a failure.
-    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining(); }
-    [[nodiscard]] const LoadResult& result() const noexcept { return input_.result(); }
+    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
+    [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
     friend struct detail::Access;
 
-    template <class Variant, std::size_t Index = 0, class Codec>
-    Variant read_alternative(std::size_t index, Codec& codec) {
-        constexpr std::size_t count = std::variant_size_v<Variant>;
+    /// After a failure, it calls the codec only if there is no other way to make a value.
+    template <class Value, class Codec>
+    Value read_by_codec(Codec& codec) {
+        const detail::Nesting nesting(input_.limits.max_codec_depth);
+        if (nesting.is_too_deep()) {
+            input_.stop(
+                {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
+        }
+        if (result()) {
+            return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
+        }
+        if constexpr (std::is_default_constructible_v<Value>) {
+            return Value();
+        } else {
+            const detail::Nesting after_failure(depth_left_after_failure_);
+            if (after_failure.is_too_deep()) {
+                detail::fail<std::length_error>("read", "a codec calls itself without end after a "
+                                                        "failure; test the reader, or give the "
+                                                        "type a default constructor");
+            }
+            return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
+        }
+    }
+
+    /// After a failure, it takes an alternative that needs no codec to make. If there is none, it
+    /// takes another one at each level, as one of them must end the recursion.
+    template <class Variant, class Codec, std::size_t... Indices>
+    Variant read_variant(Codec& codec, std::index_sequence<Indices...> /*unused*/) {
+        constexpr std::size_t count = sizeof...(Indices);
+        const detail::Nesting nesting(variant_level_);
+        auto index = read<std::size_t>();
         if (index >= count) {
             fail(detail::joined("the variant's index is ", index, ", but it has only ", count,
                                 " alternatives"));
         }
-        if constexpr (Index + 1 < count) {
-            if (index != Index && result()) {
+        if (!result()) {
+            const bool has_default[] = {
+                std::is_default_constructible_v<std::variant_alternative_t<Indices, Variant>>...};
+            index = variant_level_ % count;
+            for (std::size_t other = count; other-- != 0;) {
+                index = has_default[other] ? other : index;
+            }
+        }
+        return read_alternative<Variant>(index, codec);
+    }
+
+    template <class Variant, std::size_t Index = 0, class Codec>
+    Variant read_alternative(std::size_t index, Codec& codec) {
+        if constexpr (Index + 1 < std::variant_size_v<Variant>) {
+            if (index != Index) {
                 return read_alternative<Variant, Index + 1>(index, codec);
             }
         }
@@ -185,6 +270,8 @@ private:
     }
 
     detail::Input input_;
+    std::size_t depth_left_after_failure_ = 200;
+    std::size_t variant_level_ = 0;
 };
 
 } // namespace stable_list

@@ -1,48 +1,81 @@
 #ifndef STABLE_LIST_SAVING_RESTORE_HPP
 #define STABLE_LIST_SAVING_RESTORE_HPP
 
+#include "../groups.hpp"
+#include "../handle_map.hpp"
 #include "layout.hpp"
-#include "load_checks.hpp"
 #include "load_result.hpp"
 
 #include <cstddef>
 #include <memory>
 #include <type_traits>
+#include <utility>
+#include <vector>
+
+// Rebuilds each container from what any format has read. Each checks first, and charges `left`.
 
 namespace stable_list {
 namespace detail {
 
-/// The layout after `clear()` and `count` adds.
-template <class Rules, class HandleType>
-Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
-    layout.order = layout.detached = layout.free_stack = {};
-    for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
-         ++slot) {
-        auto& generation = slot < layout.generations.size() ? layout.generations[slot]
-                                                            : layout.generations.emplace_back();
-        if (Rules::exhausted(generation)) {
-            continue;
+/// Fails unless some list could be in this state.
+template <class Pool, class LayoutType>
+LoadResult inspect(const LayoutType& layout) {
+    const auto impossible = [](std::size_t slot, const char* why) {
+        return failure(LoadError::invalid_contents, "slot ", slot, why);
+    };
+    enum class Role : unsigned char { retired, live, reusable };
+    std::vector<Role> roles(layout.generations.size(), Role::retired);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
+        for (const auto slot : *group) {
+            if (slot >= roles.size()) {
+                return impossible(slot, " is listed, but is past the slots in use");
+            }
+            if (roles[slot] != Role::retired) {
+                return impossible(slot, roles[slot] == role ? " is listed twice"
+                                                            : " is live, yet on the free stack");
+            }
+            roles[slot] = role;
         }
-        const bool wanted = layout.order.size() < count;
-        (wanted ? layout.order : layout.free_stack)
-            .push_back(static_cast<typename HandleType::index_type>(slot));
-        generation = wanted ? Rules::after(generation) : generation;
     }
-    return layout;
+    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
+        if (layout.generations[slot] == 0) {
+            return impossible(slot, " has generation 0, which is never issued");
+        }
+        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
+            return impossible(slot, exhausted ? " is free, yet its generations are used up"
+                                              : " is neither live, free nor worn out");
+        }
+    }
+    return {};
 }
 
+template <class MakeValue, class HandleType>
+decltype(auto) make_one(MakeValue& make_value, HandleType handle,
+                        [[maybe_unused]] LoadResult& result) {
+    if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
+        return make_value(handle, result);
+    } else {
+        static_assert(std::is_invocable_v<MakeValue&, HandleType>,
+                      "stable_list: make_value must take (handle) or (handle, LoadResult&)");
+        return make_value(handle);
+    }
+}
+
+struct Always {
+    bool operator()() const noexcept { return true; }
+};
+
 /// `restore`, which asks `approves()` once all the values are built, and else discards them.
-template <class T, class Options, class Allocator, class MakeValue, class Approves>
+template <class T, class Options, class Allocator, class MakeValue, class Approves = Always>
 LoadResult restore_if(StableList<T, Options, Allocator>& list,
                       const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
-                      const LoadLimits& limits, Approves approves) {
+                      LoadLimits& left, Approves approves = {}) {
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<detail::ListParts<T, Options, Allocator>>;
-    constexpr bool may_fail = std::is_invocable_v<MakeValue&, HandleType, LoadResult&>;
-    static_assert(may_fail || std::is_invocable_v<MakeValue&, HandleType>,
-                  "stable_list: make_value must take (handle) or (handle, LoadResult&)");
     auto& destination = detail::Access::elements(list);
-    detail::expect_replaceable(destination.ledger);
+    destination.ledger.expect_replaceable();
 
     if (layout.wrap_generations != Options::wrap_generations) {
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
@@ -50,9 +83,9 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
     std::size_t capacity = list.capacity();
     const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
                                 Elements::StorageType::grows};
-    LoadResult result = demand.settle(capacity, limits);
+    LoadResult result = demand.settle(capacity, left);
     if (result) {
-        result = detail::inspect<typename Elements::LedgerType::Rules>(layout);
+        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
     }
     if (!result) {
         return result;
@@ -62,28 +95,17 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
     const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
     std::size_t built = 0;
     detail::Rollback destroy_built([&] {
-        detail::for_each_live(layout, [&](HandleType handle) {
-            if (built == 0) {
-                return false;
-            }
-            --built;
-            staged->destroy(handle.index());
-            return true;
-        });
+        for (std::size_t at = 0, ordered = layout.order.size(); at < built; ++at) {
+            staged->destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
+        }
     });
-    const auto build = [&](HandleType handle) {
-        detail::construct_from_result(staged->allocator, staged->prepare(handle.index()),
-                                      [&]() -> T {
-                                          if constexpr (may_fail) {
-                                              return make_value(handle, result);
-                                          } else {
-                                              return make_value(handle);
-                                          }
-                                      });
+    detail::for_each_live(layout, *staged, [&](HandleType handle) {
+        detail::construct_from_result(
+            staged->allocator, staged->prepare(handle.index()),
+            [&]() -> T { return detail::make_one(make_value, handle, result); });
         ++built;
         return static_cast<bool>(result);
-    };
-    detail::for_each_live(layout, build, *staged);
+    });
     if (result && approves()) {
         destroy_built.cancel();
         staged->ledger.restore(layout);
@@ -92,37 +114,90 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
     return result;
 }
 
-/// As `clear()` and `count` adds, but all or nothing. `maker_for(layout)` gives the `make_value`.
-///
-/// The values are built first, and may hold each other's handles. If the old elements' destructors
-/// then issue handles of their own, those would clash, so the values are built a second time.
-template <class T, class Options, class Allocator, class MakerFor>
-LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, MakerFor maker_for,
-                  const LoadLimits& limits) {
-    using Index = typename Options::Index;
-    using Rules = typename ListParts<T, Options, Allocator>::LedgerType::Rules;
-    const auto& ledger = Access::elements(list).ledger;
-    for (bool first_try = true;; first_try = false) {
-        const Layout<Handle<T, Options>> before = stable_list::export_layout(list);
-        const auto layout = detail::refilled<Rules>(before, count);
-        bool clashes = false;
-        const auto clear_without_clash = [&] {
-            list.clear();
-            clashes = ledger.used() != before.generations.size();
-            for (Index slot = 0; !clashes && slot < ledger.used(); ++slot) {
-                clashes = ledger.last_generation(slot) != before.generations[slot];
+/// By slot, up to the last entry; 0 where there is none.
+template <class HandleType, class V, class Allocator>
+auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
+    std::vector<typename HandleType::generation_type> generations;
+    for (const auto item : map) {
+        generations.resize(item.handle.index());
+        generations.push_back(item.handle.generation());
+    }
+    return generations;
+}
+
+/// Gives an empty map, which has the destination's capacity, an entry for each of `generations`,
+/// until `add_entry(handle)` returns false.
+template <class Map, class Generations, class AddEntry>
+LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& generations,
+                    LoadLimits& left, AddEntry add_entry) {
+    using HandleType = typename Map::handle_type;
+    std::size_t capacity = map.capacity();
+    LoadResult result =
+        Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
+    if (result) {
+        map.reserve(capacity);
+        for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+            if (generations[slot] != 0 &&
+                !add_entry(HandleType::from_parts(slot, generations[slot]))) {
+                break;
             }
-            return !(clashes = clashes && first_try);
-        };
-        auto make_value = maker_for(layout);
-        LoadResult result =
-            detail::restore_if(list, layout, make_value, limits, clear_without_clash);
-        if (!clashes) {
+        }
+    }
+    return result;
+}
+
+/// What a format stores of a `Groups`. The stale members are in it too, as there is no list to ask.
+template <class HandleType, class Key>
+struct GroupsImage {
+    std::size_t capacity = 0;
+    std::size_t group_count = 0;
+    std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
+
+    /// Stands in for the list.
+    struct EveryHandle {
+        static bool contains(HandleType handle) noexcept { return handle.generation() != 0; }
+        static std::size_t capacity() noexcept { return 0; }
+    };
+
+    template <class Allocator>
+    static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
+        GroupsImage image{groups.capacity(), Access::table(groups).group_count, {}};
+        const EveryHandle everyone;
+        for (const auto entry : groups.entries(everyone)) {
+            image.members.emplace_back(entry.handle, entry.key);
+        }
+        return image;
+    }
+
+    template <class Allocator>
+    LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
+        Access::table(groups).expect_replaceable();
+        Demand demand{0, capacity, no_slot<typename HandleType::index_type> - 1U, false};
+        for (const auto& member : members) {
+            const std::size_t slot = member.first.index();
+            const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
+            demand.needed = end > demand.needed ? end : demand.needed;
+        }
+        std::size_t room = groups.capacity();
+        if (LoadResult result = demand.settle(room, left); !result) {
             return result;
         }
-        list.clear(); // of what the discarded values left
+        std::size_t hint = Access::table(groups).group_count;
+        if (groups.capacity() == 0 && hint == 0 && group_count <= left.max_capacity) {
+            left.max_capacity -= hint = group_count;
+        }
+        Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
+        for (const auto& member : members) {
+            if (Access::table(staged).rows[member.first.index()].generation != 0 ||
+                !staged.set(EveryHandle(), member.first, member.second)) {
+                return failure(LoadError::invalid_contents, "slot ", member.first.index(),
+                               " is listed twice, or with generation 0");
+            }
+        }
+        groups = std::move(staged);
+        return {};
     }
-}
+};
 
 } // namespace detail
 
@@ -134,7 +209,8 @@ template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
-    return detail::restore_if(list, layout, make_value, limits, [] { return true; });
+    LoadLimits left = limits;
+    return detail::restore_if(list, layout, make_value, left);
 }
 
 } // namespace stable_list

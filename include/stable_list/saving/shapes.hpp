@@ -1,11 +1,13 @@
 #ifndef STABLE_LIST_SAVING_SHAPES_HPP
 #define STABLE_LIST_SAVING_SHAPES_HPP
 
+#include "../detail/sort/by_comparison.hpp"
 #include "../handle.hpp"
 
 #include <array>
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,8 +15,9 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
-// Sorts types by how they are saved. The binary and the JSON calls share it.
+// Sorts types by how they are saved, takes them apart and builds them. Binary and JSON share it.
 
 namespace stable_list::detail {
 
@@ -29,6 +32,7 @@ enum class Shape {
     tuple,     // or pair
     array,     // of a fixed length
     container, // a sequence, set or map
+    snapshot,  // a StableList, HandleMap or Groups
     other,
 };
 
@@ -75,10 +79,16 @@ template <class First, class Second>
 inline constexpr Shape shape_of<std::pair<First, Second>> = Shape::tuple;
 template <class Value, std::size_t Length>
 inline constexpr Shape shape_of<std::array<Value, Length>> = Shape::array;
+template <class T, class Options, class Allocator>
+inline constexpr Shape shape_of<StableList<T, Options, Allocator>> = Shape::snapshot;
+template <class HandleType, class V, class Allocator>
+inline constexpr Shape shape_of<HandleMap<HandleType, V, Allocator>> = Shape::snapshot;
+template <class HandleType, class Key, class Allocator>
+inline constexpr Shape shape_of<Groups<HandleType, Key, Allocator>> = Shape::snapshot;
 
 template <class Value>
-inline constexpr bool is_composite =
-    shape_of<Value> >= Shape::optional&& shape_of<Value> != Shape::other;
+inline constexpr bool is_composite = (shape_of<Value> >= Shape::optional) &&
+                                     (shape_of<Value> <= Shape::container);
 
 /// A `char` array ends at its first zero, or else at its own end.
 template <class Text>
@@ -116,6 +126,129 @@ Tuple make_parts(MakePart make_part) {
     } else {
         return detail::make_parts<Tuple>(make_part,
                                          std::make_index_sequence<std::tuple_size_v<Tuple>>());
+    }
+}
+
+template <class Container, class = void>
+inline constexpr bool has_keys = false;
+template <class Container>
+inline constexpr bool has_keys<Container, std::void_t<typename Container::key_type>> = true;
+
+template <class Container, class = void>
+inline constexpr bool is_map = false;
+template <class Container>
+inline constexpr bool is_map<Container, std::void_t<typename Container::mapped_type>> = true;
+
+template <class Container, class = void>
+inline constexpr bool has_size = false;
+template <class Container>
+inline constexpr bool has_size<Container, decltype(void(std::declval<Container&>().size()))> = true;
+
+/// A container's item, in a form that can be moved from.
+template <class Container, bool = is_map<Container>>
+struct Movable {
+    using Item = typename Container::value_type;
+};
+template <class Container>
+struct Movable<Container, true> {
+    using Item = std::pair<typename Container::key_type, typename Container::mapped_type>;
+};
+
+/// Fills any standard container, in order.
+template <class Container>
+class Filler {
+public:
+    using Item = typename Movable<Container>::Item;
+
+    /// False if the container refuses the item's key as a repeat.
+    bool add(Item&& item) {
+        if constexpr (has_keys<Container>) {
+            const std::size_t before = items_.size();
+            items_.insert(std::move(item));
+            return items_.size() != before;
+        } else if constexpr (has_size<Container>) {
+            items_.push_back(std::move(item));
+        } else {
+            items_.push_front(std::move(item));
+        }
+        return true;
+    }
+
+    Container finish() {
+        if constexpr (!has_size<Container>) { // a forward_list
+            items_.reverse();
+        }
+        return std::move(items_);
+    }
+
+private:
+    Container items_;
+};
+
+template <class Container, class = void>
+inline constexpr bool is_hashed = false;
+template <class Container>
+inline constexpr bool is_hashed<Container, std::void_t<typename Container::hasher>> = true;
+
+template <class Value, class = void>
+inline constexpr bool declares_less = false;
+template <class Value>
+inline constexpr bool declares_less<Value, decltype(void(std::declval<const Value&>() <
+                                                         std::declval<const Value&>()))> = true;
+
+template <class Value, bool AnyStruct>
+constexpr bool has_order() noexcept;
+
+template <bool AnyStruct, template <class...> class Template, class... Parts>
+constexpr bool parts_have_order(const Template<Parts...>* /*unused*/) noexcept {
+    return (detail::has_order<std::remove_cv_t<Parts>, AnyStruct>() && ...);
+}
+
+/// Whether `<` works, which a standard composite declares even if its parts have none. It counts
+/// the `<` of a program's own struct only with `AnyStruct`.
+template <class Value, bool AnyStruct>
+constexpr bool has_order() noexcept {
+    if constexpr (shape_of<Value> == Shape::container || shape_of<Value> == Shape::array) {
+        return declares_less<Value> && detail::has_order<ItemOf<Value>, AnyStruct>();
+    } else if constexpr (is_composite<Value>) {
+        return detail::parts_have_order<AnyStruct>(static_cast<Value*>(nullptr));
+    } else {
+        return declares_less<Value> && (AnyStruct || shape_of<Value> != Shape::other);
+    }
+}
+
+/// By key, and then by a plain value, for the sake of multimaps.
+template <class Items, class Item>
+bool saved_before(const Item* a, const Item* b) {
+    if constexpr (!is_map<Items> || detail::has_order<Item, false>()) {
+        return static_cast<bool>(*a < *b);
+    } else {
+        return static_cast<bool>(a->first < b->first);
+    }
+}
+
+/// Calls `visit(item)` in the order to save them in. For an unordered container that is by key if
+/// it can be, so that equal contents give equal files.
+template <class Items, class Visit>
+void for_each_item(const Items& items, Visit visit) {
+    if constexpr (is_hashed<Items>) {
+        using Item = typename Items::value_type;
+        if constexpr (detail::has_order<typename Items::key_type, true>()) {
+            std::vector<const Item*> order(2 * items.size()); // the second half is scratch
+            std::size_t count = 0;
+            for (const Item& item : items) {
+                order[count++] = std::addressof(item);
+            }
+            detail::merge_sort(order.data(), order.data() + count, count,
+                               saved_before<Items, Item>);
+            for (std::size_t at = 0; at < count; ++at) {
+                visit(*order[at]);
+            }
+            return;
+        }
+    }
+    for (const auto& item : items) {
+        visit(item);
     }
 }
 

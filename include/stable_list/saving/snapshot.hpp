@@ -2,21 +2,200 @@
 #define STABLE_LIST_SAVING_SNAPSHOT_HPP
 
 #include "codec.hpp"
-#include "snapshot_contents.hpp"
+#include "envelope.hpp"
+#include "restore.hpp"
 
 #include <cstddef>
+#include <memory>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-// Each call takes a `StableList` or a `HandleMap`. A loaded list is `identical` to the saved one.
-
 namespace stable_list {
+namespace detail {
+
+// What lies inside the envelope, for each kind of snapshot.
+
+/// Whether the load can go on, when `left` values are still to be read.
+inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
+    return in && (left != 0 || in.remaining() == 0);
+}
+
+/// Why it cannot, after `done` values were read.
+inline LoadResult values_failure(const Reader& in, std::size_t done) {
+    if (in) {
+        return failure(LoadError::bad_value, "the codec left ", in.remaining(),
+                       " bytes unread; it must read all that was written");
+    }
+    if (done == 0) {
+        return in.result();
+    }
+    // A nested list's `too_small` must not pass for the outer one's.
+    const bool over_limit = in.result().error() == LoadError::over_limit;
+    return failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ", done - 1,
+                   ": ", in.result().message());
+}
+
+template <class T, class Options, class Allocator, class Codec>
+Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
+    return detail::make_label<Handle<T, Options>>(SnapshotKind::list, detail::tag_of<T>(codec),
+                                                  detail::version_of(codec));
+}
+
+template <class T, class Options, class Allocator, class Codec>
+void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, Codec& codec) {
+    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
+    detail::for_each_field(layout, [&](const char* /*name*/, const auto& field) {
+        Envelope::write_field(out, field);
+    });
+    const auto write_one = [&](Handle<T, Options> handle) {
+        detail::write_whole(codec, out, list[handle]);
+        return true;
+    };
+    detail::for_each_live(layout, Access::elements(list), write_one);
+}
+
+template <class T, class Options, class Allocator, class Codec>
+LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Codec& codec) {
+    Layout<Handle<T, Options>> layout;
+    detail::for_each_field(
+        layout, [&](const char* /*name*/, auto& field) { Envelope::read_field(in, field); });
+    const std::size_t count = layout.order.size() + layout.detached.size();
+    if (!values_are_sound(in, count)) {
+        return detail::values_failure(in, 0);
+    }
+    std::size_t done = 0;
+    bool sound = true;
+    const auto make_value = [&](Handle<T, Options> /*handle*/, LoadResult& result) -> T {
+        // Checked on the way out, so that an immovable value is returned where it is made.
+        const Rollback check_reader([&] {
+            sound = values_are_sound(in, count - ++done);
+            if (!sound) {
+                result = {LoadError::bad_value, {}};
+            }
+        });
+        return detail::read_whole<T>(codec, in);
+    };
+    LoadResult result = detail::restore_if(list, layout, make_value, Access::input(in).limits);
+    return sound ? result : detail::values_failure(in, done);
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
+    return detail::make_label<HandleType>(SnapshotKind::handle_map, detail::tag_of<V>(codec),
+                                          detail::version_of(codec));
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out, Codec& codec) {
+    out.write(map.capacity());
+    const auto generations = detail::generations_in(map);
+    Envelope::write_field(out, generations);
+    for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+        if (generations[slot] != 0) {
+            const V* const value = map.get(HandleType::from_parts(slot, generations[slot]));
+            STABLE_LIST_ASSERT(value != nullptr,
+                               "stable_list: a codec erased an entry that it had yet to save");
+            detail::write_whole(codec, out, *value);
+        }
+    }
+}
+
+template <class HandleType, class V, class Allocator, class Codec>
+LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, Codec& codec) {
+    const auto saved_capacity = in.read<std::size_t>();
+    std::vector<typename HandleType::generation_type> generations;
+    Envelope::read_field(in, generations);
+    if (!in) {
+        return in.result();
+    }
+    HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
+    LoadResult result = detail::fill_map(
+        staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
+            staged.insert_or_assign(handle, detail::read_whole<V>(codec, in));
+            return static_cast<bool>(in);
+        });
+    if (!result || !values_are_sound(in, 0)) {
+        return result ? detail::values_failure(in, staged.size()) : result;
+    }
+    map = std::move(staged);
+    return {};
+}
+
+template <class HandleType, class Key, class Allocator, class Codec>
+Label label_of(const Groups<HandleType, Key, Allocator>& /*groups*/, const Codec& /*unused*/) {
+    return detail::make_label<HandleType>(SnapshotKind::groups, detail::tag_of<Key>(NoCodec{}), 0);
+}
+
+template <class HandleType, class Key, class Allocator, class Codec>
+void write_contents(const Groups<HandleType, Key, Allocator>& groups, Writer& out,
+                    Codec& /*unused*/) {
+    const auto image = GroupsImage<HandleType, Key>::of(groups);
+    out.write_each(image.capacity, image.group_count, image.members);
+}
+
+template <class HandleType, class Key, class Allocator, class Codec>
+LoadResult read_contents(Groups<HandleType, Key, Allocator>& groups, Reader& in,
+                         Codec& /*unused*/) {
+    const GroupsImage<HandleType, Key> image{in.read<std::size_t>(), in.read<std::size_t>(),
+                                             in.read<std::vector<std::pair<HandleType, Key>>>()};
+    return values_are_sound(in, 0) ? image.restore(groups, Access::input(in).limits)
+                                   : detail::values_failure(in, 0);
+}
+
+/// Any value, on its way through the same calls.
+template <class Value>
+struct AnyValue {
+    Value& value;
+};
+
+template <class Value, class Codec>
+Label label_of(AnyValue<Value> /*any*/, const Codec& codec) {
+    return {SnapshotKind::value, 0, 0, detail::tag_of<std::remove_const_t<Value>>(codec),
+            detail::version_of(codec)};
+}
+
+template <class Value, class Codec>
+void write_contents(AnyValue<Value> any, Writer& out, Codec& codec) {
+    detail::write_whole(codec, out, any.value);
+}
+
+template <class Value, class Codec>
+LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
+    struct Staged { // on the heap, because a world may be too large for the stack
+        Staged(Codec& reads, Reader& from) : value(detail::read_whole<Value>(reads, from)) {}
+        Value value;
+    };
+    const auto staged = std::make_unique<Staged>(codec, in);
+    if (!values_are_sound(in, 0)) {
+        return detail::values_failure(in, 0);
+    }
+    any.value = std::move(staged->value);
+    return {};
+}
+
+template <class Saved, class Codec>
+void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
+    Envelope::write(out, detail::label_of(source, codec),
+                    [&] { detail::write_contents(source, out, codec); });
+}
+
+template <class Saved, class Codec>
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
+    return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
+        return detail::read_contents(destination, contents, codec);
+    });
+}
+
+} // namespace detail
+
+// These take a `StableList`, a `HandleMap` or a `Groups`. A loaded list is `identical` to the saved
+// one.
 
 /// Appends a snapshot. If the codec throws, the buffer is as it was.
 template <class Container, class Codec = detail::NoCodec>
 void save_snapshot(const Container& source, Writer& out, Codec&& codec = {}) {
-    detail::Envelope::write(out, detail::label_of(source, codec),
-                            [&] { detail::write_contents(source, out, codec); });
+    detail::write_snapshot(source, out, codec);
 }
 
 template <class Container, class Codec = detail::NoCodec,
@@ -31,7 +210,7 @@ template <class Container, class Codec = detail::NoCodec,
 /// Loads the reader's next snapshot, or fails the reader too and changes nothing.
 template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, Reader& in, Codec&& codec = {}) {
-    return detail::load(destination, in, codec, false);
+    return detail::read_snapshot(destination, in, codec, false);
 }
 
 /// Loads data that is one snapshot and no more, or fails and changes nothing.
@@ -39,7 +218,33 @@ template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, const void* data, std::size_t size,
                          Codec&& codec = {}) {
     Reader in(data, size);
-    return detail::load(destination, in, codec, true);
+    return detail::read_snapshot(destination, in, codec, true);
+}
+
+// The same for any value that `Writer` or the codec takes, such as a whole world. A load builds a
+// new value, and move-assigns it once all is well.
+
+template <class Value, class Codec = detail::NoCodec>
+void save_value(const Value& value, Writer& out, Codec&& codec = {}) {
+    stable_list::save_snapshot(detail::AnyValue<const Value>{value}, out, codec);
+}
+
+template <class Value, class Codec = detail::NoCodec,
+          std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
+[[nodiscard]] std::vector<std::byte> save_value(const Value& value, Codec&& codec = {}) {
+    return stable_list::save_snapshot(detail::AnyValue<const Value>{value}, codec);
+}
+
+template <class Value, class Codec = detail::NoCodec>
+LoadResult load_value(Value& value, Reader& in, Codec&& codec = {}) {
+    detail::AnyValue<Value> any{value};
+    return stable_list::load_snapshot(any, in, codec);
+}
+
+template <class Value, class Codec = detail::NoCodec>
+LoadResult load_value(Value& value, const void* data, std::size_t size, Codec&& codec = {}) {
+    detail::AnyValue<Value> any{value};
+    return stable_list::load_snapshot(any, data, size, codec);
 }
 
 } // namespace stable_list

@@ -21,12 +21,13 @@ public:
     explicit Writer(std::vector<std::byte>& buffer) noexcept : buffer_(&buffer) {}
 
     /// Writes a number, enum, string or handle, or a container, optional, variant, pair or tuple of
-    /// such. `codec` writes any other type, at any depth.
+    /// such. A list, map or groups goes as its snapshot. `codec` writes any other type, at any
+    /// depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const Value& value, Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
-        if constexpr (detail::goes_to_codec<Value, Codec>) {
+        if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Writer, false>()) {
             codec.write(*this, value);
         } else if constexpr (shape == Shape::enumeration) {
             write(static_cast<std::underlying_type_t<Value>>(value));
@@ -50,6 +51,8 @@ public:
             std::visit([&](const auto& held) { this->write(held, codec); }, value);
         } else if constexpr (shape == Shape::tuple) {
             std::apply([&](const auto&... parts) { (this->write(parts, codec), ...); }, value);
+        } else if constexpr (shape == Shape::snapshot) {
+            detail::write_snapshot(value, *this, codec);
         } else if constexpr (shape != Shape::other) {
             write_items(value, codec);
         } else {
@@ -78,13 +81,13 @@ private:
     template <class Items, class Codec>
     void write_items(const Items& items, Codec& codec) {
         write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
-        for (const auto& item : items) {
+        detail::for_each_item(items, [&](const auto& item) {
             const std::size_t before = buffer_->size();
-            write<detail::ItemOf<Items>>(item, codec);
+            this->write<detail::ItemOf<Items>>(item, codec);
             if (buffer_->size() == before) {
-                write(0); // so that the length of the data bounds any count
+                this->write(0); // so that the length of the data bounds any count
             }
-        }
+        });
     }
 
     /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.

@@ -21,11 +21,13 @@ namespace stable_list::detail {
 struct JsonDecoder : JsonReport {
     References references;
     std::uint32_t version = 0;
+    LoadLimits limits; // what is left of them
 
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (detail::codec_reads<Value, Codec, Place>()) {
+        if constexpr (JsonCalls<Codec>::template takes<Value, JsonReader,
+                                                       Place == Within::field>()) {
             return decode_by_codec<Value>(node, path, codec);
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -36,7 +38,15 @@ struct JsonDecoder : JsonReport {
             return Value(std::in_place, decode<Held, Within::container>(held, path, codec));
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
+        } else if constexpr (shape == Shape::snapshot) {
+            return decode_list<Value>(node, path, codec);
         } else if constexpr (shape == Shape::container) {
+            if constexpr (is_u8string<Value>) { // release 1.1 wrote an array of its bytes
+                if (!node.is_array()) {
+                    const auto text = decode_plain<std::string>(node, path);
+                    return Value(text.begin(), text.end());
+                }
+            }
             return decode_items<Value, within<Value, Place>>(node, path, codec);
         } else {
             static_assert(is_no_codec<Codec> || Place == Within::container,
@@ -60,6 +70,10 @@ struct JsonDecoder : JsonReport {
 private:
     template <class Value, class Codec>
     Value decode_by_codec(const Json& node, const JsonPath& path, Codec& codec);
+    template <class List, class Codec>
+    List decode_list(const Json& node, const JsonPath& path, Codec& codec);
+
+    std::size_t depth_left_after_failure_ = 200;
 
     template <class Value, class Codec>
     Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
@@ -107,7 +121,7 @@ private:
     /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
         const auto is_lost = [&](const Json& part) { return is_lost_reference(part); };
-        return references.handle_type != nullptr &&
+        return references.handle_type &&
                (key.is_null() ||
                 (key.is_structured() && std::any_of(key.begin(), key.end(), is_lost)));
     }
@@ -141,17 +155,21 @@ private:
         if constexpr (std::is_default_constructible_v<Value>) {
             return Value();
         } else {
-            detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
+            abandon();
         }
     }
 
     template <class Enum, Within Place>
     Enum decode_enum(const Json& node, const JsonPath& path) {
-        if constexpr (has_own_from_json<Enum>) {
-            if (result && (Place == Within::container || !node.is_number())) {
+        if (spells_numbers<Enum, Place> && node.size() == 1 && node.contains(underlying_field)) {
+            return static_cast<Enum>(
+                decode_plain<std::underlying_type_t<Enum>>(node.front(), path));
+        }
+        if constexpr (has_own_from_json<Enum> || has_names<Enum>) {
+            if (result && (spells_numbers<Enum, Place> || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
                 // For a name that it does not know, nlohmann gives the first enumerator.
-                if (Json(value) == node || !has_own_to_json<Enum>) {
+                if (Json(value) == node || !has_names<Enum>) {
                     return value;
                 }
                 if (!node.is_number()) {
@@ -199,7 +217,7 @@ private:
         if (node.is_null()) {
             return {};
         }
-        if (references.handle_type == type_key<HandleType>) {
+        if (references.handle_type.is<HandleType>()) {
             return HandleType::from_bits(
                 WideInteger{resolve(node, path)}.as<typename HandleType::bits_type>());
         }

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <stable_list.hpp>
 
+#include <array>
+#include <cstddef>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -27,6 +29,30 @@ template <class Value>
 inline constexpr bool is_vector = false;
 template <class Value, class Allocator>
 inline constexpr bool is_vector<std::vector<Value, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_list = false;
+template <class T, class Options, class Allocator>
+inline constexpr bool is_list<StableList<T, Options, Allocator>> = true;
+
+template <class Value>
+inline constexpr bool is_u8string = false;
+#ifdef __cpp_char8_t
+template <class Traits, class Allocator>
+inline constexpr bool is_u8string<std::basic_string<char8_t, Traits, Allocator>> = true;
+#endif
+
+/// From nlohmann 3.11.3 on, a type that holds a document leads a look-up to nlohmann's own
+/// conversions, among which a program's cannot be told apart.
+template <class Value>
+inline constexpr bool
+    hides_conversions = NLOHMANN_JSON_VERSION_MINOR * 100 + NLOHMANN_JSON_VERSION_PATCH >= 1103 &&
+                        (std::is_same_v<const Json, const Value> ||
+                         std::is_same_v<const nlohmann::ordered_json, const Value>);
+template <template <class...> class Template, class... Parts>
+inline constexpr bool hides_conversions<Template<Parts...>> = (hides_conversions<Parts> || ...);
+template <class Value, std::size_t Length>
+inline constexpr bool hides_conversions<std::array<Value, Length>> = hides_conversions<Value>;
 
 /// Passes for a document, but does not lead a look-up to nlohmann's own conversions.
 struct AnyJson {
@@ -58,17 +84,41 @@ inline constexpr bool has_own_from_json<Value, decltype(void(from_json(std::decl
                                                                        std::declval<Value&>())))> =
     true;
 
+/// Finds an enum's conversions that insist on a real document. These two tie with nlohmann's own,
+/// and lose to any that name the enum.
+namespace rival {
+template <class AnyDocument, class Value>
+int to_json(AnyDocument& json, Value value);
+template <class AnyDocument, class Value>
+int from_json(const AnyDocument& json, Value& value);
+
+template <class Enum, class = void, class = void>
+inline constexpr bool loses = false;
+template <class Enum>
+inline constexpr bool
+    loses<Enum, decltype(to_json(std::declval<Json&>(), std::declval<const Enum&>())),
+          decltype(from_json(std::declval<const Json&>(), std::declval<Enum&>()))> = true;
+} // namespace rival
+
+/// Whether the program converts an enum both ways.
+template <class Enum>
+inline constexpr bool
+    has_names = (has_own_to_json<Enum> && has_own_from_json<Enum>) || rival::loses<Enum>;
+
 /// A container that the program has taught nlohmann about stays nlohmann's, but for a vector.
 template <class Value>
 constexpr Shape json_shape_of() noexcept {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (shape == Shape::text) {
         return is_string<Value> || std::is_array_v<Value> ? shape : Shape::other;
-    } else if constexpr (is_composite<Value> && !is_vector<Value>) {
-        const bool is_taught = has_own_to_json<Value> || has_own_from_json<Value>;
-        return is_taught || shape == Shape::variant ? Shape::other : shape;
-    } else {
+    } else if constexpr (shape == Shape::variant || (shape == Shape::snapshot && !is_list<Value>)) {
+        return Shape::other;
+    } else if constexpr (is_vector<Value> || !(is_composite<Value> || is_list<Value>)) {
         return shape;
+    } else if constexpr (hides_conversions<Value>) {
+        return has_own_serializer<Value> ? Shape::other : shape;
+    } else {
+        return has_own_to_json<Value> || has_own_from_json<Value> ? Shape::other : shape;
     }
 }
 
@@ -81,19 +131,12 @@ enum class Within {
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
 
-template <class Value, class Codec, Within Place>
-constexpr bool codec_writes() noexcept {
-    using Calls = JsonCalls<Codec>;
-    return Calls::template writes<Value> &&
-           (Place == Within::field || needs_codec<Value> || Calls::template names<Value>());
-}
+/// Whether a number here is in an enum's own spelling, if it is one of its spellings.
+template <class Enum, Within Place>
+inline constexpr bool spells_numbers = (Place == Within::container) && has_own_from_json<Enum>;
 
-template <class Value, class Codec, Within Place>
-constexpr bool codec_reads() noexcept {
-    using Calls = JsonCalls<Codec>;
-    return (Calls::template reads_whole<Value>() || Calls::template writes<Value>)&&(
-        Place == Within::field || needs_codec<Value> || Calls::template names<Value>());
-}
+/// Wraps an enum's number that would otherwise be taken for its own spelling of another value.
+inline constexpr const char* underlying_field = "underlying";
 
 template <class Container>
 constexpr bool has_text_keys() noexcept {
@@ -109,8 +152,7 @@ template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
     // These are never null, so there is nothing to tell apart.
-    constexpr bool is_bracketed =
-        shape == Shape::tuple || shape == Shape::array || shape == Shape::container;
+    constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
     return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
                                                 detail::needs_brackets<Held>(held[0])));
 }

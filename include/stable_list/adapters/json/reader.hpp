@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace stable_list {
@@ -15,6 +16,8 @@ namespace stable_list {
 class JsonReader {
 public:
     explicit JsonReader(const nlohmann::json& object) : JsonReader(object, {}, nullptr) {}
+    /// Keeps a temporary, such as the one that an `ordered_json` converts to.
+    explicit JsonReader(nlohmann::json&& object) : object_(&kept_), kept_(std::move(object)) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
     ~JsonReader() = default;
@@ -69,9 +72,10 @@ private:
     }
 
     const nlohmann::json* object_;
+    nlohmann::json kept_;
     detail::JsonPath path_;
     std::set<std::string> known_;
-    detail::JsonDecoder* shared_;
+    detail::JsonDecoder* shared_ = nullptr;
     mutable detail::JsonDecoder own_;
 };
 
@@ -80,10 +84,20 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
+    if constexpr (std::is_default_constructible_v<Value>) {
+        if (!result) {
+            return Value();
+        }
+    }
+    // Any other type only the codec can make, and that may call itself.
+    std::size_t unlimited = 1;
+    const Nesting nesting(result ? unlimited : depth_left_after_failure_);
+    if (nesting.is_too_deep()) {
+        abandon();
+    }
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (references.handle_type != nullptr && path.outer == nullptr &&
-        in.known_.count("name") == 0) {
+    if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
         static_cast<void>(in.read_or<std::string>("name", {})); // any scene element may have one
     }
     in.refuse_unknown_fields();

@@ -41,7 +41,7 @@ struct JsonReport {
     const Json* element = nullptr; // the one being read, if any
     std::size_t position = 0;
 
-    void fail(const JsonPath& path, std::string_view why) {
+    void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
         if (!result) {
             return;
         }
@@ -55,7 +55,11 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = failure(LoadError::bad_value, place, ": ", shortened(why, 120, 60));
+        result = failure(error, place, ": ", shortened(why, 120, 60));
+    }
+
+    [[noreturn]] void abandon() const {
+        detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
     /// Fails, and gives zero.

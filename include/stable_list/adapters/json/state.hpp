@@ -7,8 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <utility>
-#include <vector>
+#include <type_traits>
 
 namespace stable_list {
 namespace detail {
@@ -27,7 +26,7 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
         return failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
                        "this release of StableList does not read JSON format version ", version);
     }
-    const Label found{ContainerKind::list, in.read<std::uint8_t>("index_bytes"),
+    const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
     codec_version = found.codec_version;
@@ -36,62 +35,116 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
               : in.result();
 }
 
+template <Within Place, class List, class Codec>
+Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
+    using HandleType = typename List::handle_type;
+    JsonEncoder inside = *this;
+    if (handle_type.is<HandleType>()) { // in here, such a handle is this list's, not the scene's
+        inside.handle_type = {};
+    }
+    Json state = {{"stable_list", json_format_version},
+                  {"index_bytes", sizeof(typename HandleType::index_type)},
+                  {"generation_bytes", sizeof(typename HandleType::generation_type)},
+                  {"tag", detail::declared_tag(codec)},
+                  {"codec_version", detail::version_of(codec)}};
+    const Layout<HandleType> layout = stable_list::export_layout(list);
+    detail::for_each_field(layout,
+                           [&](const char* name, const auto& field) { state[name] = field; });
+    Json& values = state["values"] = Json::array();
+    detail::for_each_live(layout, Access::elements(list), [&](HandleType handle) {
+        values.push_back(inside.encode<Place>(list[handle], codec));
+        return true;
+    });
+    return state;
+}
+
+/// Reads all of a state but its values, and checks their number.
+template <class HandleType, class Codec>
+LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
+                            std::uint32_t& codec_version) {
+    JsonReader in(state);
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, codec_version); !label) {
+        return label;
+    }
+    detail::for_each_field(layout, [&](const char* name, auto& field) {
+        field = in.read<std::decay_t<decltype(field)>>(name);
+    });
+    const std::size_t count = layout.order.size() + layout.detached.size();
+    const auto values = state.find("values");
+    if (values == state.end() || !values->is_array() || values->size() != count) {
+        in.fail("values", detail::joined("expected an array of ", count, ", one for each element"));
+    }
+    return in.result();
+}
+
+/// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
+template <class List, class Codec>
+List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
+    using T = typename List::value_type;
+    using HandleType = typename List::handle_type;
+    List list;
+    if (result && node.is_array() && node.size() <= list.max_size()) {
+        list.reserve(node.size());
+        for (std::size_t i = 0; result && i < node.size(); ++i) {
+            list.push_back(decode<T, Within::container>(node[i], path.item(i), codec));
+        }
+    } else if (!node.is_object()) {
+        refuse(node, path,
+               detail::joined("a saved list, or an array of at most ", list.max_size()));
+    } else if (result) {
+        const Rollback leave([this, outer = references.handle_type, outer_version = version] {
+            references.handle_type = outer;
+            version = outer_version;
+        });
+        if (references.handle_type.is<HandleType>()) {
+            references.handle_type = {};
+        }
+        const Nesting nesting(limits.max_depth);
+        Layout<HandleType> layout;
+        LoadResult outcome =
+            limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
+                ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
+                : detail::read_json_layout(node, codec, layout, version);
+        const std::string field = "values";
+        const JsonPath values = path.field(field);
+        std::size_t next = 0;
+        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) {
+            const std::size_t at = next++;
+            T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
+            so_far = result;
+            return value;
+        };
+        outcome = outcome ? detail::restore_if(list, layout, make_value, limits) : outcome;
+        if (!outcome) {
+            fail(path, outcome.message(),
+                 outcome.error() == LoadError::over_limit ? outcome.error() : LoadError::bad_value);
+        }
+    }
+    return list;
+}
+
 } // namespace detail
 
 /// The exact state: `load_json` gives an `identical` list.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_json(const StableList<T, Options, Allocator>& list,
                                        Codec&& codec = {}) {
-    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
-    nlohmann::json values = nlohmann::json::array();
-    detail::for_each_live(layout, [&](Handle<T, Options> handle) {
-        values.push_back(detail::JsonEncoder{}.encode(list[handle], codec));
-        return true;
-    });
-    return {{"stable_list", detail::json_format_version},
-            {"index_bytes", sizeof(typename Options::Index)},
-            {"generation_bytes", sizeof(typename Options::Generation)},
-            {"tag", detail::declared_tag(codec)},
-            {"codec_version", detail::version_of(codec)},
-            {"capacity", layout.capacity},
-            {"wrap_generations", layout.wrap_generations},
-            {"generations", layout.generations},
-            {"order", layout.order},
-            {"detached", layout.detached},
-            {"free_stack", layout.free_stack},
-            {"values", std::move(values)}};
+    return detail::JsonEncoder{}.encode_state<detail::Within::field>(list, codec);
 }
 
 /// Loads what `save_json` gave, or fails and changes nothing.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
-    using HandleType = Handle<T, Options>;
-    using Slots = std::vector<typename Options::Index>;
     detail::JsonDecoder decoder;
-    JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, decoder.version);
-        !label) {
-        return label;
+    decoder.limits = limits;
+    Layout<Handle<T, Options>> layout;
+    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.version); !read) {
+        return read;
     }
-    const Layout<HandleType> layout{
-        in.read<std::size_t>("capacity"),
-        in.read<bool>("wrap_generations"),
-        in.read<std::vector<typename Options::Generation>>("generations"),
-        in.read<Slots>("order"),
-        in.read<Slots>("detached"),
-        in.read<Slots>("free_stack")};
-    const std::size_t count = layout.order.size() + layout.detached.size();
-    const auto values = state.find("values");
-    if (values == state.end() || !values->is_array() || values->size() != count) {
-        in.fail("values", detail::joined("expected an array of ", count, ", one for each element"));
-    }
-    if (!in) {
-        return in.result();
-    }
-    return decoder.guarded([&] {
-        return stable_list::restore(list, layout, decoder.maker_for<T>(*values, codec), limits);
-    });
+    auto make_value = decoder.maker_for<T>(state["values"], codec);
+    return decoder.guarded(
+        [&] { return detail::restore_if(list, layout, make_value, decoder.limits); });
 }
 
 } // namespace stable_list

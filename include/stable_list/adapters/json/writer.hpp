@@ -4,6 +4,7 @@
 #include "kinds.hpp"
 #include "numbers.hpp"
 #include "references.hpp"
+#include "report.hpp"
 
 #include <cstddef>
 #include <string>
@@ -24,7 +25,7 @@ struct JsonEncoder {
         const std::string* name = nullptr;
     };
 
-    const void* handle_type = nullptr; // null outside a scene
+    TypeName handle_type = {}; // none outside a scene
     const std::vector<Target>* targets = nullptr;
     bool uses_names = true;
     bool wants_only_names = false; // a codec's other fields are then left out
@@ -32,7 +33,8 @@ struct JsonEncoder {
     template <Within Place = Within::field, class Value, class Codec>
     Json encode(const Value& value, Codec& codec) const {
         constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (detail::codec_writes<Value, Codec, Place>()) {
+        if constexpr (JsonCalls<Codec>::template takes<Value, JsonWriter,
+                                                       Place == Within::field>()) {
             return encode_by_codec(value, codec);
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -45,6 +47,10 @@ struct JsonEncoder {
             };
             std::apply(add_all, value);
             return array;
+        } else if constexpr (shape == Shape::snapshot) {
+            return encode_state<Within::container>(value, codec);
+        } else if constexpr (shape == Shape::container && is_u8string<Value>) {
+            return std::string(value.begin(), value.end());
         } else if constexpr (shape == Shape::array || shape == Shape::container) {
             return encode_items<within<Value, Place>>(value, codec);
         } else {
@@ -53,6 +59,9 @@ struct JsonEncoder {
             return encode_plain<Place>(value);
         }
     }
+
+    template <Within Place, class List, class Codec>
+    Json encode_state(const List& list, Codec& codec) const;
 
     /// A handle in a "name" goes by position, or it would make its target's name a shared one.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
@@ -68,18 +77,48 @@ private:
         if constexpr (detail::has_text_keys<Items>()) {
             Json object = Json::object();
             for (const auto& item : items) {
-                const std::string key(item.first);
-                object[key] = for_field(key).template encode<Place>(item.second, codec);
+                object[std::string(item.first)] = nullptr;
             }
             if (object.size() == items.size()) { // else it is a multimap that repeats a key
+                detail::for_each_item(items, [&](const auto& item) {
+                    const std::string key(item.first);
+                    object[key] = this->for_field(key).template encode<Place>(item.second, codec);
+                });
                 return object;
             }
         }
         Json array = Json::array();
-        for (const auto& item : items) {
-            array.push_back(encode<Place, ItemOf<Items>>(item, codec));
-        }
+        detail::for_each_item(items, [&](const auto& item) {
+            array.push_back(this->template encode<Place, ItemOf<Items>>(item, codec));
+        });
         return array;
+    }
+
+    template <Within Place, class Enum>
+    [[nodiscard]] Json encode_enum(Enum value) const {
+        if constexpr (has_names<Enum>) {
+            Json own = value; // for a value that it has no name for, nlohmann gives the first
+            if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
+                return own;
+            }
+        }
+        Json number = encode_plain<Place>(static_cast<std::underlying_type_t<Enum>>(value));
+        if constexpr (spells_numbers<Enum, Place>) {
+            if (!loads_as(value, number)) {
+                return {{underlying_field, number}};
+            }
+        }
+        return number;
+    }
+
+    template <class Enum>
+    static bool loads_as(Enum value, const Json& number) {
+        JsonReport report;
+        return static_cast<bool>(report.guarded([&] {
+            const auto found = number.get<Enum>();
+            const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
+            return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
+        }));
     }
 
     template <Within Place, class Value>
@@ -88,13 +127,7 @@ private:
         if constexpr (shape == Shape::handle) {
             return encode_handle(value);
         } else if constexpr (shape == Shape::enumeration) {
-            if constexpr (has_own_to_json<Value> && has_own_from_json<Value>) {
-                Json own = value; // for a value that it has no name for, nlohmann gives the first
-                if ((!own.is_number() || Place == Within::container) && own.get<Value>() == value) {
-                    return own;
-                }
-            }
-            return encode_plain<Place>(static_cast<std::underlying_type_t<Value>>(value));
+            return encode_enum<Place>(value);
         } else if constexpr (std::is_same_v<Value, char>) {
             return static_cast<unsigned char>(value);
         } else if constexpr (shape == Shape::real) {
@@ -111,7 +144,7 @@ private:
         if (!handle) {
             return nullptr;
         }
-        if (handle_type != type_key<HandleType>) {
+        if (!handle_type.is<HandleType>()) {
             return {{"index", handle.index()}, {"generation", handle.generation()}};
         }
         if (handle.index() >= targets->size() || (*targets)[handle.index()].bits != handle.bits()) {
@@ -125,7 +158,8 @@ private:
 } // namespace detail
 
 /// Sets the fields of a JSON object. A value may be a number, enum, string or handle, a type with a
-/// `to_json`, a type that `codec` writes, or a standard container, optional, pair or tuple of such.
+/// `to_json`, a type that `codec` writes, or a list, standard container, optional, pair or tuple of
+/// such.
 class JsonWriter {
 public:
     explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}

@@ -1,9 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 
-#include "../support/compiler.hpp"
-#include "cache_contents.hpp"
-#include "chain.hpp"
+#include "order_cache.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -13,85 +11,92 @@ namespace stable_list::detail {
 /// Turns linked slots into positions and back. It changes nothing, so any thread may ask.
 ///
 /// A cached slot's position is its place in the cache, less the holes before it, plus the uncached
-/// slots before it. These are counted from the nearer end. With no cache, it follows the chain.
+/// slots before it. These are counted from the nearer end. Any other slot follows the chain to the
+/// nearest cached slot, or end. Good until the next edit.
 template <class Index, class Generation>
 class Positions {
-    using Cache = CacheContents<Index>;
     static constexpr Index none = no_slot<Index>;
 
 public:
-    Positions(const Chain<Index, Generation>& chain, Cache cache) noexcept
+    Positions(const Chain<Index, Generation>& chain, CacheView<Index> cache) noexcept
         : chain_(chain), cache_(cache) {}
 
     [[nodiscard]] std::size_t position_of(Index slot) const noexcept {
-        return is_exact() ? cache_.positions[slot] : count_position(slot);
+        return is_fresh() ? cache_.places[slot] : count_position(slot);
     }
 
     /// `position` must be below the size.
     [[nodiscard]] Index slot_at(std::size_t position) const noexcept {
-        return is_exact() ? cache_.entries[position] : search(position);
+        return is_fresh() ? cache_.entries[position] : search(position);
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool precedes(Index a, Index b) const noexcept {
+    [[nodiscard]] bool precedes(Index a, Index b) const noexcept {
         if (cache_.entries != nullptr && !cache_.has_detours) {
-            return cache_.positions[a] < cache_.positions[b];
+            return cache_.places[a] < cache_.places[b];
         }
-        return Positions(*this).precedes_by_anchors(a,
-                                                    b); // a copy, so that this stays in registers
+        const Positions copy = *this; // so that the quick way keeps `*this` in registers
+        return copy.precedes_by_anchors(a, b);
     }
 
 private:
     static constexpr std::size_t block = 32;
 
-    /// The entry of the first cached slot from some slot on, or the length; and the steps to it.
+    /// A slot lies `steps` after the entry at `place`, which is -1 or the length for an end.
     struct Anchor {
-        std::size_t entry;
-        std::size_t steps;
+        std::ptrdiff_t place;
+        std::ptrdiff_t steps;
     };
 
-    [[nodiscard]] bool is_exact() const noexcept {
-        return cache_.entries != nullptr && !cache_.has_detours && cache_.length == chain_.size();
+    [[nodiscard]] bool is_fresh() const noexcept {
+        return cache_.entries != nullptr && !cache_.has_detours && cache_.length == chain_.size;
     }
 
     [[nodiscard]] Anchor anchor_of(Index slot) const noexcept {
-        std::size_t steps = 0;
-        for (; slot != none && !cache_.cached(slot); slot = chain_.next(slot)) {
-            ++steps;
+        Index behind = slot;
+        for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.of(slot).next) {
+            if (slot == none || cache_.cached(slot)) {
+                const std::size_t place = slot == none ? cache_.length : cache_.places[slot];
+                return {static_cast<std::ptrdiff_t>(place), -steps};
+            }
+            if (!chain_.prev_is_borrowed) {
+                behind = static_cast<Index>(chain_.of(behind).prev);
+                if (behind == none || cache_.cached(behind)) {
+                    return {behind == none ? -1
+                                           : static_cast<std::ptrdiff_t>(cache_.places[behind]),
+                            steps + 1};
+                }
+            }
         }
-        return {slot == none ? cache_.length : cache_.positions[slot], steps};
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool precedes_by_anchors(Index a,
                                                                          Index b) const noexcept {
-        if (cache_.entries == nullptr) {
-            return count_position(a) < count_position(b);
-        }
         const Anchor of_a = anchor_of(a);
         const Anchor of_b = anchor_of(b);
-        return of_a.entry != of_b.entry ? of_a.entry < of_b.entry : of_a.steps > of_b.steps;
+        return of_a.place != of_b.place ? of_a.place < of_b.place : of_a.steps < of_b.steps;
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY std::size_t
     count_position(Index slot) const noexcept {
-        if (cache_.entries == nullptr) {
-            std::size_t steps = 0;
-            Index ahead = slot;
-            for (; (slot = chain_.prev(slot)) != none; ++steps) { // both ways, to the nearer end
-                if ((ahead = chain_.next(ahead)) == none) {
-                    return chain_.size() - 1 - steps;
-                }
-            }
-            return steps;
-        }
         const Anchor anchor = anchor_of(slot);
-        if (anchor.entry < cache_.length / 2) {
-            return uncached_from(chain_.front()) + count_slots(0, anchor.entry) - anchor.steps;
+        const auto steps = static_cast<std::size_t>(anchor.steps); // may wrap, and then subtracts
+        const auto place = static_cast<std::size_t>(anchor.place);
+        if (anchor.place < 0) {
+            return steps - 1;
         }
-        return chain_.size() - count_slots(anchor.entry, cache_.length) - anchor.steps;
+        if (place < cache_.length / 2) {
+            return uncached_from(chain_.front()) + count_slots(0, place) + steps;
+        }
+        return chain_.size - (place == cache_.length ? 0 : count_slots(place, cache_.length)) +
+               steps;
     }
 
     [[nodiscard]] std::size_t uncached_from(Index slot) const noexcept {
-        return anchor_of(slot).steps;
+        std::size_t count = 0;
+        for (; slot != none && !cache_.cached(slot); slot = chain_.of(slot).next) {
+            ++count;
+        }
+        return count;
     }
 
     /// The slots in the entries from `first` to `last`, with the uncached ones that follow each.
@@ -101,10 +106,10 @@ private:
         std::size_t count = last - first;
         std::size_t at = first;
         for (; at + block <= last; at += block) {
-            count -= count_holes<block>(entries + at, Cache::tombstone);
+            count -= count_holes<block>(entries + at, tombstone<Index>);
         }
         for (; at < last; ++at) {
-            count -= entries[at] >= Cache::tombstone ? 1U : 0U;
+            count -= entries[at] >= tombstone<Index> ? 1U : 0U;
         }
         return cache_.has_detours ? count + count_uncached(first, last) : count;
     }
@@ -114,24 +119,23 @@ private:
         std::size_t count = 0;
         const Index* entry = cache_.entries + first + 1;
         for (const Index* const end = cache_.entries + last + 1; entry != end; ++entry) {
-            for (; static_cast<std::size_t>(end - entry) > stride; entry += stride) {
-                if (count_holes<stride>(entry, Cache::detour) != 0) {
-                    break;
-                }
+            while (static_cast<std::size_t>(end - entry) > stride &&
+                   count_holes<stride>(entry, detour<Index>) == 0) {
+                entry += stride;
             }
-            while (*entry != Cache::detour && entry + 1 != end) {
+            while (*entry != detour<Index> && entry + 1 != end) {
                 ++entry;
             }
-            count += *entry == Cache::detour ? uncached_behind(entry) : 0;
+            count += *entry == detour<Index> ? uncached_behind(entry) : 0;
         }
         return count;
     }
 
-    /// A gap between two cached slots may have several detours. Its first one answers for it.
-    [[nodiscard]] std::size_t uncached_behind(const Index* detour) const noexcept {
-        while (*--detour == Cache::tombstone) {
+    /// A gap between two cached slots may have several detours. Only its first one counts it.
+    [[nodiscard]] std::size_t uncached_behind(const Index* entry) const noexcept {
+        while (*--entry == tombstone<Index>) {
         }
-        return *detour == Cache::detour ? 0 : uncached_from(chain_.next(*detour));
+        return *entry == detour<Index> ? 0 : uncached_from(chain_.of(*entry).next);
     }
 
     /// The entries that are at least `lowest`. A fixed count is what compilers vectorise at -O2.
@@ -146,31 +150,31 @@ private:
 
     /// Starts from a slot that would be right if the holes were spread evenly, or else from an end.
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index search(std::size_t position) const noexcept {
-        const std::size_t size = chain_.size();
-        Index slot = position < size / 2 ? chain_.front() : chain_.back();
-        std::size_t at = position < size / 2 ? 0 : size - 1;
-        const auto distance_to = [&](std::size_t other) {
-            return other < position ? position - other : other - position;
-        };
-        if (cache_.entries != nullptr && distance_to(at) > block) {
-            auto entry = static_cast<Index>(std::uint64_t{position} * cache_.length / size);
-            while (entry < cache_.length && cache_.entries[entry] >= Cache::tombstone) {
-                ++entry;
+        const std::size_t size = chain_.size;
+        const bool from_front = position < size / 2 || chain_.prev_is_borrowed;
+        Index slot = from_front ? chain_.ends->next : static_cast<Index>(chain_.ends->prev);
+        std::size_t at = from_front ? 0 : size - 1;
+        if (cache_.entries != nullptr && (from_front ? position : at - position) > block) {
+            auto place = static_cast<Index>(std::uint64_t{position} * cache_.length / size);
+            while (place < cache_.length && cache_.entries[place] >= tombstone<Index>) {
+                ++place;
             }
-            if (entry < cache_.length) {
-                slot = cache_.entries[entry];
+            if (place < cache_.length) {
+                slot = cache_.entries[place];
                 at = count_position(slot);
             }
         }
-        const Direction way = at < position ? Direction::forward : Direction::backward;
-        for (std::size_t steps = distance_to(at); steps != 0; --steps) {
-            slot = chain_.after(slot, way);
+        for (; at < position; ++at) {
+            slot = chain_.of(slot).next;
+        }
+        for (; at > position; --at) {
+            slot = static_cast<Index>(chain_.of(slot).prev);
         }
         return slot;
     }
 
     const Chain<Index, Generation>& chain_;
-    Cache cache_;
+    CacheView<Index> cache_;
 };
 
 } // namespace stable_list::detail

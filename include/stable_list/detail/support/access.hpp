@@ -1,15 +1,18 @@
 #ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 
-#include "checks.hpp"
-
 namespace stable_list::detail {
 
-/// The library's own way into lists, iterators, readers and writers.
+/// The library's own way into containers, iterators, readers and writers.
 struct Access {
     template <class List>
     static auto& elements(List& list) noexcept {
         return list.elements_;
+    }
+
+    template <class AnyGroups>
+    static auto& table(AnyGroups& groups) noexcept {
+        return groups.table_;
     }
 
     template <class AnyReader>
@@ -22,13 +25,9 @@ struct Access {
         return *writer.buffer_;
     }
 
-    /// The slot under an iterator of `owner`, or `no_slot` at the end.
     template <class Owner, class Position>
     static auto slot(const Owner& owner, const Position& position) {
-        STABLE_LIST_ASSERT(position.owner_ == &owner,
-                           "stable_list: the iterator belongs to another list");
-        position.expect_not_erased();
-        return position.cursor_.slot;
+        return position.slot_in(owner);
     }
 };
 

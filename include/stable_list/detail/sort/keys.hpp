@@ -1,5 +1,5 @@
-#ifndef STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
-#define STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+#ifndef STABLE_LIST_DETAIL_SORT_KEYS_HPP
+#define STABLE_LIST_DETAIL_SORT_KEYS_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -29,17 +29,40 @@ struct Equal {
     }
 };
 
+template <class Key>
+inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
+
+/// Copies the member's bytes, as a reference to it would be misaligned in a packed struct.
+template <class Member, class Owner, class Value>
+auto read_member(Member Owner::*member, const Value& value) {
+    if constexpr (!std::is_convertible_v<const Value&, const Owner&>) {
+        return detail::read_member(member, *value);
+    } else {
+        const Owner& owner = value;
+        std::remove_cv_t<Member> copy{};
+        std::memcpy(reinterpret_cast<unsigned char(&)[sizeof copy]>(copy),
+                    reinterpret_cast<const unsigned char(&)[sizeof copy]>(owner.*member),
+                    sizeof copy);
+        return copy;
+    }
+}
+
+template <class KeyOf>
+inline constexpr bool points_to_number = false;
+template <class Member, class Owner>
+inline constexpr bool points_to_number<Member Owner::*> =
+    is_scalar_key<Member> && !std::is_volatile_v<Member>;
+
 template <class KeyOf, class Value>
 decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
-    if constexpr (std::is_member_pointer_v<std::remove_cv_t<KeyOf>>) {
+    if constexpr (points_to_number<KeyOf>) {
+        return detail::read_member(key_of, value);
+    } else if constexpr (std::is_member_pointer_v<KeyOf>) {
         return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
     } else {
         return key_of(value);
     }
 }
-
-template <class Key>
-inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
 
 /// `MaxBytes` bounds the size of each number in the key.
 template <class Key, std::size_t MaxBytes>
@@ -96,19 +119,22 @@ template <class First, class Second>
 inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
     key_bytes<std::tuple<First, Second>>;
 
-/// `ordered_bits` for a whole key of up to 8 bytes.
+/// Takes a whole key as one number, first part highest, and gives its 64 bits from `lowest` up.
 template <std::size_t Part = 0, class Key>
-std::uint64_t packed_bits(const Key& key, std::uint64_t earlier = 0) noexcept {
+std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
     if constexpr (is_scalar_key<Key>) {
-        return earlier << 4 * sizeof(Key) << 4 * sizeof(Key) | detail::ordered_bits(key);
+        const std::uint64_t bits = detail::ordered_bits(key);
+        return lowest >= 64 || lowest <= -64 ? 0 : lowest >= 0 ? bits >> lowest : bits << -lowest;
     } else if constexpr (Part == std::tuple_size_v<Key>) {
-        return earlier;
+        return 0;
     } else {
-        return detail::packed_bits<Part + 1>(key,
-                                             detail::packed_bits(std::get<Part>(key), earlier));
+        above += int{8 * key_bytes<std::decay_t<std::tuple_element_t<Part, Key>>>};
+        const int below = int{8 * key_bytes<Key>} - above;
+        return detail::key_bits(std::get<Part>(key), lowest - below) |
+               detail::key_bits<Part + 1>(key, lowest, above);
     }
 }
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SORT_SORT_KEY_HPP
+#endif // STABLE_LIST_DETAIL_SORT_KEYS_HPP

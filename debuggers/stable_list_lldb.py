@@ -1,0 +1,93 @@
+"""LLDB formatters for StableList. Load them with: command script import debuggers/stable_list_lldb.py
+
+stable_list_views.py must lie beside this file.
+"""
+
+from itertools import islice
+
+import lldb
+
+import stable_list_views
+
+
+class LldbValue:
+    def __init__(self, raw):
+        self.raw = raw.GetNonSyntheticValue()
+        self.type = self.raw.GetType().GetCanonicalType().GetUnqualifiedType()
+
+    def __getitem__(self, key):
+        if isinstance(key, str):
+            return LldbValue(self.raw.GetChildMemberWithName(key))
+        address = self.address() + key * self.target_size()
+        return LldbValue(self.raw.CreateValueFromAddress("item", address, self.type.GetPointeeType()))
+
+    def __int__(self):
+        is_signed = self.type.GetTypeFlags() & lldb.eTypeIsSigned
+        return self.raw.GetValueAsSigned() if is_signed else self.raw.GetValueAsUnsigned()
+
+    def has(self, member):
+        return self.raw.GetChildMemberWithName(member).IsValid()
+
+    def template_size(self, index):
+        return self.type.GetTemplateArgumentType(index).GetByteSize()
+
+    def bytes_as(self, member, index):
+        pointer = self.type.GetTemplateArgumentType(index).GetPointerType()
+        return LldbValue(self[member].raw.AddressOf().Cast(pointer))
+
+    def target_size(self):
+        return self.type.GetPointeeType().GetByteSize()
+
+    def address(self):
+        return self.raw.GetValueAsUnsigned()
+
+    def read(self, count):
+        return self.raw.GetProcess().ReadMemory(self.address(), count, lldb.SBError()) or b""
+
+
+def view_of(raw):
+    value = LldbValue(raw)
+    if value.type.IsReferenceType() or value.type.IsPointerType():
+        value = LldbValue(value.raw.Dereference())
+    name = value.type.GetName().partition("<")[0].partition("stable_list::")[2]
+    return stable_list_views.VIEWS[name](value)
+
+
+def summary(raw, _):
+    return view_of(raw)[0]
+
+
+class Children:
+    """Decodes only as many as LLDB asks for."""
+
+    def __init__(self, raw, _):
+        self.raw = raw
+        self.update()
+
+    def update(self):
+        self.found, self.rest = [], None
+
+    def num_children(self, most):
+        if self.rest is None:
+            self.rest = iter(view_of(self.raw)[1])
+        self.found += islice(self.rest, max(0, most - len(self.found)))
+        return min(most, len(self.found))
+
+    def get_child_at_index(self, index):
+        if index >= self.num_children(index + 1):
+            return None
+        name, child = self.found[index]
+        if child.raw.GetLoadAddress() == lldb.LLDB_INVALID_ADDRESS:  # it is in a register
+            return self.raw.CreateValueFromData(name, child.raw.GetData(), child.raw.GetType())
+        return self.raw.CreateValueFromAddress(name, child.raw.GetLoadAddress(), child.raw.GetType())
+
+    def get_child_index(self, name):
+        return next((index for index, child in enumerate(self.found) if child[0] == name), -1)
+
+
+def __lldb_init_module(debugger, _):
+    for name in stable_list_views.VIEWS:
+        types = f"--category stable_list --regex '{stable_list_views.pattern_for(name)}'"
+        debugger.HandleCommand(f"type summary add {types} --expand --hide-empty -F {__name__}.summary")
+        debugger.HandleCommand(f"type synthetic add {types} -l {__name__}.Children")
+    debugger.HandleCommand("type category enable stable_list")

@@ -1,0 +1,193 @@
+"""What the GDB and the LLDB script show for each of StableList's types.
+
+A view takes a value and returns a summary and the (name, value) pairs of its children. Each script
+wraps its debugger's values in a class that has:
+
+    value["member"], value[index], int(value), value.has("member")
+    value.template_size(n)    the size of a template argument
+    value.bytes_as(member, n) a pointer to that member's bytes, as template argument n
+    value.target_size(), value.address(), value.read(count)    for a pointer
+"""
+
+import re
+from itertools import islice
+
+PAGE_SIZE = 32  # as in detail/storage/storages.hpp
+
+
+def nonzero(array, count):
+    """The indices of the items that are not all zero. Asking the debugger for each would be slow."""
+    size = array.target_size()
+    memory = array.read(count * size) if count else b""
+    return dict.fromkeys(byte.start() // size for byte in re.finditer(rb"[^\0]", memory))
+
+
+def vector_parts(vector):
+    """The pointer to the first item of a std::vector, and its size."""
+    if vector.has("__begin_"):  # libc++
+        first, last = vector["__begin_"], vector["__end_"]
+    else:
+        first, last = vector["_M_impl"]["_M_start"], vector["_M_impl"]["_M_finish"]
+    return first, (last.address() - first.address()) // first.target_size()
+
+
+class Elements:
+    def __init__(self, elements):
+        self.storage, self.ledger = elements["storage"], elements["ledger"]
+        self.pool = self.ledger["pool_"]
+        self.used = int(self.pool["used"])
+        self.size = int(self.ledger["chain_"]["size"])
+
+    def generation(self, slot):
+        return int(self.pool["generations"][slot]) if slot < self.used else 0
+
+    def name(self, slot):
+        return f"{slot}:{self.generation(slot)}"
+
+    def next(self, slot):
+        return int(self.pool["links"][slot]["next"])
+
+    def value(self, slot):
+        if self.storage.has("pages_"):
+            return self.storage["pages_"][slot // PAGE_SIZE][slot % PAGE_SIZE]
+        if self.storage.has("records_"):
+            return self.storage.bytes_as("values_", 1)[slot]
+        return self.storage["values_"][slot]
+
+    def in_order(self):
+        slot = -1  # its link holds the ends of the chain
+        for _ in range(min(self.size, self.used)):  # bounded, as it may not be constructed yet
+            slot = self.next(slot)
+            yield f"[{self.name(slot)}]", self.value(slot)
+
+    def live_slots(self):
+        words = self.pool["occupancy"]
+        bits = 8 * words.target_size()
+        for index in nonzero(words, (self.used + bits - 1) // bits):
+            word = int(words[index])
+            yield from (index * bits + bit for bit in range(bits) if word >> bit & 1)
+
+    def everything(self):
+        yield from self.in_order()
+        detached = (slot for slot in self.live_slots() if self.next(slot) == slot)
+        for slot in islice(detached, int(self.ledger["detached_"])):
+            yield f"[{self.name(slot)} detached]", self.value(slot)
+
+
+def handle_view(handle):
+    bits = int(handle["bits_"])
+    generation, slot = divmod(bits, 1 << 8 * handle.template_size(2))
+    return f"{slot}:{generation}" if bits else "null", ()
+
+
+def list_view(stable_list):
+    elements = Elements(stable_list["elements_"])
+    summary = f"StableList of size {elements.size}, capacity {int(elements.pool['capacity'])}"
+    return summary, elements.everything()
+
+
+def map_view(handle_map):
+    values = Elements(handle_map["values_"]["elements_"])
+    rows, capacity = vector_parts(handle_map["rows_"])
+    children = ((f"[{slot}:{int(rows[slot]['generation'])}]", values.value(int(rows[slot]["entry"])))
+                for slot in nonzero(rows, capacity)
+                if int(rows[slot]["generation"]) != 0)  # its padding may be anything
+    return f"HandleMap of size {values.size}, capacity {capacity}", children
+
+
+def groups_view(groups):
+    """Each member's key, under its handle, with each group's members in order."""
+    if not groups.has("table_"):  # its iterator is nested in it, and so matches the same pattern
+        return group_iterator_view(groups)
+    rows, capacity = vector_parts(groups["table_"]["rows"])
+
+    def members():
+        for slot in nonzero(rows, capacity):
+            if int(rows[slot]["generation"]) == 0 or int(rows[slot]["link"]["prev"]) < capacity:
+                continue  # it is not the front of a chain
+            for _ in range(capacity):
+                yield f"[{slot}:{int(rows[slot]['generation'])}]", rows[slot]["key"]
+                slot = int(rows[slot]["link"]["next"])
+                if slot >= capacity:
+                    break
+
+    return f"Groups of capacity {capacity}", members()
+
+
+def at_element(elements, slot):
+    return f"at {elements.name(slot)}", [("value", elements.value(slot))]
+
+
+def iterator_view(iterator):
+    if iterator["owner_"].address() == 0:
+        return "of no list", ()
+    elements, slot = Elements(iterator["owner_"][0]), int(iterator["cursor_"]["slot"])
+    if slot >= elements.used:
+        return "at the end", ()
+    if elements.generation(slot) != int(iterator["generation_"]):
+        return f"at {slot}:{int(iterator['generation_'])}, which is erased", ()
+    return at_element(elements, slot)
+
+
+def ordered_iterator_view(iterator):
+    if iterator["owner_"].address() == 0:
+        return "of no list", ()
+    elements, position = Elements(iterator["owner_"][0]), int(iterator["position_"])
+    slot = int(elements.pool["entries"][position]) if 0 <= position < elements.size else None
+    return at_element(elements, slot) if slot is not None and slot < elements.used else ("at the end", ())
+
+
+def ordered_view(view):
+    return f"ordered view of size {int(view['size_'])}", Elements(view["front_"]["owner_"][0]).in_order()
+
+
+def item_range_view(items):
+    elements = Elements(items["list_"][0]["elements_"])
+    return f"range of size {elements.size}", elements.in_order()
+
+
+def map_iterator_view(iterator):
+    if iterator["map_"].address() == 0:
+        return "of no map", ()
+    handle_map, slot = iterator["map_"][0], int(iterator["slot_"])
+    rows, capacity = vector_parts(handle_map["rows_"])
+    if slot >= capacity:
+        return "at the end", ()
+    if int(rows[slot]["generation"]) == 0:
+        return f"at slot {slot}, which is erased", ()
+    value = Elements(handle_map["values_"]["elements_"]).value(int(rows[slot]["entry"]))
+    return f"at {slot}:{int(rows[slot]['generation'])}", [("value", value)]
+
+
+def group_iterator_view(iterator):
+    slot = int(iterator["slot"])
+    if iterator["groups"].address() != 0:
+        rows, capacity = vector_parts(iterator["groups"][0]["table_"]["rows"])
+        if slot < capacity:
+            return f"at {slot}:{int(rows[slot]['generation'])}", [("key", iterator["key"])]
+    return "at the end", ()
+
+
+def item_iterator_view(iterator):
+    base = iterator["base_"]
+    view = map_iterator_view if base.has("map_") else group_iterator_view if base.has("groups") else iterator_view
+    return view(base)
+
+
+# By the name of the template, in namespace stable_list.
+VIEWS = {
+    "BasicHandle": handle_view,
+    "StableList": list_view,
+    "HandleMap": map_view,
+    "Groups": groups_view,
+    "detail::Iterator": iterator_view,
+    "detail::ReverseIterator": lambda iterator: iterator_view(iterator["at_"]),
+    "detail::ItemIterator": item_iterator_view,
+    "detail::ItemRange": item_range_view,
+    "detail::OrderedIterator": ordered_iterator_view,
+    "detail::OrderedView": ordered_view,
+}
+
+
+def pattern_for(name):
+    return f"^stable_list::{name}<.*>$"
