@@ -355,8 +355,9 @@ public:
         return edits_but_erases_;
     }
     STABLE_LIST_DETAIL_INLINE void expect_unedited([[maybe_unused]] std::size_t before) const {
-        STABLE_LIST_ASSERT(edits_ == before, "stable_list: the container was edited during a const "
-                                             "for_each, or while it was being copied or hashed");
+        STABLE_LIST_ASSERT(edits_ == before,
+                           "stable_list: the container was edited during a const "
+                           "for_each, or while it was being copied, compared or hashed");
     }
     STABLE_LIST_DETAIL_INLINE void expect_only_erases([[maybe_unused]] std::size_t before) const {
         STABLE_LIST_ASSERT(edits_but_erases_ == before,
@@ -565,6 +566,18 @@ struct Records {
         }
     }
 
+    /// `use(used + 1)`, without the loops.
+    void use_one_more() noexcept {
+        if (used % word_bits == 0) {
+            occupancy[used / word_bits] = 0;
+        }
+        stamps[used] = 0;
+        if constexpr (Cached) {
+            places[used] = 0;
+        }
+        ++used;
+    }
+
     /// Copies all but the stamps, and the order cache only if it has `entry_count` entries.
     void copy_from(const Records& other, std::size_t entry_count) noexcept {
         use(other.used);
@@ -629,18 +642,19 @@ Gap<Index> gap_beside(const Links& links, Index slot, Direction side) noexcept {
 
 template <class Links, class Index>
 void link_slot(const Links& links, Index slot, Gap<Index> gap) noexcept {
-    links.of(slot) = {gap.next, gap.prev};
+    links.of(slot).next = gap.next; // apart, as g++ would else pack the two in a vector register
     links.or_ends(gap.prev).next = slot;
+    links.of(slot).prev = gap.prev;
     links.or_ends(gap.next).prev = slot;
 }
 
-/// Returns the gap that it leaves. The slot's own link stays as it was.
+/// The slot's own link stays as it was.
 template <class Links, class Index>
-Gap<Index> unlink_slot(const Links& links, Index slot) noexcept {
-    const Gap<Index> gap{static_cast<Index>(links.of(slot).prev), links.of(slot).next};
-    links.or_ends(gap.prev).next = gap.next;
-    links.or_ends(gap.next).prev = gap.prev;
-    return gap;
+void unlink_slot(const Links& links, Index slot) noexcept {
+    const auto prev = static_cast<Index>(links.of(slot).prev);
+    const Index next = links.of(slot).next;
+    links.or_ends(prev).next = next;
+    links.or_ends(next).prev = prev;
 }
 
 /// The draw order: a doubly linked list over slot indices. It knows nothing of values.
@@ -669,16 +683,20 @@ struct Chain {
 
     /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot, Direction way) const noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(size == 0 || or_ends(slot).next == slot)) {
-            return none;
+        const bool forward = way == Direction::forward;
+        if (STABLE_LIST_DETAIL_RARELY(slot == none || of(slot).next == slot ||
+                                      (!forward && prev_is_borrowed))) {
+            return after_unusual(slot, way);
         }
-        if (way == Direction::forward) {
-            return or_ends(slot).next;
-        }
-        return STABLE_LIST_DETAIL_RARELY(prev_is_borrowed) ? search_prev(slot)
-                                                           : static_cast<Index>(or_ends(slot).prev);
+        return forward ? of(slot).next : static_cast<Index>(of(slot).prev);
     }
-    [[nodiscard]] Index front() const noexcept { return after(none, Direction::forward); }
+    /// The front or the back, or `none`.
+    [[nodiscard]] Index first(Direction way) const noexcept {
+        return size == 0                   ? none
+               : way == Direction::forward ? ends->next
+                                           : static_cast<Index>(ends->prev);
+    }
+    [[nodiscard]] Index front() const noexcept { return first(Direction::forward); }
 
     /// Forgets every slot, without touching their links.
     void reset() noexcept {
@@ -687,22 +705,27 @@ struct Chain {
     }
 
     /// Follows `order`, which lists every linked slot and differs from the chain only at the
-    /// positions from `first` to `last`.
-    void relink(const Index* order, std::size_t first, std::size_t last) const noexcept {
-        if (first >= last) {
+    /// positions from `at` to `last`. It also writes those into `places`, unless that is null.
+    void relink(const Index* order, std::size_t at, std::size_t last,
+                Index* places) const noexcept {
+        if (at >= last) {
             return;
         }
-        Index before = first == 0 ? none : order[first - 1];
+        Index before = at == 0 ? none : order[at - 1];
         const Index beyond = last == size ? none : order[last];
-        Index slot = order[first];
-        or_ends(before).next = slot;
-        while (++first < last) {
-            const Index following = order[first];
+        Index slot = or_ends(before).next = order[at];
+        const auto put = [&](Index following) {
             of(slot) = {following, before};
+            if (places != nullptr) {
+                places[slot] = static_cast<Index>(at);
+            }
             before = std::exchange(slot, following);
+        };
+        for (; at + 1 < last; ++at) {
+            put(order[at + 1]);
         }
-        of(slot) = {beyond, before};
-        or_ends(beyond).prev = slot;
+        put(beyond);
+        or_ends(beyond).prev = before;
     }
 
     /// Makes the `prev` links between two slots agree with `next` again.
@@ -737,7 +760,12 @@ struct Chain {
     }
 
 private:
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index search_prev(Index slot) const noexcept {
+    // Out of line, or it becomes a conditional move that each step has to wait for.
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index after_unusual(Index slot,
+                                                                    Direction way) const noexcept {
+        if (slot == none || of(slot).next == slot) {
+            return slot == none ? first(way) : none;
+        }
         Index before = none;
         while (or_ends(before).next != slot) {
             before = or_ends(before).next;
@@ -807,6 +835,7 @@ public:
         bool stamped = false; // whether there is any slot to skip
         bool ended = false;
         std::size_t run_end = 0;    // the cache's entries below this hold no slot to skip
+        std::size_t near_end = 0;   // the same, or 0 in a list so long that the walk prefetches
         const Mark* stop = nullptr; // in a range erase, what is left is from `current` up to this
         Mark* outer;
 
@@ -865,10 +894,12 @@ public:
             time_is_taken_ = mark->stamped = true;
         }
     }
-    void on_unlink(Index slot, Gap<Index> gap) noexcept {
+    template <class Record>
+    void on_unlink(Index slot, const Record& link) noexcept {
         for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer) {
             if (mark->current == slot) {
-                mark->current = mark->retreat == Direction::forward ? gap.next : gap.prev;
+                mark->current =
+                    mark->retreat == Direction::forward ? link.next : static_cast<Index>(link.prev);
             }
         }
     }
@@ -876,13 +907,13 @@ public:
     /// For when the order cache's entries move, or are no longer patched.
     void leave_cache() noexcept {
         for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer) {
-            mark->run_end = 0;
+            mark->run_end = mark->near_end = 0;
         }
     }
     void end_all() noexcept {
         for (Mark* mark = innermost_; mark != nullptr; mark = mark->outer) {
             mark->current = none;
-            mark->run_end = 0;
+            mark->run_end = mark->near_end = 0;
             mark->ended = true;
         }
     }
@@ -991,11 +1022,10 @@ public:
         assign(nullptr, 0);
     }
 
-    /// Matches a chain that is now `order`.
+    /// Matches a chain that is now `order`, and whose places have been written.
     void assign(const Index* order, std::size_t count) noexcept {
         ++epoch_;
         detail::copy_records(entries_, order, count);
-        record_places(0, count);
         publish(count);
     }
 
@@ -1022,15 +1052,31 @@ public:
 
     // Patches.
 
-    [[nodiscard]] bool on_link(Index slot, Gap<Index> gap) noexcept {
+    /// For a slot that has been linked. False if it needs `patch_in`.
+    [[nodiscard]] bool try_append(Index slot, Gap<Index> gap) noexcept {
         if (!patched()) {
-            return false;
+            return true;
         }
-        if (gap.next == none && length_ < none && (gap.prev == none || cached(gap.prev))) {
+        const bool appends =
+            gap.next == none && length_ < none && (gap.prev == none || cached(gap.prev));
+        if (appends) {
             append(slot);
-            return false;
         }
-        return patch_in(slot, gap);
+        return appends;
+    }
+    [[nodiscard]] bool patch_in(Index slot, Gap<Index> gap) noexcept {
+        if (gap.next == none && length_ + 1 < none) {
+            ++length_; // the old guard stays, as the detour to the uncached slots before this one
+            append(slot);
+        } else {
+            places_[slot] = none;
+            if (gap.prev != none && gap.next != none && cached(gap.prev) && cached(gap.next)) {
+                entries_[std::exchange(places_[gap.next], none)] = detour<Index>;
+            }
+        }
+        ++epoch_;
+        has_detours_ = true;
+        return ++damage_ > review_at_;
     }
     /// A cursor may rest on a slot that `lives_on`, and must not step from its tombstone.
     [[nodiscard]] bool on_unlink(Index slot, bool lives_on) noexcept {
@@ -1054,7 +1100,9 @@ public:
     /// Sets the state by the damage. It does not become worn under an editing walk, which is
     /// halfway along the entries.
     void review(bool being_walked) noexcept {
-        review_at_ = length_ / worn_share + 1;
+        // With detours a rebuild must follow the chain, which is slow in a long list.
+        const bool is_dear = has_detours_ && length_ >= prefetch_from_length;
+        review_at_ = (is_dear ? 2 * length_ : length_) / worn_share + 1;
         if (!patched() || damage_ <= review_at_) {
             return;
         }
@@ -1087,11 +1135,7 @@ public:
         leave_ready(CacheState::busy);
         return before;
     }
-    /// The entries must be as they were lent, or else fresh, apart from these places.
-    void take_back(CacheState before, std::size_t first, std::size_t last) noexcept {
-        record_places(first, last);
-        state_.store(before, std::memory_order_relaxed);
-    }
+    void take_back(CacheState state) noexcept { state_.store(state, std::memory_order_relaxed); }
 
     // Steps.
 
@@ -1108,22 +1152,9 @@ public:
     template <Direction Way, class Values>
     STABLE_LIST_DETAIL_INLINE bool step(const Order& chain, Cursor<Index>& cursor,
                                         const Values& values) const noexcept {
-        constexpr bool forward = Way == Direction::forward;
-        constexpr std::ptrdiff_t stride = forward ? 1 : -1;
-        if (!STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_)) {
-            STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
-            Index entry = *(cursor.entry += stride);
-            // It passes one tombstone at most, which keeps a step O(1).
-            if (!STABLE_LIST_DETAIL_RARELY(entry >= tombstone<Index>) ||
-                (entry != detour<Index> &&
-                 (entry = *(cursor.entry += stride)) < tombstone<Index>)) {
-                cursor.slot = entry;
-                if (STABLE_LIST_DETAIL_RARELY(forward ? cursor.entry < prefetch_below_
-                                                      : cursor.entry > prefetch_above_)) {
-                    values.prefetch(cursor.entry[stride * std::ptrdiff_t{prefetch_distance}]);
-                }
-                return true;
-            }
+        if (!STABLE_LIST_DETAIL_RARELY(cursor.epoch != epoch_) &&
+            step_on_array<Way>(cursor, values)) {
+            return true;
         }
         const Neighbour found = neighbour<Way>(chain, cursor.slot);
         cursor = {found.slot, found.entry, epoch_};
@@ -1176,10 +1207,31 @@ private:
         const Index* entry; // among detours, if the array cannot show the way from this slot
     };
 
+    /// False if only the chain knows the way. It passes one tombstone at most, so it is O(1).
+    template <Direction Way, class Values>
+    STABLE_LIST_DETAIL_INLINE bool step_on_array(Cursor<Index>& cursor,
+                                                 const Values& values) const noexcept {
+        STABLE_LIST_DETAIL_ASSUME(cursor.entry != nullptr); // else g++ 16 warns of array bounds
+        constexpr bool forward = Way == Direction::forward;
+        constexpr std::ptrdiff_t stride = forward ? 1 : -1;
+        Index entry = *(cursor.entry += stride);
+        if (STABLE_LIST_DETAIL_RARELY(entry >= tombstone<Index>)) {
+            if (entry == detour<Index> || (entry = *(cursor.entry += stride)) >= tombstone<Index>) {
+                return false;
+            }
+        }
+        cursor.slot = entry;
+        if (STABLE_LIST_DETAIL_RARELY(forward ? cursor.entry < prefetch_below_
+                                              : cursor.entry > prefetch_above_)) {
+            values.prefetch(cursor.entry[stride * std::ptrdiff_t{prefetch_distance}]);
+        }
+        return true;
+    }
+
     template <Direction Way>
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Neighbour neighbour(const Order& chain,
                                                                     Index from) const noexcept {
-        const Index slot = chain.after(from, Way);
+        const Index slot = from == none ? chain.first(Way) : chain.after(from, Way);
         const bool found = slot != none && ready() && cached(slot);
         return {slot, found ? entries_ + places_[slot] : nowhere_ + 1};
     }
@@ -1204,21 +1256,6 @@ private:
         entries_[++length_] = detour<Index>;
     }
 
-    STABLE_LIST_DETAIL_OUTLINE bool patch_in(Index slot, Gap<Index> gap) noexcept {
-        if (gap.next == none && length_ + 1 < none) {
-            ++length_; // the old guard stays, as the detour to the uncached slots before this one
-            append(slot);
-        } else {
-            places_[slot] = none;
-            if (gap.prev != none && gap.next != none && cached(gap.prev) && cached(gap.next)) {
-                entries_[std::exchange(places_[gap.next], none)] = detour<Index>;
-            }
-        }
-        ++epoch_;
-        has_detours_ = true;
-        return ++damage_ > review_at_;
-    }
-
     STABLE_LIST_DETAIL_OUTLINE void claim_and_rebuild(const Order& chain,
                                                       CacheState seen) const noexcept {
         if (entries_ == nullptr ||
@@ -1229,16 +1266,20 @@ private:
         publish(chain.size);
     }
 
-    /// Rebuilds without a branch to mispredict.
+    /// Rebuilds without a branch to mispredict. A tombstone's place goes to the cell after the last
+    /// slot's, which is the front guard.
     STABLE_LIST_DETAIL_HOT void drop_tombstones() const noexcept {
         Index* const entries = entries_;
+        Index* const places = places_;
+        const auto guard = static_cast<std::size_t>(entries - 1 - places);
         std::size_t kept = 0;
         for (std::size_t place = 0, length = length_; place < length; ++place) {
-            const Index entry = entries[place];
-            entries[kept] = entry;
-            kept += entry != tombstone<Index> ? 1U : 0U;
+            const std::size_t entry = entries[place];
+            entries[kept] = static_cast<Index>(entry);
+            places[entry < guard ? entry : guard] = static_cast<Index>(kept);
+            kept += entry < guard ? 1U : 0U;
         }
-        record_places(0, kept);
+        entries[-1] = detour<Index>;
     }
 
     /// Rebuilds from both ends at once, so that two link loads are always in flight.
@@ -1250,12 +1291,6 @@ private:
             put(tail, --high);
             head = chain.of(head).next;
             tail = static_cast<Index>(chain.of(tail).prev);
-        }
-    }
-
-    STABLE_LIST_DETAIL_HOT void record_places(std::size_t first, std::size_t last) const noexcept {
-        for (; first < last; ++first) {
-            places_[entries_[first]] = static_cast<Index>(first);
         }
     }
 
@@ -1299,7 +1334,8 @@ struct NoOrderCache {
     static constexpr bool patched() noexcept { return false; }
     static constexpr bool fresh() noexcept { return false; }
     static CacheView<Index> view() noexcept { return {}; }
-    static bool on_link(Index /*slot*/, Gap<Index> /*gap*/) noexcept { return false; }
+    static bool try_append(Index /*slot*/, Gap<Index> /*gap*/) noexcept { return true; }
+    static bool patch_in(Index /*slot*/, Gap<Index> /*gap*/) noexcept { return false; }
     static bool on_unlink(Index /*slot*/, bool /*lives_on*/) noexcept { return false; }
     void review(bool /*being_walked*/) noexcept {}
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
@@ -1308,7 +1344,7 @@ struct NoOrderCache {
 
     template <Direction Way>
     static Cursor<Index> start(const Order& chain) noexcept {
-        return {chain.after(no_slot<Index>, Way)};
+        return {chain.first(Way)};
     }
     template <Direction Way, class Values>
     STABLE_LIST_DETAIL_INLINE static bool step(const Order& chain, Cursor<Index>& cursor,
@@ -1533,7 +1569,11 @@ public:
     using Base::generations;
     using Base::links;
     using Base::used;
-    static constexpr bool wraps = Wrap;
+
+    struct Ticket {
+        Index slot;
+        Generation generation;
+    };
 
     /// What the pool knows apart from its records.
     struct FreeStack {
@@ -1541,14 +1581,14 @@ public:
         std::size_t retired = 0;
         Index top = none;
 
-        /// Frees or retires a slot that issued `last`, and returns its new link.
-        Link<Index, Generation> push(Index slot, Generation last) noexcept {
+        /// Frees or retires a slot that issued `last`, and returns the `next` for its link.
+        Index push(Index slot, Generation last) noexcept {
             if (STABLE_LIST_DETAIL_RARELY(exhausted(last))) {
                 ++retired;
-                return {slot, last};
+                return slot;
             }
             --taken;
-            return {std::exchange(top, slot), last};
+            return std::exchange(top, slot);
         }
     } stack;
 
@@ -1598,18 +1638,43 @@ public:
         return std::uint64_t{last_generation(slot)} << 32U | links[slot].next;
     }
 
-    /// Frees the unused slots below `count`, lowest on top, as if each had issued `last`.
-    void open_slots(std::size_t count, Generation last) noexcept {
-        const std::size_t first = used;
-        this->use(count);
-        while (count-- != first) {
-            links[count] = {std::exchange(stack.top, static_cast<Index>(count)), last};
-            generations[count] = 0;
-        }
+    [[nodiscard]] bool is_occupied(std::size_t slot) const noexcept {
+        return (this->occupancy[slot / word_bits] >> slot % word_bits & 1U) != 0;
+    }
+    void flip_occupancy(std::size_t slot) noexcept {
+        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
     }
 
-    /// For a free slot. Amortised O(1) with the order cache, and else O(its depth).
-    void bring_to_top(Index slot) noexcept {
+    /// Frees the lowest unused slot, as if it had issued `last`.
+    void open_slot(Generation last) noexcept {
+        const auto slot = static_cast<Index>(used);
+        this->use_one_more();
+        links[slot] = {std::exchange(stack.top, slot), last};
+        generations[slot] = 0;
+    }
+
+    /// Takes the top of the free stack.
+    Ticket acquire() noexcept {
+        ++stack.taken;
+        const Index slot = std::exchange(stack.top, links[stack.top].next);
+        return {slot, after(static_cast<Generation>(links[slot].prev))};
+    }
+    /// Marks an acquired slot as in transit, for user code to run before it is activated.
+    void hold(Ticket ticket) noexcept { links[ticket.slot] = {ticket.slot, ticket.generation}; }
+
+    /// Makes the next `acquire`, which must follow at once, give this ticket; or returns false.
+    /// Amortised O(1) with the order cache, and else O(the slot's depth in the stack).
+    bool choose(Ticket wanted) noexcept {
+        const Index slot = wanted.slot;
+        if (wanted.generation == 0 || slot >= this->capacity) {
+            return false;
+        }
+        while (used <= slot) {
+            open_slot(1); // a saved slot never has generation 0
+        }
+        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted.generation)) {
+            return false;
+        }
         if (slot != stack.top) {
             const Index above = free_slot_above(slot);
             const Index below = links[above].next = links[slot].next;
@@ -1618,28 +1683,25 @@ public:
             }
             links[slot].next = std::exchange(stack.top, slot);
         }
+        links[slot].prev = static_cast<Generation>(wanted.generation - 1U);
+        return true;
     }
 
-    /// Takes the top of the free stack, which is then in transit with this generation.
-    void acquire(Generation generation) noexcept {
-        const Index slot = stack.top;
-        stack.top = links[slot].next;
-        ++stack.taken;
-        links[slot] = {slot, generation};
-    }
     void activate(Index slot, Generation generation) noexcept {
         generations[slot] = generation;
         flip_occupancy(slot);
     }
-    /// Makes the handle stale. The slot must be out of the chain.
+    /// Makes the handle stale. The slot must be out of the chain. `Releases` it too, if asked.
+    template <bool Releases>
     void deactivate(Index slot) noexcept {
         const Generation last = std::exchange(generations[slot], Generation{0});
         flip_occupancy(slot);
-        links[slot] = {slot, last};
+        links[slot].prev = last;
+        links[slot].next = Releases ? stack.push(slot, last) : slot;
     }
     /// Frees a slot in transit, or retires it if its generations are used up.
     void release(Index slot) noexcept {
-        links[slot] = stack.push(slot, static_cast<Generation>(links[slot].prev));
+        links[slot].next = stack.push(slot, static_cast<Generation>(links[slot].prev));
     }
 
     /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
@@ -1648,7 +1710,8 @@ public:
         for (auto slot = static_cast<Index>(used); slot-- != 0;) {
             // Leave the retired, and those that a constructor or destructor is holding.
             if (generations[slot] != 0 || !alone(slot)) {
-                links[slot] = restacked.push(slot, last_generation(slot));
+                const Generation last = last_generation(slot);
+                links[slot] = {restacked.push(slot, last), last};
                 generations[slot] = 0;
             }
         }
@@ -1671,7 +1734,7 @@ public:
     /// Whether the stack holds `free_count` slots, all free and fit for reuse, and no more.
     [[nodiscard]] bool valid(std::size_t free_count) const noexcept {
         for (std::size_t slot = 0; slot < used; ++slot) {
-            if ((this->occupancy[slot / word_bits] >> slot % word_bits & 1U) != is_live(slot)) {
+            if (is_occupied(slot) != is_live(slot)) {
                 return false;
             }
         }
@@ -1707,10 +1770,6 @@ private:
         }
         return above;
     }
-
-    void flip_occupancy(std::size_t slot) noexcept {
-        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
-    }
 };
 
 } // namespace stable_list::detail
@@ -1734,6 +1793,7 @@ public:
     using Index = IndexType;
     using Generation = GenerationType;
     using Pool = SlotPool<Index, Generation, Wrap, Cached>;
+    using Ticket = typename Pool::Ticket;
     using Order = Chain<Index, Generation>;
     using Cache =
         std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
@@ -1850,23 +1910,31 @@ public:
             return;
         }
         pool_.use(layout.generations.size());
-        for (Index slot = 0; slot < pool_.used; ++slot) { // retired, unless it is listed below
-            pool_.links[slot] = {slot, layout.generations[slot]};
-            pool_.generations[slot] = 0;
+        detail::copy_records(pool_.generations, layout.generations.data(), pool_.used);
+        pool_.stack.taken = pool_.used;
+        for (Index slot = 0; slot < pool_.used; ++slot) {
+            pool_.links[slot].next = slot; // detached, unless it is linked or freed below
         }
         for (const auto* group : {&layout.order, &layout.detached}) {
             for (const Index slot : *group) {
-                pool_.activate(slot, layout.generations[slot]);
+                pool_.flip_occupancy(slot);
             }
         }
-        pool_.stack.taken = pool_.used;
+        const auto release = [&](Index slot) {
+            pool_.hold({slot, std::exchange(pool_.generations[slot], Generation{0})});
+            pool_.release(slot);
+        };
         for (std::size_t depth = layout.free_stack.size(); depth != 0; --depth) {
-            pool_.release(layout.free_stack[depth - 1]);
+            release(layout.free_stack[depth - 1]);
         }
         chain_.size = layout.order.size();
         detached_ = layout.detached.size();
-        pool_.stack.retired = pool_.stack.taken - chain_.size - detached_;
-        chain_.relink(layout.order.data(), 0, chain_.size);
+        for (Index slot = 0; has_slot_in_transit(); ++slot) { // those listed nowhere are retired
+            if (pool_.is_live(slot) && !pool_.is_occupied(slot)) {
+                release(slot);
+            }
+        }
+        chain_.relink(layout.order.data(), 0, chain_.size, pool_.places);
         cache_.assign(layout.order.data(), chain_.size);
     }
 
@@ -1907,21 +1975,21 @@ public:
 
     [[nodiscard]] Pool& free_slots() noexcept { return pool_; }
 
-    // Out of line, so that an add is small enough to inline, and its value is built in place.
-    STABLE_LIST_DETAIL_OUTLINE void activate(Index slot, Generation generation,
-                                             Gap<Index> gap) noexcept {
-        checks_.count(Edit::other);
-        pool_.activate(slot, generation);
-        link(slot, gap);
+    // These are out of line, so that an add is small enough to inline, and builds its value in
+    // place. `anchor` is attached, or `none`. They return the bits of the handle.
+    template <Direction Side, bool AtEnd>
+    STABLE_LIST_DETAIL_OUTLINE std::uint64_t activate(Ticket ticket, Index anchor) noexcept {
+        return activate_in(ticket, detail::gap_beside(chain_, AtEnd ? none : anchor, Side));
     }
-    STABLE_LIST_DETAIL_OUTLINE void activate_at_back(Index slot, Generation generation) noexcept {
-        checks_.count(Edit::other);
-        pool_.activate(slot, generation);
-        link(slot, detail::gap_beside(chain_, none, Direction::backward));
+    /// `acquire` and `activate` at once, for when no constructor has to run between them.
+    template <Direction Side, bool AtEnd>
+    STABLE_LIST_DETAIL_OUTLINE std::uint64_t add(Index anchor) noexcept {
+        const Ticket ticket = pool_.acquire();
+        return activate_in(ticket, detail::gap_beside(chain_, AtEnd ? none : anchor, Side));
     }
-    void activate_in_batch(Index slot, Generation generation, Mark& batch) noexcept {
-        pool_.activate(slot, generation);
-        pool_.links[slot].prev = std::exchange(batch.current, slot);
+    void activate_in_batch(Ticket ticket, Mark& batch) noexcept {
+        pool_.activate(ticket.slot, ticket.generation);
+        pool_.links[ticket.slot].prev = std::exchange(batch.current, ticket.slot);
         ++detached_;
     }
 
@@ -1929,33 +1997,37 @@ public:
     template <bool Releases>
     STABLE_LIST_DETAIL_OUTLINE void deactivate(Index slot) noexcept {
         checks_.expect_unlocked();
-        const bool review_is_due = take_out(slot, Edit::erase, false);
-        pool_.deactivate(slot);
-        if constexpr (Releases) {
-            pool_.release(slot);
+        if (STABLE_LIST_DETAIL_RARELY(pool_.alone(slot))) {
+            forget_detached(slot);
+            return pool_.template deactivate<Releases>(slot);
         }
-        review_if(review_is_due);
+        checks_.count(Edit::erase);
+        unlink(slot);
+        pool_.template deactivate<Releases>(slot);
+        review_if(cache_.on_unlink(slot, false));
     }
 
     // The order.
 
     /// `slot` must be attached.
     void detach(Index slot) noexcept {
-        checks_.expect_unlocked();
-        review_if(take_out(slot, Edit::other, true));
+        begin_edit(Edit::other);
+        unlink(slot);
+        review_if(cache_.on_unlink(slot, true));
         pool_.links[slot].next = slot;
         ++detached_;
     }
 
-    /// Moves a live slot into a gap. A gap beside the slot itself is where it already is.
-    void move(Index slot, Gap<Index> gap, Edit edit = Edit::other) noexcept {
+    /// Moves a live slot beside an attached one, or to an end for `none`, unless it is there.
+    void move(Index slot, Index anchor, Direction side, Edit edit = Edit::other) noexcept {
         checks_.expect_unlocked();
+        const Gap<Index> gap = detail::gap_beside(chain_, anchor, side);
         if (gap.prev == slot || gap.next == slot) {
             return;
         }
         checks_.count(edit);
         if (cache_.patched() || walks_.innermost() != nullptr || pool_.alone(slot)) {
-            return move_and_report(slot, gap);
+            return move_and_report(slot, gap.prev, gap.next);
         }
         detail::unlink_slot(chain_, slot);
         detail::link_slot(chain_, slot, gap);
@@ -1966,9 +2038,9 @@ public:
         const Index after_a = chain_.of(a).next;
         const Index after_b = chain_.of(b).next;
         detach(a);
-        move(a, detail::gap_beside(chain_, after_b == a ? b : after_b, Direction::backward));
+        move(a, after_b == a ? b : after_b, Direction::backward);
         detach(b);
-        move(b, detail::gap_beside(chain_, after_a == b ? a : after_a, Direction::backward));
+        move(b, after_a == b ? a : after_a, Direction::backward);
     }
 
     // Marks. An editing walk is `mark`, `begin_walk`, its steps, and `end_walk`.
@@ -2026,35 +2098,51 @@ private:
         }
     }
 
-    STABLE_LIST_DETAIL_INLINE void link(Index slot, Gap<Index> gap) noexcept {
+    STABLE_LIST_DETAIL_INLINE std::uint64_t activate_in(Ticket ticket, Gap<Index> gap) noexcept {
+        checks_.count(Edit::other);
+        pool_.activate(ticket.slot, ticket.generation);
+        return link(std::uint64_t{ticket.generation} << 8 * sizeof(Index) | ticket.slot, gap);
+    }
+
+    /// These two take a slot or a handle's bits, and return them, so that the rarer work is a tail
+    /// call and the common work saves no registers.
+    STABLE_LIST_DETAIL_INLINE std::uint64_t link(std::uint64_t bits, Gap<Index> gap) noexcept {
+        const auto slot = static_cast<Index>(bits);
         detail::link_slot(chain_, slot, gap);
         ++chain_.size;
-        if (walks_.innermost() != nullptr) {
-            walks_.on_link(pool_.stamps[slot]);
-        }
-        review_if(cache_.on_link(slot, gap));
+        return walks_.innermost() == nullptr && cache_.try_append(slot, gap)
+                   ? bits
+                   : report_link(bits, gap.prev, gap.next);
+    }
+    STABLE_LIST_DETAIL_OUTLINE std::uint64_t report_link(std::uint64_t bits, Index prev,
+                                                         Index next) noexcept {
+        const auto slot = static_cast<Index>(bits);
+        walks_.on_link(pool_.stamps[slot]);
+        review_if(!cache_.try_append(slot, {prev, next}) && cache_.patch_in(slot, {prev, next}));
+        return bits;
     }
 
-    /// Takes a live slot out of the order, or from among the detached. Returns as a patch does.
-    STABLE_LIST_DETAIL_INLINE bool take_out(Index slot, Edit edit, bool lives_on) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(pool_.alone(slot))) {
-            --detached_;
-            drop_from_batches(slot);
-            return false;
-        }
-        checks_.count(edit);
-        walks_.on_unlink(slot, detail::unlink_slot(chain_, slot));
+    /// The caller tells the cache, last, so that a review is a tail call.
+    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
+        walks_.on_unlink(slot, chain_.of(slot));
+        detail::unlink_slot(chain_, slot);
         --chain_.size;
-        return cache_.on_unlink(slot, lives_on);
     }
 
-    STABLE_LIST_DETAIL_OUTLINE void move_and_report(Index slot, Gap<Index> gap) noexcept {
-        review_if(take_out(slot, Edit::erase, true));
-        link(slot, gap);
+    STABLE_LIST_DETAIL_OUTLINE void move_and_report(Index slot, Index prev, Index next) noexcept {
+        if (pool_.alone(slot)) {
+            forget_detached(slot);
+        } else {
+            unlink(slot);
+            review_if(cache_.on_unlink(slot, true));
+        }
+        link(slot, {prev, next});
     }
 
-    /// O(1) for a batch's first slot. Only user code that meddles with a batch takes another.
-    void drop_from_batches(Index slot) noexcept {
+    /// For a slot that stops being detached. It may be in a batch: at its head, unless user code
+    /// has meddled with it.
+    void forget_detached(Index slot) noexcept {
+        --detached_;
         for (Mark* mark = walks_.innermost(); mark != nullptr; mark = mark->outer) {
             if (mark->kind == MarkKind::batch && mark->current == slot) {
                 mark->current = static_cast<Index>(pool_.links[slot].prev);
@@ -2185,7 +2273,7 @@ public:
                 ledger_.chain_.mend_prev_links(between);
             }
             lent_as_ = order != nullptr ? CacheState::stale : lent_as_;
-            close({0, 0}, false);
+            close(false);
             if (order != nullptr) { // so that an `ordered()` view holds
                 ledger_.cache_.refresh_if_due(ledger_.chain_);
             }
@@ -2196,8 +2284,10 @@ public:
 
     /// Where a slot stood at the start, or when it was last recorded.
     [[nodiscard]] std::size_t position(Index slot) const noexcept { return places[slot] - offset; }
-    void record_position(std::size_t at) const noexcept {
-        places[order[at]] = static_cast<Index>(offset + at);
+    void record_positions(Span span) const noexcept {
+        for (std::size_t at = span.first; at < span.last; ++at) {
+            places[order[at]] = static_cast<Index>(offset + at);
+        }
     }
 
     /// Room for `count` indices. For a long stretch, that is the array of places.
@@ -2210,20 +2300,20 @@ public:
         return ledger_.chain_;
     }
 
-    /// Adopts `order`, in which only the slots in `changed` have moved.
+    /// Adopts `order`, in which only the slots in `changed` have moved or lent their links.
     STABLE_LIST_DETAIL_OUTLINE void finish(Span changed) noexcept {
-        if (places_are_borrowed_ || ledger_.chain_.prev_is_borrowed) {
-            changed = {0, count};
+        if (places_are_borrowed_) {
+            changed = {0, ledger_.chain_.size};
+        } else if (changed.first < changed.last) {
+            changed = {offset + changed.first, offset + changed.last};
         }
-        changed = {offset + changed.first, offset + changed.last};
-        ledger_.chain_.relink(order - offset, changed.first, changed.last);
-        close(places_are_borrowed_ ? Span{0, ledger_.chain_.size} : changed,
-              changed.first < changed.last);
+        ledger_.chain_.relink(order - offset, changed.first, changed.last, places);
+        close(changed.first < changed.last);
     }
 
     /// Adopts the order that leads from `first` through the `prev` links.
     STABLE_LIST_DETAIL_OUTLINE void finish_by_links(Index first, bool changed) noexcept {
-        close({0, 0}, changed);
+        close(changed);
         const Order& chain = ledger_.chain_;
         Index before = between.prev;
         for (Index slot = first; slot != none;) {
@@ -2248,7 +2338,7 @@ public:
             finish({0, count > 1 ? count : 0});
         } else if (is_open_) {
             ledger_.chain_.reverse();
-            close({0, 0}, ledger_.chain_.size > 1);
+            close(ledger_.chain_.size > 1);
         }
     }
 
@@ -2273,10 +2363,10 @@ private:
         return left == 0;
     }
 
-    void close([[maybe_unused]] Span moved_entries, bool order_changed) noexcept {
+    void close(bool order_changed) noexcept {
         is_open_ = ledger_.chain_.prev_is_borrowed = false;
         if constexpr (LedgerType::cached) {
-            ledger_.cache_.take_back(lent_as_, moved_entries.first, moved_entries.last);
+            ledger_.cache_.take_back(lent_as_);
         }
         if (order_changed) {
             ledger_.checks_.count(Edit::other);
@@ -2326,18 +2416,25 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
     }
 }
 
+inline constexpr std::size_t short_run = 32; // sorted by insertion
+
+struct NothingAhead {
+    void operator()(const void* /*next*/) const noexcept {}
+};
+
 /// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`.
-template <class Index, class Before>
+/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
+template <class Index, class Before, class LookAhead = NothingAhead>
 STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
-                                           const Before& before) {
-    if (count <= 32) {
+                                           const Before& before, const LookAhead& look_ahead = {}) {
+    if (count <= short_run) {
+        look_ahead(order + count);
         return detail::insertion_sort(order, count, before);
     }
     Index* right = order + count / 2;
     const Index* const right_end = order + count;
-    detail::merge_sort(order, scratch, count / 2, before);
-    detail::merge_sort(right, scratch, count - count / 2, before);
+    detail::merge_sort(order, scratch, count / 2, before, look_ahead);
+    detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
 
     Index* out = order + detail::leading_count(order, count / 2,
                                                [&](Index i) { return !before(*right, i); });
@@ -2384,11 +2481,12 @@ STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
     }
 }
 
-/// Sorts in about n comparisons if no more than about one slot in `share` is a misfit, and widens
-/// `changed`. Otherwise it returns false and leaves the order as it was.
-template <class Space, class Before>
-bool sort_if_nearly_sorted(const Space& space, std::size_t share, const Before& before,
-                           Span& changed) {
+/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
+/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
+/// was.
+template <class Space, class RankOf, class Less>
+bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
+                           const Less& less, Span& changed) {
     using Index = typename Space::Index;
     Index* const order = space.order;
     // Sorting the misfits takes scratch too, so they may fill half of the spare room.
@@ -2396,31 +2494,45 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const Before& 
     const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
     std::size_t kept = 1;
     std::size_t misfit_count = 0;
+    auto highest = rank_of(order[0]);
     for (std::size_t i = 1, count = space.count; i < count; ++i) {
         const Index slot = order[i];
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+        const auto rank = rank_of(slot);
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && less(rank, highest))) {
             order[kept++] = slot;
+            highest = rank;
         } else if (misfit_count + 2 <= most) {
             // Either of the two may be the one that moved, so both go.
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
+            highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
         } else {
             detail::put_back(space, kept, misfit_count);
             return false;
         }
     }
     detail::order_misfits_by_position(space, misfit_count);
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, before);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count,
+                       [&](Index a, Index b) { return less(rank_of(a), rank_of(b)); });
     for (; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
+        const auto rank = rank_of(misfit);
         const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
-            return space.position(slot) < space.position(misfit) ? !before(misfit, slot)
-                                                                 : before(slot, misfit);
+            return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
+                                                                 : less(rank_of(slot), rank);
         });
         detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
     }
     return true;
 }
+
+/// The rank for a comparison that takes slots.
+struct SlotItself {
+    template <class Index>
+    Index operator()(Index slot) const noexcept {
+        return slot;
+    }
+};
 
 /// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
 template <class Order, class Index, class Before>
@@ -2471,13 +2583,23 @@ void sort_by_links(Space& space, const Before& before) {
     space.finish_by_links(sorted, runs > 1);
 }
 
-template <class LedgerType, class Before>
-void sort_by_comparison(SortSpace<LedgerType>& space, const Before& before) {
+/// It may call `values.prefetch(slot)`.
+template <class LedgerType, class Values, class Before>
+void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                        const Before& before) {
     if constexpr (LedgerType::cached) {
         if (space.order != nullptr) {
             Span changed{space.count, 0};
-            if (!detail::sort_if_nearly_sorted(space, 8, before, changed)) {
-                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before);
+            if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
+                const auto* const end =
+                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
+                const auto prefetch_run = [&](const auto* next) {
+                    for (std::size_t left = short_run; left != 0 && next < end; --left) {
+                        values.prefetch(*next++);
+                    }
+                };
+                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before,
+                                   prefetch_run);
                 changed = {0, space.count};
             }
             return space.finish(changed);
@@ -2636,12 +2758,16 @@ std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
 
 namespace stable_list::detail {
 
+/// What is left for another sort: nothing, a slot that has far to go, or many that are out of
+/// place.
+enum class Disorder { none, strays, dense };
+
 /// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
-/// reads each key once, and keeps the latest on the stack. At a slot that has far to go, either
-/// way, it returns false, with the order partly sorted. It widens `changed` by what it moves.
+/// reads each key once, and keeps the latest on the stack. If it gives up, the order is partly
+/// sorted. It widens `changed` by what it moves.
 template <class Index, class BitsOf>
-bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
-                               Span& changed) {
+Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
+                                   Span& changed) {
     constexpr std::size_t reach = 64;
     constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
     std::uint64_t keys[reach];
@@ -2658,7 +2784,7 @@ bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bi
         }
         const bool too_far = i >= reach && key < keys[i % reach];
         if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
-            return false;
+            return moves > moves_each * i ? Disorder::dense : Disorder::strays;
         }
         std::size_t hole = i;
         const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
@@ -2671,7 +2797,7 @@ bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bi
         moves += i - hole;
         changed = {hole < changed.first ? hole : changed.first, i + 1};
     }
-    return true;
+    return Disorder::none;
 }
 
 /// A link as one number, `prev` highest.
@@ -2687,6 +2813,16 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     using Index = typename Space::Index;
     const auto chain = space.borrow_prev_links();
     const std::size_t count = space.count;
+    if (differing == 0) {
+        return;
+    }
+    if (count < 48) { // too few to pay for the tables
+        return detail::merge_sort(space.order, space.borrow_scratch(), count,
+                                  [&](Index a, Index b) {
+                                      return (detail::parked_bits(chain, a) & differing) <
+                                             (detail::parked_bits(chain, b) & differing);
+                                  });
+    }
     Index* from = space.order;
     Index* to = space.borrow_scratch();
 
@@ -2727,28 +2863,6 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     }
 }
 
-/// Beyond one misfit in this many, a radix sort is faster. The bound also keeps the sort O(n).
-inline constexpr std::size_t keyed_misfit_share = 32;
-
-/// Sorts by the parked bits that are `differing`. Each slot's position must be recorded.
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void sort_parked(Space& space, std::uint64_t differing) noexcept {
-    const auto before = [chain = space.borrow_prev_links(), differing](auto a, auto b) {
-        return (detail::parked_bits(chain, a) & differing) <
-               (detail::parked_bits(chain, b) & differing);
-    };
-    Span changed{0, space.count};
-    if (differing == 0 ||
-        detail::sort_if_nearly_sorted(space, keyed_misfit_share, before, changed)) {
-        return;
-    }
-    if (space.count < 64) { // too few to pay for the tables
-        detail::merge_sort(space.order, space.borrow_scratch(), space.count, before);
-    } else {
-        detail::radix_sort(space, differing);
-    }
-}
-
 /// Parks the bits of each key from `lowest` up: as many as `prev` holds or, with `InBoth`, as the
 /// whole link does. User code still needs `next`, so those bits wait among the places until it has
 /// all run. Returns the parked bits that differ between keys.
@@ -2774,47 +2888,49 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     }
     for (std::size_t i = 0; InBoth && i < space.count; ++i) {
         chain.of(space.order[i]).next = space.places[space.order[i]];
-        space.record_position(i);
     }
     return in_any ^ in_all;
 }
 
 /// Tries the ways that are quick for some orders first. Each gives up early on the others.
 template <class Key, class Space, class KeyOf, class Before>
-Span sort_array_by_key(Space& space, const KeyOf& key_of, const Before& before) {
+Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
     constexpr int key_width = 8 * key_bytes<Key>;
     constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::Either);
     constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
-    const auto record_positions = [&](Span span) {
-        for (; span.first < span.last; ++span.first) {
-            space.record_position(span.first);
-        }
-    };
+    // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
+    constexpr std::size_t misfit_share = 32;
     Span changed{space.count, 0};
     if constexpr (key_width <= 64) {
         const auto bits_of = [&](auto slot) { return detail::key_bits(key_of(slot), 0); };
-        if (detail::sort_if_near_their_places(space.order, space.count, bits_of, changed)) {
+        const Disorder found =
+            detail::sort_if_near_their_places(space.order, space.count, bits_of, changed);
+        if (found == Disorder::none) {
             return changed;
         }
-        record_positions(changed);
+        if (found == Disorder::strays) {
+            space.record_positions(changed);
+            if (detail::sort_if_nearly_sorted(space, misfit_share, bits_of, Less(), changed)) {
+                return changed;
+            }
+        }
+    } else if (detail::sort_if_nearly_sorted(space, misfit_share, SlotItself(), before, changed)) {
+        return changed;
     }
     int lowest = 0;
     if constexpr (key_width > link_width) { // it takes several rounds, lowest bits first
-        if (detail::sort_if_nearly_sorted(space, keyed_misfit_share, before, changed)) {
-            return changed;
-        }
         for (; key_width - lowest > link_width; lowest += prev_width) {
-            detail::sort_parked(space, detail::park_keys<false>(space, key_of, lowest));
-            record_positions({0, space.count});
+            detail::radix_sort(space, detail::park_keys<false>(space, key_of, lowest));
         }
     }
-    detail::sort_parked(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
+    detail::radix_sort(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
     return {0, space.count};
 }
 
 /// Sorts by `key_of(slot)`.
-template <class LedgerType, class KeyOf>
-void sort_by_key(SortSpace<LedgerType>& space, const KeyOf& key_of) {
+template <class LedgerType, class Values, class KeyOf>
+void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                 const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -2825,7 +2941,7 @@ void sort_by_key(SortSpace<LedgerType>& space, const KeyOf& key_of) {
             return detail::key_less(key_of(a), key_of(b));
         };
         if constexpr (!LedgerType::cached || !is_key<Key, 8>) {
-            detail::sort_by_comparison(space, before);
+            detail::sort_by_comparison(space, values, before);
         } else if (space.order != nullptr) {
             space.finish(detail::sort_array_by_key<Key>(space, key_of, before));
         } else if (!space.empty()) {
@@ -2867,6 +2983,13 @@ constexpr bool allocator_constructs() noexcept {
     } else {
         return declares_construct<Allocator, T>;
     }
+}
+
+/// Whether building an element runs no code, and so can neither throw nor look at the list.
+template <class Allocator, class T, class... Args>
+constexpr bool constructs_trivially() noexcept {
+    return std::is_trivially_constructible_v<T, Args...> &&
+           !detail::allocator_constructs<Allocator, T>();
 }
 
 /// Whether elements can be dropped without running any code.
@@ -3329,35 +3452,12 @@ public:
                      [&](unsigned char* records) { ledger.move_to(records, capacity); });
     }
 
-    /// The handle that the next add will take. Throws `length_error` if there is none.
-    HandleType next_handle(const char* call) {
-        const auto& pool = ledger.pool();
-        if (pool.stack.top == none) {
+    /// Sees that the free stack is not empty, or throws `length_error`.
+    void prepare_to_add(const char* call) {
+        ledger.checks().expect_unlocked();
+        if (ledger.pool().stack.top == none) {
             open_slot(call);
         }
-        return HandleType::from_parts(pool.stack.top,
-                                      pool.after(static_cast<typename LedgerType::Generation>(
-                                          pool.links[pool.stack.top].prev)));
-    }
-
-    /// Lets the next add take exactly this handle, or returns false and changes nothing.
-    bool offer(HandleType wanted) {
-        ledger.checks().expect_unlocked();
-        auto& pool = ledger.free_slots();
-        const Index slot = wanted.index();
-        if (wanted.generation() == 0 || slot >= pool.capacity ||
-            wanted != HandleType::from_parts(slot, wanted.generation())) {
-            return false;
-        }
-        if (slot >= pool.used) {
-            pool.open_slots(std::size_t{slot} + 1, 1); // a saved slot never has generation 0
-        }
-        if (pool.state(slot) != SlotState::free ||
-            (!pool.wraps && pool.last_generation(slot) > wanted.generation())) {
-            return false;
-        }
-        pool.bring_to_top(slot);
-        return true;
     }
 
     void erase(Index slot) noexcept {
@@ -3441,8 +3541,7 @@ private:
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool().available() == 0)) {
             make_room(call, 1);
         }
-        ledger.checks().expect_unlocked();
-        ledger.free_slots().open_slots(ledger.pool().used + 1, 0);
+        ledger.free_slots().open_slot(0);
     }
 
     void start_empty() noexcept {
@@ -3455,50 +3554,49 @@ private:
     }
 };
 
-/// An add in progress. It acquires the top of the free stack; the caller builds a value at `place`,
-/// and then has it linked. If that never happens, the slot is released again.
+/// An add in progress. It acquires a slot; the caller builds a value at `place`, and then has it
+/// linked. If that never happens, the slot is released again.
 template <class Owner>
 class NewElement {
     using HandleType = typename Owner::HandleType;
-    using Value = typename Owner::Value;
+    using LedgerType = typename Owner::LedgerType;
 
 public:
-    NewElement(Owner& owner, HandleType next) : handle(next), owner_(owner) {
-        owner.ledger.checks().expect_unlocked();
-        owner.ledger.free_slots().acquire(next.generation());
-        place = owner.prepare(next.index());
+    NewElement(Owner& owner, const char* call) : owner_(owner) {
+        owner.prepare_to_add(call);
+        ticket_ = owner.ledger.free_slots().acquire();
+        owner.ledger.free_slots().hold(ticket_);
+        place = owner.prepare(ticket_.slot);
     }
     NewElement(const NewElement&) = delete;
     NewElement& operator=(const NewElement&) = delete;
     ~NewElement() {
         if (STABLE_LIST_DETAIL_RARELY(place != nullptr)) {
-            detail::poison(place, sizeof(Value));
-            owner_.ledger.free_slots().release(handle.index());
+            detail::poison(place, sizeof *place);
+            owner_.ledger.free_slots().release(ticket_.slot);
         }
     }
 
-    HandleType link_at_back() noexcept {
-        place = nullptr;
-        owner_.ledger.activate_at_back(handle.index(), handle.generation());
-        return handle;
+    [[nodiscard]] HandleType handle() const noexcept {
+        return HandleType::from_parts(ticket_.slot, ticket_.generation);
     }
     /// `anchor` is attached, or `none`.
-    HandleType link_beside(typename Owner::Index anchor, Direction side) noexcept {
+    template <Direction Side, bool AtEnd>
+    HandleType link_beside(typename Owner::Index anchor) noexcept {
         place = nullptr;
-        owner_.ledger.activate(handle.index(), handle.generation(),
-                               detail::gap_beside(owner_.ledger.chain(), anchor, side));
-        return handle;
+        owner_.ledger.template activate<Side, AtEnd>(ticket_, anchor);
+        return handle();
     }
-    void join(typename Owner::LedgerType::Mark& batch) noexcept {
+    void join(typename LedgerType::Mark& batch) noexcept {
         place = nullptr;
-        owner_.ledger.activate_in_batch(handle.index(), handle.generation(), batch);
+        owner_.ledger.activate_in_batch(ticket_, batch);
     }
 
-    const HandleType handle;
-    Value* place;
+    typename Owner::Value* place;
 
 private:
     Owner& owner_;
+    typename LedgerType::Pool::Ticket ticket_;
 };
 
 } // namespace stable_list::detail
@@ -3517,8 +3615,8 @@ template <class Source>
 constexpr bool relocates_as_bytes() noexcept {
     using T = typename Source::Value;
     using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
-    return std::is_trivially_copyable_v<T> && std::is_trivially_constructible_v<T, From> &&
-           !detail::allocator_constructs<typename Source::Allocator, T>() && !poisons_free_slots;
+    return std::is_trivially_copyable_v<T> && !poisons_free_slots &&
+           detail::constructs_trivially<typename Source::Allocator, T, From>();
 }
 
 template <bool Copies, class Allocator, class T>
@@ -3852,15 +3950,11 @@ private:
 namespace stable_list::detail {
 
 /// Calls `function(value)` or `function(handle, value)`, whichever it takes.
-template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE decltype(auto) call_on_slot(const Owner& owner, Function& function,
-                                                      std::size_t slot) {
-    using HandleType = typename Owner::HandleType;
-    Value& value = owner.value(slot);
+template <class Function, class HandleType, class Value>
+STABLE_LIST_DETAIL_INLINE decltype(auto)
+call_back(Function& function, [[maybe_unused]] HandleType handle, Value& value) {
     if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType::from_parts(static_cast<typename Owner::Index>(slot),
-                                               owner.ledger.pool().generations[slot]),
-                        value);
+        return function(HandleType(handle), value);
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         return function(value);
     } else {
@@ -3881,14 +3975,20 @@ struct SlotVisitor {
     }
 
     STABLE_LIST_DETAIL_INLINE bool operator()(std::size_t slot) const {
-        using Result = decltype(detail::call_on_slot<Value>(owner, function, slot));
+        typename Owner::HandleType handle;
+        if constexpr (std::is_invocable_v<Function&, decltype(handle), Value&>) {
+            handle = handle.from_parts(static_cast<typename Owner::Index>(slot),
+                                       owner.ledger.pool().generations[slot]);
+        }
+        Value& value = owner.value(slot);
+        using Result = decltype(detail::call_back(function, handle, value));
         using Walk = typename Owner::WalkType;
         if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
-            return detail::call_on_slot<Value>(owner, function, slot) == Walk::proceed;
+            return detail::call_back(function, handle, value) == Walk::proceed;
         } else {
             static_assert(std::is_void_v<Result>,
                           "stable_list: the callback must return nothing or stable_list::Walk");
-            detail::call_on_slot<Value>(owner, function, slot);
+            detail::call_back(function, handle, value);
             return true;
         }
     }
@@ -3927,11 +4027,11 @@ struct Resumption {
 
 /// Finds the next slot that a walk has yet to visit, by the chain.
 template <Direction Way, class LedgerType>
-STABLE_LIST_DETAIL_INLINE auto next_unvisited(const LedgerType& ledger,
-                                              const typename LedgerType::Mark& walk) noexcept {
-    auto slot = ledger.chain().after(walk.current, Way);
+auto next_unvisited(const LedgerType& ledger, const typename LedgerType::Mark& walk) noexcept {
+    const auto& chain = ledger.chain();
+    auto slot = chain.after(walk.current, Way);
     while (walk.stamped && slot != ledger.none && walk.skips(ledger.pool().stamps[slot])) {
-        slot = ledger.chain().after(slot, Way);
+        slot = chain.after(slot, Way);
     }
     return slot;
 }
@@ -3942,10 +4042,45 @@ resume(const LedgerType& ledger, typename LedgerType::Mark& walk) noexcept {
     const auto cache = ledger.cache().view();
     const auto slot = detail::next_unvisited<Way>(ledger, walk);
     walk.run_end = walk.stamped ? walk.run_end : cache.length;
+    walk.near_end = walk.run_end < prefetch_from_length ? walk.run_end : 0;
     if (slot != ledger.none && cache.cached(slot)) {
         return {slot, cache.places[slot]};
     }
     return {slot};
+}
+
+/// Steps an editing walk along the cache's entries. False if only the chain knows the way.
+template <Direction Way, class Mark, class Index, class Visit>
+STABLE_LIST_DETAIL_INLINE bool step_in_run(const Mark& walk, const Index* entries,
+                                           Resumption<Index>& at, const Visit& visit) noexcept {
+    constexpr std::size_t stride = Way == Direction::forward ? 1 : static_cast<std::size_t>(-1);
+    if (STABLE_LIST_DETAIL_RARELY((at.place += stride) >= walk.near_end)) {
+        if (at.place >= walk.run_end) {
+            return false;
+        }
+        if (at.place + stride * prefetch_distance < walk.run_end) {
+            visit.prefetch(entries[at.place + stride * prefetch_distance]);
+        }
+    }
+    if (STABLE_LIST_DETAIL_RARELY((at.slot = entries[at.place]) >= tombstone<Index>)) {
+        // It passes one tombstone at most, which keeps a step O(1).
+        return at.slot == tombstone<Index> && (at.place += stride) < walk.run_end &&
+               (at.slot = entries[at.place]) < tombstone<Index>;
+    }
+    return true;
+}
+
+/// The same without a cache. False if the walk was disturbed, or has a slot to skip.
+template <Direction Way, class LedgerType>
+STABLE_LIST_DETAIL_INLINE bool step_in_chain(const LedgerType& ledger,
+                                             const typename LedgerType::Mark& walk,
+                                             typename LedgerType::Index& slot) noexcept {
+    if (STABLE_LIST_DETAIL_RARELY(walk.current != slot)) {
+        return false;
+    }
+    slot = ledger.chain().after(slot, Way);
+    return slot != ledger.none &&
+           !STABLE_LIST_DETAIL_RARELY(walk.stamped && walk.skips(ledger.pool().stamps[slot]));
 }
 
 /// In order, for a walk that has begun. `visit` may edit the list, or destroy it.
@@ -3956,36 +4091,20 @@ resume(const LedgerType& ledger, typename LedgerType::Mark& walk) noexcept {
 template <Direction Way, class LedgerType, class Visit>
 STABLE_LIST_DETAIL_HOT_LOOP void editing_walk(LedgerType& ledger, typename LedgerType::Mark& walk,
                                               Visit visit) {
-    using Index = typename LedgerType::Index;
-    constexpr std::size_t stride = Way == Direction::forward ? 1 : static_cast<std::size_t>(-1);
-    const bool is_long = ledger.chain().size >= prefetch_from_length;
-    const Index* entries = nullptr;
-    for (std::size_t place = 0;; place += stride) {
-        Index slot = ledger.none;
-        if constexpr (!LedgerType::cached) {
-            if (walk.ended || (slot = detail::next_unvisited<Way>(ledger, walk)) == ledger.none) {
-                break;
-            }
-        } else if (STABLE_LIST_DETAIL_RARELY(place >= walk.run_end ||
-                                             (slot = entries[place]) >= tombstone<Index>)) {
-            if (slot == tombstone<Index> && entries[place + stride] != tombstone<Index>) {
-                continue; // past one tombstone only, which keeps a step O(1)
-            }
-            const auto next =
-                walk.ended ? Resumption<Index>{ledger.none} : detail::resume<Way>(ledger, walk);
-            if ((slot = next.slot) == ledger.none) {
-                break;
-            }
-            place = next.place;
-            entries = ledger.pool().entries;
-        } else if (STABLE_LIST_DETAIL_RARELY(is_long) &&
-                   place + stride * prefetch_distance < walk.run_end) {
-            visit.prefetch(entries[place + stride * prefetch_distance]);
-        }
-        walk.current = slot;
-        if (!visit(slot)) {
+    while (!walk.ended) {
+        auto at = detail::resume<Way>(ledger, walk);
+        if (at.slot == ledger.none) {
             break;
         }
+        const auto* const entries = ledger.pool().entries;
+        do {
+            walk.current = at.slot;
+            if (!visit(at.slot)) {
+                walk.ended = true;
+                break;
+            }
+        } while (LedgerType::cached ? detail::step_in_run<Way>(walk, entries, at, visit)
+                                    : detail::step_in_chain<Way>(ledger, walk, at.slot));
     }
     if (walk.container_exists()) {
         ledger.end_walk();
@@ -4075,7 +4194,7 @@ public:
     template <class... Args>
     void add(Args&&... args) {
         static_cast<void>(anchor_slot());
-        NewElement<Owner> element(owner_, owner_.next_handle(call_));
+        NewElement<Owner> element(owner_, call_);
         detail::construct(owner_.allocator, element.place, std::forward<Args>(args)...);
         element.join(added_);
     }
@@ -4089,8 +4208,7 @@ public:
         owner_.ledger.reverse_batch(added_);
         const HandleType first = owner_.handle(added_.current);
         while (added_.current != Owner::none) {
-            owner_.ledger.move(added_.current, detail::gap_beside(owner_.ledger.chain(), anchor,
-                                                                  Direction::backward));
+            owner_.ledger.move(added_.current, anchor, Direction::backward);
         }
         return first;
     }
@@ -4167,9 +4285,7 @@ std::size_t remove_equal(List& list, LedgerType& ledger, const typename List::va
             return;
         }
         first_match = count++ == 0 ? handle : first_match;
-        ledger.move(handle.index(),
-                    detail::gap_beside(ledger.chain(), ledger.none, Direction::backward),
-                    Edit::erase);
+        ledger.move(handle.index(), ledger.none, Direction::backward, Edit::erase);
     });
     return count;
 }
@@ -4931,7 +5047,7 @@ public:
                const Allocator& allocator = Allocator())
         : StableList(capacity, allocator) {
         for (; first != last; ++first) {
-            add_at_back("StableList", *first);
+            add<Place::back>("StableList", {}, *first);
         }
     }
     StableList(const StableList& other, const Allocator& allocator)
@@ -4961,37 +5077,39 @@ public:
     // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
     // `out_of_range`. Emplacing tries `T(args...)`, then `T{args...}`.
 
-    handle_type push_back(const T& value) { return add_at_back("push_back", value); }
-    handle_type push_back(T&& value) { return add_at_back("push_back", std::move(value)); }
-    handle_type push_front(const T& value) { return add_at_front("push_front", value); }
-    handle_type push_front(T&& value) { return add_at_front("push_front", std::move(value)); }
+    handle_type push_back(const T& value) { return add<Place::back>("push_back", {}, value); }
+    handle_type push_back(T&& value) { return add<Place::back>("push_back", {}, std::move(value)); }
+    handle_type push_front(const T& value) { return add<Place::front>("push_front", {}, value); }
+    handle_type push_front(T&& value) {
+        return add<Place::front>("push_front", {}, std::move(value));
+    }
     handle_type insert_before(handle_type anchor, const T& value) {
-        return add_beside("insert_before", backward, anchor, value);
+        return add<Place::before>("insert_before", anchor, value);
     }
     handle_type insert_before(handle_type anchor, T&& value) {
-        return add_beside("insert_before", backward, anchor, std::move(value));
+        return add<Place::before>("insert_before", anchor, std::move(value));
     }
     handle_type insert_after(handle_type anchor, const T& value) {
-        return add_beside("insert_after", forward, anchor, value);
+        return add<Place::after>("insert_after", anchor, value);
     }
     handle_type insert_after(handle_type anchor, T&& value) {
-        return add_beside("insert_after", forward, anchor, std::move(value));
+        return add<Place::after>("insert_after", anchor, std::move(value));
     }
     template <class... Args>
     handle_type emplace_back(Args&&... args) {
-        return add_at_back("emplace_back", std::forward<Args>(args)...);
+        return add<Place::back>("emplace_back", {}, std::forward<Args>(args)...);
     }
     template <class... Args>
     handle_type emplace_front(Args&&... args) {
-        return add_at_front("emplace_front", std::forward<Args>(args)...);
+        return add<Place::front>("emplace_front", {}, std::forward<Args>(args)...);
     }
     template <class... Args>
     handle_type emplace_before(handle_type anchor, Args&&... args) {
-        return add_beside("emplace_before", backward, anchor, std::forward<Args>(args)...);
+        return add<Place::before>("emplace_before", anchor, std::forward<Args>(args)...);
     }
     template <class... Args>
     handle_type emplace_after(handle_type anchor, Args&&... args) {
-        return add_beside("emplace_after", forward, anchor, std::forward<Args>(args)...);
+        return add<Place::after>("emplace_after", anchor, std::forward<Args>(args)...);
     }
     /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
     /// the call returns, and is never issued again if `make` throws.
@@ -4999,11 +5117,11 @@ public:
     handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
                       "stable_list: push_back_with's callback must take a handle and return a T");
-        handle_type added = elements_.next_handle("push_back_with");
-        NewElement element(elements_, added);
+        NewElement element(elements_, "push_back_with");
+        handle_type added = element.handle();
         detail::construct_from_result(elements_.allocator, element.place,
                                       [&]() -> T { return make(added); });
-        return element.link_at_back();
+        return element.template link_beside<backward, true>(none);
     }
 
     // Add if there is room. A full list gives null, and leaves the arguments untouched.
@@ -5020,12 +5138,12 @@ public:
     /// its slot is past the capacity, is not free, or has issued a later generation. Never grows.
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
-        if (!elements_.offer(handle)) {
-            return {};
-        }
-        NewElement element(elements_, handle);
-        detail::construct(elements_.allocator, element.place, std::forward<Args>(args)...);
-        return element.link_at_back();
+        ledger().checks().expect_unlocked();
+        const bool is_chosen =
+            handle ==
+                handle_type::from_parts(handle.index(), handle.generation()) && // no spare bits
+            elements_.ledger.free_slots().choose({handle.index(), handle.generation()});
+        return is_chosen ? emplace_back(std::forward<Args>(args)...) : handle_type{};
     }
 
     // Remove.
@@ -5059,8 +5177,8 @@ public:
     size_type remove_if(Predicate predicate) {
         size_type count = 0;
         auto walk = elements_.ledger.mark(detail::MarkKind::removal, none, backward);
-        const auto erase_if_true = [&](handle_type handle, T& /*value*/) {
-            if (detail::call_on_slot<T>(elements_, predicate, handle.index())) {
+        const auto erase_if_true = [&](handle_type handle, T& value) {
+            if (detail::call_back(predicate, handle, value)) {
                 count += !walk.ended && erase(handle) ? 1U : 0U; // the predicate may have erased it
             }
         };
@@ -5102,10 +5220,10 @@ public:
     // Handles. Each returns a live handle, or null.
 
     [[nodiscard]] handle_type front_handle() const noexcept {
-        return elements_.handle(chain().after(none, forward));
+        return elements_.handle(chain().first(forward));
     }
     [[nodiscard]] handle_type back_handle() const noexcept {
-        return elements_.handle(chain().after(none, backward));
+        return elements_.handle(chain().first(backward));
     }
     /// An erased handle also asserts, because a loop over it would end early in silence.
     [[nodiscard]] handle_type next(handle_type handle) const { return neighbour(handle, forward); }
@@ -5366,7 +5484,7 @@ public:
             const Index moving = std::exchange(slot, chain().after(slot, forward));
             STABLE_LIST_ASSERT(moving != anchor || slot == stop,
                                "stable_list: splice's position is inside the range");
-            elements_.ledger.move(moving, detail::gap_beside(chain(), anchor, backward));
+            elements_.ledger.move(moving, anchor, backward);
         }
     }
     void
@@ -5380,16 +5498,15 @@ public:
 
     /// Equal values in the same order.
     friend bool operator==(const StableList& a, const StableList& b) {
-        if (a.size() != b.size()) {
-            return false;
+        bool same = a.size() == b.size();
+        if (same) {
+            const_iterator other = b.begin();
+            a.for_each([&](const T& value) {
+                same = static_cast<bool>(value == *other++);
+                return same ? Walk::proceed : Walk::stop;
+            });
         }
-        const_iterator other = b.begin();
-        for (const T& value : a) {
-            if (!(value == *other++)) {
-                return false;
-            }
-        }
-        return true;
+        return same;
     }
     friend bool operator!=(const StableList& a, const StableList& b) { return !(a == b); }
 
@@ -5432,14 +5549,14 @@ private:
     template <class Compare>
     void sort_values(Stretch stretch, Compare& less) {
         detail::SortSpace<Ledger> space(elements_.ledger, stretch);
-        detail::sort_by_comparison(space, [&](Index a, Index b) {
+        detail::sort_by_comparison(space, elements_, [&](Index a, Index b) {
             return static_cast<bool>(less(value_in(a), value_in(b)));
         });
     }
     template <class KeyOf>
     void sort_keys(Stretch stretch, KeyOf& key) {
         detail::SortSpace<Ledger> space(elements_.ledger, stretch);
-        detail::sort_by_key(space,
+        detail::sort_by_key(space, elements_,
                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
 
@@ -5469,10 +5586,10 @@ private:
     }
     template <class Value, class Compare>
     handle_type add_sorted(Value&& value, Compare& less) {
-        const Index before = last_not_after(chain().after(none, backward), value, less);
-        return before == none ? add_at_front("insert_sorted", std::forward<Value>(value))
-                              : add_beside("insert_sorted", forward, elements_.handle(before),
-                                           std::forward<Value>(value));
+        const Index before = last_not_after(chain().first(backward), value, less);
+        return before == none ? add<Place::front>("insert_sorted", {}, std::forward<Value>(value))
+                              : add<Place::after>("insert_sorted", elements_.handle(before),
+                                                  std::forward<Value>(value));
     }
 
     [[nodiscard]] const T& value_in(Index slot) const noexcept { return elements_.value(slot); }
@@ -5533,42 +5650,44 @@ private:
         if (!contains(handle)) {
             return false;
         }
-        elements_.ledger.move(handle.index(), detail::gap_beside(chain(), anchor, side));
+        elements_.ledger.move(handle.index(), anchor, side);
         return true;
     }
 
-    template <class... Args>
-    handle_type add_at_back(const char* call, Args&&... args) {
-        NewElement element(elements_, elements_.next_handle(call));
-        detail::construct(elements_.allocator, element.place, std::forward<Args>(args)...);
-        return element.link_at_back();
-    }
-    template <class... Args>
-    handle_type add_at_front(const char* call, Args&&... args) {
-        NewElement element(elements_, elements_.next_handle(call));
-        detail::construct(elements_.allocator, element.place, std::forward<Args>(args)...);
-        return element.link_beside(none, forward);
-    }
-    template <class... Args>
-    handle_type add_beside(const char* call, detail::Direction side, handle_type anchor,
-                           Args&&... args) {
-        if (!attached(anchor)) {
+    /// Where an add goes. The first two need no anchor.
+    enum class Place { front, back, before, after };
+
+    template <Place Where, class... Args>
+    STABLE_LIST_DETAIL_INLINE handle_type add(const char* call, handle_type anchor,
+                                              Args&&... args) {
+        constexpr bool at_end = Where == Place::front || Where == Place::back;
+        constexpr auto side = Where == Place::front || Where == Place::after ? forward : backward;
+        if (!at_end && !attached(anchor)) {
             detail::fail_stale(call);
         }
-        NewElement element(elements_, elements_.next_handle(call));
-        detail::construct(elements_.allocator, element.place, std::forward<Args>(args)...);
-        if (!attached(anchor)) { // the constructor has erased it
-            elements_.destroy(element.handle.index());
-            detail::fail_stale(call);
+        if constexpr (detail::constructs_trivially<Allocator, T, Args...>()) {
+            elements_.prepare_to_add(call);
+            const auto added = handle_type::from_bits(static_cast<typename handle_type::bits_type>(
+                elements_.ledger.template add<side, at_end>(anchor.index())));
+            detail::construct(elements_.allocator, elements_.prepare(added.index()),
+                              std::forward<Args>(args)...);
+            return added;
+        } else {
+            NewElement element(elements_, call);
+            detail::construct(elements_.allocator, element.place, std::forward<Args>(args)...);
+            if (!at_end && !attached(anchor)) { // the constructor has erased it
+                elements_.destroy(element.handle().index());
+                detail::fail_stale(call);
+            }
+            return element.template link_beside<side, at_end>(anchor.index());
         }
-        return element.link_beside(anchor.index(), side);
     }
     template <class... Args>
     iterator add_before(const char* call, const const_iterator& position, Args&&... args) {
         const handle_type added =
             slot_under(position) == none
-                ? add_at_back(call, std::forward<Args>(args)...)
-                : add_beside(call, backward, position.handle(), std::forward<Args>(args)...);
+                ? add<Place::back>(call, {}, std::forward<Args>(args)...)
+                : add<Place::before>(call, position.handle(), std::forward<Args>(args)...);
         return iterator_at(added.index());
     }
 
@@ -5612,11 +5731,13 @@ std::size_t erase_if(StableList<T, Options, Allocator>& list, Predicate predicat
 template <class T, class Options, class Allocator>
 [[nodiscard]] bool identical(const StableList<T, Options, Allocator>& a,
                              const StableList<T, Options, Allocator>& b) {
-    bool same = detail::Access::elements(a).ledger.pool().identical_to(
-        detail::Access::elements(b).ledger.pool());
+    const auto& ledger = detail::Access::elements(a).ledger;
+    const std::size_t edits = ledger.checks().edits();
+    bool same = ledger.pool().identical_to(detail::Access::elements(b).ledger.pool());
     if (same) {
         a.for_each_unordered([&](Handle<T, Options> handle, const T& value) {
-            same = value == b[handle];
+            same = static_cast<bool>(value == b[handle]);
+            ledger.checks().expect_unedited(edits);
             return same ? Walk::proceed : Walk::stop;
         });
     }
@@ -6184,7 +6305,8 @@ public:
     }
     /// Its key and link stay, so that an iterator can still step from it.
     void unlink(Index slot) noexcept {
-        walks.on_unlink(slot, detail::unlink_slot(links_for(rows[slot].key), slot));
+        walks.on_unlink(slot, rows[slot].link);
+        detail::unlink_slot(links_for(rows[slot].key), slot);
         rows[slot].generation = 0;
     }
 
@@ -8072,7 +8194,8 @@ void for_each_field(AnyLayout& layout, Visit visit) {
 /// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
 /// about in memory, so it prefetches the `values` that `visit` will touch.
 template <class HandleType, class Values, class Visit>
-void for_each_live(const Layout<HandleType>& layout, const Values& values, Visit visit) {
+STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, const Values& values,
+                                             Visit visit) {
     constexpr std::size_t distance = 16;
     for (const auto* group : {&layout.order, &layout.detached}) {
         const auto* const listed = group->data();

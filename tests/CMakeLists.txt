@@ -36,9 +36,9 @@ endif()
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(list_suites
   allocation allocator any_type append bulk_edit cost detach determinism dump editing_walk errors
-  exception_safety handle handle_map handle_text identity iterator order ownership position
-  reentrancy sort state_hash storage validate whole_list whole_list_from_element)
-set(saving_suites bad_snapshot composite golden reader seeded_fuzz snapshot)
+  exception_safety handle handle_map handle_text identity iterator odd_operators order ownership position
+  reentrancy sort state_hash storage user_code validate whole_list whole_list_from_element)
+set(saving_suites bad_snapshot chosen_handle composite golden groups reader seeded_fuzz snapshot value)
 set(suites ${list_suites} ${saving_suites})
 list(TRANSFORM list_suites APPEND _test.cpp)
 list(TRANSFORM saving_suites APPEND _test.cpp)
@@ -76,16 +76,26 @@ endif()
 add_test(NAME without_exceptions_after_macros COMMAND every_option)
 
 if(nlohmann_json_FOUND)
-  set(json_sources json_test.cpp json_values_test.cpp fuzz/json.cpp)
+  set(json_sources json_test.cpp json_nesting_test.cpp json_values_test.cpp fuzz/json.cpp)
   stable_list_program(json_test ${json_sources})
   compile_together(json_test json ${json_sources})
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
   add_test(NAME json COMMAND json_test)
+  if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+    add_library(plugin_codec SHARED plugin_codec.cpp)
+    target_link_libraries(plugin_codec PRIVATE test_settings nlohmann_json::nlohmann_json)
+    set_target_properties(plugin_codec PROPERTIES CXX_VISIBILITY_PRESET hidden)
+    target_link_libraries(json_test PRIVATE plugin_codec)
+    target_compile_definitions(json_test PRIVATE TEST_PLUGIN)
+  endif()
 endif()
 
 if(nlohmann_json_FOUND AND NOT MSVC)
   stable_list_program(json_game_flags_test json_game_flags_test.cpp)
-  target_link_libraries(json_game_flags_test PRIVATE nlohmann_json::nlohmann_json)
+  target_link_libraries(json_game_flags_test PRIVATE test_settings nlohmann_json::nlohmann_json)
+  if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
+    target_compile_features(json_game_flags_test PRIVATE cxx_std_20) # for u8string
+  endif()
   target_compile_options(json_game_flags_test PRIVATE -O1 -ffast-math -fno-exceptions)
   add_test(NAME json_with_game_flags COMMAND json_game_flags_test)
 endif()

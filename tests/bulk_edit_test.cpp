@@ -140,3 +140,35 @@ TEST_CASE_TEMPLATE("the bulk edits, positions and range sorts allocate nothing",
     CHECK(use.calls == 0);
     CHECK(erased == 17);
 }
+
+TEST_CASE_TEMPLATE("the range may be the list's own, however it is wrapped", Options, Default,
+                   Growing) {
+    auto list = letters<Options>("abc");
+    list.insert(list.end(), std::make_reverse_iterator(list.end()),
+                std::make_reverse_iterator(list.begin()));
+    CHECK(spelled(list) == "abccba");
+    list.resize(2);
+    list.insert(std::prev(list.end()), std::make_move_iterator(list.begin()),
+                std::make_move_iterator(list.end()));
+    CHECK(spelled(list) == "aabb");
+    while (list.size() < room) {
+        const auto view = list.ordered();
+        list.insert(list.begin(), view.begin(), view.end());
+    }
+    if (!list.full()) { // it has to grow under the view
+        const auto view = list.ordered();
+        list.insert(list.begin(), view.begin(), view.end());
+    }
+    CHECK(spelled(list).substr(list.size() - 8) == "aabbaabb");
+}
+
+TEST_CASE("a range of the list's own that can be read only once ends too") {
+    struct Link {
+        Link(Handle<Link> target) : to(target) {}
+        Handle<Link> to;
+    };
+    StableList<Link> list(8, {Handle<Link>{}, Handle<Link>{}});
+    list.insert(list.end(), list.handles().begin(), list.handles().end());
+    CHECK(list.size() == 4);
+    CHECK(list.back().to == list.handle_at_position(1));
+}

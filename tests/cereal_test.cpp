@@ -1,10 +1,18 @@
+// A game may rename cereal's functions, so these tests do.
+#define CEREAL_SERIALIZE_FUNCTION_NAME transfer
+#define CEREAL_SAVE_FUNCTION_NAME save_to
+#define CEREAL_LOAD_FUNCTION_NAME load_from
+
 #include "support/testing.hpp"
 
 #include "support/counting_new.hpp"
+#include "support/golden.hpp"
+#include "support/golden_worlds.hpp"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/archives/json.hpp>
 #include <cereal/archives/portable_binary.hpp>
+#include <cereal/archives/xml.hpp>
 #include <cereal/types/memory.hpp>
 #include <cereal/types/string.hpp>
 #include <stable_list/adapters/cereal.hpp>
@@ -23,6 +31,11 @@ struct Portable {
 struct Json {
     using Out = cereal::JSONOutputArchive;
     using In = cereal::JSONInputArchive;
+};
+
+struct Xml {
+    using Out = cereal::XMLOutputArchive;
+    using In = cereal::XMLInputArchive;
 };
 
 template <class Format, class Value>
@@ -51,14 +64,14 @@ std::string loading(Value& value, const std::string& data) {
 struct Actor {
     virtual ~Actor() = default;
     template <class Archive>
-    void serialize(Archive& archive) {
+    void transfer(Archive& archive) {
         archive(target);
     }
     Handle<std::unique_ptr<Actor>> target;
 };
 struct Archer : virtual Actor {
     template <class Archive>
-    void serialize(Archive& archive) {
+    void transfer(Archive& archive) {
         archive(cereal::virtual_base_class<Actor>(this), arrows);
     }
     int arrows = 0;
@@ -66,10 +79,25 @@ struct Archer : virtual Actor {
 
 struct Folder {
     template <class Archive>
-    void serialize(Archive& archive) {
+    void transfer(Archive& archive) {
         archive(children);
     }
     StableList<Folder> children;
+};
+
+/// cereal remembers the address of its base, and of what it defers.
+class Scout : public virtual Actor {
+public:
+    explicit Scout(int seen) : sightings(seen) {}
+    int sightings = 0;
+
+private:
+    friend cereal::access;
+    Scout() = default;
+    template <class Archive>
+    void transfer(Archive& archive) {
+        archive(cereal::virtual_base_class<Actor>(this), cereal::defer(sightings));
+    }
 };
 
 StableList<Folder> folders(int depth, std::size_t capacity) {
@@ -177,4 +205,69 @@ TEST_CASE("nested lists share one set of limits") {
     };
     CHECK(error_within(30) == "");
     CHECK(mentions(error_within(29), "max_capacity"));
+}
+
+TEST_CASE_TEMPLATE("the archives that 1.1.0 saved open whole, and are still written so", Format,
+                   Portable, Json) {
+    const std::string file =
+        golden_file(std::is_same_v<Format, Json> ? "v1_json.cereal" : "v1_portable.cereal");
+    StableList<char> list;
+    LetterMap map;
+    Handle<char> back;
+    std::istringstream stream(file);
+    typename Format::In{stream}(list, map, back);
+    CHECK(identical(list, lived_in()));
+    CHECK((*map.get(list.front_handle()) == 42 && back == list.back_handle()));
+    std::ostringstream again;
+    typename Format::Out{again}(list, map, back);
+    CHECK(again.str() == file);
+}
+
+TEST_CASE("groups come back in order, or are refused whole") {
+    const auto list = lived_in();
+    const std::string expected = "-7=1:1 -7=4:2 3=3:1 ";
+    LetterGroups groups(5, 1);
+    CHECK(loading<Portable>(groups, golden_file("v1_groups.cereal")) == "");
+    CHECK(entries_of(groups, list) == expected);
+
+    const std::string data = saved<Json>(groups);
+    CHECK(mentions(loading<Json>(groups, replaced(data, "-7", "-7000000000")), "too large"));
+    CHECK(mentions(loading<Json>(groups, replaced(data, R"("index": 3)", R"("index": 1)")),
+                   "listed twice"));
+    CHECK(entries_of(groups, list) == expected);
+}
+
+TEST_CASE("the elements of Inline lists are loaded where they stay") {
+    StableList<Scout, Inlined> red;
+    StableList<Scout, Inlined> blue;
+    const auto target = Handle<std::unique_ptr<Actor>>::from_parts(3, 4);
+    red.emplace_back(1);
+    blue[blue.emplace_back(2)].target = target;
+    std::stringstream file;
+    cereal::BinaryOutputArchive{file}(red, blue).serializeDeferments();
+    const std::string data = file.str();
+
+    StableList<Scout, Inlined> loaded[2];
+    const Scout* const kept = loaded[0].get(loaded[0].emplace_back(9));
+    CHECK(loading<Binary>(loaded[0], data.substr(0, 72)) != ""); // cut inside the element
+    CHECK((&loaded[0].front() == kept && kept->sightings == 9));
+
+    cereal::BinaryInputArchive{file}(loaded[0], loaded[1]).serializeDeferments();
+    CHECK((loaded[0].front().sightings == 1 && loaded[1].front().sightings == 2));
+    CHECK(loaded[1].front().target == target);
+}
+
+TEST_CASE("bad XML is refused with cereal's exception and the cause") {
+    const std::string data = saved<Xml>(lived_in());
+    const auto error_with = [&](const std::string& part, const std::string& with) {
+        StableList<char> list;
+        std::string message = loading<Xml>(list, replaced(data, part, with));
+        CHECK(identical(list, message.empty() ? lived_in() : StableList<char>()));
+        return message;
+    };
+    CHECK(error_with("<capacity>64", "<capacity>65") == "");
+    CHECK(mentions(error_with("<capacity>64", "<capacity>"), "capacity: a number is missing"));
+    CHECK(mentions(error_with("<capacity>64", "<capacity>99999999999999999999"), "too large"));
+    CHECK(mentions(error_with("<value0>1<", "<value0>4294967297<"), "4294967297 is too large"));
+    CHECK(mentions(error_with("<value0>1<", "<value0>-1<"), "too large"));
 }

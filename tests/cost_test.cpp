@@ -56,6 +56,44 @@ TEST_CASE("sort_by_key reads no more keys an element on a list ten times as long
     }
 }
 
+TEST_CASE("sort_by_key reads each key about once, whatever the length and the key's width") {
+    for (const int size : {2'000, 200'000}) {
+        for (const unsigned one_in : {1U, 17U, 100U}) {
+            CAPTURE(size);
+            CAPTURE(one_in);
+            auto narrow = counting_to(size);
+            std::mt19937 random(1);
+            for (int& value : narrow) {
+                value =
+                    random() % one_in == 0 ? static_cast<int>(random() % 200'000) % size : value;
+            }
+            auto wide = narrow;
+            double reads = 0;
+            narrow.sort_by_key([&](int value) { return ++reads, value; });
+            wide.sort_by_key([&](int value) { return ++reads, std::pair(value / 64, value % 64); });
+            CHECK(reads / 2 / size < (one_in == 1 ? 1.1 : 2.0));
+            CHECK((std::is_sorted(narrow.begin(), narrow.end()) && identical(narrow, wide)));
+        }
+    }
+}
+
+TEST_CASE("near the front, a position leaves the far end of a run of push_fronts unread") {
+    auto list = counting_to(10'000, 100);
+    list.optimize();
+    const auto oldest = list.push_front(0);
+    while (!list.full()) {
+        list.push_front(0);
+    }
+    const auto second = list.next(list.front_handle());
+    auto& far_link = Probe::links(list)[oldest.index()];
+    const auto intact = std::exchange(far_link, {0x7FFFFFFF, 0x7FFFFFFF}); // following it crashes
+    CHECK(list.position_of(second) == 1);
+    CHECK(list.precedes(second, list.back_handle()));
+    CHECK(list.move_to_position(list.back_handle(), 0));
+    far_link = intact;
+    CHECK(list.validate());
+}
+
 TEST_CASE_TEMPLATE("a sorted insert and a reposition cost their distance", Options, Default,
                    Uncached, Growing) {
     auto list = counting_to<Options>(1000, 1);

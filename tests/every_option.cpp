@@ -94,10 +94,26 @@ bool whole_lists_work(List& list) {
            renamed.prune(list) == 4;
 }
 
+template <class List>
+bool groups_work(List& list) {
+    using Handle = typename List::handle_type;
+    const Handle chosen = list.try_emplace_as(Handle::from_parts(12, 9), 1);
+    stable_list::Groups<Handle, Handle> groups;
+    groups.set(list, chosen, chosen);
+    groups.for_each(list, chosen,
+                    [&](int&) { groups.move_before(list, list.push_back(2), chosen); });
+    const std::vector<std::byte> bytes = save_value(groups);
+    return load_value(groups, bytes.data(), bytes.size()) && groups.count(list, chosen) == 2 &&
+           (*groups.members(list, chosen).begin()).value == 2 && groups.validate();
+}
+
 template <class Options>
 int failures_with() {
     stable_list::StableList<int, Options> list(16);
-    return edits_work(list) && display_list_calls_work(list) && whole_lists_work(list) ? 0 : 1;
+    return edits_work(list) && display_list_calls_work(list) && whole_lists_work(list) &&
+                   groups_work(list)
+               ? 0
+               : 1;
 }
 
 using Narrow = std::uint8_t;

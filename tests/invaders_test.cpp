@@ -28,13 +28,15 @@ TEST_CASE("a game resumed from a save ends as an unbroken one does") {
     CHECK(save_game(resumed) == save_game(unbroken));
 }
 
-TEST_CASE("a game saved by release 1.0.0 opens whole") {
-    const std::string file = golden_file("v1_invaders.snapshot");
+TEST_CASE("a game saved by release 1.0.0 or 1.1.0 opens whole") {
     Game expected;
     play_to(expected, 300);
-    Game loaded;
-    REQUIRE(load_game(loaded, file.data(), file.size()).message() == "");
-    CHECK(save_game(loaded) == save_game(expected));
+    for (const char* name : {"v1_invaders.snapshot", "v1_invaders_1_1.snapshot"}) {
+        const std::string file = golden_file(name);
+        Game loaded;
+        REQUIRE(load_game(loaded, file.data(), file.size()).message() == "");
+        CHECK(save_game(loaded) == save_game(expected));
+    }
 }
 
 TEST_CASE("a damaged save leaves the game as it was") {

@@ -2,6 +2,7 @@
 #include <stable_list/adapters/nlohmann_json.hpp>
 
 #include <array>
+#include <fstream>
 #include <map>
 #include <optional>
 
@@ -18,6 +19,15 @@ std::string resaved(const char* text) {
     return result ? save_scene(list).dump() : result.message();
 }
 
+/// For a value, as it is written after it is read.
+template <class Value>
+std::string respelled(const nlohmann::json& node) {
+    nlohmann::json object;
+    stable_list::JsonWriter(object).write(
+        "", stable_list::JsonReader(nlohmann::json::object({{"", node}})).read<Value>(""));
+    return object[""].dump();
+}
+
 int differs(const std::string& found, const char* expected) {
     if (found != expected) {
         std::puts(found.c_str());
@@ -29,8 +39,14 @@ int differs(const std::string& found, const char* expected) {
 int main() {
     const char* const specials = R"(["inf","-inf","nan",0.1])";
     using Deep = std::map<std::string, std::optional<std::pair<int, std::array<float, 2>>>>;
-    return differs(resaved<float>(specials), specials) +
-           differs(resaved<double>(specials), specials) +
+    int failures = 0;
+#ifdef __cpp_char8_t // 1.1.0 saved such text as an array of numbers
+    const auto old = nlohmann::json::parse(std::ifstream(GOLDEN_DIRECTORY "/v1_u8string.json"));
+    failures = differs(respelled<std::u8string>(old[0]), "\"caf\xC3\xA9\"") +
+               differs(respelled<std::u8string>("inn"), "\"inn\"");
+#endif
+    return failures + differs(resaved<float>(specials), specials) +
+           differs(respelled<std::vector<double>>(nlohmann::json::parse(specials)), specials) +
            differs(resaved<Deep>(R"([{"a": [1, [1, "2"]]}])"),
                    R"(element 0, field "a[1][1]": expected a number, but found "2")");
 }

@@ -20,6 +20,11 @@ struct Node {
     StableList<Node, Options> children;
 };
 
+template <class Options>
+struct Owning {
+    std::unique_ptr<StableList<Owning, Options>> inside;
+};
+
 struct Label {
     Label(std::string words) : text(std::move(words)) {}
     const std::string text;
@@ -65,12 +70,11 @@ TEST_CASE_TEMPLATE("a list can be assigned from one inside its own element", Opt
     }
 }
 
-TEST_CASE("a list can be moved from one that an element owns further away") {
-    struct Folder {
-        std::unique_ptr<StableList<Folder>> inside;
-    };
-    StableList<Folder> root(1);
-    auto& inside = *(root[root.emplace_back()].inside = std::make_unique<StableList<Folder>>(2));
+TEST_CASE_TEMPLATE("a list can be moved from one that an element owns further away", Options,
+                   Default, Inlined) {
+    using List = StableList<Owning<Options>, Options>;
+    List root(1);
+    auto& inside = *(root[root.emplace_back()].inside = std::make_unique<List>(2));
     inside.emplace_back();
     inside.emplace_back();
     root = std::move(inside);

@@ -133,3 +133,14 @@ TEST_CASE_TEMPLATE("the ordered view holds until the order changes", Options, De
     CHECK_FALSE(survives([](List& list) { list = List(list); }));
     CHECK_FALSE(survives([](List& list) { list.clear(); }));
 }
+
+TEST_CASE("the ordered view holds after a sort that throws, and a failed add that grew the list") {
+    StableList<char, Growing> list(3, {'c', 'a', 'b'});
+    const auto view = list.ordered();
+    int comparisons = 0;
+    CHECK_THROWS_AS(list.sort([&](char a, char b) { return ++comparisons == 3 ? throw 1 : a < b; }),
+                    int);
+    CHECK_THROWS_AS(list.push_back_with([](auto) -> char { throw 1; }), int);
+    CHECK(list.capacity() > 3);
+    CHECK(std::string(view.begin(), view.end()) == "cab");
+}

@@ -1,5 +1,7 @@
 #include "support/testing.hpp"
 
+#include <stable_list/groups.hpp>
+
 #include <algorithm>
 #include <iterator>
 #include <ranges>
@@ -28,5 +30,13 @@ TEST_CASE("a list works with the C++20 range tools") {
     CHECK(std::ranges::lower_bound(list.ordered(), 'c').handle() == list.back_handle());
     CHECK(std::ranges::distance(list.items()) == 3);
     CHECK(std::ranges::rbegin(list).handle() == list.back_handle());
+
+    const auto best =
+        std::ranges::max_element(list.items(), {}, [](auto item) { return item.value; });
+    CHECK((*best).handle == list.back_handle());
+    static_assert(std::ranges::borrowed_range<decltype(list.handles())>);
+    static_assert(std::ranges::borrowed_range<List::ordered_view>);
+    using Members = decltype(stable_list::Groups<List::handle_type>().members(list, 0));
+    static_assert(std::ranges::forward_range<Members> && std::ranges::borrowed_range<Members>);
 #endif
 }

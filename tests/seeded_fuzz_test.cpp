@@ -4,9 +4,12 @@
 #include "fuzz/checks.hpp"
 #include "support/choices.hpp"
 #include "support/golden.hpp"
+#include "support/trees.hpp"
+
+#include <cstring>
 
 TEST_CASE("random operations agree with a model built on std::list") {
-    for (unsigned seed = 0; seed < 240; ++seed) {
+    for (unsigned seed = 0; seed < 250; ++seed) {
         CAPTURE(seed);
         std::vector<std::uint8_t> bytes = seeded_bytes(seed, 20'000);
         bytes[0] = static_cast<std::uint8_t>(seed); // each kind of list in turn
@@ -16,7 +19,8 @@ TEST_CASE("random operations agree with a model built on std::list") {
 
 TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a valid list") {
     std::mt19937 random(1);
-    for (const std::string name : {"letters", "units", "nested", "raw", "plain", "composites"}) {
+    for (const std::string name :
+         {"letters", "units", "nested", "raw", "plain", "composites", "groups", "value"}) {
         const std::string file = golden_file("v1_" + name + ".snapshot");
         for (int round = 0; round < 200; ++round) {
             CAPTURE(name);
@@ -28,6 +32,16 @@ TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a 
             }
             REQUIRE(check_loading(bytes.data(), bytes.size()) == "");
         }
+    }
+}
+
+TEST_CASE("a damaged tree is refused, or loads as a tree") {
+    const std::vector<std::byte> file = save_snapshot(list_of_trees(), TreeCodec{});
+    for (std::size_t at = 0; at < file.size(); ++at) {
+        std::vector<std::uint8_t> bytes(file.size());
+        std::memcpy(bytes.data(), file.data(), file.size());
+        bytes[at] ^= 2U;
+        REQUIRE(check_loading(bytes.data(), bytes.size()) == "");
     }
 }
 

@@ -316,3 +316,20 @@ TEST_CASE("a range to sort must run forwards, between attached elements") {
     CHECK_THROWS_AS(list.sort(std::next(list.begin()), list.begin()), BrokenPrecondition);
     CHECK_THROWS_AS(list.sort(list.find(named(list, 'd')), list.end()), std::out_of_range);
 }
+
+TEST_CASE_TEMPLATE("keys wider than a link sort too, in long lists and ranges", Options, Default,
+                   Tiny) {
+    for (const std::size_t count : {200U, 20'000U}) {
+        auto list = scattered<Options>(
+            shaped(3, static_cast<int>(std::min(count, StableList<int, Options>::max_size()))));
+        list.reserve(std::min(5 * count, list.max_size())); // room for wide digits, and scratch
+        const auto wide = [](const Keyed<int>& element) {
+            return std::tuple(element.key % 3, element.key % 1000 * 1e10, element.key % 2 == 0);
+        };
+        auto expected = list;
+        expected.sort(std::next(expected.begin()), expected.end(),
+                      [&](const auto& a, const auto& b) { return wide(a) < wide(b); });
+        list.sort_by_key(std::next(list.begin()), list.end(), wide);
+        CHECK((handles_in(list) == handles_in(expected) && list.validate()));
+    }
+}

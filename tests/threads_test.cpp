@@ -1,6 +1,8 @@
 // Promise 10. These tests are sharpest under ThreadSanitizer.
 #include "support/testing.hpp"
 
+#include <stable_list/groups.hpp>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -116,4 +118,23 @@ TEST_CASE("threads may share the ordered view, and ask for positions while they 
         CHECK(std::is_sorted(list.begin(), list.end()));
         CHECK(list.back() == 999);
     }
+}
+
+TEST_CASE("many threads may read const groups at once, stale members and all") {
+    List list(100);
+    stable_list::Groups<List::handle_type> editable;
+    for (unsigned value = 0; value < 100; ++value) {
+        editable.set(list, list.push_back(value), value % 2);
+    }
+    list.remove_if([](unsigned value) { return value < 50; });
+    const auto& groups = editable;
+    std::size_t sums[2] = {};
+    const auto read = [&](std::size_t* sum) {
+        groups.for_each(list, 0, [&](unsigned value) { *sum += value; });
+        *sum += groups.count(list, 1) + groups.front(list, 1).index();
+    };
+    std::thread other(read, &sums[0]);
+    read(&sums[1]);
+    other.join();
+    CHECK((sums[0] == 1850 + 25 + 51 && sums[1] == sums[0]));
 }

@@ -72,8 +72,8 @@ struct GameCodec {
     }
 
     void write(stable_list::Writer& out, const Game& game) const {
-        save_snapshot(game.stage.children(), out, ShapeCodec{});
-        save_snapshot(game.actors, out, ActorCodec{});
+        out.write(game.stage.children(), ShapeCodec{});
+        out.write(game.actors, ActorCodec{});
         out.write(fields(game));
     }
     Game read(stable_list::Reader& in) const {
@@ -91,17 +91,19 @@ struct GameCodec {
     }
 };
 
-/// A file is a list of one game, so that one checksum covers the score too.
 inline std::vector<std::byte> save_game(const Game& game) {
-    return save_snapshot(stable_list::StableList<Game>(1, {game}), GameCodec{});
+    return stable_list::save_value(game, GameCodec{});
 }
 
 /// On failure the game goes on as it was.
 inline stable_list::LoadResult load_game(Game& game, const void* data, std::size_t size) {
-    stable_list::StableList<Game> file(1);
-    stable_list::LoadResult result = load_snapshot(file, data, size, GameCodec{});
-    for (const Game& saved : file) {
-        game = saved;
+    stable_list::LoadResult result = stable_list::load_value(game, data, size, GameCodec{});
+    if (result.error() == stable_list::LoadError::wrong_type) { // an older file is a list of one
+        stable_list::StableList<Game> file(1);
+        result = load_snapshot(file, data, size, GameCodec{});
+        for (const Game& saved : file) {
+            game = saved;
+        }
     }
     return result;
 }

@@ -3,6 +3,7 @@
 #include "checks.hpp"
 #include "support/golden_containers.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace {
@@ -17,6 +18,8 @@ struct Prop {
     float x;
     std::optional<stable_list::Handle<Prop>> follows;
     std::vector<Prop> parts;
+    StableList<Coin> purse;
+    std::shared_ptr<Prop> inside; // recursion with no container to end it
 };
 
 struct PropJson {
@@ -25,11 +28,18 @@ struct PropJson {
         out.write("x", prop.x);
         out.write("follows", prop.follows);
         out.write("parts", prop.parts, *this);
+        out.write("purse", prop.purse);
+        prop.inside ? out.write("inside", *prop.inside, *this) : out.write("hollow", true);
     }
     Prop read(stable_list::JsonReader& in) const {
-        return {in.read_or<std::string>("name", {}), in.read_or("x", 0.0F),
+        return {in.read_or<std::string>("name", {}),
+                in.read_or("x", 0.0F),
                 in.read_or<decltype(Prop::follows)>("follows", {}),
-                in.read_or<std::vector<Prop>>("parts", {}, *this)};
+                in.read_or<std::vector<Prop>>("parts", {}, *this),
+                in.read_or<StableList<Coin>>("purse", {}),
+                in.read_or("hollow", !in.has("inside") && in)
+                    ? nullptr
+                    : std::make_shared<Prop>(in.read<Prop>("inside", *this))};
     }
 };
 

@@ -4,8 +4,10 @@
 #include "support/choices.hpp"
 #include "support/composites.hpp"
 #include "support/golden.hpp"
+#include "support/golden_worlds.hpp"
 #include "support/options.hpp"
 #include "support/snapshots.hpp"
+#include "support/trees.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -45,6 +47,25 @@ template <class HandleType, class V>
 bool works(stable_list::HandleMap<HandleType, V>& map) {
     const auto walked = static_cast<std::size_t>(std::distance(map.begin(), map.end()));
     return walked == map.size() && map.prune(StableList<int>()) == walked && map.empty();
+}
+
+bool works(LetterGroups& groups) {
+    const bool valid_at_first = groups.validate();
+    const StableList<char> list(2, {'a', 'b'});
+    groups.set(list, list.front_handle(), -7);
+    groups.prune(list);
+    return valid_at_first && groups.validate() && groups.count(list, -7) != 0;
+}
+
+std::string try_loading_a_value(const Bytes& bytes) {
+    std::tuple<StableList<char>, LetterMap, LetterGroups, int> value;
+    Reader in(bytes.data(), bytes.size(), {/*max_capacity=*/2000, /*max_depth=*/8});
+    auto& [list, map, groups, number] = value;
+    const bool sound =
+        load_value(value, in)
+            ? works(list) && works(groups)
+            : list.capacity() + map.capacity() + groups.capacity() == 0 && number == 0;
+    return sound ? "" : "a value loaded in part, or is not valid. ";
 }
 
 /// Compares by saving, because a loaded NaN equals nothing.
@@ -136,5 +157,8 @@ std::string check_loading(const std::uint8_t* data, std::size_t size) {
            try_loading(bytes, Units(), UnitCodec{}) +
            try_loading(bytes, StableList<Folder>(), FolderCodec{}) +
            try_loading(bytes, stable_list::HandleMap<stable_list::Handle<int>, int>()) +
-           try_loading(bytes, StableList<Composite>(), BagCodec{}) + try_restoring({data, size});
+           try_loading(bytes, StableList<Composite>(), BagCodec{}) +
+           try_loading(bytes, StableList<Tree>(), TreeCodec{}) +
+           try_loading(bytes, LetterGroups()) + try_loading(bytes, LetterGroups(8, 2)) +
+           try_loading_a_value(bytes) + try_restoring({data, size});
 }

@@ -2,6 +2,7 @@
 
 #include "checks.hpp"
 #include "support/differential.hpp"
+#include "support/grouping.hpp"
 #include "support/nested_lists.hpp"
 #include "support/options.hpp"
 
@@ -15,6 +16,8 @@ std::string check_operations(const std::uint8_t* data, std::size_t size) {
         Differential<Noisy, Growing>::run,
         NestedLists<Default>::run,
         NestedLists<Growing>::run,
+        Grouping<Growing>::run,
+        Grouping<Wrapping<Tiny>>::run,
     };
     Choices choices(data, size);
     const auto run = kinds[choices.below(kinds.size())];

@@ -74,7 +74,7 @@ private:
         case 11:
             return growing_ ? add() : erase(pick());
         default:
-            return add();
+            return choices_.one_in(8) ? add_as_chosen() : add();
         }
     }
 
@@ -83,7 +83,8 @@ private:
         case 0:
             return choices_.one_in(4) ? clear() : list_.optimize();
         case 1:
-            return remove_some();
+            return model_.walks.empty() && choices_.one_in(2) ? remove_while_reordering()
+                                                              : remove_some();
         case 2:
             return wear_out_a_slot();
         case 3:
@@ -132,6 +133,26 @@ private:
                                      : place == 4 ? anchor
                                      : place == 5 ? model_.next(anchor)
                                                   : Handle{});
+    }
+
+    void add_as_chosen() {
+        using Generation = typename Handle::generation_type;
+        const Handle wanted =
+            choices_.one_in(2)
+                ? erased_
+                : Handle::from_parts(static_cast<typename Handle::index_type>(choices_.below(64)),
+                                     static_cast<Generation>(choices_.below(256)));
+        for (auto& held : iterators_) { // an iterator does not outlive its element, even so
+            held.second = held.second == wanted ? Handle{} : held.second;
+        }
+        const bool possible = model_.acquire_as(wanted, list_.capacity());
+        const int value = ++last_value_;
+        expect(list_.try_emplace_as(wanted, value, listener()) == (possible ? wanted : Handle{}),
+               "try_emplace_as");
+        if (possible) {
+            model_.values[wanted] = value;
+            model_.move_before(wanted, {});
+        }
     }
 
     void erase(Handle handle) {
@@ -199,7 +220,13 @@ private:
     void sort() {
         const Silence silence(*this);
         const int modulus = choices_.one_in(2) ? 5 : 1000;
-        const auto key = [=](const Element& e) { return e.value % modulus; };
+        bool is_sorting = true;
+        const auto key = [&](const Element& e) {
+            if (is_sorting && ++keys_read_ % 97 == 0) {
+                read_in_a_sort();
+            }
+            return e.value % modulus;
+        };
         const auto less = [&](const Element& a, const Element& b) { return key(a) < key(b); };
         const auto model_less = [&](Handle a, Handle b) {
             return model_.values[a] % modulus < model_.values[b] % modulus;
@@ -211,6 +238,7 @@ private:
                 handle);
         };
         choices_.one_in(2) ? list_.sort(less) : list_.sort_by_key(key);
+        is_sorting = false;
         model_.order.sort(model_less);
 
         if (list_.available() != 0) {
@@ -228,6 +256,44 @@ private:
             }
         }
         expect(list_.reposition(changed, less) == model_.attached(changed), "reposition");
+    }
+
+    /// A comparison or a key must see the order from before the sort.
+    void read_in_a_sort() {
+        DisplayListSteps(*this).compare_positions();
+        choices_.one_in(8) ? compare_everything() : compare_one();
+    }
+
+    /// A removal whose destructors reorder the list must take what it would have taken anyway.
+    void remove_while_reordering() {
+        const std::size_t first = choices_.below(std::min<std::size_t>(list_.size() + 1, 256));
+        const std::size_t last = std::min(first + choices_.below(8), list_.size());
+        const bool by_range = choices_.one_in(2);
+        std::vector<Handle> doomed;
+        std::size_t position = 0;
+        for (const Handle handle : model_.order) {
+            if (by_range ? position >= first && position < last : model_.values[handle] % 7 == 0) {
+                doomed.push_back(handle);
+            }
+            ++position;
+        }
+        const std::size_t survivors = list_.size() - doomed.size();
+        const bool was_removing = std::exchange(only_reorders_, true);
+        if (by_range) {
+            list_.erase(list_.find(list_.handle_at_position(first)),
+                        list_.find(list_.handle_at_position(last)));
+        } else {
+            list_.remove_if([](const Element& e) { return e.value % 7 == 0; });
+        }
+        only_reorders_ = was_removing;
+        for (const Handle handle : doomed) {
+            if (model_.contains(handle)) { // its destructor is trivial, and did not report
+                model_.kill(handle);
+                model_.release(handle);
+            }
+            expect(!list_.contains(handle), "what a removal took");
+        }
+        expect(list_.size() == survivors, "what a removal left");
     }
 
     void walk() {
@@ -361,7 +427,9 @@ private:
         const Handle dying = known != model_.values.end() ? known->first : Handle{};
         expect(!list_.contains(dying), "a dying element's handle");
         model_.kill(dying);
-        if (choices_.one_in(8)) {
+        if (only_reorders_) {
+            choices_.one_in(2) ? reverse() : DisplayListSteps(*this).sort_a_range();
+        } else if (choices_.one_in(8)) {
             choices_.one_in(6) ? call_from_an_element() : erase(pick());
         }
         if (dying) {
@@ -419,6 +487,8 @@ private:
     Choices choices_;
     bool listening_ = true;
     bool growing_ = true;
+    bool only_reorders_ = false; // what destructors do
+    unsigned keys_read_ = 0;
     int last_value_ = 0;
     int steps_ = 0;
     std::string failure_;

@@ -42,6 +42,8 @@ public:
     }
 
 private:
+    friend Test;
+
     std::size_t below(std::size_t count) { return test_.choices_.below(count); }
     std::size_t any_position() { return below(std::min<std::size_t>(list_.size() + 1, 256)); }
     auto model_at(std::size_t position) {
@@ -119,7 +121,12 @@ private:
         }
         const std::size_t first = any_position();
         const std::size_t last = first + below(below(2) == 0 ? 6 : 256);
-        const auto key = [](const Element& element) { return element.value % 7; };
+        const auto key = [&](const Element& element) {
+            if (++test_.keys_read_ % 23 == 0) {
+                test_.read_in_a_sort();
+            }
+            return element.value % 7;
+        };
         const auto from = list_.find(handle_at(first));
         const auto to = list_.find(handle_at(last));
         below(2) == 0 ? list_.sort_by_key(from, to, key)
@@ -182,10 +189,17 @@ private:
         for (auto it = model_at(first); from_itself && it != model_at(first + count); ++it) {
             values.push_back(model_.values[*it]);
         }
+        const bool backwards = from_itself && below(2) == 0;
+        if (backwards) {
+            std::reverse(values.begin(), values.end());
+        }
         const auto call = [&] {
-            from_itself ? list_.insert(list_.find(anchor), list_.find(handle_at(first)),
-                                       list_.find(handle_at(first + count)))
-                        : list_.insert(list_.find(anchor), count, element);
+            const auto from = list_.find(handle_at(first));
+            const auto to = list_.find(handle_at(first + count));
+            backwards     ? list_.insert(list_.find(anchor), std::make_reverse_iterator(to),
+                                         std::make_reverse_iterator(from))
+            : from_itself ? list_.insert(list_.find(anchor), from, to)
+                          : list_.insert(list_.find(anchor), count, element);
         };
         if (fits(values.size(), 0, call)) {
             adopt(values, anchor);

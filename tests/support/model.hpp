@@ -63,6 +63,25 @@ struct Model {
         return HandleType::from_parts(slot, generations[slot]);
     }
 
+    /// Whether `try_emplace_as` can have the handle. If so, it is acquired.
+    bool acquire_as(HandleType handle, std::size_t capacity) {
+        const Index slot = handle.index();
+        if (handle.generation() == 0 || slot >= capacity) {
+            return false;
+        }
+        while (generations.size() <= slot) {
+            free_stack.push_back(static_cast<Index>(generations.size()));
+            generations.push_back(1);
+        }
+        const auto found = std::find(free_stack.begin(), free_stack.end(), slot);
+        if (found == free_stack.end() || (!Wrap && generations[slot] > handle.generation())) {
+            return false;
+        }
+        free_stack.erase(found);
+        generations[slot] = handle.generation();
+        return true;
+    }
+
     void release(HandleType handle) {
         if (Wrap || handle.generation() != (std::numeric_limits<Generation>::max)()) {
             free_stack.push_back(handle.index());

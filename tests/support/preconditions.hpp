@@ -6,7 +6,12 @@ struct BrokenPrecondition {
     const char* message;
 };
 
+inline void (*on_broken_precondition)() = nullptr;
+
 inline void break_precondition(const char* message) {
+    if (on_broken_precondition != nullptr) {
+        on_broken_precondition();
+    }
     throw BrokenPrecondition{message};
 }
 

@@ -9,9 +9,11 @@
 #include <vector>
 
 using Bytes = std::vector<std::byte>;
+using stable_list::load_value;
 using stable_list::LoadError;
 using stable_list::LoadResult;
 using stable_list::Reader;
+using stable_list::save_value;
 using stable_list::Writer;
 
 template <class Container, class... Codec>

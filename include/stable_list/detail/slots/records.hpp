@@ -87,6 +87,18 @@ struct Records {
         }
     }
 
+    /// `use(used + 1)`, without the loops.
+    void use_one_more() noexcept {
+        if (used % word_bits == 0) {
+            occupancy[used / word_bits] = 0;
+        }
+        stamps[used] = 0;
+        if constexpr (Cached) {
+            places[used] = 0;
+        }
+        ++used;
+    }
+
     /// Copies all but the stamps, and the order cache only if it has `entry_count` entries.
     void copy_from(const Records& other, std::size_t entry_count) noexcept {
         use(other.used);

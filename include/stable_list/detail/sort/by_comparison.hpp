@@ -34,18 +34,25 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
     }
 }
 
+inline constexpr std::size_t short_run = 32; // sorted by insertion
+
+struct NothingAhead {
+    void operator()(const void* /*next*/) const noexcept {}
+};
+
 /// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`.
-template <class Index, class Before>
+/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
+template <class Index, class Before, class LookAhead = NothingAhead>
 STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
-                                           const Before& before) {
-    if (count <= 32) {
+                                           const Before& before, const LookAhead& look_ahead = {}) {
+    if (count <= short_run) {
+        look_ahead(order + count);
         return detail::insertion_sort(order, count, before);
     }
     Index* right = order + count / 2;
     const Index* const right_end = order + count;
-    detail::merge_sort(order, scratch, count / 2, before);
-    detail::merge_sort(right, scratch, count - count / 2, before);
+    detail::merge_sort(order, scratch, count / 2, before, look_ahead);
+    detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
 
     Index* out = order + detail::leading_count(order, count / 2,
                                                [&](Index i) { return !before(*right, i); });
@@ -92,11 +99,12 @@ STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
     }
 }
 
-/// Sorts in about n comparisons if no more than about one slot in `share` is a misfit, and widens
-/// `changed`. Otherwise it returns false and leaves the order as it was.
-template <class Space, class Before>
-bool sort_if_nearly_sorted(const Space& space, std::size_t share, const Before& before,
-                           Span& changed) {
+/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
+/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
+/// was.
+template <class Space, class RankOf, class Less>
+bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
+                           const Less& less, Span& changed) {
     using Index = typename Space::Index;
     Index* const order = space.order;
     // Sorting the misfits takes scratch too, so they may fill half of the spare room.
@@ -104,31 +112,45 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const Before& 
     const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
     std::size_t kept = 1;
     std::size_t misfit_count = 0;
+    auto highest = rank_of(order[0]);
     for (std::size_t i = 1, count = space.count; i < count; ++i) {
         const Index slot = order[i];
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && before(slot, order[kept - 1]))) {
+        const auto rank = rank_of(slot);
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && less(rank, highest))) {
             order[kept++] = slot;
+            highest = rank;
         } else if (misfit_count + 2 <= most) {
             // Either of the two may be the one that moved, so both go.
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
+            highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
         } else {
             detail::put_back(space, kept, misfit_count);
             return false;
         }
     }
     detail::order_misfits_by_position(space, misfit_count);
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count, before);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count,
+                       [&](Index a, Index b) { return less(rank_of(a), rank_of(b)); });
     for (; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
+        const auto rank = rank_of(misfit);
         const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
-            return space.position(slot) < space.position(misfit) ? !before(misfit, slot)
-                                                                 : before(slot, misfit);
+            return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
+                                                                 : less(rank_of(slot), rank);
         });
         detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
     }
     return true;
 }
+
+/// The rank for a comparison that takes slots.
+struct SlotItself {
+    template <class Index>
+    Index operator()(Index slot) const noexcept {
+        return slot;
+    }
+};
 
 /// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
 template <class Order, class Index, class Before>
@@ -179,13 +201,23 @@ void sort_by_links(Space& space, const Before& before) {
     space.finish_by_links(sorted, runs > 1);
 }
 
-template <class LedgerType, class Before>
-void sort_by_comparison(SortSpace<LedgerType>& space, const Before& before) {
+/// It may call `values.prefetch(slot)`.
+template <class LedgerType, class Values, class Before>
+void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                        const Before& before) {
     if constexpr (LedgerType::cached) {
         if (space.order != nullptr) {
             Span changed{space.count, 0};
-            if (!detail::sort_if_nearly_sorted(space, 8, before, changed)) {
-                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before);
+            if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
+                const auto* const end =
+                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
+                const auto prefetch_run = [&](const auto* next) {
+                    for (std::size_t left = short_run; left != 0 && next < end; --left) {
+                        values.prefetch(*next++);
+                    }
+                };
+                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before,
+                                   prefetch_run);
                 changed = {0, space.count};
             }
             return space.finish(changed);

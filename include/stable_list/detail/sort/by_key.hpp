@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -14,12 +15,16 @@
 
 namespace stable_list::detail {
 
+/// What is left for another sort: nothing, a slot that has far to go, or many that are out of
+/// place.
+enum class Disorder { none, strays, dense };
+
 /// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
-/// reads each key once, and keeps the latest on the stack. At a slot that has far to go, either
-/// way, it returns false, with the order partly sorted. It widens `changed` by what it moves.
+/// reads each key once, and keeps the latest on the stack. If it gives up, the order is partly
+/// sorted. It widens `changed` by what it moves.
 template <class Index, class BitsOf>
-bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
-                               Span& changed) {
+Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
+                                   Span& changed) {
     constexpr std::size_t reach = 64;
     constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
     std::uint64_t keys[reach];
@@ -36,7 +41,7 @@ bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bi
         }
         const bool too_far = i >= reach && key < keys[i % reach];
         if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
-            return false;
+            return moves > moves_each * i ? Disorder::dense : Disorder::strays;
         }
         std::size_t hole = i;
         const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
@@ -49,7 +54,7 @@ bool sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bi
         moves += i - hole;
         changed = {hole < changed.first ? hole : changed.first, i + 1};
     }
-    return true;
+    return Disorder::none;
 }
 
 /// A link as one number, `prev` highest.
@@ -65,6 +70,16 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     using Index = typename Space::Index;
     const auto chain = space.borrow_prev_links();
     const std::size_t count = space.count;
+    if (differing == 0) {
+        return;
+    }
+    if (count < 48) { // too few to pay for the tables
+        return detail::merge_sort(space.order, space.borrow_scratch(), count,
+                                  [&](Index a, Index b) {
+                                      return (detail::parked_bits(chain, a) & differing) <
+                                             (detail::parked_bits(chain, b) & differing);
+                                  });
+    }
     Index* from = space.order;
     Index* to = space.borrow_scratch();
 
@@ -105,28 +120,6 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     }
 }
 
-/// Beyond one misfit in this many, a radix sort is faster. The bound also keeps the sort O(n).
-inline constexpr std::size_t keyed_misfit_share = 32;
-
-/// Sorts by the parked bits that are `differing`. Each slot's position must be recorded.
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void sort_parked(Space& space, std::uint64_t differing) noexcept {
-    const auto before = [chain = space.borrow_prev_links(), differing](auto a, auto b) {
-        return (detail::parked_bits(chain, a) & differing) <
-               (detail::parked_bits(chain, b) & differing);
-    };
-    Span changed{0, space.count};
-    if (differing == 0 ||
-        detail::sort_if_nearly_sorted(space, keyed_misfit_share, before, changed)) {
-        return;
-    }
-    if (space.count < 64) { // too few to pay for the tables
-        detail::merge_sort(space.order, space.borrow_scratch(), space.count, before);
-    } else {
-        detail::radix_sort(space, differing);
-    }
-}
-
 /// Parks the bits of each key from `lowest` up: as many as `prev` holds or, with `InBoth`, as the
 /// whole link does. User code still needs `next`, so those bits wait among the places until it has
 /// all run. Returns the parked bits that differ between keys.
@@ -152,47 +145,49 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     }
     for (std::size_t i = 0; InBoth && i < space.count; ++i) {
         chain.of(space.order[i]).next = space.places[space.order[i]];
-        space.record_position(i);
     }
     return in_any ^ in_all;
 }
 
 /// Tries the ways that are quick for some orders first. Each gives up early on the others.
 template <class Key, class Space, class KeyOf, class Before>
-Span sort_array_by_key(Space& space, const KeyOf& key_of, const Before& before) {
+Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
     constexpr int key_width = 8 * key_bytes<Key>;
     constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::Either);
     constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
-    const auto record_positions = [&](Span span) {
-        for (; span.first < span.last; ++span.first) {
-            space.record_position(span.first);
-        }
-    };
+    // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
+    constexpr std::size_t misfit_share = 32;
     Span changed{space.count, 0};
     if constexpr (key_width <= 64) {
         const auto bits_of = [&](auto slot) { return detail::key_bits(key_of(slot), 0); };
-        if (detail::sort_if_near_their_places(space.order, space.count, bits_of, changed)) {
+        const Disorder found =
+            detail::sort_if_near_their_places(space.order, space.count, bits_of, changed);
+        if (found == Disorder::none) {
             return changed;
         }
-        record_positions(changed);
+        if (found == Disorder::strays) {
+            space.record_positions(changed);
+            if (detail::sort_if_nearly_sorted(space, misfit_share, bits_of, Less(), changed)) {
+                return changed;
+            }
+        }
+    } else if (detail::sort_if_nearly_sorted(space, misfit_share, SlotItself(), before, changed)) {
+        return changed;
     }
     int lowest = 0;
     if constexpr (key_width > link_width) { // it takes several rounds, lowest bits first
-        if (detail::sort_if_nearly_sorted(space, keyed_misfit_share, before, changed)) {
-            return changed;
-        }
         for (; key_width - lowest > link_width; lowest += prev_width) {
-            detail::sort_parked(space, detail::park_keys<false>(space, key_of, lowest));
-            record_positions({0, space.count});
+            detail::radix_sort(space, detail::park_keys<false>(space, key_of, lowest));
         }
     }
-    detail::sort_parked(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
+    detail::radix_sort(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
     return {0, space.count};
 }
 
 /// Sorts by `key_of(slot)`.
-template <class LedgerType, class KeyOf>
-void sort_by_key(SortSpace<LedgerType>& space, const KeyOf& key_of) {
+template <class LedgerType, class Values, class KeyOf>
+void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                 const KeyOf& key_of) {
     using Index = typename LedgerType::Index;
     using Key = std::decay_t<decltype(key_of(Index{}))>;
     static_assert(is_key<Key, sizeof(long double)>,
@@ -203,7 +198,7 @@ void sort_by_key(SortSpace<LedgerType>& space, const KeyOf& key_of) {
             return detail::key_less(key_of(a), key_of(b));
         };
         if constexpr (!LedgerType::cached || !is_key<Key, 8>) {
-            detail::sort_by_comparison(space, before);
+            detail::sort_by_comparison(space, values, before);
         } else if (space.order != nullptr) {
             space.finish(detail::sort_array_by_key<Key>(space, key_of, before));
         } else if (!space.empty()) {

@@ -1,0 +1,261 @@
+#ifndef TESTS_SUPPORT_GROUPING_HPP
+#define TESTS_SUPPORT_GROUPING_HPP
+
+#include "preconditions.hpp"
+
+#include "choices.hpp"
+
+#include <stable_list/groups.hpp>
+#include <stable_list/saving/snapshot.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Applies the same chosen operations to a list with its `Groups` and to a map of `std::list`s.
+template <class Options>
+class Grouping {
+    using List = stable_list::StableList<int, Options>;
+    using Handle = typename List::handle_type;
+    using Key = std::int64_t;
+    using Groups = stable_list::Groups<Handle, Key>;
+    using Members = std::list<Handle>;
+
+public:
+    /// Returns the first difference, or nothing.
+    static std::string run(Choices choices) {
+        Grouping test(choices);
+        for (; test.steps_ < 1500 && !test.choices_.spent() && test.failure_.empty();) {
+            test.step();
+        }
+        test.compare_everything();
+        return test.failure_;
+    }
+
+private:
+    struct World {
+        List list;
+        Groups groups;
+        std::map<Key, Members> model;
+    };
+
+    explicit Grouping(Choices choices)
+        : choices_(choices), now_{List(1 + choices_.below(40)), any_groups(), {}}, saved_(now_) {}
+
+    Groups any_groups() { return Groups(choices_.one_in(2) ? 0 : 254, choices_.below(3) * 2); }
+
+    void expect(bool condition, const char* what) {
+        if (!condition && failure_.empty()) {
+            failure_ = std::string(what) + " differs, at step " + std::to_string(steps_);
+        }
+    }
+
+    /// Few keys, which share chains in every size of table.
+    Key any_key() {
+        constexpr Key keys[] = {0, 1, 2, 64, -1, Key{1} << 40, (Key{3} << 32) + 1};
+        return keys[choices_.below(std::size(keys))];
+    }
+    Handle pick() {
+        return choices_.one_in(16) ? erased_
+                                   : now_.list.handle_at_slot(choices_.below(
+                                         std::min<std::size_t>(now_.list.size() + 4, 256)));
+    }
+    std::optional<Key> key_of(Handle handle) {
+        for (const auto& [key, members] : now_.model) {
+            if (std::count(members.begin(), members.end(), handle) != 0) {
+                return key;
+            }
+        }
+        return std::nullopt;
+    }
+    void forget(Handle handle) {
+        for (auto& group : now_.model) {
+            group.second.remove(handle);
+        }
+        for (Members& pending : walks_) {
+            pending.remove(handle);
+        }
+    }
+    void forget_everyone() {
+        now_.model.clear();
+        walks_.assign(walks_.size(), {});
+    }
+
+    void step() {
+        ++steps_;
+        const std::size_t choice = choices_.below(32);
+        if (choice < 6) {
+            add();
+        } else if (choice < 10) {
+            erase(pick());
+        } else if (choice < 22) {
+            regroup(pick());
+        } else if (choice < 26) {
+            compare_one();
+        } else if (choice < 29) {
+            walk();
+        } else if (choice < 31) {
+            compare_everything();
+        } else {
+            rare_step();
+        }
+    }
+
+    void add() {
+        // A handle that wraps or is chosen again would bring a stale member back.
+        if (Options::wrap_generations || choices_.one_in(16)) {
+            now_.groups.prune(now_.list);
+            static_cast<void>(now_.list.try_emplace_as(choices_.one_in(4) ? erased_ : Handle{}, 0));
+        }
+        if (now_.list.size() < 100) {
+            static_cast<void>(now_.list.try_push_back(0));
+        }
+    }
+    void erase(Handle handle) {
+        if (now_.list.erase(handle)) {
+            forget(erased_ = handle);
+        }
+    }
+
+    void regroup(Handle handle) {
+        auto& [list, groups, model] = now_;
+        const std::size_t how = choices_.below(8);
+        const Handle anchor = pick();
+        if (how == 0) {
+            expect(groups.remove(list, handle) == key_of(handle).has_value(), "remove");
+            return forget(handle);
+        }
+        const std::optional<Key> key = how < 3 ? key_of(anchor) : any_key();
+        const bool done = how == 1   ? groups.move_before(list, handle, anchor)
+                          : how == 2 ? groups.move_after(list, handle, anchor)
+                          : how == 3 ? groups.move_to_front(list, handle, *key)
+                          : how == 4 ? groups.move_to_back(list, handle, *key)
+                                     : groups.set(list, handle, *key);
+        expect(done == (list.contains(handle) && key), "an edit's result");
+        if (!done || (how > 4 && key_of(handle) == key) || (how < 3 && handle == anchor)) {
+            return;
+        }
+        Members wanted = model[*key];
+        wanted.remove(handle);
+        const auto at = std::find(wanted.begin(), wanted.end(), anchor);
+        wanted.insert(how == 1   ? at
+                      : how == 2 ? std::next(at)
+                      : how == 3 ? wanted.begin()
+                                 : wanted.end(),
+                      handle);
+        if (wanted != model[*key]) {
+            forget(handle);
+            model[*key] = wanted;
+        }
+    }
+
+    void walk() {
+        if (walks_.size() == 3) {
+            return;
+        }
+        const Key key = any_key();
+        walks_.push_back(now_.model[key]);
+        now_.groups.for_each(now_.list, key, [&](Handle handle, int& /*value*/) {
+            expect(!walks_.back().empty() && walks_.back().front() == handle, "the member visited");
+            walks_.back().remove(handle);
+            for (int edits = 0; edits < 4 && choices_.one_in(2); ++edits) {
+                choices_.one_in(4) ? erase(handle) : choices_.one_in(3) ? regroup(handle) : step();
+            }
+            return failure_.empty() ? stable_list::Walk::proceed : stable_list::Walk::stop;
+        });
+        expect(walks_.back().empty(), "the end of a walk");
+        walks_.pop_back();
+    }
+
+    void rare_step() {
+        switch (choices_.below(walks_.empty() ? 12 : 5)) {
+        case 0:
+            choices_.one_in(2) ? now_.list.clear() : now_.groups.clear();
+            return forget_everyone();
+        case 1:
+            now_.list.detach(pick());
+            return;
+        case 2:
+            return now_.groups.reserve(std::min<std::size_t>(now_.groups.capacity() + 9, 254));
+        case 3:
+            return wear_out_a_slot();
+        case 4:
+        case 5:
+            saved_ = now_;
+            return;
+        case 6:
+        case 7:
+            now_ = saved_;
+            return;
+        default:
+            return reload();
+        }
+    }
+
+    void wear_out_a_slot() {
+        for (int round = 0; round < 130 && now_.list.available() != 0; ++round) {
+            now_.groups.prune(now_.list);
+            const Handle handle = now_.list.push_back(0);
+            now_.groups.set(now_.list, handle, 1);
+            now_.list.erase(handle);
+        }
+    }
+
+    void reload() {
+        const auto bytes = save_snapshot(now_.groups);
+        Groups loaded = any_groups();
+        expect(static_cast<bool>(load_snapshot(loaded, bytes.data(), bytes.size())), "a load");
+        swap(now_.groups, loaded);
+    }
+
+    void compare_one() {
+        const auto& [list, groups, model] = now_;
+        const Handle handle = pick();
+        const std::optional<Key> key = key_of(handle);
+        expect(groups.key_of(list, handle) == key, "key_of");
+        const Members members = key ? model.at(*key) : Members{handle};
+        const auto at = std::find(members.begin(), members.end(), handle);
+        expect(groups.prev(list, handle) == (at == members.begin() ? Handle{} : *std::prev(at)),
+               "prev");
+        expect(groups.next(list, handle) == (handle == members.back() ? Handle{} : *std::next(at)),
+               "next");
+        if (key) {
+            const bool drops = choices_.one_in(2);
+            expect((drops ? now_.groups.front(list, *key) : groups.front(list, *key)) ==
+                           members.front() &&
+                       (drops ? now_.groups.back(list, *key) : groups.back(list, *key)) ==
+                           members.back(),
+                   "front or back");
+        }
+    }
+
+    void compare_everything() {
+        std::map<Key, Members> found;
+        for (const auto [key, handle] : now_.groups.entries(now_.list)) {
+            found[key].push_back(handle);
+        }
+        for (const auto& [key, members] : now_.model) {
+            Members walked;
+            for (const auto member : now_.groups.members(now_.list, key)) {
+                walked.push_back(member.handle);
+            }
+            expect(walked == members && found[key] == members, "a group");
+            expect(now_.groups.count(now_.list, key) == members.size(), "count");
+        }
+        expect(found.size() == now_.model.size() && now_.groups.validate(), "the set of groups");
+    }
+
+    Choices choices_;
+    World now_;
+    World saved_;
+    std::vector<Members> walks_; // for each walk in progress, what it has yet to visit
+    Handle erased_;
+    int steps_ = 0;
+    std::string failure_;
+};
+
+#endif // TESTS_SUPPORT_GROUPING_HPP
