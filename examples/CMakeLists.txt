@@ -1,5 +1,6 @@
 stable_list_program(stage stage/main.cpp)
 stable_list_program(layers layers.cpp)
+stable_list_program(tiles tiles.cpp)
 
 if(nlohmann_json_FOUND)
   stable_list_program(scene scene/main.cpp)

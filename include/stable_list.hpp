@@ -3009,6 +3009,23 @@ template <class T, class Make>
 T* construct_in_place(void* place, Make&& make) {
     return ::new (place) T(make());
 }
+
+/// Owns one object on the heap. `unique_ptr` would add some forty functions to compile for each T.
+template <class T>
+class Boxed {
+public:
+    Boxed() = default;
+    Boxed(const Boxed&) = delete;
+    Boxed& operator=(const Boxed&) = delete;
+    ~Boxed() { delete object; }
+
+    template <class... Args>
+    T& make(Args&&... args) {
+        return *(object = new T(static_cast<Args&&>(args)...));
+    }
+
+    T* object = nullptr;
+};
 #pragma pop_macro("new")
 
 /// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
@@ -3533,7 +3550,7 @@ public:
     /// Takes the values of a list that dies while it is being moved from.
     struct Heir {
         void (*inherit)(Heir& heir, Elements& dying);
-        std::unique_ptr<Elements> elements;
+        Boxed<Elements> elements;
     }* heir = nullptr;
 
 private:
@@ -3890,12 +3907,12 @@ private:
     /// list then leaves its values to an heir, and this returns them in its place.
     Base& destroy_values_before(Base& other, typename Base::Heir& ours) {
         ours.inherit = [](typename Base::Heir& self, Base& dying) {
-            self.elements = std::make_unique<Base>(dying.ledger.pool().capacity, dying.allocator);
-            detail::fill_slots(*self.elements, dying);
+            detail::fill_slots(self.elements.make(dying.ledger.pool().capacity, dying.allocator),
+                               dying);
         };
         auto* const outer = std::exchange(other.heir, std::addressof(ours));
         this->destroy_values();
-        Base& source = ours.elements ? *ours.elements : other;
+        Base& source = ours.elements.object != nullptr ? *ours.elements.object : other;
         source.heir = outer;
         return source;
     }
@@ -8255,13 +8272,14 @@ export_layout(const StableList<T, Options, Allocator>& list) {
 namespace stable_list {
 namespace detail {
 
+enum class Role : unsigned char { retired, live, reusable };
+
 /// Fails unless some list could be in this state.
 template <class Pool, class LayoutType>
 LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
         return failure(LoadError::invalid_contents, "slot ", slot, why);
     };
-    enum class Role : unsigned char { retired, live, reusable };
     std::vector<Role> roles(layout.generations.size(), Role::retired);
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
         const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
@@ -8330,24 +8348,25 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
     }
 
     // On the heap, because an Inline list may be too large for the stack.
-    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
+    Boxed<Elements> box;
+    Elements& staged = box.make(capacity, list.get_allocator());
     std::size_t built = 0;
     detail::Rollback destroy_built([&] {
         for (std::size_t at = 0, ordered = layout.order.size(); at < built; ++at) {
-            staged->destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
+            staged.destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
     });
-    detail::for_each_live(layout, *staged, [&](HandleType handle) {
-        detail::construct_from_result(
-            staged->allocator, staged->prepare(handle.index()),
-            [&]() -> T { return detail::make_one(make_value, handle, result); });
+    detail::for_each_live(layout, staged, [&](HandleType handle) {
+        detail::construct_from_result(staged.allocator, staged.prepare(handle.index()), [&]() -> T {
+            return detail::make_one(make_value, handle, result);
+        });
         ++built;
         return static_cast<bool>(result);
     });
     if (result && approves()) {
         destroy_built.cancel();
-        staged->ledger.restore(layout);
-        destination.take(*staged);
+        staged.ledger.restore(layout);
+        destination.take(staged);
     }
     return result;
 }
@@ -8614,11 +8633,12 @@ LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
         Staged(Codec& reads, Reader& from) : value(detail::read_whole<Value>(reads, from)) {}
         Value value;
     };
-    const auto staged = std::make_unique<Staged>(codec, in);
+    Boxed<Staged> box;
+    Staged& staged = box.make(codec, in);
     if (!values_are_sound(in, 0)) {
         return detail::values_failure(in, 0);
     }
-    any.value = std::move(staged->value);
+    any.value = std::move(staged.value);
     return {};
 }
 

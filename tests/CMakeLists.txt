@@ -131,6 +131,7 @@ endfunction()
 set(expected ${CMAKE_CURRENT_SOURCE_DIR}/expected)
 add_output_test(example_stage ${expected}/stage.txt stage)
 add_output_test(example_layers ${expected}/layers.txt layers)
+add_output_test(example_tiles ${expected}/tiles.txt tiles)
 add_output_test(example_scene ${expected}/scene.txt
                 scene ${PROJECT_SOURCE_DIR}/examples/scene/village.json)
 add_output_test(example_scene_from_windows ${expected}/scene.txt

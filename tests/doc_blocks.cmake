@@ -1,5 +1,8 @@
 # Each ```cpp block in the README and docs/ is a whole program. It must build, succeed, and print
 # the ```text block that comes straight after it, or nothing if there is none.
+#
+# The everyday build compiles the blocks as one program, each in a namespace of its own, and runs it
+# with a block's name. With STABLE_LIST_TEST_EVERY_KIND, each is compiled alone, as it stands.
 
 # Moves what comes before `marker` from `text` to `part`, and drops the marker.
 macro(take_until marker part)
@@ -9,6 +12,14 @@ macro(take_until marker part)
   math(EXPR position "${position} + ${marker_length}")
   string(SUBSTRING "${text}" ${position} -1 text)
 endmacro()
+
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/doc_blocks)
+function(doc_program name code)
+  file(CONFIGURE OUTPUT ${folder}/${name}.cpp CONTENT "@code@" @ONLY)
+  stable_list_program(${name} ${folder}/${name}.cpp)
+  target_compile_options(${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/U,-U>NDEBUG)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
@@ -38,12 +49,25 @@ foreach(page IN LISTS pages)
       continue()
     endif()
 
-    set(stem ${CMAKE_CURRENT_BINARY_DIR}/doc_blocks/${name})
-    file(CONFIGURE OUTPUT ${stem}.cpp CONTENT "@code@" @ONLY)
-    file(WRITE ${stem}.txt "${output}")
-    stable_list_program(${name} ${stem}.cpp)
-    target_compile_options(${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/U,-U>NDEBUG)
-    target_link_libraries(${name} PRIVATE ${needs})
-    add_output_test(${name} ${stem}.txt ${name})
+    file(WRITE ${folder}/${name}.txt "${output}")
+    if(STABLE_LIST_TEST_EVERY_KIND)
+      doc_program(${name} "${code}" ${needs})
+      add_output_test(${name} ${folder}/${name}.txt ${name})
+    else()
+      string(REGEX MATCHALL "#include <[^>]+>\n" includes "${code}")
+      string(REGEX REPLACE "#include <[^>]+>\n" "" code "${code}")
+      string(REGEX REPLACE "}\n$" "return 0;\n}\n" code "${code}")
+      string(APPEND blocks ${includes} "namespace ${name} {\n${code}}\n")
+      string(APPEND choices "if (std::string(names[1]) == \"${name}\") return ${name}::main();\n")
+      list(APPEND names ${name})
+      list(APPEND all_needs ${needs})
+    endif()
   endwhile()
 endforeach()
+
+if(names)
+  doc_program(doc_blocks_together "${blocks}int main(int, char** names) {\n${choices}return 1;\n}\n" ${all_needs})
+  foreach(name IN LISTS names)
+    add_output_test(${name} ${folder}/${name}.txt doc_blocks_together ${name})
+  endforeach()
+endif()

@@ -59,21 +59,43 @@ std::string load_text(StableList<Value>& list, const std::string& text, Codec...
 }
 
 template <class Value, class... Codec>
-std::string error_in(const std::string& element, Codec... codec) {
+std::string error_in_scene(const std::string& element, Codec... codec) {
     StableList<Value> list;
     return load_text(list, "[" + element + "]", codec...);
 }
 
-template <class Value>
-Value value_of(const std::string& element) {
-    StableList<Value> list;
-    REQUIRE(load_text(list, "[" + element + "]") == "");
-    return list.front();
+/// A value goes as a field, which is spelt as an element is, and needs no list of its own type.
+template <class Value, class... Codec>
+Value read_field(const json& node, std::string& error, Codec... codec) {
+    JsonReader in(json::object({{"field", node}}));
+    auto value = in.read<Value>("field", codec...);
+    error = in.result().message();
+    return value;
 }
 
-/// How it is written. It must also load back, as a scene and as a state.
+template <class Value>
+std::string error_in(const std::string& text) {
+    std::string error;
+    read_field<Value>(json::parse(text), error);
+    return error;
+}
+
+template <class Value, class... Codec>
+Value value_of(const std::string& text, Codec... codec) {
+    std::string error;
+    auto value = read_field<Value>(json::parse(text), error, codec...);
+    REQUIRE(error == "");
+    return value;
+}
+
+/// How it is written. It must also load back: in the slower checks, as a scene and a state too.
 template <class Value, class... Codec>
 std::string spelling(const Value& value, Codec... codec) {
+    json object;
+    JsonWriter(object).write("field", value, codec...);
+    std::string text = object["field"].dump();
+    CHECK((value_of<Value>(text, codec...) == value));
+#ifdef TEST_EVERY_KIND
     const StableList<Value> list(1, {value});
     const json scene = save_scene(list, codec...);
     StableList<Value> loaded;
@@ -81,7 +103,9 @@ std::string spelling(const Value& value, Codec... codec) {
     CHECK((loaded == list));
     CHECK(load_json(loaded, json::parse(save_json(list, codec...).dump()), codec...));
     CHECK(identical(loaded, list));
-    return scene[0].dump();
+    CHECK(scene[0].dump() == text);
+#endif
+    return text;
 }
 
 struct TileJson {
@@ -178,7 +202,7 @@ TEST_CASE("handles inside containers refer within the scene, even as keys or as 
 TEST_CASE("a mistake inside a container is reported by its path") {
     using Colour = std::array<std::uint8_t, 3>;
     using Deep = std::map<std::string, std::list<std::pair<int, std::optional<Colour>>>>;
-    CHECK(error_in<Deep>(R"({"sky": [[1, null], [2, [0, 300, 0]]]})") ==
+    CHECK(error_in_scene<Deep>(R"({"sky": [[1, null], [2, [0, 300, 0]]]})") ==
           R"(element 0, field "sky[1][1][1]": expected an integer from 0 to 255, but found 300)");
     CHECK(mentions(error_in<Colour>("[1, 2, 0.9]"), "a whole number"));
     CHECK(mentions(error_in<Colour>("[1, 2, 3, 4]"), "an array of 3, but found one of 4"));
@@ -186,19 +210,19 @@ TEST_CASE("a mistake inside a container is reported by its path") {
     CHECK(mentions(error_in<Deep>("7"), "expected an object"));
     CHECK(mentions(error_in<std::set<int>>("{}"), "expected an array"));
     CHECK(mentions(error_in<std::map<int, int>>("[[1, 2], [1, 3]]"),
-                   R"("[1]": its key is given twice)"));
+                   R"("field[1]": its key is given twice)"));
     CHECK(mentions(error_in<std::map<int, int>>("[7]"), "an array of 2"));
     CHECK(mentions(error_in<std::vector<Team>>(R"(["bleu"])"), R"(names, but found "bleu")"));
-    CHECK(mentions(error_in<std::list<taught::Corner>>(R"(["x"])"),
+    CHECK(mentions(error_in_scene<std::list<taught::Corner>>(R"(["x"])"),
                    R"(field "[0]": [json.exception)"));
 }
 
 TEST_CASE("a missing field is not passed to a from_json") {
     taught::Counted::reads = 0;
     const std::string missing = R"(element 0, field "field": it is missing)";
-    CHECK(error_in<int>("{}", ReadsOneField<taught::Counted>{}) == missing);
-    CHECK(error_in<int>("{}", ReadsOneField<std::pair<int, taught::Counted>>{}) == missing);
-    CHECK(error_in<int>("{}", ReadsOneField<taught::Rare>{}) == missing);
+    CHECK(error_in_scene<int>("{}", ReadsOneField<taught::Counted>{}) == missing);
+    CHECK(error_in_scene<int>("{}", ReadsOneField<std::pair<int, taught::Counted>>{}) == missing);
+    CHECK(error_in_scene<int>("{}", ReadsOneField<taught::Rare>{}) == missing);
     CHECK(taught::Counted::reads == 0);
 }
 
@@ -229,13 +253,13 @@ TEST_CASE("a message is short, whole UTF-8, and names the likely cause") {
     for (const std::string& text :
          {key, key.substr(0, 4000), accents.substr(1), "1" + std::string(5000, '0'), long_member,
           deep + R"({"a": 1, "a": 2})"}) {
-        const std::string message = error_in<std::map<std::string, int>>(text);
+        const std::string message = error_in_scene<std::map<std::string, int>>(text);
         CHECK(message.size() > 20);
         CHECK(message.size() < 400);
         CHECK_NOTHROW(static_cast<void>(json(message).dump())); // which refuses broken UTF-8
     }
-    CHECK(mentions(error_in<int>("1, // last\n"), "no comma after the last"));
-    CHECK(mentions(error_in<int>(R"({"a": 1,})"), "no comma after the last"));
-    CHECK(mentions(error_in<int>("1 2"), "a comma or a closing bracket may be missing"));
-    CHECK(mentions(error_in<int>("'a'"), "double quotes"));
+    CHECK(mentions(error_in_scene<int>("1, // last\n"), "no comma after the last"));
+    CHECK(mentions(error_in_scene<int>(R"({"a": 1,})"), "no comma after the last"));
+    CHECK(mentions(error_in_scene<int>("1 2"), "a comma or a closing bracket may be missing"));
+    CHECK(mentions(error_in_scene<int>("'a'"), "double quotes"));
 }

@@ -73,14 +73,17 @@ template <class Key>
 void expect_key_order(const std::vector<std::vector<Key>>& ranks) {
     for (const std::size_t count : {20U, 600U}) { // by comparison, then by radix
         std::mt19937 random(3);
-        StableList<std::pair<Key, std::size_t>> list(count);
+        StableList<Keyed<int>> list(count); // of ranks; the keys lie beside it, by slot
+        std::vector<Key> keys;
         while (!list.full()) {
             const std::size_t rank = random() % ranks.size();
-            list.emplace_back(ranks[rank][random() % ranks[rank].size()], rank);
+            keys.push_back(ranks[rank][random() % ranks[rank].size()]);
+            list.push_back({static_cast<int>(rank)});
         }
         auto expected = list;
-        expected.sort([](const auto& a, const auto& b) { return a.second < b.second; });
-        list.sort_by_key([](const auto& element) { return element.first; });
+        expected.sort(by_key);
+        list.sort_by_key(
+            [&](const auto& element) -> Key { return keys[list.handle_of(element).index()]; });
         CHECK(handles_in(list) == handles_in(expected));
     }
 }

@@ -25,7 +25,8 @@ TEST_CASE("one number in braces is a capacity, and builds no element") {
     CHECK(Fragile::alive == 0);
 }
 
-TEST_CASE_TEMPLATE("handles and history survive copy, move and swap", Options, EVERY_KIND) {
+TEST_CASE_TEMPLATE("handles and history survive copy, move and swap", Options, EVERY_STORAGE,
+                   Uncached) {
     using List = StableList<std::string, Options>;
     List source = with_history<Options>();
     List result(room / 2, {"old"});
@@ -59,7 +60,7 @@ TEST_CASE_TEMPLATE("handles and history survive copy, move and swap", Options, E
     }
 }
 
-TEST_CASE_TEMPLATE("a moved-from list is empty and reusable", Options, EVERY_KIND) {
+TEST_CASE_TEMPLATE("a moved-from list is empty and reusable", Options, EVERY_STORAGE, Uncached) {
     for (const char* text : {"", "abc"}) {
         auto source = letters<Options>(text);
         const auto destination = std::move(source);
@@ -80,7 +81,8 @@ TEST_CASE("reserve keeps handles, order and history, and never shrinks") {
     CHECK(identical(list, with_history<Default>()));
 }
 
-TEST_CASE_TEMPLATE("== sees values in order; identical sees handles too", Options, EVERY_KIND) {
+TEST_CASE_TEMPLATE("== sees values in order; identical sees handles too", Options, EVERY_STORAGE,
+                   Uncached) {
     auto a = letters<Options>("xxyz");
     auto b = a;
     REQUIRE(identical(a, b));

@@ -23,7 +23,7 @@ using stable_list::Walk;
 #else
 #define EVERY_KIND Default, Uncached
 #endif
-/// For a test of what differs between storages.
+/// For a test of what differs between storages, in every build.
 #define EVERY_STORAGE Default, Inlined, Growing
 TYPE_TO_STRING(Default);
 TYPE_TO_STRING(Uncached);

@@ -7,7 +7,6 @@
 #include "load_result.hpp"
 
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -17,13 +16,14 @@
 namespace stable_list {
 namespace detail {
 
+enum class Role : unsigned char { retired, live, reusable };
+
 /// Fails unless some list could be in this state.
 template <class Pool, class LayoutType>
 LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
         return failure(LoadError::invalid_contents, "slot ", slot, why);
     };
-    enum class Role : unsigned char { retired, live, reusable };
     std::vector<Role> roles(layout.generations.size(), Role::retired);
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
         const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
@@ -92,24 +92,25 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
     }
 
     // On the heap, because an Inline list may be too large for the stack.
-    const auto staged = std::make_unique<Elements>(capacity, list.get_allocator());
+    Boxed<Elements> box;
+    Elements& staged = box.make(capacity, list.get_allocator());
     std::size_t built = 0;
     detail::Rollback destroy_built([&] {
         for (std::size_t at = 0, ordered = layout.order.size(); at < built; ++at) {
-            staged->destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
+            staged.destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
     });
-    detail::for_each_live(layout, *staged, [&](HandleType handle) {
-        detail::construct_from_result(
-            staged->allocator, staged->prepare(handle.index()),
-            [&]() -> T { return detail::make_one(make_value, handle, result); });
+    detail::for_each_live(layout, staged, [&](HandleType handle) {
+        detail::construct_from_result(staged.allocator, staged.prepare(handle.index()), [&]() -> T {
+            return detail::make_one(make_value, handle, result);
+        });
         ++built;
         return static_cast<bool>(result);
     });
     if (result && approves()) {
         destroy_built.cancel();
-        staged->ledger.restore(layout);
-        destination.take(*staged);
+        staged.ledger.restore(layout);
+        destination.take(staged);
     }
     return result;
 }

@@ -6,7 +6,6 @@
 #include "restore.hpp"
 
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -166,11 +165,12 @@ LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
         Staged(Codec& reads, Reader& from) : value(detail::read_whole<Value>(reads, from)) {}
         Value value;
     };
-    const auto staged = std::make_unique<Staged>(codec, in);
+    Boxed<Staged> box;
+    Staged& staged = box.make(codec, in);
     if (!values_are_sound(in, 0)) {
         return detail::values_failure(in, 0);
     }
-    any.value = std::move(staged->value);
+    any.value = std::move(staged.value);
     return {};
 }
 
