@@ -17,11 +17,13 @@ endfunction()
 # These need nothing newer than 1.0, so that they can race it.
 set(workloads bullets.cpp edits.cpp frame.cpp slowest_call.cpp snapshots.cpp sorts.cpp unordered.cpp
               walks.cpp)
-benchmark_program(benchmarks ${workloads} costs.cpp positions.cpp)
+benchmark_program(benchmarks ${workloads} costs.cpp groups.cpp positions.cpp)
 if(nlohmann_json_FOUND)
   target_sources(benchmarks PRIVATE scenes.cpp)
   target_link_libraries(benchmarks PRIVATE nlohmann_json::nlohmann_json)
 endif()
+# A unity build is quicker, but would change what is inlined. It suits a run that times nothing.
+set_target_properties(benchmarks PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)
 
 benchmark_program(debug_benchmarks debug_frame.cpp)

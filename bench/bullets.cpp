@@ -30,7 +30,11 @@ struct Battle {
         }
     }
 
-    Bullet fire() { return {++last_id, 30 + random.below(61), 0, 0, 1, 2, 0, 1}; }
+    typename Container::Value fire() {
+        typename Container::Value bullet{};
+        static_cast<Bullet&>(bullet) = {++last_id, 30 + random.below(61), 0, 0, 1, 2, 0, 1};
+        return bullet;
+    }
 
     /// Every other bullet that dies splits in two, which keeps their number level.
     bool splits() { return ++deaths % 2 == 0; }
@@ -52,9 +56,9 @@ struct Battle {
 };
 
 struct ByForEach {
-    template <class Gun>
-    void operator()(Ours& container, Gun& /*gun*/) const {
-        container.values.for_each([&](Handle self, Bullet& bullet) {
+    template <class T, class Gun>
+    void operator()(Stable<T>& container, Gun& /*gun*/) const {
+        container.values.for_each([&](auto self, Bullet& bullet) {
             if (advance(bullet)) {
                 container.values.erase(self);
             }
@@ -67,14 +71,14 @@ struct ByRemoveIf {
     void operator()(Container& container, Gun& /*gun*/) const {
         container.remove_if([](Bullet& bullet) { return advance(bullet); });
     }
-    template <class Gun>
-    void operator()(Ours& container, Gun& /*gun*/) const {
+    template <class T, class Gun>
+    void operator()(Stable<T>& container, Gun& /*gun*/) const {
         container.values.remove_if([](Bullet& bullet) { return advance(bullet); });
     }
-    template <class Gun>
-    void operator()(BareVector<Bullet>& container, Gun& /*gun*/) const {
+    template <class T, class Gun>
+    void operator()(BareVector<T>& container, Gun& /*gun*/) const {
         auto kept = container.values.begin();
-        for (Bullet bullet : container.values) {
+        for (T bullet : container.values) {
             if (!advance(bullet)) {
                 *kept++ = bullet;
             }
@@ -155,17 +159,23 @@ void add_battle(const char* workload, const char* name) {
                                         [](auto& battle) { return battle.frame(); });
 }
 
+template <class T>
+void add_bullets(const char* workload) {
+    add_battle<Stable<T>, ByForEach>(workload, "stable");
+    add_battle<StdList<T>, ByIterator>(workload, "list");
+    add_battle<PmrList<T>, ByIterator>(workload, "pmr_list");
+    add_battle<TableVector<T>, ByRemoveIf>(workload, "table_vector");
+    add_battle<BareVector<T>, ByRemoveIf>(workload, "bare_vector");
+#ifdef HAVE_BOOST_INTRUSIVE
+    add_battle<Intrusive<T>, ByRemoveIf>(workload, "intrusive");
+#endif
+}
+
 const Registration bullets([] {
-    add_battle<Ours, ByForEach>("bullets", "stable");
+    add_bullets<Bullet>("bullets");
+    add_bullets<Large<Bullet>>("bullets_120");
     add_battle<Ours, ByRemoveIf>("bullets", "remove_if");
     add_battle<Ours, ByIterator>("bullets", "erase_loop");
-    add_battle<StdList<Bullet>, ByIterator>("bullets", "list");
-    add_battle<PmrList<Bullet>, ByIterator>("bullets", "pmr_list");
-    add_battle<TableVector<Bullet>, ByRemoveIf>("bullets", "table_vector");
-    add_battle<BareVector<Bullet>, ByRemoveIf>("bullets", "bare_vector");
-#ifdef HAVE_BOOST_INTRUSIVE
-    add_battle<Intrusive<Bullet>, ByRemoveIf>("bullets", "intrusive");
-#endif
 
     add_battle<Ours, Splitting>("splitting", "stable");
     add_battle<StdList<Bullet>, Splitting>("splitting", "list");

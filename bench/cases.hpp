@@ -8,16 +8,13 @@
 #include <benchmark/benchmark.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <memory>
 #include <string>
 
 using Sizes = std::vector<std::size_t>;
 inline Sizes game_sizes() {
     return {128, 1024, 16384, 131072};
-}
-/// Ageing a million objects is slow, so few workloads go that far.
-inline Sizes all_sizes() {
-    return {128, 1024, 16384, 131072, 1048576};
 }
 
 using VectorWorld = BareWorld<BareVector<Sprite>, Stable<Sprite>>;
@@ -48,6 +45,14 @@ double seconds_for(Work work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// `scripts/bench --instructions` has callgrind count what runs inside this function.
+template <class Once>
+[[gnu::noinline]] void counted_steps(long count, Once once) {
+    for (; count != 0; --count) {
+        benchmark::DoNotOptimize(once());
+    }
+}
+
 /// `step(world)` is one iteration. If it returns a double, that is its own timing of itself;
 /// otherwise it returns a checksum. All containers must agree on the checksum of the first few
 /// steps, which the runner checks. `step` is out of line, as a game's frame would be.
@@ -73,6 +78,9 @@ void add_case(const std::string& workload, const char* container, const Sizes& s
                     } else {
                         fixture.checksum += result;
                     }
+                }
+                if (const char* const steps = std::getenv("COUNTED_STEPS")) {
+                    counted_steps(std::strtol(steps, nullptr, 10), [&] { return once(*world); });
                 }
             }
             WorldType& world = *static_cast<WorldType*>(fixture.world.get());
@@ -107,26 +115,19 @@ void add_lists(const std::string& workload, const Sizes& sizes, Age age, Step st
 
 /// Adds a workload for every ordered container.
 template <class T, class Step>
-void add_ordered(const std::string& workload, Sizes sizes, Age age, Step step) {
+void add_ordered(const std::string& workload, const Sizes& sizes, Age age, Step step) {
     add_lists<T>(workload, sizes, age, step);
     add_case<World<TableVector<T>>>(workload, "table_vector", sizes, age, step);
-    // Ageing a plain vector takes quadratic time.
-    sizes.erase(std::upper_bound(sizes.begin(), sizes.end(), 16384U), sizes.end());
-    add_case<World<PlainVector<T>>>(workload, "plain_vector", sizes, age, step);
 }
 
 /// Adds a workload for the other two storages.
 template <class Step>
 void add_storages(const std::string& workload, Step step) {
     using stable_list::Inline;
-    add_case<World<Stable<Sprite, Stored<stable_list::Paged>>>>(workload, "paged", all_sizes(),
+    add_case<World<Stable<Sprite, Stored<stable_list::Paged>>>>(workload, "paged", game_sizes(),
                                                                 Age::aged, step);
     add_case<World<Stable<Sprite, Stored<Inline<128>>>>>(workload, "inline", {128}, Age::aged,
                                                          step);
-    add_case<World<Stable<Sprite, Stored<Inline<1024>>>>>(workload, "inline", {1024}, Age::aged,
-                                                          step);
-    add_case<World<Stable<Sprite, Stored<Inline<16384>>>>>(workload, "inline", {16384}, Age::aged,
-                                                           step);
 }
 
 /// Runs a function before `main`, to register a file's cases.

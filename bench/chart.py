@@ -6,7 +6,7 @@ matplotlib.use("Agg")
 import matplotlib.pyplot as plt
 
 from tables import CONTAINERS, size_name
-from targets import GAME_SIZES as SIZES
+from targets import SIZES
 
 COLOURS = {"stable": "#d95f02", "bare_vector": "#a6d8c8", "table_vector": "#1b9e77",
            "intrusive": "#7570b3", "list": "#666666"}

@@ -2,6 +2,7 @@
 // n and 10n, and must take about as long.
 #include "cases.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 namespace {
@@ -121,13 +122,72 @@ void add_patterns(const char* name, const Sizes& sizes) {
         });
 }
 
+/// Every element has a group of its own, under `key_for(slot, side)`. A step looks up 64.
+void add_keys(const std::string& pattern, const Sizes& sizes,
+              std::uint64_t (*key_for)(std::uint64_t slot, std::uint64_t side)) {
+    struct Keyed : Filled<int, stable_list::DefaultOptions> {
+        using Filled::Filled;
+        stable_list::Groups<stable_list::Handle<int>, std::uint64_t> groups;
+        std::vector<std::uint64_t> keys;
+        Random random;
+    };
+    add_case<Keyed>("cost_" + pattern, "stable", sizes, Age::fresh, [=](Keyed& world) {
+        for (std::size_t slot = world.keys.size(); slot < world.list.size(); ++slot) {
+            world.keys.push_back(
+                key_for(slot, static_cast<std::uint64_t>(std::sqrt(world.list.size()))));
+            world.groups.set(world.list, world.list.handle_at_slot(slot), world.keys.back());
+        }
+        std::size_t found = 0;
+        for (int count = 0; count < 64; ++count) {
+            found +=
+                world.groups.count(world.list, world.keys[world.random.below(world.keys.size())]);
+        }
+        return static_cast<std::uint32_t>(found);
+    });
+}
+
+/// A client that is told of every element in a shuffled order, and then clears. A step adds 400.
+void add_chosen_handles(const Sizes& sizes) {
+    using Handle = stable_list::Handle<int>;
+    struct Client {
+        Client(std::size_t size, Age /*always_fresh*/) : list(size), order(size) {
+            Random random;
+            for (std::uint32_t slot = 0; slot < size; ++slot) {
+                order[slot] = slot;
+                std::swap(order[slot], order[random.below(slot + 1)]);
+            }
+        }
+        stable_list::StableList<int> list;
+        std::vector<std::uint32_t> order;
+    };
+    add_case<Client>("cost_try_emplace_as", "stable", sizes, Age::fresh, [](Client& client) {
+        if (client.list.full()) {
+            client.list.clear();
+        }
+        for (int count = 0; count < 400; ++count) {
+            if (!client.list.try_emplace_as(Handle::from_parts(client.order[client.list.size()], 1),
+                                            0)) {
+                throw std::logic_error("a free slot was refused");
+            }
+        }
+        return static_cast<std::uint32_t>(client.list.size());
+    });
+}
+
 const Registration costs([] {
     const Sizes sizes{4000, 40000};
     add_patterns<stable_list::DefaultOptions>("stable", sizes);
     add_patterns<Uncached>("uncached", sizes);
     add_patterns<Stored<stable_list::Paged>>("paged", sizes);
-    add_patterns<Stored<stable_list::Inline<4002>>>("inline", {4000});
-    add_patterns<Stored<stable_list::Inline<40002>>>("inline", {40000});
+    add_keys("dense_keys", sizes, [](std::uint64_t slot, std::uint64_t) { return slot; });
+    add_keys("random_keys", sizes, [](std::uint64_t slot, std::uint64_t) {
+        return stable_list::detail::xxh::finished(slot);
+    });
+    add_keys("packed_keys", sizes, [](std::uint64_t slot, std::uint64_t side) {
+        return slot / side << 32U | slot % side;
+    });
+    add_keys("keys_times_64", sizes, [](std::uint64_t slot, std::uint64_t) { return slot * 64; });
+    add_chosen_handles(sizes);
 });
 
 } // namespace

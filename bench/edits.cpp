@@ -32,7 +32,7 @@ const Registration edits([] {
         world.container.end_edits();
         return checksum_of(world.container.values);
     };
-    add_ordered<Sprite>("churn", all_sizes(), Age::aged, churn);
+    add_ordered<Sprite>("churn", game_sizes(), Age::aged, churn);
     add_storages("churn", churn);
     add_lists<Sprite>("lru", game_sizes(), Age::aged, [](auto& world) {
         for (std::size_t hit = 0; hit < world.size; ++hit) {
@@ -43,11 +43,6 @@ const Registration edits([] {
     add_ordered<Sprite>("fill", game_sizes(), Age::fresh, [](auto& world) {
         world.container.clear();
         return seconds_for([&] { world.fill(); });
-    });
-    add_ordered<Sprite>("clear", game_sizes(), Age::fresh, [](auto& world) {
-        const double seconds = seconds_for([&] { world.container.clear(); });
-        world.fill();
-        return seconds;
     });
     add_rollback<World<Stable<Sprite>>>("stable");
     add_rollback<World<Stable<Sprite, Uncached>>>("uncached");

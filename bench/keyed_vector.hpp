@@ -10,9 +10,12 @@
 /// A bare vector with the fastest stable sort we know for it. It reads each key once into an
 /// array, sorts that by insertion for as long as it pays and else by radix, and moves each object
 /// once.
-struct KeyedVector : BareVector<Sprite> {
+template <class T>
+struct KeyedVector : BareVector<T> {
+    using BareVector<T>::values;
+
     explicit KeyedVector(std::size_t capacity)
-        : BareVector(capacity), rows(capacity), spare_rows(capacity), spare_values(capacity) {}
+        : BareVector<T>(capacity), rows(capacity), spare_rows(capacity), spare_values(capacity) {}
 
     void sort_by_y() {
         for (std::uint32_t position = 0; position < values.size(); ++position) {
@@ -21,7 +24,7 @@ struct KeyedVector : BareVector<Sprite> {
             rows[position] = {bits >> 31U != 0 ? 0 - bits : bits | 1U << 31U, position};
         }
         if (!sort_by_insertion()) {
-            sort_by_radix();
+            values.size() < 4096 ? sort_by_radix<8>() : sort_by_radix<11>();
         }
         for (std::size_t position = 0; position < values.size(); ++position) {
             spare_values[position] = values[rows[position].position];
@@ -50,22 +53,25 @@ struct KeyedVector : BareVector<Sprite> {
         return true;
     }
 
+    template <unsigned DigitBits>
     void sort_by_radix() {
-        std::array<std::array<std::uint32_t, 256>, 4> places{};
+        constexpr unsigned passes = (32 + DigitBits - 1) / DigitBits;
+        constexpr std::uint32_t mask = (1U << DigitBits) - 1;
+        std::array<std::array<std::uint32_t, mask + 1>, passes> places{};
         for (const Row row : rows) {
-            ++places[0][row.key & 0xFFU];
-            ++places[1][row.key >> 8U & 0xFFU];
-            ++places[2][row.key >> 16U & 0xFFU];
-            ++places[3][row.key >> 24U];
+#pragma GCC unroll 4
+            for (unsigned pass = 0; pass < passes; ++pass) {
+                ++places[pass][row.key >> (DigitBits * pass) & mask];
+            }
         }
-        for (unsigned byte = 0; byte < 4; ++byte) {
+        for (unsigned pass = 0; pass < passes; ++pass) {
             std::uint32_t start = 0;
-            for (std::uint32_t& place : places[byte]) {
+            for (std::uint32_t& place : places[pass]) {
                 const std::uint32_t count = std::exchange(place, start);
                 start += count;
             }
             for (const Row row : rows) {
-                spare_rows[places[byte][row.key >> (8 * byte) & 0xFFU]++] = row;
+                spare_rows[places[pass][row.key >> (DigitBits * pass) & mask]++] = row;
             }
             rows.swap(spare_rows);
         }
@@ -73,7 +79,7 @@ struct KeyedVector : BareVector<Sprite> {
 
     std::vector<Row> rows;
     std::vector<Row> spare_rows;
-    std::vector<Sprite> spare_values;
+    std::vector<T> spare_values;
 };
 
 #endif // BENCH_KEYED_VECTOR_HPP

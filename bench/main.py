@@ -5,10 +5,12 @@ import json
 import re
 from pathlib import Path
 
-from measure import ROOT, measure, output_of
-from tables import (all_ratios_table, baseline_table, costs_tables, growth_table, manual_table,
-                    memory_table, serves_the_manual, targets_table)
-from targets import SIZES, serves_a_target
+from measure import ROOT, count_instructions, measure
+from tables import (all_ratios_table, baseline_table, costs_tables, growth_table, instructions_table,
+                    manual_table, memory_table, serves_the_manual, targets_table)
+from targets import COST_SIZES, serves_a_target
+
+ONE_SIZE = ("memory", "groups_memory", "save_scene")
 
 
 def publish(sections):
@@ -26,21 +28,26 @@ def main():
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("compiler", help=argparse.SUPPRESS)
     parser.add_argument("--quick", action="store_true", help="the targets only, in a few minutes")
-    parser.add_argument("--once", action="store_true", help="run each case once, to see that it works")
+    parser.add_argument("--once", action="store_true", help="run each case once, at its smaller sizes, unoptimised")
     parser.add_argument("--only", metavar="REGEX", default="", help="cases that match workload/size/container")
     parser.add_argument("--rounds", type=int, default=9, help="samples of each case (default: 9)")
     parser.add_argument("--against", metavar="COMMIT", help="also race that commit's header")
+    parser.add_argument("--instructions", action="store_true", help="count instructions, and time nothing")
     parser.add_argument("--publish", action="store_true", help="measure what docs/ shows, and write it there")
     args = parser.parse_args()
-    if args.publish and (args.once or args.only or args.quick):
+    if args.publish and (args.once or args.only or args.quick or args.instructions):
         parser.error("--publish chooses its own cases")
 
     def wanted(case):
         if args.publish:
             return serves_the_manual(case)
-        if args.quick and f"/{SIZES[-1]}/" in case:
-            return False  # ageing the largest size would take most of the time
+        if args.once and int(case.split("/")[1]) > COST_SIZES[0] and not case.startswith(ONE_SIZE):
+            return False  # the larger sizes run the same code, and ageing them takes most of the time
         return re.search(args.only, case) and (not args.quick or serves_a_target(case))
+
+    if args.instructions:
+        print(instructions_table(count_instructions(args.build, wanted, args.against)))
+        return
 
     rounds = 1 if args.once else args.rounds
     results = measure(args.build, args.compiler, wanted, rounds, args.once, args.against)

@@ -1,9 +1,11 @@
 """Runs the benchmark programs and gathers the fastest sample of each case, as noise only adds time."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -12,11 +14,11 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ("benchmarks", "memory_benchmarks", "debug_benchmarks")
 BASELINE_PROGRAMS = ("baseline_benchmarks", "baseline_debug_benchmarks")
 BASELINE = "@baseline"
-OURS = ("stable", "uncached", "inline", "paged", "by_key", "range_for", "remove_if", "erase_loop")
+OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),
-    "plain_vector": ("vector", "std::vector<int> c"),
+    "bare_vector": ("vector", "std::vector<int> c"),
 }
 
 
@@ -57,6 +59,22 @@ def run_case(program, name, once):
     runs = [run for run in json.loads(report)["benchmarks"] if run["run_type"] == "iteration"]
     figures = [run.get("bytes_per_slot", run.get("timed_ns", run["real_time"])) for run in runs]
     return min(figures), runs[0].get("checksum")
+
+
+def count_instructions(build, wanted, with_baseline):
+    """Returns {case: instructions a step}, by callgrind, which a noisy machine cannot move."""
+    counts = {}
+    for name, program in list_cases(build, with_baseline).items():
+        case = name.removesuffix(BASELINE)
+        if wanted(case) and "memory" not in case:
+            steps = max(3, 25600 // int(case.split("/")[1]))
+            with tempfile.NamedTemporaryFile("r") as profile:
+                subprocess.run(["valgrind", "--quiet", "--tool=callgrind", "--toggle-collect=*counted_steps*",
+                                f"--callgrind-out-file={profile.name}", program,
+                                f"--benchmark_filter=^{re.escape(case)}$", "--benchmark_min_time=1e-9"],
+                               env=os.environ | {"COUNTED_STEPS": str(steps)}, check=True, capture_output=True)
+                counts[name] = int(re.search(r"^totals: (\d+)", Path(profile.name).read_text(), re.M)[1]) / steps
+    return counts
 
 
 def time_compile(compiler, header, declaration):

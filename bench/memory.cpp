@@ -31,35 +31,18 @@ void add_overhead(const char* name) {
     });
 }
 
-struct SnapshotBytes {
-    explicit SnapshotBytes(std::size_t size) {
-        World<Stable<Sprite>> world(size, Age::aged);
-        auto& list = world.container.values;
-        std::vector<std::byte> bytes = stable_list::save_snapshot(list, stable_list::RawCodec{});
-        file = bytes.size();
-        bytes.clear();
-        stable_list::Writer out(bytes);
-        saving = heap_use_of([&] { save_snapshot(list, out, stable_list::RawCodec{}); }).bytes;
-        loading = heap_use_of([&] {
-                      static_cast<void>(
-                          load_snapshot(list, bytes.data(), bytes.size(), stable_list::RawCodec{}));
-                  }).bytes;
-    }
-
-    std::size_t file;
-    std::size_t saving;
-    std::size_t loading;
-};
-
 const Registration memory([] {
     add_overhead<stable_list::DefaultOptions>("stable");
     add_overhead<Uncached>("uncached");
     add_overhead<Narrow<stable_list::DefaultOptions>>("stable_16_bit");
     add_overhead<Narrow<Uncached>>("uncached_16_bit");
-    const Sizes sizes = all_sizes();
-    add_bytes("snapshot_bytes", "file", sizes, [](auto n) { return SnapshotBytes(n).file; });
-    add_bytes("snapshot_bytes", "saving", sizes, [](auto n) { return SnapshotBytes(n).saving; });
-    add_bytes("snapshot_bytes", "loading", sizes, [](auto n) { return SnapshotBytes(n).loading; });
+    using Groups = stable_list::Groups<stable_list::Handle<Sprite>, std::uint32_t>;
+    add_bytes("groups_memory", "slot", {16384}, [](std::size_t size) {
+        return heap_use_of([&] { benchmark::DoNotOptimize(Groups(size, 1)); }).bytes;
+    });
+    add_bytes("groups_memory", "group", {16384}, [](std::size_t size) {
+        return heap_use_of([&] { benchmark::DoNotOptimize(Groups(1, size)); }).bytes;
+    });
 });
 
 } // namespace

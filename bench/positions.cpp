@@ -119,29 +119,6 @@ private:
 const Registration positions([] {
     add_positions("position_of", false);
     add_positions("position_of_middle", true);
-    add_questions("precedes", "stable", false, 2048, [](const Stage& stage, Handle a, Handle b) {
-        return stage.container.values.precedes(a, b) ? 1U : 0U;
-    });
-    add_questions("precedes", "look_ups", false, 2048, [](const Stage& stage, Handle a, Handle b) {
-        const Sprite* const first = stage.container.values.get(a);
-        const Sprite* const second = stage.container.values.get(b);
-        return first != nullptr && second != nullptr && first->id < second->id ? 1U : 0U;
-    });
-
-    const auto by_range_for = [](Stage&, auto& list) { return checksum_of(list); };
-    const auto by_view = [](Stage&, auto& list) { return checksum_of(list.ordered()); };
-    add_after_frame("view_first_walk", "stable", false, 0, by_view);
-    add_after_frame("view_first_walk", "range_for", false, 0, by_range_for);
-    using Ours = World<Stable<Sprite>>;
-    add_case<Ours>("view_walk", "stable", sizes(), Age::aged,
-                   [](Ours& world) { return checksum_of(world.container.values.ordered()); });
-    add_case<Ours>("view_walk", "range_for", sizes(), Age::aged,
-                   [](Ours& world) { return checksum_of(world.container.values); });
-
-    add_after_frame("state_hash", "stable", false, 0,
-                    [](Stage&, auto& list) { return state_hash(list, &Sprite::id); });
-    add_after_frame("state_hash", "range_for", false, 0, by_range_for);
-
     add_case<StageWithWorker>("two_threads", "stable", sizes(), Age::aged, [](auto& stage) {
         stage.prepare(false, 0);
         return seconds_for([&] { stage.update(); });

@@ -117,30 +117,6 @@ struct BareVector {
     std::vector<T> values;
 };
 
-/// As most games write it: find by id, then erase.
-template <class T>
-struct PlainVector {
-    using Value = T;
-    using Handle = std::uint32_t;
-
-    explicit PlainVector(std::size_t capacity) { values.reserve(capacity); }
-    [[gnu::always_inline]] Handle push_back(const T& value) {
-        return values.emplace_back(value).id;
-    }
-    [[gnu::always_inline]] Handle insert_before(Handle anchor, const T& value) {
-        return values.insert(find(anchor), value)->id;
-    }
-    [[gnu::always_inline]] void erase(Handle handle) { values.erase(find(handle)); }
-    void end_edits() {}
-    void clear() { values.clear(); }
-
-    typename std::vector<T>::iterator find(Handle id) {
-        return std::find_if(values.begin(), values.end(), [id](const T& v) { return v.id == id; });
-    }
-
-    std::vector<T> values;
-};
-
 #ifdef HAVE_BOOST_INTRUSIVE
 /// Nodes from a preallocated pool, with unchecked pointers as handles.
 template <class T>

@@ -5,7 +5,7 @@ namespace {
 
 template <class Container>
 void add_slowest_call(const char* name) {
-    add_case<World<Container>>("slowest_call", name, all_sizes(), Age::aged, [](auto& world) {
+    add_case<World<Container>>("slowest_call", name, game_sizes(), Age::aged, [](auto& world) {
         world.churn(world.size / 2);
         return seconds_for([&] {
             world.container.end_edits();

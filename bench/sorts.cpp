@@ -8,24 +8,29 @@ struct ByY {
     bool operator()(const Sprite& a, const Sprite& b) const { return a.y < b.y; }
 };
 
-struct StableByKey : Stable<Sprite> {
-    using Stable::Stable;
+template <class T>
+struct StableByKey : Stable<T> {
+    using Stable<T>::Stable;
 };
 
 template <class Container>
 void sort_by_y(Container& container) {
     container.values.sort(ByY{});
 }
-void sort_by_y(TableVector<Sprite>& container) {
+template <class T>
+void sort_by_y(TableVector<T>& container) {
     container.sort(ByY{});
 }
-void sort_by_y(BareVector<Sprite>& container) {
+template <class T>
+void sort_by_y(BareVector<T>& container) {
     std::stable_sort(container.values.begin(), container.values.end(), ByY{});
 }
-void sort_by_y(KeyedVector& container) {
+template <class T>
+void sort_by_y(KeyedVector<T>& container) {
     container.sort_by_y();
 }
-void sort_by_y(StableByKey& container) {
+template <class T>
+void sort_by_y(StableByKey<T>& container) {
     container.values.sort_by_key([](const Sprite& sprite) { return sprite.y; });
 }
 
@@ -48,35 +53,33 @@ struct SortedWorld : Base {
     }
 };
 
-template <class Step>
+template <class T, class Step>
 void add_sorts(const char* workload, Step step) {
     const Sizes sizes = game_sizes();
-    add_case<SortedWorld<Stable<Sprite>>>(workload, "stable", sizes, Age::aged, step);
-    add_case<SortedWorld<StableByKey>>(workload, "by_key", sizes, Age::aged, step);
-    add_case<SortedWorld<Stable<Sprite, Uncached>>>(workload, "uncached", sizes, Age::aged, step);
-    add_case<SortedWorld<StdList<Sprite>>>(workload, "list", sizes, Age::aged, step);
-    add_case<SortedWorld<TableVector<Sprite>>>(workload, "table_vector", sizes, Age::aged, step);
+    add_case<SortedWorld<Stable<T>>>(workload, "stable", sizes, Age::aged, step);
+    add_case<SortedWorld<StableByKey<T>>>(workload, "by_key", sizes, Age::aged, step);
+    add_case<SortedWorld<StdList<T>>>(workload, "list", sizes, Age::aged, step);
+    add_case<SortedWorld<TableVector<T>>>(workload, "table_vector", sizes, Age::aged, step);
 }
 
 /// For the workloads that need no handles.
-template <class Step>
+template <class T, class Step>
 void add_sorts_and_vectors(const char* workload, Step step) {
-    using Bare = BareVector<Sprite>;
-    add_sorts(workload, step);
-    add_case<SortedWorld<Bare, VectorWorld>>(workload, "bare_vector", game_sizes(), Age::aged,
-                                             step);
-    add_case<SortedWorld<KeyedVector, BareWorld<KeyedVector, Stable<Sprite>>>>(
+    add_sorts<T>(workload, step);
+    add_case<SortedWorld<BareVector<T>, BareWorld<BareVector<T>, Stable<T>>>>(
+        workload, "bare_vector", game_sizes(), Age::aged, step);
+    add_case<SortedWorld<KeyedVector<T>, BareWorld<KeyedVector<T>, Stable<T>>>>(
         workload, "keyed_vector", game_sizes(), Age::aged, step);
 }
 
 const Registration sorts([] {
-    add_sorts_and_vectors("sort_random", [](auto& world) {
+    add_sorts_and_vectors<Sprite>("sort_random", [](auto& world) {
         for (Sprite& sprite : world.container.values) {
             sprite.y = world.random_y();
         }
         return world.timed_sort();
     });
-    add_sorts("sort_1_changed", [](auto& world) {
+    add_sorts<Sprite>("sort_1_changed", [](auto& world) {
         for (world.owed += world.size; world.owed >= 100; world.owed -= 100) {
             const Sprite* sprite =
                 world.container.get(world.handles[world.random.below(world.size)]);
@@ -84,7 +87,7 @@ const Registration sorts([] {
         }
         return world.timed_sort();
     });
-    add_sorts_and_vectors("y_sorted_frame", [](auto& world) {
+    const auto move_sort_and_draw = [](auto& world) {
         for (Sprite& sprite : world.container.values) {
             sprite.y += sprite.speed_y;
             if (sprite.y < 0 || sprite.y > 1000) {
@@ -93,7 +96,9 @@ const Registration sorts([] {
         }
         sort_by_y(world.container);
         return checksum_of(world.container.values);
-    });
+    };
+    add_sorts_and_vectors<Sprite>("y_sorted_frame", move_sort_and_draw);
+    add_sorts_and_vectors<Large<Sprite>>("y_sorted_120", move_sort_and_draw);
 });
 
 } // namespace

@@ -1,33 +1,26 @@
 """Turns results into Markdown tables."""
 
 from measure import BASELINE, OURS
-from targets import BASELINE_FLOOR, COST_CEILING, COST_SIZES, GAME_SIZES, KI, SIZES, TARGETS
+from targets import BASELINE_FLOOR, COST_CEILING, COST_SIZES, KI, SIZES, TARGETS
 
 WORKLOADS = {
     "bullets": "Bullets",
+    "bullets_120": "Bullets, 120 bytes",
     "splitting": "Bullets that split",
     "update": "Update",
-    "frame_0.1_back": "Frame, 0.1% at the back",
     "frame_1_back": "Frame, 1% at the back",
-    "frame_10_back": "Frame, 10% at the back",
-    "frame_0.1_middle": "Frame, 0.1% in the middle",
     "frame_1_middle": "Frame, 1% in the middle",
     "frame_10_middle": "Frame, 10% in the middle",
-    "frame_8_bytes": "Frame, 1%, 8-byte elements",
-    "frame_256_bytes": "Frame, 1%, 256-byte elements",
+    "frame_120": "Frame, 1%, 120 bytes",
     "frame_debug": "Frame, 1%, at `-O0`",
     "churn": "Churn, then walk",
     "lru": "Move to front, then walk",
     "range_for_aged": "Range-for, aged",
-    "for_each_aged": "Const `for_each`, aged",
-    "for_each_fresh": "Const `for_each`, fresh",
     "unordered_100": "Unordered walk, all live",
-    "unordered_50": "Unordered walk, 50% live",
     "unordered_5": "Unordered walk, 5% live",
     "unordered_churn": "Churn, then unordered walk",
     "look_up": "Random look-up",
     "fill": "Fill",
-    "clear": "Clear",
     "rollback": "Rollback",
     "save_raw": "Save, `RawCodec`",
     "load_raw": "Load, `RawCodec`",
@@ -35,12 +28,12 @@ WORKLOADS = {
     "sort_random": "Sort, random keys",
     "sort_1_changed": "Sort, 1% of keys changed",
     "y_sorted_frame": "Move all, sort, draw",
+    "y_sorted_120": "The same, 120 bytes",
+    "tiles_move": "Tiles: move all",
+    "tiles_visit": "Tiles: move all, visit 3 by 3",
+    "tiles_copy": "Tiles: copy",
     "position_of": "`position_of`",
     "position_of_middle": "`position_of`, after inserts in the middle",
-    "precedes": "`precedes`",
-    "view_walk": "Walk through `ordered()`",
-    "view_first_walk": "`ordered()` after a frame, and a walk",
-    "state_hash": "`state_hash`",
     "two_threads": "Heavy update on two threads",
 }
 CONTAINERS = {
@@ -51,14 +44,14 @@ CONTAINERS = {
     "table_vector": "table vector",
     "bare_vector": "bare vector",
     "keyed_vector": "keyed vector",
-    "plain_vector": "plain vector",
+    "tile_vectors": "a vector a tile",
+    "counting_sort": "counting sort",
     "indexed_vector": "indexed vector",
     "colony": "`plf::colony`",
     "entt": "EnTT",
     "memcpy": "`memcpy`",
     "load_scene": "parsing and loading it",
     "find": "`std::find` on handles",
-    "look_ups": "two look-ups",
     "uncached": "cache off",
     "range_for": "our range-for",
     "remove_if": "`remove_if`",
@@ -74,11 +67,17 @@ CONTAINERS = {
 # The manual's one table: (workload, which of ours, rivals).
 MANUAL = [
     ("bullets", "stable", ("list", "intrusive", "table_vector", "bare_vector")),
+    ("bullets_120", "stable", ("list", "intrusive", "table_vector", "bare_vector")),
     ("splitting", "stable", ("list", "bare_vector")),
     ("frame_1_back", "stable", ("list", "intrusive", "table_vector")),
+    ("frame_120", "stable", ("list", "intrusive", "table_vector")),
     ("frame_10_middle", "stable", ("list", "table_vector")),
     ("update", "stable", ("list", "bare_vector")),
     ("y_sorted_frame", "by_key", ("list", "bare_vector", "keyed_vector")),
+    ("y_sorted_120", "by_key", ("list", "bare_vector", "keyed_vector")),
+    ("tiles_move", "stable", ("tile_vectors", "intrusive", "counting_sort")),
+    ("tiles_visit", "stable", ("tile_vectors", "intrusive", "counting_sort")),
+    ("tiles_copy", "stable", ("tile_vectors",)),
     ("rollback", "stable", ("list", "bare_vector")),
     ("churn", "stable", ("list", "pmr_list", "intrusive")),
     ("look_up", "stable", ("entt", "indexed_vector")),
@@ -93,12 +92,12 @@ MANUAL = [
 
 def serves_the_manual(case):
     workload, size, container = case.split("/")
-    return workload == "memory" or int(size) in GAME_SIZES and any(
+    return workload.endswith("memory") or int(size) in SIZES and any(
         workload == work and container in (ours, *rivals) for work, ours, rivals in MANUAL)
 
 
 def size_name(size):
-    return f"{size // KI // KI} Mi" if size >= KI * KI else f"{size // KI} Ki" if size >= KI else str(size)
+    return f"{size // KI} Ki" if size >= KI else str(size)
 
 
 def rounded(number):
@@ -129,7 +128,7 @@ def manual_table(results):
         ((WORKLOADS[work] if rival == rivals[0] else "", CONTAINERS[rival]),
          lambda size, args=(work, rival, ours): marked(ratio(results, args[0], size, *args[1:])))
         for work, ours, rivals in MANUAL for rival in rivals
-    ], GAME_SIZES)
+    ])
 
 
 def baseline_table(results):
@@ -140,16 +139,22 @@ def baseline_table(results):
     ])
 
 
+def instructions_table(counts):
+    return table(["Case", "Instructions an element"],
+                 [[case, f"{count / int(case.split('/')[1]):.1f}"] for case, count in counts.items()])
+
+
 def growth_table(results):
     def cell(pattern, ours):
         small, large = (results.get(f"{pattern}/{size}/{ours}") for size in COST_SIZES)
         if not (small and large):
             return ""
-        return rounded(large / small) if large / small <= COST_CEILING else f"**{rounded(large / small)}**"
+        growth = rounded(large / small) if large / small <= COST_CEILING else f"**{rounded(large / small)}**"
+        return f"{growth} ({small:.0f} ns at n)"
 
     patterns = sorted({case.split("/")[0] for case in results if case.startswith("cost_")})
-    return table(["Time at 10n / time at n", *(CONTAINERS[ours] for ours in OURS[:4])],
-                 [[pattern, *(cell(pattern, ours) for ours in OURS[:4])] for pattern in patterns])
+    return table(["Time at 10n / time at n", *(CONTAINERS[ours] for ours in OURS[:3])],
+                 [[pattern, *(cell(pattern, ours) for ours in OURS[:3])] for pattern in patterns])
 
 
 def targets_table(results):
@@ -185,8 +190,10 @@ def all_ratios_table(results):
 
 def memory_table(results):
     found = [c for c in CONTAINERS if f"memory/16384/{c}" in results]
+    slot, group = (results.get(f"groups_memory/16384/{part}", 0) for part in ("slot", "group"))
     return table(["", *(CONTAINERS[c] for c in found)],
-                 [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]])
+                 [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]]
+                 ) + f"\n\nA `Groups` with 32-bit keys takes {slot:.0f} bytes a slot, and {group:.0f} a group."
 
 
 def costs_tables(results):
@@ -197,17 +204,9 @@ def costs_tables(results):
 
         return (CONTAINERS[container],), cell
 
-    def snapshot(part, title):
-        return (title,), lambda size: f"{results.get(f'snapshot_bytes/{size}/{part}', 0):.0f}"
-
     return "\n\n".join((
         memory_table(results),
         size_table(("Slowest call, µs",), map(slowest, ("stable", "table_vector"))),
-        size_table(("`RawCodec` snapshot, bytes an element",), (
-            snapshot("file", "The file"),
-            snapshot("saving", "Allocated to save into a reused buffer"),
-            snapshot("loading", "Allocated to load"),
-        )),
         table(["Compiling a small program", "ms"],
               [[CONTAINERS[c], f"{results[f'compile/1/{c}'] / 1e6:.0f}"]
                for c in CONTAINERS if f"compile/1/{c}" in results]),

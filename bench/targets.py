@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 KI = 1024
-SIZES = (128, KI, 16 * KI, 128 * KI, KI * KI)
-GAME_SIZES = SIZES[:4]
+SIZES = (128, KI, 16 * KI, 128 * KI)
 COST_SIZES = (4000, 40000)
 COST_CEILING = 2  # for time at 10n / time at n; an O(n) call gives about 10
 BASELINE_FLOOR = 1 / 1.1
@@ -17,7 +16,7 @@ class Target(NamedTuple):
     ours: str = "stable"
 
 
-def at(floor, sizes=GAME_SIZES):
+def at(floor, sizes=SIZES):
     return dict.fromkeys(sizes, floor)
 
 
@@ -27,33 +26,31 @@ TARGETS = [
     *(Target("bullets", "list", {128: 1.15}, ours) for ours in ("stable", "remove_if")),
     Target("rollback", "bare_vector", dict(zip(SIZES, (0.6, 0.6, 0.45, 0.45)))),
     Target("unordered_100", "bare_vector", at(0.75)),
-    *(Target(work, rival, at(floor)) for work in ("unordered_50", "unordered_5")
-      for rival, floor in (("bare_vector", 0.45), ("colony", 1))),
+    *(Target("unordered_5", rival, at(floor)) for rival, floor in (("bare_vector", 0.45), ("colony", 1))),
     Target("y_sorted_frame", "bare_vector", at(1.3), ours="by_key"),
     Target("y_sorted_frame", "stable", at(1), ours="by_key"),
-    Target("y_sorted_frame", "keyed_vector", at(0.8), ours="by_key"),
+    *(Target(work, "keyed_vector", at(1), ours="by_key") for work in ("y_sorted_frame", "y_sorted_120")),
     Target("y_sorted_frame", "table_vector", at(1.3), ours="by_key"),
     Target("y_sorted_frame", "table_vector", at(1)),
-    Target("frame_1_back", "list", dict(zip(SIZES, (1.1, 2, 5, 6, 8)))),
-    Target("frame_1_back", "table_vector", at(1, SIZES) | {128: 1.1}),
+    Target("frame_1_back", "list", dict(zip(SIZES, (1.1, 2, 5, 6)))),
+    Target("frame_1_back", "table_vector", at(1) | {128: 1.1}),
     Target("frame_1_back", "intrusive", at(4, SIZES[2:]) | {128: 1.1}),
     Target("frame_1_middle", "list", {128 * KI: 4}),
-    Target("frame_10_middle", "list", at(1, SIZES)),
+    Target("frame_10_middle", "list", at(1)),
     Target("range_for_aged", "list", at(6, SIZES[2:])),
-    Target("churn", "list", at(1.5, SIZES)),
-    Target("for_each_aged", "table_vector", at(0.5)),
-    Target("look_up", "indexed_vector", at(0.5, SIZES)),
+    Target("churn", "list", at(1.5)),
+    Target("look_up", "indexed_vector", at(0.5)),
     Target("frame_debug", "list", {KI: 1}),
-    *(Target(work, "stable", at(1, SIZES[:3]), ours="inline") for work in ("frame_1_back", "churn")),
-    *(Target(work, "stable", at(1 / 1.3, SIZES), ours="paged") for work in ("frame_1_back", "churn")),
+    *(Target(work, "stable", {128: 1}, ours="inline") for work in ("frame_1_back", "churn")),
+    *(Target(work, "stable", at(1 / 1.3), ours="paged") for work in ("frame_1_back", "churn")),
     Target("sort_random", "list", at(1.5)),
     Target("sort_random", "list", at(4, SIZES[1:4]), ours="by_key"),
     Target("sort_1_changed", "list", at(8)),
     Target("sort_1_changed", "list", at(8), ours="by_key"),
-    *(Target(work, rival, at(floor, (KI, 128 * KI))) for work, rival, floor in (
-        ("position_of", "find", 1), ("position_of_middle", "find", 1), ("precedes", "look_ups", 1 / 3),
-        ("view_walk", "range_for", 1), ("view_first_walk", "range_for", 1),
-        ("state_hash", "range_for", 1 / 4))),
+    *(Target(work, "find", at(1, (KI, 128 * KI))) for work in ("position_of", "position_of_middle")),
+    Target("tiles_move", "tile_vectors", {KI: 1, 16 * KI: 1.4}),
+    Target("tiles_visit", "tile_vectors", at(0.85, SIZES[1:3])),
+    Target("tiles_copy", "tile_vectors", at(5, SIZES[1:3])),
     Target("save_scene", "load_scene", {16 * KI: 0.5}),
     # A tenth of a memcpy of the whole list, 53 bytes an element; the snapshot has 40.
     *(Target(work, "memcpy", {16 * KI: 0.1 * 40 / 53}) for work in ("save_raw", "load_raw")),

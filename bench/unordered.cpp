@@ -103,8 +103,8 @@ struct Shuffled : World<Container> {
 };
 
 template <class Container>
-void add_look_up(const char* name, const Sizes& sizes = all_sizes()) {
-    add_case<Shuffled<Container>>("look_up", name, sizes, Age::aged, [](const auto& world) {
+void add_look_up(const char* name) {
+    add_case<Shuffled<Container>>("look_up", name, game_sizes(), Age::aged, [](const auto& world) {
         Checksum checksum;
         for (const auto handle : world.handles) {
             if (const Sprite* sprite = world.container.get(handle)) {
@@ -119,7 +119,6 @@ template <class Container>
 void add_walks(const char* name) {
     const auto walk = [](const auto& world) { return sum_of(world.container.values); };
     add_case<Shuffled<Container, 100>>("unordered_100", name, game_sizes(), Age::aged, walk);
-    add_case<Shuffled<Container, 50>>("unordered_50", name, game_sizes(), Age::aged, walk);
     add_case<Shuffled<Container, 5>>("unordered_5", name, game_sizes(), Age::aged, walk);
 }
 
@@ -144,7 +143,7 @@ const Registration unordered([] {
 #endif
 #ifdef HAVE_ENTT
     add_pool<Entt>("entt");
-    add_look_up<Entt>("entt", game_sizes()); // its handles stop short of 1 Mi
+    add_look_up<Entt>("entt");
 #endif
 });
 

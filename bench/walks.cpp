@@ -3,17 +3,6 @@
 
 namespace {
 
-template <class Range, class Visit>
-void visit_in_order(const Range& values, Visit visit) {
-    for (const auto& value : values) {
-        visit(value);
-    }
-}
-template <class Options, class Visit>
-void visit_in_order(const stable_list::StableList<Sprite, Options>& values, Visit visit) {
-    values.for_each(visit);
-}
-
 void move(Sprite& sprite) {
     sprite.x += sprite.speed_x;
     sprite.y += sprite.speed_y;
@@ -37,17 +26,8 @@ void add_updates() {
 }
 
 const Registration reads([] {
-    add_ordered<Sprite>("range_for_aged", all_sizes(), Age::aged,
+    add_ordered<Sprite>("range_for_aged", game_sizes(), Age::aged,
                         [](const auto& world) { return checksum_of(world.container.values); });
-
-    const auto for_each = [](const auto& world) {
-        Checksum checksum;
-        visit_in_order(world.container.values, [&](const Sprite& s) { checksum.add(s.id); });
-        return checksum.weighted;
-    };
-    add_ordered<Sprite>("for_each_fresh", game_sizes(), Age::fresh, for_each);
-    add_ordered<Sprite>("for_each_aged", game_sizes(), Age::aged, for_each);
-
     add_updates();
 });
 

@@ -6,19 +6,17 @@
 #include <type_traits>
 #include <vector>
 
-struct Particle {
-    std::uint32_t id;
-    float y;
-};
 struct Sprite {
     std::uint32_t id;
     float y, x, speed_x, speed_y, angle, scale;
     std::uint32_t table_row; // only TableVector::sort uses it
 };
-struct Actor : Sprite {
-    float bones[56];
+/// An object of a real game's size.
+template <class Small>
+struct Large : Small {
+    float more[22];
 };
-static_assert(sizeof(Particle) == 8 && sizeof(Sprite) == 32 && sizeof(Actor) == 256);
+static_assert(sizeof(Sprite) == 32 && sizeof(Large<Sprite>) == 120);
 
 /// A linear congruential generator. <random>'s would cost more than the edits being timed.
 class Random {
