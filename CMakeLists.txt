@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/stable_list/version.hpp version_lines REGEX "^#define .*_(MAJOR|MINOR|PATCH) ")
-string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
-list(JOIN version_numbers . version)
+include(cmake/version.cmake)
 project(stable_list VERSION ${version} LANGUAGES CXX
         DESCRIPTION "An ordered list with stable handles that walks almost like an array")
 

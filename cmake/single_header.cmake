@@ -6,6 +6,19 @@ cmake_minimum_required(VERSION 3.21)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
 set(sources "${root}/include/stable_list")
 
+function(update path wanted)
+  set(current "")
+  if(EXISTS "${root}/${path}")
+    file(READ "${root}/${path}" current)
+  endif()
+  if(NOT current STREQUAL wanted)
+    if(CHECK)
+      message(FATAL_ERROR "${path} is out of date: run cmake -P cmake/single_header.cmake")
+    endif()
+    file(WRITE "${root}/${path}" "${wanted}")
+  endif()
+endfunction()
+
 # Appends a source after those it includes, once each. Its <includes> are gathered for the top of
 # the file, but for those under an #if, which stand after no blank line.
 function(append_source path)
@@ -65,17 +78,7 @@ ${outside}
 ${body}
 #endif // ${guard}
 ")
-
-  set(current "")
-  if(EXISTS "${root}/include/${name}")
-    file(READ "${root}/include/${name}" current)
-  endif()
-  if(NOT current STREQUAL generated)
-    if(CHECK)
-      message(FATAL_ERROR "include/${name} is out of date: run cmake -P cmake/single_header.cmake")
-    endif()
-    file(WRITE "${root}/include/${name}" "${generated}")
-  endif()
+  update(include/${name} "${generated}")
 endfunction()
 
 file(GLOB public_headers "${sources}/*.hpp" "${sources}/saving/*.hpp")
@@ -98,3 +101,10 @@ generate(stable_list/adapters/nlohmann_json.hpp STABLE_LIST_ADAPTERS_NLOHMANN_JS
 "// Saves and loads a StableList as JSON: its exact state, or a scene to edit by hand.
 // A JSON codec has `void write(JsonWriter&, const T&)` and `T read(JsonReader&)`."
   ${json_headers})
+
+# A vcpkg manifest cannot compute its version, so it is written there.
+include("${root}/cmake/version.cmake")
+set(manifest packaging/vcpkg/stable-list/vcpkg.json)
+file(READ "${root}/${manifest}" text)
+string(REGEX REPLACE "\"version\": \"[^\"]*\"" "\"version\": \"${version}\"" text "${text}")
+update(${manifest} "${text}")

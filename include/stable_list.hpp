@@ -66,7 +66,7 @@ SOFTWARE.
 #ifndef STABLE_LIST_VERSION_HPP
 #define STABLE_LIST_VERSION_HPP
 
-// CMake reads the version from here.
+// CMake, Conan and vcpkg get the version from here.
 #define STABLE_LIST_VERSION_MAJOR 1
 #define STABLE_LIST_VERSION_MINOR 2
 #define STABLE_LIST_VERSION_PATCH 0
@@ -584,7 +584,7 @@ struct Records {
         detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
         detail::copy_records(links - 1, other.links - 1, used + 1);
         detail::copy_records(generations, other.generations, used);
-        if (Cached && entry_count != 0) {
+        if (entry_count != 0 && Cached) {
             detail::copy_records(places, other.places, used);
             detail::copy_records(entries, other.entries, entry_count);
         }
@@ -1678,7 +1678,7 @@ public:
         if (slot != stack.top) {
             const Index above = free_slot_above(slot);
             const Index below = links[above].next = links[slot].next;
-            if (Cached && below != none) {
+            if (below != none && Cached) {
                 this->places[below] = above;
             }
             links[slot].next = std::exchange(stack.top, slot);
@@ -3921,6 +3921,9 @@ private:
         return other;
     }
 
+    static void release_source(Base& moved) noexcept { moved.release(); }
+    static void release_source(const Base& /*copied*/) noexcept {}
+
     /// Takes the capacity and the state of `given`. A const source is copied, any other emptied.
     template <bool Propagates, class Source>
     void assign(Source& given) {
@@ -3931,17 +3934,12 @@ private:
                                           (!Propagates || shares_memory_with(given)));
         typename Base::Heir ours{};
         Source& other = reuses ? destroy_values_before(given, ours) : given;
-        const auto empty_source = [&] {
-            if constexpr (!std::is_const_v<Source>) {
-                other.release();
-            }
-        };
         if constexpr (!in_object) {
             if (!reuses || !fits(other)) { // a destructor may have made either list grow
                 Base replacement(other.ledger.pool().capacity,
                                  Propagates ? other.allocator : allocator);
                 detail::fill_slots(replacement, other);
-                empty_source();
+                release_source(other);
                 return replace_with<Propagates>(replacement);
             }
         }
@@ -3952,7 +3950,7 @@ private:
             allocator = other.allocator;
         }
         detail::fill_slots<Base>(*this, other);
-        empty_source();
+        release_source(other);
     }
 };
 
@@ -6302,11 +6300,16 @@ public:
 
     /// The neighbour in the chain of `key`, whatever its own key. After `none` comes the first.
     [[nodiscard]] Index after(Index slot, Key key, Direction way) const noexcept {
-        if (slot == none && chains_.empty()) {
-            return none;
+        const auto step = [way](const Record& link) {
+            return way == Direction::forward ? link.next : link.prev;
+        };
+        if (slot != none) {
+            return step(rows[slot].link);
         }
-        const Record& link = slot == none ? chains_[chain_of(key)] : rows[slot].link;
-        return way == Direction::forward ? link.next : link.prev;
+        if (const std::uint64_t number = detail::number_of(key); number < chains_.size()) {
+            return step(chains_[static_cast<std::size_t>(number)]); // a tile's index, say
+        }
+        return step(ends_of_large(key));
     }
 
     /// Links a slot beside one of the same key, or at an end for `none`, out of any chain it is in.
@@ -6445,6 +6448,10 @@ private:
     };
     [[nodiscard]] Links links_for(Key key) noexcept {
         return {rows.data(), chains_[chain_of(key)]};
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large(Key key) const noexcept {
+        return chains_.empty() ? Record{none, none} : chains_[chain_of(key)];
     }
 
     /// The low bits, so that small keys never meet, plus a hash of the rest.
@@ -6594,8 +6601,8 @@ public:
     }
     void swap(Groups& other) noexcept(Traits::is_always_equal::value ||
                                       Traits::propagate_on_container_swap::value) {
-        if (Traits::propagate_on_container_swap::value ||
-            get_allocator() == other.get_allocator()) {
+        if (get_allocator() == other.get_allocator() ||
+            Traits::propagate_on_container_swap::value) {
             return table_.swap(other.table_);
         }
         Groups for_us(other, get_allocator()); // both, before either changes
@@ -6757,7 +6764,11 @@ public:
     void for_each(List& list, Key key, Function&& function) const {
         const auto visit = visitor_for(list, function);
         const size_type edits = table_.checks.edits();
-        for (Index slot = none; (slot = seek(list, slot, key, forward)) != none && visit(slot);) {
+        for (Index slot = table_.after(none, key, forward); slot != none;
+             slot = table_.rows[slot].link.next) {
+            if (table_.rows[slot].key == key && is_live(list, slot) && !visit(slot)) {
+                return;
+            }
             table_.checks.expect_unedited(edits);
         }
     }
@@ -6810,8 +6821,10 @@ private:
             elements, function};
     }
 
+    /// Out of line, so that a `set` that changes nothing is a few instructions in the game's loop.
     template <class List>
-    void put(const List& list, handle_type handle, Key key, Index anchor, detail::Direction side) {
+    STABLE_LIST_DETAIL_OUTLINE void put(const List& list, handle_type handle, Key key, Index anchor,
+                                        detail::Direction side) {
         if (STABLE_LIST_DETAIL_RARELY(handle.index() >= capacity())) {
             table_.grow(list.capacity());
         }

@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_VERSION_HPP
 #define STABLE_LIST_VERSION_HPP
 
-// CMake reads the version from here.
+// CMake, Conan and vcpkg get the version from here.
 #define STABLE_LIST_VERSION_MAJOR 1
 #define STABLE_LIST_VERSION_MINOR 2
 #define STABLE_LIST_VERSION_PATCH 0

@@ -1,4 +1,4 @@
-# Includes point down only: adapters, saving, containers, detail. And the slots know no storage.
+# Includes point down only: adapters, saving, containers, then detail's folders, as design.md has them.
 source "$(dirname "$0")/common.sh"
 cd "$root/include/stable_list"
 
@@ -16,5 +16,7 @@ forbid() {
 forbid saving '^adapters/'
 forbid '. -maxdepth 1' '^(adapters|saving)/'
 forbid detail '^([^/]*$|adapters/|saving/)'
-forbid detail/slots '^detail/(storage|walk)/'
+forbid detail/storage '^detail/(sort|walk)/'
+forbid detail/sort '^detail/(storage|walk)/'
+forbid detail/slots '^detail/(sort|storage|walk)/'
 forbid detail/support '^detail/(slots|sort|storage|walk)/'

@@ -185,13 +185,14 @@ void archive_field(Archive& archive, const char* name, Field& field) {
 /// `value(index)` is loaded where it will stay, as cereal remembers some addresses.
 template <class Archive, class ValueAt>
 void archive_values(Archive& archive, std::size_t count, ValueAt value) {
-    detail::archive_array(archive, "values", count, [&](Archive& inner, std::size_t index) {
-        if constexpr (Archive::is_loading::value) {
+    if constexpr (Archive::is_loading::value) {
+        detail::archive_array(archive, "values", count, [&](Archive& inner, std::size_t index) {
             detail::reporting<Archive>([&] { inner(value(index)); }, "element ", index, ": ");
-        } else {
-            inner(value(index));
-        }
-    });
+        });
+    } else {
+        detail::archive_array(archive, "values", count,
+                              [&](Archive& inner, std::size_t index) { inner(value(index)); });
+    }
 }
 
 /// What comes first for each container.

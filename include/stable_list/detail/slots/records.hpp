@@ -105,7 +105,7 @@ struct Records {
         detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
         detail::copy_records(links - 1, other.links - 1, used + 1);
         detail::copy_records(generations, other.generations, used);
-        if (Cached && entry_count != 0) {
+        if (entry_count != 0 && Cached) {
             detail::copy_records(places, other.places, used);
             detail::copy_records(entries, other.entries, entry_count);
         }
