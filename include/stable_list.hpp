@@ -1912,7 +1912,7 @@ public:
         pool_.use(layout.generations.size());
         detail::copy_records(pool_.generations, layout.generations.data(), pool_.used);
         pool_.stack.taken = pool_.used;
-        for (Index slot = 0; slot < pool_.used; ++slot) {
+        for (Index slot = 0; slot < static_cast<Index>(pool_.used); ++slot) {
             pool_.links[slot].next = slot; // detached, unless it is linked or freed below
         }
         for (const auto* group : {&layout.order, &layout.detached}) {
@@ -6590,7 +6590,7 @@ public:
         }
         return *this;
     }
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
+    // NOLINTBEGIN(performance-noexcept-move-constructor): unequal allocators have to allocate
     Groups&
     operator=(Groups&& other) noexcept(Traits::is_always_equal::value ||
                                        Traits::propagate_on_container_move_assignment::value) {
@@ -6599,6 +6599,7 @@ public:
         }
         return *this;
     }
+    // NOLINTEND(performance-noexcept-move-constructor)
     void swap(Groups& other) noexcept(Traits::is_always_equal::value ||
                                       Traits::propagate_on_container_swap::value) {
         if (get_allocator() == other.get_allocator() ||
@@ -6674,7 +6675,7 @@ public:
     template <class List>
     size_type prune(const List& list) noexcept {
         size_type count = 0;
-        for (Index slot = 0; slot < capacity(); ++slot) {
+        for (Index slot = 0; slot < static_cast<Index>(capacity()); ++slot) {
             if (table_.rows[slot].generation != 0 && !is_live(list, slot)) {
                 table_.unlink(slot);
                 ++count;
@@ -7487,9 +7488,10 @@ struct Demand {
         const std::size_t wished = takes_saved ? saved : capacity;
         capacity = wished > needed ? wished : needed;
         if (takes_saved && (capacity > left.max_capacity || capacity > max_size)) {
-            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
-                           ", is over the limit on the total of all lists in a load; give the "
-                           "destination a capacity, or raise LoadLimits::max_capacity");
+            return detail::failure(
+                LoadError::over_limit, "the saved capacity, ", capacity,
+                ", is over the limit on the total of all lists in a load; give the "
+                "destination a capacity, or raise LoadLimits::max_capacity");
         }
         left.max_capacity -= takes_saved ? capacity : 0;
         return {};
@@ -7559,6 +7561,7 @@ public:
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        // NOLINTNEXTLINE(bugprone-branch-clone): a codec comes first if it can write, else last
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
         } else if constexpr (shape == Shape::enumeration) {
@@ -8036,14 +8039,15 @@ Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
-        return failure(LoadError::wrong_options, "it was saved with Index and Generation of ",
-                       8 * found.index_bytes, " and ", 8 * found.generation_bytes,
-                       " bits; the destination has ", 8 * expected.index_bytes, " and ",
-                       8 * expected.generation_bytes);
+        return detail::failure(LoadError::wrong_options,
+                               "it was saved with Index and Generation of ", 8 * found.index_bytes,
+                               " and ", 8 * found.generation_bytes, " bits; the destination has ",
+                               8 * expected.index_bytes, " and ", 8 * expected.generation_bytes);
     }
     if (found.tag != expected.tag) {
-        return failure(LoadError::wrong_type, "it was saved with the tag ", in_quotes(found.tag),
-                       "; the destination expects ", in_quotes(expected.tag));
+        return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
+                               in_quotes(found.tag), "; the destination expects ",
+                               in_quotes(expected.tag));
     }
     return {};
 }
@@ -8135,28 +8139,31 @@ private:
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
         if (size < header_size) {
-            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
+            return detail::failure(LoadError::truncated, "the snapshot is cut short at ", size,
+                                   " bytes");
         }
         const auto version = load_number<std::uint32_t>(in.next + sizeof magic);
         if (version > format_version) {
-            return failure(LoadError::newer_format, "the snapshot has format version ", version,
-                           ", which is newer than this release of StableList reads");
+            return detail::failure(LoadError::newer_format, "the snapshot has format version ",
+                                   version,
+                                   ", which is newer than this release of StableList reads");
         }
         const std::uint64_t length = length_of(in);
         if (version == 0 || length < header_size + checksum_size) {
             return {LoadError::wrong_format, "the snapshot's header is damaged"};
         }
         if (length > size) {
-            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " of its ",
-                           length, " bytes");
+            return detail::failure(LoadError::truncated, "the snapshot is cut short at ", size,
+                                   " of its ", length, " bytes");
         }
         const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
         if (checksum(in.next, summed) != load_number<std::uint64_t>(in.next + summed)) {
             return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
         }
         if (alone && length < size) {
-            return failure(LoadError::wrong_format, size - length,
-                           " bytes follow the snapshot; use a Reader for a file that holds more");
+            return detail::failure(
+                LoadError::wrong_format, size - length,
+                " bytes follow the snapshot; use a Reader for a file that holds more");
         }
         if (in.limits.max_depth == 0) {
             return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
@@ -8170,8 +8177,8 @@ private:
         Access::input(in).codec_version = found.codec_version;
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
-            return failure(LoadError::wrong_type, "the snapshot is not of a ",
-                           names[static_cast<int>(expected.kind)]);
+            return detail::failure(LoadError::wrong_type, "the snapshot is not of a ",
+                                   names[static_cast<int>(expected.kind)]);
         }
         return detail::compare_labels(found, expected);
     }
@@ -8291,7 +8298,7 @@ enum class Role : unsigned char { retired, live, reusable };
 template <class Pool, class LayoutType>
 LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
-        return failure(LoadError::invalid_contents, "slot ", slot, why);
+        return detail::failure(LoadError::invalid_contents, "slot ", slot, why);
     };
     std::vector<Role> roles(layout.generations.size(), Role::retired);
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
@@ -8406,7 +8413,8 @@ LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& gen
         Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
-        for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+        using Index = typename HandleType::index_type;
+        for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
             if (generations[slot] != 0 &&
                 !add_entry(HandleType::from_parts(slot, generations[slot]))) {
                 break;
@@ -8460,8 +8468,8 @@ struct GroupsImage {
         for (const auto& member : members) {
             if (Access::table(staged).rows[member.first.index()].generation != 0 ||
                 !staged.set(EveryHandle(), member.first, member.second)) {
-                return failure(LoadError::invalid_contents, "slot ", member.first.index(),
-                               " is listed twice, or with generation 0");
+                return detail::failure(LoadError::invalid_contents, "slot ", member.first.index(),
+                                       " is listed twice, or with generation 0");
             }
         }
         groups = std::move(staged);
@@ -8504,16 +8512,16 @@ inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
 /// Why it cannot, after `done` values were read.
 inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (in) {
-        return failure(LoadError::bad_value, "the codec left ", in.remaining(),
-                       " bytes unread; it must read all that was written");
+        return detail::failure(LoadError::bad_value, "the codec left ", in.remaining(),
+                               " bytes unread; it must read all that was written");
     }
     if (done == 0) {
         return in.result();
     }
     // A nested list's `too_small` must not pass for the outer one's.
     const bool over_limit = in.result().error() == LoadError::over_limit;
-    return failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ", done - 1,
-                   ": ", in.result().message());
+    return detail::failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ",
+                           done - 1, ": ", in.result().message());
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -8571,7 +8579,8 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     out.write(map.capacity());
     const auto generations = detail::generations_in(map);
     Envelope::write_field(out, generations);
-    for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+    using Index = typename HandleType::index_type;
+    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
         if (generations[slot] != 0) {
             const V* const value = map.get(HandleType::from_parts(slot, generations[slot]));
             STABLE_LIST_ASSERT(value != nullptr,

@@ -427,7 +427,7 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = failure(error, place, ": ", shortened(why, 120, 60));
+        result = detail::failure(error, place, ": ", shortened(why, 120, 60));
     }
 
     [[noreturn]] void abandon() const {
@@ -782,8 +782,9 @@ public:
             cause.erase(at, quoted.size());
         }
         const bool has_place = cause.find(" at line ") != std::string::npos;
-        result = failure(LoadError::wrong_format, shortened(cause, 160, 60),
-                         has_place ? "" : detail::joined(" at byte ", offset), hint_for(cause));
+        result =
+            detail::failure(LoadError::wrong_format, shortened(cause, 160, 60),
+                            has_place ? "" : detail::joined(" at byte ", offset), hint_for(cause));
         return false;
     }
 
@@ -823,7 +824,7 @@ private:
         value();
         levels_.emplace_back();
         if (levels_.size() > deepest) {
-            result = failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
+            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
         return static_cast<bool>(result);
     }
@@ -1159,8 +1160,9 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
     }
     const auto version = in.read<std::uint32_t>("stable_list");
     if (version != json_format_version && in) {
-        return failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
-                       "this release of StableList does not read JSON format version ", version);
+        return detail::failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
+                               "this release of StableList does not read JSON format version ",
+                               version);
     }
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),

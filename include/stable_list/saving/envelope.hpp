@@ -34,14 +34,15 @@ Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
-        return failure(LoadError::wrong_options, "it was saved with Index and Generation of ",
-                       8 * found.index_bytes, " and ", 8 * found.generation_bytes,
-                       " bits; the destination has ", 8 * expected.index_bytes, " and ",
-                       8 * expected.generation_bytes);
+        return detail::failure(LoadError::wrong_options,
+                               "it was saved with Index and Generation of ", 8 * found.index_bytes,
+                               " and ", 8 * found.generation_bytes, " bits; the destination has ",
+                               8 * expected.index_bytes, " and ", 8 * expected.generation_bytes);
     }
     if (found.tag != expected.tag) {
-        return failure(LoadError::wrong_type, "it was saved with the tag ", in_quotes(found.tag),
-                       "; the destination expects ", in_quotes(expected.tag));
+        return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
+                               in_quotes(found.tag), "; the destination expects ",
+                               in_quotes(expected.tag));
     }
     return {};
 }
@@ -133,28 +134,31 @@ private:
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
         if (size < header_size) {
-            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " bytes");
+            return detail::failure(LoadError::truncated, "the snapshot is cut short at ", size,
+                                   " bytes");
         }
         const auto version = load_number<std::uint32_t>(in.next + sizeof magic);
         if (version > format_version) {
-            return failure(LoadError::newer_format, "the snapshot has format version ", version,
-                           ", which is newer than this release of StableList reads");
+            return detail::failure(LoadError::newer_format, "the snapshot has format version ",
+                                   version,
+                                   ", which is newer than this release of StableList reads");
         }
         const std::uint64_t length = length_of(in);
         if (version == 0 || length < header_size + checksum_size) {
             return {LoadError::wrong_format, "the snapshot's header is damaged"};
         }
         if (length > size) {
-            return failure(LoadError::truncated, "the snapshot is cut short at ", size, " of its ",
-                           length, " bytes");
+            return detail::failure(LoadError::truncated, "the snapshot is cut short at ", size,
+                                   " of its ", length, " bytes");
         }
         const auto summed = WideInteger{length - checksum_size}.as<std::size_t>();
         if (checksum(in.next, summed) != load_number<std::uint64_t>(in.next + summed)) {
             return {LoadError::bad_checksum, "the snapshot is damaged: its checksum is wrong"};
         }
         if (alone && length < size) {
-            return failure(LoadError::wrong_format, size - length,
-                           " bytes follow the snapshot; use a Reader for a file that holds more");
+            return detail::failure(
+                LoadError::wrong_format, size - length,
+                " bytes follow the snapshot; use a Reader for a file that holds more");
         }
         if (in.limits.max_depth == 0) {
             return {LoadError::over_limit, "snapshots nest deeper than LoadLimits::max_depth"};
@@ -168,8 +172,8 @@ private:
         Access::input(in).codec_version = found.codec_version;
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
-            return failure(LoadError::wrong_type, "the snapshot is not of a ",
-                           names[static_cast<int>(expected.kind)]);
+            return detail::failure(LoadError::wrong_type, "the snapshot is not of a ",
+                                   names[static_cast<int>(expected.kind)]);
         }
         return detail::compare_labels(found, expected);
     }

@@ -97,9 +97,10 @@ struct Demand {
         const std::size_t wished = takes_saved ? saved : capacity;
         capacity = wished > needed ? wished : needed;
         if (takes_saved && (capacity > left.max_capacity || capacity > max_size)) {
-            return failure(LoadError::over_limit, "the saved capacity, ", capacity,
-                           ", is over the limit on the total of all lists in a load; give the "
-                           "destination a capacity, or raise LoadLimits::max_capacity");
+            return detail::failure(
+                LoadError::over_limit, "the saved capacity, ", capacity,
+                ", is over the limit on the total of all lists in a load; give the "
+                "destination a capacity, or raise LoadLimits::max_capacity");
         }
         left.max_capacity -= takes_saved ? capacity : 0;
         return {};

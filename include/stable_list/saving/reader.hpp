@@ -68,6 +68,7 @@ public:
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        // NOLINTNEXTLINE(bugprone-branch-clone): a codec comes first if it can write, else last
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
         } else if constexpr (shape == Shape::enumeration) {

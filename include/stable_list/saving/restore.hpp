@@ -22,7 +22,7 @@ enum class Role : unsigned char { retired, live, reusable };
 template <class Pool, class LayoutType>
 LoadResult inspect(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
-        return failure(LoadError::invalid_contents, "slot ", slot, why);
+        return detail::failure(LoadError::invalid_contents, "slot ", slot, why);
     };
     std::vector<Role> roles(layout.generations.size(), Role::retired);
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
@@ -137,7 +137,8 @@ LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& gen
         Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
-        for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+        using Index = typename HandleType::index_type;
+        for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
             if (generations[slot] != 0 &&
                 !add_entry(HandleType::from_parts(slot, generations[slot]))) {
                 break;
@@ -191,8 +192,8 @@ struct GroupsImage {
         for (const auto& member : members) {
             if (Access::table(staged).rows[member.first.index()].generation != 0 ||
                 !staged.set(EveryHandle(), member.first, member.second)) {
-                return failure(LoadError::invalid_contents, "slot ", member.first.index(),
-                               " is listed twice, or with generation 0");
+                return detail::failure(LoadError::invalid_contents, "slot ", member.first.index(),
+                                       " is listed twice, or with generation 0");
             }
         }
         groups = std::move(staged);

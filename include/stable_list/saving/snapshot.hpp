@@ -23,16 +23,16 @@ inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
 /// Why it cannot, after `done` values were read.
 inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (in) {
-        return failure(LoadError::bad_value, "the codec left ", in.remaining(),
-                       " bytes unread; it must read all that was written");
+        return detail::failure(LoadError::bad_value, "the codec left ", in.remaining(),
+                               " bytes unread; it must read all that was written");
     }
     if (done == 0) {
         return in.result();
     }
     // A nested list's `too_small` must not pass for the outer one's.
     const bool over_limit = in.result().error() == LoadError::over_limit;
-    return failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ", done - 1,
-                   ": ", in.result().message());
+    return detail::failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ",
+                           done - 1, ": ", in.result().message());
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -90,7 +90,8 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     out.write(map.capacity());
     const auto generations = detail::generations_in(map);
     Envelope::write_field(out, generations);
-    for (typename HandleType::index_type slot = 0; slot < generations.size(); ++slot) {
+    using Index = typename HandleType::index_type;
+    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
         if (generations[slot] != 0) {
             const V* const value = map.get(HandleType::from_parts(slot, generations[slot]));
             STABLE_LIST_ASSERT(value != nullptr,

@@ -53,8 +53,9 @@ public:
             cause.erase(at, quoted.size());
         }
         const bool has_place = cause.find(" at line ") != std::string::npos;
-        result = failure(LoadError::wrong_format, shortened(cause, 160, 60),
-                         has_place ? "" : detail::joined(" at byte ", offset), hint_for(cause));
+        result =
+            detail::failure(LoadError::wrong_format, shortened(cause, 160, 60),
+                            has_place ? "" : detail::joined(" at byte ", offset), hint_for(cause));
         return false;
     }
 
@@ -94,7 +95,7 @@ private:
         value();
         levels_.emplace_back();
         if (levels_.size() > deepest) {
-            result = failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
+            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
         return static_cast<bool>(result);
     }

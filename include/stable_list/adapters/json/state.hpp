@@ -23,8 +23,9 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
     }
     const auto version = in.read<std::uint32_t>("stable_list");
     if (version != json_format_version && in) {
-        return failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
-                       "this release of StableList does not read JSON format version ", version);
+        return detail::failure(version == 0 ? LoadError::wrong_format : LoadError::newer_format,
+                               "this release of StableList does not read JSON format version ",
+                               version);
     }
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
