@@ -2,7 +2,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-cores=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+cores=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)}
 
 # apt_install PACKAGE...: installs those that are missing. Fails where apt cannot be used.
 apt_install() {

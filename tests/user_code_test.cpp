@@ -37,20 +37,23 @@ struct Spy {
     ~Spy() { Trap::spring(Event::destroyed); }
 
     friend bool operator==(const Spy& a, const Spy& b) {
+        const bool equal = a.value % 2 == b.value % 2;
         Trap::spring(Event::compared);
-        return a.value % 2 == b.value % 2;
+        return equal;
     }
     friend bool operator<(const Spy& a, const Spy& b) {
+        const bool less = a.value < b.value;
         Trap::spring(Event::compared);
-        return a.value < b.value;
+        return less;
     }
 
     int value;
 };
 
 int seen(const Spy& spy) {
+    const int value = spy.value; // first, as the trap may erase it
     Trap::spring(Event::called);
-    return spy.value;
+    return value;
 }
 
 struct SpyCodec {
