@@ -31,7 +31,7 @@ void add_overhead(const char* name) {
     });
 }
 
-const Registration memory([] {
+const Registration footprints([] {
     add_overhead<stable_list::DefaultOptions>("stable");
     add_overhead<Uncached>("uncached");
     add_overhead<Narrow<stable_list::DefaultOptions>>("stable_16_bit");

@@ -27,7 +27,6 @@ function(compile_together target group)
 endfunction()
 
 add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
-set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_support PUBLIC test_settings doctest::doctest)
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
