@@ -175,7 +175,9 @@ TEST_CASE("text that is not JSON is reported by place") {
     CHECK(mentions(scene_error("[1e999]"), "at byte 6"));
     CHECK(mentions(scene_error(std::string("\xFF\xFE[\0]\0", 6)), "UTF-16"));
     CHECK(mentions(scene_error(std::string(100'000, '[')), "nests deeper"));
-    CHECK(mentions(scene_error(""), "end of input"));
+    const bool is_reworded = std::tuple(NLOHMANN_JSON_VERSION_MAJOR, NLOHMANN_JSON_VERSION_MINOR,
+                                        NLOHMANN_JSON_VERSION_PATCH) >= std::tuple(3, 11, 3);
+    CHECK(mentions(scene_error(""), is_reworded ? "empty input" : "end of input"));
 }
 
 TEST_CASE("a scene refers by position where there are no names, and leaves other handles alone") {
