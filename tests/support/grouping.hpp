@@ -213,7 +213,10 @@ private:
     }
 
     void compare_one() {
-        const auto& [list, groups, model] = now_;
+        // No structured binding: with ?: it crashes clang 14's coverage build.
+        const auto& list = now_.list;
+        const auto& groups = now_.groups;
+        const auto& model = now_.model;
         const Handle handle = pick();
         const std::optional<Key> key = key_of(handle);
         expect(groups.key_of(list, handle) == key, "key_of");
