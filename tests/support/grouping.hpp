@@ -213,14 +213,12 @@ private:
     }
 
     void compare_one() {
-        // No structured binding: with ?: it crashes clang 14's coverage build.
-        const auto& list = now_.list;
-        const auto& groups = now_.groups;
-        const auto& model = now_.model;
+        const auto& [list, groups, model] = now_;
         const Handle handle = pick();
         const std::optional<Key> key = key_of(handle);
         expect(groups.key_of(list, handle) == key, "key_of");
-        const Members members = key ? model.at(*key) : Members{handle};
+        const Members alone{handle}; // named, as in a ?: it crashes clang 14's coverage build
+        const Members& members = key ? model.at(*key) : alone;
         const auto at = std::find(members.begin(), members.end(), handle);
         expect(groups.prev(list, handle) == (at == members.begin() ? Handle{} : *std::prev(at)),
                "prev");
