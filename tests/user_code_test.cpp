@@ -264,7 +264,7 @@ private:
         case Place::const_for_each:
             return std::as_const(list_).for_each(visit);
         case Place::hash:
-            return note(state_hash(list_, seen) % 1000);
+            return note(static_cast<std::uint16_t>(state_hash(list_, seen)));
         case Place::list_equality:
             return note(list_ == List(list_));
         case Place::list_copy:
