@@ -325,22 +325,14 @@ namespace stable_list::detail {
 enum class Edit { erase, other };
 
 /// Catches user code that edits a container in the middle of a call that forbids it. A call that
-/// is not const takes a `Lock`. A const one may write nothing, so it compares the counts of edits.
+/// is not const takes a `lock`. A const one may write nothing, so it compares the counts of edits.
 /// They are counted inside the assert, so a build without asserts does not count.
 class EditChecks {
 public:
-    class Lock {
-    public:
-        explicit Lock(EditChecks& checks) noexcept
-            : locked_(checks.locked_), before_(std::exchange(locked_, true)) {}
-        Lock(const Lock&) = delete;
-        Lock& operator=(const Lock&) = delete;
-        ~Lock() { locked_ = before_; }
-
-    private:
-        bool& locked_;
-        bool before_;
-    };
+    /// It holds for as long as the result lives.
+    [[nodiscard]] auto lock() noexcept {
+        return Rollback([this, before = std::exchange(locked_, true)] { locked_ = before; });
+    }
 
     void expect_unlocked() const {
         STABLE_LIST_ASSERT(!locked_, "stable_list: a comparison, a sort key, or an element that is "
@@ -697,6 +689,13 @@ struct Chain {
                                            : static_cast<Index>(ends->prev);
     }
     [[nodiscard]] Index front() const noexcept { return first(Direction::forward); }
+    /// Whether stepping forward from `slot` reaches `stop`. O(distance).
+    [[nodiscard]] bool leads_to(Index slot, Index stop) const noexcept {
+        while (slot != stop && slot != none && stop != none) {
+            slot = after(slot, Direction::forward);
+        }
+        return slot == stop || stop == none;
+    }
 
     /// Forgets every slot, without touching their links.
     void reset() noexcept {
@@ -1315,8 +1314,7 @@ private:
     mutable SharedState state_;
     mutable bool has_detours_ = false;
     mutable std::size_t length_ = 0;
-    mutable std::size_t damage_ =
-        0; // the patches since the last rebuild; each makes a hole at most
+    mutable std::size_t damage_ = 0; // patches since the last rebuild; each makes a hole at most
     mutable std::size_t review_at_ = 0;
     mutable const Index* prefetch_below_ = nullptr;
     mutable const Index* prefetch_above_ = nullptr;
@@ -1662,17 +1660,20 @@ public:
     /// Marks an acquired slot as in transit, for user code to run before it is activated.
     void hold(Ticket ticket) noexcept { links[ticket.slot] = {ticket.slot, ticket.generation}; }
 
-    /// Makes the next `acquire`, which must follow at once, give this ticket; or returns false.
+    /// Makes the next `acquire`, which must follow at once, give this handle; or returns false.
     /// Amortised O(1) with the order cache, and else O(the slot's depth in the stack).
-    bool choose(Ticket wanted) noexcept {
-        const Index slot = wanted.slot;
-        if (wanted.generation == 0 || slot >= this->capacity) {
+    template <class HandleType>
+    bool choose(HandleType handle) noexcept {
+        const Index slot = handle.index();
+        const Generation wanted = handle.generation();
+        const bool has_spare_bits = handle != HandleType::from_parts(slot, wanted);
+        if (wanted == 0 || has_spare_bits || slot >= this->capacity) {
             return false;
         }
         while (used <= slot) {
             open_slot(1); // a saved slot never has generation 0
         }
-        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted.generation)) {
+        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted)) {
             return false;
         }
         if (slot != stack.top) {
@@ -1683,7 +1684,7 @@ public:
             }
             links[slot].next = std::exchange(stack.top, slot);
         }
-        links[slot].prev = static_cast<Generation>(wanted.generation - 1U);
+        links[slot].prev = static_cast<Generation>(wanted - 1U);
         return true;
     }
 
@@ -1830,7 +1831,7 @@ public:
 
     // What user code may do in the middle of a call. docs/guarantees.md has the table.
 
-    [[nodiscard]] EditChecks::Lock lock() noexcept { return EditChecks::Lock(checks_); }
+    [[nodiscard]] auto lock() noexcept { return checks_.lock(); }
 
     /// No walk may be in progress, but for one removal whose destructor is running.
     void expect_reorderable() const {
@@ -2244,7 +2245,7 @@ public:
     static constexpr Index none = no_slot<Index>;
 
     SortSpace(LedgerType& ledger, Stretch<Index> stretch)
-        : ledger_((ledger.prepare_to_reorder(), ledger)), lock_(ledger.checks_),
+        : ledger_((ledger.prepare_to_reorder(), ledger)), lock_(ledger.lock()),
           is_open_(stretch.first != stretch.stop) {
         if (!is_open_) {
             return;
@@ -2374,7 +2375,7 @@ private:
     }
 
     LedgerType& ledger_;
-    EditChecks::Lock lock_;
+    decltype(EditChecks().lock()) lock_;
     bool is_open_;
     bool places_are_borrowed_ = false;
     CacheState lent_as_ = CacheState::stale;
@@ -2954,6 +2955,141 @@ void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& va
 
 #endif // STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
 
+// ======== stable_list/handle.hpp ========
+#ifndef STABLE_LIST_HANDLE_HPP
+#define STABLE_LIST_HANDLE_HPP
+
+#ifdef __cpp_impl_three_way_comparison
+#include <compare>
+#endif
+
+namespace stable_list {
+namespace detail {
+
+template <class Number>
+inline constexpr bool is_handle_part =
+    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
+    std::is_same_v<Number, std::uint32_t>;
+
+template <std::size_t Bytes>
+using UnsignedOfAtLeast =
+    std::conditional_t<Bytes <= 2, std::uint16_t,
+                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
+
+} // namespace detail
+
+/// Names one element for as long as it lives, and nothing afterwards.
+///
+/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
+/// so the default handle, all zero, is null.
+template <class T, class Tag, class Index, class Generation>
+class BasicHandle {
+    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
+                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
+
+public:
+    using index_type = Index;
+    using generation_type = Generation;
+    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
+
+    constexpr BasicHandle() noexcept = default;
+
+    /// Any bit pattern is safe to pass to a checked call.
+    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
+        BasicHandle handle;
+        handle.bits_ = bits;
+        return handle;
+    }
+    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
+                                                          Generation generation) noexcept {
+        return from_bits(static_cast<bits_type>(bits_type{generation} << index_bits | index));
+    }
+
+    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    [[nodiscard]] constexpr Generation generation() const noexcept {
+        return static_cast<Generation>(bits_ >> index_bits);
+    }
+
+    /// Not null. Only the list knows whether the element still lives.
+    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+
+    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ == b.bits_;
+    }
+    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ < b.bits_;
+    }
+    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
+    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
+    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
+    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+
+private:
+    static constexpr unsigned index_bits = 8 * sizeof(Index);
+
+    bits_type bits_ = 0;
+};
+
+namespace detail {
+
+template <class Value>
+inline constexpr bool is_handle = false;
+template <class T, class Tag, class Index, class Generation>
+inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
+
+/// A handle as `3:7` or `null`. Calls take this and not the handle, and are templates, so that a
+/// program's own overload for handles is always the better match.
+struct HandleText {
+    template <class HandleType, std::enable_if_t<is_handle<HandleType>, int> = 0>
+    HandleText(HandleType handle) noexcept {
+        if (handle) {
+            static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
+                                            static_cast<unsigned long>(handle.index()),
+                                            static_cast<unsigned long>(handle.generation())));
+        }
+    }
+
+    char text[24] = "null";
+};
+
+} // namespace detail
+
+/// Writes `3:7`, the slot and the generation, or `null`.
+template <class Char, class Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
+                                             const detail::HandleText& handle) {
+    return stream << static_cast<const char*>(handle.text);
+}
+
+#ifdef __cpp_impl_three_way_comparison
+template <class HandleType, std::enable_if_t<detail::is_handle<HandleType>, int> = 0>
+constexpr std::strong_ordering operator<=>(HandleType a, HandleType b) noexcept {
+    return a.bits() <=> b.bits();
+}
+#endif
+
+/// An element with its handle: `for (auto [handle, value] : list.items())`.
+template <class HandleType, class Value>
+struct Item {
+    HandleType handle;
+    Value& value;
+};
+
+} // namespace stable_list
+
+template <class T, class Tag, class Index, class Generation>
+struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
+    std::size_t
+    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
+        // Mixed, so that tables which keep only the low bits still see the generation.
+        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
+        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
+    }
+};
+
+#endif // STABLE_LIST_HANDLE_HPP
+
 // ======== stable_list/detail/storage/construct.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
 #define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
@@ -3090,16 +3226,18 @@ private:
 
 namespace stable_list::detail {
 
-// A storage says where the values and the ledger's records live, and nothing else. Each kind has:
-//
-//     in_object, grows      whether the memory moves with the list; whether it is added in place
-//     max_capacity()
-//     allocate(a, n)        room for n slots, all poisoned; returns the records
-//     release(a)
-//     address(slot)
-//     prefetch(slot)        a hint; any number is safe
-//     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
-//     slot_of(pointer)      the slot that holds this address, or a number past every slot
+/// Says where the values and the ledger's records live, and nothing else. Each kind has:
+///
+///     in_object, grows      whether the memory moves with the list; whether it is added in place
+///     max_capacity()
+///     allocate(a, n)        room for n slots, all poisoned; returns the records
+///     release(a)
+///     address(slot)
+///     prefetch(slot)        a hint; any number is safe
+///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
+///     slot_of(pointer)      the slot that holds this address, or a number past every slot
+template <class Kind, class T, class LedgerType>
+class Storage;
 
 /// The index of the element that `pointer` lies in. It is huge if that is before the array.
 template <class T>
@@ -3156,7 +3294,7 @@ private:
 
 /// One block: the values, then the records.
 template <class T, class LedgerType>
-class PreallocatedStorage {
+class Storage<Preallocated, T, LedgerType> {
 public:
     static constexpr bool in_object = false;
     static constexpr bool grows = false;
@@ -3204,7 +3342,7 @@ private:
 
 /// The values and the records, inside the list object.
 template <std::size_t N, class T, class LedgerType>
-class InlineStorage {
+class Storage<Inline<N>, T, LedgerType> {
     static_assert(N >= 1 && N <= LedgerType::most_slots,
                   "stable_list: Inline<N> needs N from 1 to the Index type's maximum minus 1; "
                   "use a wider Index or a smaller N");
@@ -3254,7 +3392,7 @@ private:
 ///                  v   v   v   v
 ///     chunks      [ ] [ ] [     ]
 template <class T, class LedgerType>
-class PagedStorage {
+class Storage<Paged, T, LedgerType> {
 public:
     static constexpr bool in_object = false;
     static constexpr bool grows = true;
@@ -3376,20 +3514,20 @@ private:
 
 namespace stable_list::detail {
 
-/// Owns the values: builds and destroys them in step with the ledger. `Parts` names the types.
+/// Owns the values: builds and destroys them in step with the ledger.
 ///
 /// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
 /// constructor or destructor runs.
-template <class Parts>
+template <class T, class Options, class AllocatorType>
 class Elements {
 public:
-    using Value = typename Parts::Value;
-    using Allocator = typename Parts::Allocator;
-    using HandleType = typename Parts::HandleType;
-    using WalkType = typename Parts::WalkType;
-    using LedgerType = typename Parts::LedgerType;
-    using StorageType = typename Parts::StorageType;
-    using Index = typename LedgerType::Index;
+    using Value = T;
+    using Allocator = AllocatorType;
+    using HandleType = Handle<T, Options>;
+    using Index = typename Options::Index;
+    using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
+                              Options::order_cache>;
+    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
     using Traits = std::allocator_traits<Allocator>;
     static constexpr Index none = no_slot<Index>;
 
@@ -3517,8 +3655,8 @@ public:
     /// the ledger is left as it was, for the caller to clear or overwrite.
     void destroy_values() noexcept {
         if constexpr (!detail::destroys_trivially<Allocator, Value>() || poisons_free_slots) {
-            while (ledger.chain().size + ledger.detached() !=
-                   0) { // a destructor may add or detach more
+            // A destructor may add or detach more.
+            while (ledger.chain().size + ledger.detached() != 0) {
                 while (ledger.chain().size != 0) {
                     erase(ledger.chain().front());
                 }
@@ -3751,9 +3889,8 @@ void swap_memory(Owner& a, Owner& b) noexcept {
 
 /// `Elements` that can be copied, moved, swapped and grown. This is where the allocator's
 /// propagation traits decide between handing the memory over and relocating each value.
-template <class Parts>
-class Transferable : public Elements<Parts> {
-    using Base = Elements<Parts>;
+template <class Base>
+class Transferable : public Base {
     using T = typename Base::Value;
     using Allocator = typename Base::Allocator;
     using Traits = typename Base::Traits;
@@ -3815,21 +3952,21 @@ public:
 
     ~Transferable() = default;
 
-    void swap(Transferable& other) noexcept(moves_safely() && (on_swap || always_equal)) {
-        if (this == std::addressof(other)) {
+    static constexpr bool swaps_safely() noexcept {
+        return moves_safely() && (on_swap || always_equal);
+    }
+    void swap(Transferable& other) noexcept(swaps_safely()) {
+        if (!has_transfer_with(other)) {
             return;
         }
-        ledger.expect_replaceable();
-        other.ledger.expect_replaceable();
         if constexpr (in_object) {
-            expect_movable();
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
                                         on_swap ? allocator : other.allocator);
         } else if (shares_memory_with(other) || on_swap) {
             detail::swap_memory<Base>(*this, other);
         } else if constexpr (!on_swap && !always_equal) {
-            Base for_us(other.ledger.pool().capacity,
-                        allocator); // both, before either list changes
+            // Both are built before either list changes.
+            Base for_us(other.ledger.pool().capacity, allocator);
             Base for_them(ledger.pool().capacity, other.allocator);
             detail::fill_slots<Base, Base>(for_us, other);
             detail::fill_slots<Base, Base>(for_them, *this);
@@ -3866,13 +4003,10 @@ public:
     /// Gives this object the state of `other`, and leaves `other` empty.
     template <bool Propagates = false>
     void take(Base& other) {
-        if (this == std::addressof(other)) {
+        if (!has_transfer_with(other)) {
             return;
         }
-        ledger.expect_replaceable();
-        other.ledger.expect_replaceable();
         if constexpr (in_object) {
-            expect_movable();
             assign<Propagates, Base>(other);
         } else if (shares_memory_with(other) || Propagates) {
             Base taken(other.allocator); // one of our elements may own `other`
@@ -3884,9 +4018,18 @@ public:
     }
 
 private:
-    static constexpr void expect_movable() noexcept {
-        static_assert(std::is_move_constructible_v<T>,
-                      "stable_list: moving an Inline list moves its elements, so T must move");
+    /// False for this very object. Otherwise, both must be free to change.
+    [[nodiscard]] bool has_transfer_with(const Base& other) const {
+        if constexpr (in_object) {
+            static_assert(std::is_move_constructible_v<T>,
+                          "stable_list: moving an Inline list moves its elements, so T must move");
+        }
+        if (this == std::addressof(other)) {
+            return false;
+        }
+        ledger.expect_replaceable();
+        other.ledger.expect_replaceable();
+        return true;
     }
 
     [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
@@ -3997,7 +4140,6 @@ struct SlotVisitor {
         }
         Value& value = owner.value(slot);
         using Result = decltype(detail::call_back(function, handle, value));
-        using Walk = typename Owner::WalkType;
         if constexpr (std::is_same_v<std::decay_t<Result>, Walk>) {
             return detail::call_back(function, handle, value) == Walk::proceed;
         } else {
@@ -4402,16 +4544,8 @@ public:
 
     STABLE_LIST_DETAIL_HOT Iterator& operator++() { return step<Direction::forward>(); }
     STABLE_LIST_DETAIL_HOT Iterator& operator--() { return step<Direction::backward>(); }
-    Iterator operator++(int) {
-        const Iterator before = *this;
-        ++*this;
-        return before;
-    }
-    Iterator operator--(int) {
-        const Iterator before = *this;
-        --*this;
-        return before;
-    }
+    Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
+    Iterator operator--(int) { return std::exchange(*this, --Iterator(*this)); }
 
     STABLE_LIST_DETAIL_HOT friend bool
     operator==(const Iterator& a, const Iterator& b) STABLE_LIST_DETAIL_ASSERT_NOEXCEPT {
@@ -4519,16 +4653,8 @@ public:
         fallback_ = std::next(at_).handle();
         return *this;
     }
-    ReverseIterator operator++(int) {
-        const ReverseIterator before = *this;
-        ++*this;
-        return before;
-    }
-    ReverseIterator operator--(int) {
-        const ReverseIterator before = *this;
-        --*this;
-        return before;
-    }
+    ReverseIterator operator++(int) { return std::exchange(*this, ++ReverseIterator(*this)); }
+    ReverseIterator operator--(int) { return std::exchange(*this, --ReverseIterator(*this)); }
 
     STABLE_LIST_DETAIL_HOT friend bool
     operator==(const ReverseIterator& a,
@@ -4608,7 +4734,7 @@ public:
         --base_;
         return *this;
     }
-    ItemIterator operator++(int) { return ItemIterator(base_++); }
+    ItemIterator operator++(int) { return std::exchange(*this, ++ItemIterator(*this)); }
     template <class Bidirectional = Base, class = decltype(--std::declval<Bidirectional&>())>
     ItemIterator operator--(int) {
         return ItemIterator(base_--);
@@ -4805,141 +4931,6 @@ inline constexpr bool std::ranges::enable_borrowed_range<stable_list::detail::Ra
 
 #endif // STABLE_LIST_DETAIL_WALK_VIEWS_HPP
 
-// ======== stable_list/handle.hpp ========
-#ifndef STABLE_LIST_HANDLE_HPP
-#define STABLE_LIST_HANDLE_HPP
-
-#ifdef __cpp_impl_three_way_comparison
-#include <compare>
-#endif
-
-namespace stable_list {
-namespace detail {
-
-template <class Number>
-inline constexpr bool is_handle_part =
-    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
-    std::is_same_v<Number, std::uint32_t>;
-
-template <std::size_t Bytes>
-using UnsignedOfAtLeast =
-    std::conditional_t<Bytes <= 2, std::uint16_t,
-                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
-
-} // namespace detail
-
-/// Names one element for as long as it lives, and nothing afterwards.
-///
-/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
-/// so the default handle, all zero, is null.
-template <class T, class Tag, class Index, class Generation>
-class BasicHandle {
-    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
-                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
-
-public:
-    using index_type = Index;
-    using generation_type = Generation;
-    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
-
-    constexpr BasicHandle() noexcept = default;
-
-    /// Any bit pattern is safe to pass to a checked call.
-    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
-        BasicHandle handle;
-        handle.bits_ = bits;
-        return handle;
-    }
-    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
-                                                          Generation generation) noexcept {
-        return from_bits(static_cast<bits_type>(bits_type{generation} << index_bits | index));
-    }
-
-    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
-    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
-    [[nodiscard]] constexpr Generation generation() const noexcept {
-        return static_cast<Generation>(bits_ >> index_bits);
-    }
-
-    /// Not null. Only the list knows whether the element still lives.
-    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
-
-    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ == b.bits_;
-    }
-    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ < b.bits_;
-    }
-    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
-    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
-    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
-    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
-
-private:
-    static constexpr unsigned index_bits = 8 * sizeof(Index);
-
-    bits_type bits_ = 0;
-};
-
-namespace detail {
-
-template <class Value>
-inline constexpr bool is_handle = false;
-template <class T, class Tag, class Index, class Generation>
-inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
-
-/// A handle as `3:7` or `null`. Calls take this and not the handle, and are templates, so that a
-/// program's own overload for handles is always the better match.
-struct HandleText {
-    template <class HandleType, std::enable_if_t<is_handle<HandleType>, int> = 0>
-    HandleText(HandleType handle) noexcept {
-        if (handle) {
-            static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
-                                            static_cast<unsigned long>(handle.index()),
-                                            static_cast<unsigned long>(handle.generation())));
-        }
-    }
-
-    char text[24] = "null";
-};
-
-} // namespace detail
-
-/// Writes `3:7`, the slot and the generation, or `null`.
-template <class Char, class Traits>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
-                                             const detail::HandleText& handle) {
-    return stream << static_cast<const char*>(handle.text);
-}
-
-#ifdef __cpp_impl_three_way_comparison
-template <class HandleType, std::enable_if_t<detail::is_handle<HandleType>, int> = 0>
-constexpr std::strong_ordering operator<=>(HandleType a, HandleType b) noexcept {
-    return a.bits() <=> b.bits();
-}
-#endif
-
-/// An element with its handle: `for (auto [handle, value] : list.items())`.
-template <class HandleType, class Value>
-struct Item {
-    HandleType handle;
-    Value& value;
-};
-
-} // namespace stable_list
-
-template <class T, class Tag, class Index, class Generation>
-struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
-    std::size_t
-    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
-        // Mixed, so that tables which keep only the low bits still see the generation.
-        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
-        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
-    }
-};
-
-#endif // STABLE_LIST_HANDLE_HPP
-
 // ======== stable_list/handle_string.hpp ========
 #ifndef STABLE_LIST_HANDLE_STRING_HPP
 #define STABLE_LIST_HANDLE_STRING_HPP
@@ -4961,36 +4952,6 @@ template <class = void>
 #define STABLE_LIST_LIST_HPP
 
 namespace stable_list {
-namespace detail {
-
-template <class Kind, class T, class LedgerType>
-struct StorageFor;
-template <class T, class LedgerType>
-struct StorageFor<Preallocated, T, LedgerType> {
-    using Type = PreallocatedStorage<T, LedgerType>;
-};
-template <std::size_t N, class T, class LedgerType>
-struct StorageFor<Inline<N>, T, LedgerType> {
-    using Type = InlineStorage<N, T, LedgerType>;
-};
-template <class T, class LedgerType>
-struct StorageFor<Paged, T, LedgerType> {
-    using Type = PagedStorage<T, LedgerType>;
-};
-
-/// Turns a list's template arguments into the types that `detail` works with.
-template <class T, class Options, class AllocatorType>
-struct ListParts {
-    using Value = T;
-    using Allocator = AllocatorType;
-    using HandleType = Handle<T, Options>;
-    using WalkType = Walk;
-    using LedgerType = Ledger<typename Options::Index, typename Options::Generation,
-                              Options::wrap_generations, Options::order_cache>;
-    using StorageType = typename StorageFor<typename Options::Storage, T, LedgerType>::Type;
-};
-
-} // namespace detail
 
 /// An ordered list whose elements keep their handle and address until they are erased.
 ///
@@ -5006,9 +4967,9 @@ class StableList {
     // The fallback keeps the message above from being buried under follow-up errors.
     using Checked =
         std::conditional_t<std::is_base_of_v<DefaultOptions, Options>, Options, DefaultOptions>;
-    using Parts = detail::ListParts<T, Checked, Allocator>;
-    using Elements = detail::Elements<Parts>;
-    using Ledger = typename Parts::LedgerType;
+    using Elements = detail::Elements<T, Checked, Allocator>;
+    using Transferable = detail::Transferable<Elements>;
+    using Ledger = typename Elements::LedgerType;
     using Index = typename Checked::Index;
     using NewElement = detail::NewElement<Elements>;
     using Batch = detail::Batch<Elements>;
@@ -5154,10 +5115,7 @@ public:
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
         ledger().checks().expect_unlocked();
-        const bool is_chosen =
-            handle ==
-                handle_type::from_parts(handle.index(), handle.generation()) && // no spare bits
-            elements_.ledger.free_slots().choose({handle.index(), handle.generation()});
+        const bool is_chosen = elements_.ledger.free_slots().choose(handle);
         return is_chosen ? emplace_back(std::forward<Args>(args)...) : handle_type{};
     }
 
@@ -5477,10 +5435,8 @@ public:
         return iterator_at(elements_.erase_and_step(slot));
     }
     iterator erase(const_iterator first, const_iterator last) {
-        const Stretch stretch{slot_under(first), slot_under(last)};
-        STABLE_LIST_ASSERT(leads_to(stretch.first, stretch.stop),
-                           "stable_list: the range's last comes before its first");
-        return iterator_at(detail::erase_stretch(elements_, stretch));
+        return iterator_at(
+            detail::erase_stretch(elements_, stretch_of(slot_under(first), slot_under(last))));
     }
     /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
     void splice(const_iterator position, StableList& source, const_iterator element) {
@@ -5502,9 +5458,7 @@ public:
             elements_.ledger.move(moving, anchor, backward);
         }
     }
-    void
-    swap(StableList& other) noexcept(noexcept(std::declval<detail::Transferable<Parts>&>().swap(
-        std::declval<detail::Transferable<Parts>&>()))) {
+    void swap(StableList& other) noexcept(Transferable::swaps_safely()) {
         elements_.swap(other.elements_);
     }
     friend void swap(StableList& a, StableList& b) noexcept(noexcept(a.swap(b))) { a.swap(b); }
@@ -5543,13 +5497,6 @@ private:
     template <detail::Direction Way>
     [[nodiscard]] detail::Cursor<Index> start() const noexcept {
         return ledger().cache().template start<Way>(chain());
-    }
-    /// Whether stepping forward from `slot` reaches `stop`. O(distance).
-    [[nodiscard]] bool leads_to(Index slot, Index stop) const noexcept {
-        while (slot != stop && slot != none && stop != none) {
-            slot = chain().after(slot, forward);
-        }
-        return slot == stop || stop == none;
     }
 
     template <detail::Direction Way, class Function>
@@ -5649,12 +5596,14 @@ private:
         }
         return slot;
     }
+    [[nodiscard]] Stretch stretch_of(Index first, Index stop) const {
+        STABLE_LIST_ASSERT(chain().leads_to(first, stop),
+                           "stable_list: the range's last comes before its first");
+        return {first, stop};
+    }
     [[nodiscard]] Stretch stretch_of(const char* call, const const_iterator& first,
                                      const const_iterator& last) const {
-        const Stretch stretch{attached_slot_under(call, first), attached_slot_under(call, last)};
-        STABLE_LIST_ASSERT(leads_to(stretch.first, stretch.stop),
-                           "stable_list: the range's last comes before its first");
-        return stretch;
+        return stretch_of(attached_slot_under(call, first), attached_slot_under(call, last));
     }
     [[nodiscard]] Index slot_at(size_type position) const noexcept {
         return position < size() ? ledger().positions().slot_at(position) : none;
@@ -5733,7 +5682,7 @@ private:
         }
     }
 
-    detail::Transferable<Parts> elements_;
+    Transferable elements_;
 };
 
 /// Erases where the predicate holds, and returns how many.
@@ -5789,7 +5738,6 @@ public:
     }
     reference operator*() const noexcept { return *map_->get(handle()); }
     MapIterator& operator++() noexcept { return *this = {map_, slot_ + 1}; }
-    MapIterator operator++(int) noexcept { return std::exchange(*this, {map_, slot_ + 1}); }
 
     friend bool operator==(const MapIterator& a, const MapIterator& b) noexcept {
         return a.slot_ == b.slot_;
@@ -5832,9 +5780,8 @@ public:
     }
     HandleMap(const HandleMap&) = default;
     HandleMap(HandleMap&&) noexcept = default;
-    ~HandleMap() {
-        run_destructors();
-    } // while the rows exist, as a value's destructor may look at them
+    /// The values go while the rows exist, as a destructor may look at them.
+    ~HandleMap() { run_destructors(); }
 
     /// If an assignment throws, the map is left empty.
     HandleMap& operator=(const HandleMap& other) {
@@ -6384,6 +6331,9 @@ public:
     /// Copies an lvalue, and empties an rvalue. After a throw, this is empty.
     template <class Source>
     void assign(Source&& other) {
+        if (this == std::addressof(other)) {
+            return;
+        }
         expect_replaceable();
         Rollback release_ours([&] { release(); });
         rows = std::forward<Source>(other).rows;
@@ -6543,11 +6493,6 @@ class Groups {
             }
             return *this;
         }
-        Cursor operator++(int) {
-            const Cursor before = *this;
-            ++*this;
-            return before;
-        }
         bool operator==(const Cursor& other) const noexcept { return slot == other.slot; }
     };
 
@@ -6585,18 +6530,14 @@ public:
 
     /// Between equal sizes it allocates nothing. If it throws, this is left empty.
     Groups& operator=(const Groups& other) {
-        if (this != std::addressof(other)) {
-            table_.assign(other.table_);
-        }
+        table_.assign(other.table_);
         return *this;
     }
     // NOLINTBEGIN(performance-noexcept-move-constructor): unequal allocators have to allocate
     Groups&
     operator=(Groups&& other) noexcept(Traits::is_always_equal::value ||
                                        Traits::propagate_on_container_move_assignment::value) {
-        if (this != std::addressof(other)) {
-            table_.assign(std::move(other.table_));
-        }
+        table_.assign(std::move(other.table_));
         return *this;
     }
     // NOLINTEND(performance-noexcept-move-constructor)
@@ -6765,11 +6706,7 @@ public:
     void for_each(List& list, Key key, Function&& function) const {
         const auto visit = visitor_for(list, function);
         const size_type edits = table_.checks.edits();
-        for (Index slot = table_.after(none, key, forward); slot != none;
-             slot = table_.rows[slot].link.next) {
-            if (table_.rows[slot].key == key && is_live(list, slot) && !visit(slot)) {
-                return;
-            }
+        for (Index slot = none; (slot = seek(list, slot, key, forward)) != none && visit(slot);) {
             table_.checks.expect_unedited(edits);
         }
     }
@@ -8349,7 +8286,7 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
                       const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
                       LoadLimits& left, Approves approves = {}) {
     using HandleType = Handle<T, Options>;
-    using Elements = detail::Elements<detail::ListParts<T, Options, Allocator>>;
+    using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
     destination.ledger.expect_replaceable();
 
@@ -8402,24 +8339,28 @@ auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     return generations;
 }
 
+/// Calls `visit(handle)` for each entry that `generations_in` listed, until it returns false.
+template <class HandleType, class Generations, class Visit>
+void for_each_entry(const Generations& generations, Visit visit) {
+    using Index = typename HandleType::index_type;
+    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
+        if (generations[slot] != 0 && !visit(HandleType::from_parts(slot, generations[slot]))) {
+            return;
+        }
+    }
+}
+
 /// Gives an empty map, which has the destination's capacity, an entry for each of `generations`,
 /// until `add_entry(handle)` returns false.
 template <class Map, class Generations, class AddEntry>
 LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& generations,
                     LoadLimits& left, AddEntry add_entry) {
-    using HandleType = typename Map::handle_type;
     std::size_t capacity = map.capacity();
     LoadResult result =
         Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
-        using Index = typename HandleType::index_type;
-        for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
-            if (generations[slot] != 0 &&
-                !add_entry(HandleType::from_parts(slot, generations[slot]))) {
-                break;
-            }
-        }
+        detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
     }
     return result;
 }
@@ -8434,7 +8375,6 @@ struct GroupsImage {
     /// Stands in for the list.
     struct EveryHandle {
         static bool contains(HandleType handle) noexcept { return handle.generation() != 0; }
-        static std::size_t capacity() noexcept { return 0; }
     };
 
     template <class Allocator>
@@ -8449,8 +8389,9 @@ struct GroupsImage {
 
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
+        constexpr auto none = no_slot<typename HandleType::index_type>;
         Access::table(groups).expect_replaceable();
-        Demand demand{0, capacity, no_slot<typename HandleType::index_type> - 1U, false};
+        Demand demand{0, capacity, none - 1U, false};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
             const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
@@ -8465,12 +8406,13 @@ struct GroupsImage {
             left.max_capacity -= hint = group_count;
         }
         Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
-        for (const auto& member : members) {
-            if (Access::table(staged).rows[member.first.index()].generation != 0 ||
-                !staged.set(EveryHandle(), member.first, member.second)) {
-                return detail::failure(LoadError::invalid_contents, "slot ", member.first.index(),
+        auto& table = Access::table(staged);
+        for (const auto& [handle, key] : members) {
+            if (handle.generation() == 0 || table.rows[handle.index()].generation != 0) {
+                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
                                        " is listed twice, or with generation 0");
             }
+            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
         }
         groups = std::move(staged);
         return {};
@@ -8579,15 +8521,12 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     out.write(map.capacity());
     const auto generations = detail::generations_in(map);
     Envelope::write_field(out, generations);
-    using Index = typename HandleType::index_type;
-    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
-        if (generations[slot] != 0) {
-            const V* const value = map.get(HandleType::from_parts(slot, generations[slot]));
-            STABLE_LIST_ASSERT(value != nullptr,
-                               "stable_list: a codec erased an entry that it had yet to save");
-            detail::write_whole(codec, out, *value);
-        }
-    }
+    detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
+        STABLE_LIST_ASSERT(map.contains(handle),
+                           "stable_list: a codec erased an entry that it had yet to save");
+        detail::write_whole(codec, out, *map.get(handle));
+        return true;
+    });
 }
 
 template <class HandleType, class V, class Allocator, class Codec>

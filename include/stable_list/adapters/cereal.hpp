@@ -358,7 +358,7 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
 
-    if constexpr (ours::ListParts<T, Options, Allocator>::StorageType::in_object) {
+    if constexpr (ours::Elements<T, Options, Allocator>::StorageType::in_object) {
         ours::load_in_place(archive, list, layout, level.left());
     } else {
         stable_list::StableList<T, Options, Allocator> staged(list.capacity(),

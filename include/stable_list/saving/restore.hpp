@@ -73,7 +73,7 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
                       const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
                       LoadLimits& left, Approves approves = {}) {
     using HandleType = Handle<T, Options>;
-    using Elements = detail::Elements<detail::ListParts<T, Options, Allocator>>;
+    using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
     destination.ledger.expect_replaceable();
 
@@ -126,24 +126,28 @@ auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     return generations;
 }
 
+/// Calls `visit(handle)` for each entry that `generations_in` listed, until it returns false.
+template <class HandleType, class Generations, class Visit>
+void for_each_entry(const Generations& generations, Visit visit) {
+    using Index = typename HandleType::index_type;
+    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
+        if (generations[slot] != 0 && !visit(HandleType::from_parts(slot, generations[slot]))) {
+            return;
+        }
+    }
+}
+
 /// Gives an empty map, which has the destination's capacity, an entry for each of `generations`,
 /// until `add_entry(handle)` returns false.
 template <class Map, class Generations, class AddEntry>
 LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& generations,
                     LoadLimits& left, AddEntry add_entry) {
-    using HandleType = typename Map::handle_type;
     std::size_t capacity = map.capacity();
     LoadResult result =
         Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
-        using Index = typename HandleType::index_type;
-        for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
-            if (generations[slot] != 0 &&
-                !add_entry(HandleType::from_parts(slot, generations[slot]))) {
-                break;
-            }
-        }
+        detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
     }
     return result;
 }
@@ -158,7 +162,6 @@ struct GroupsImage {
     /// Stands in for the list.
     struct EveryHandle {
         static bool contains(HandleType handle) noexcept { return handle.generation() != 0; }
-        static std::size_t capacity() noexcept { return 0; }
     };
 
     template <class Allocator>
@@ -173,8 +176,9 @@ struct GroupsImage {
 
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
+        constexpr auto none = no_slot<typename HandleType::index_type>;
         Access::table(groups).expect_replaceable();
-        Demand demand{0, capacity, no_slot<typename HandleType::index_type> - 1U, false};
+        Demand demand{0, capacity, none - 1U, false};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
             const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
@@ -189,12 +193,13 @@ struct GroupsImage {
             left.max_capacity -= hint = group_count;
         }
         Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
-        for (const auto& member : members) {
-            if (Access::table(staged).rows[member.first.index()].generation != 0 ||
-                !staged.set(EveryHandle(), member.first, member.second)) {
-                return detail::failure(LoadError::invalid_contents, "slot ", member.first.index(),
+        auto& table = Access::table(staged);
+        for (const auto& [handle, key] : members) {
+            if (handle.generation() == 0 || table.rows[handle.index()].generation != 0) {
+                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
                                        " is listed twice, or with generation 0");
             }
+            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
         }
         groups = std::move(staged);
         return {};

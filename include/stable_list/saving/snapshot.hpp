@@ -90,15 +90,12 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     out.write(map.capacity());
     const auto generations = detail::generations_in(map);
     Envelope::write_field(out, generations);
-    using Index = typename HandleType::index_type;
-    for (Index slot = 0; slot < static_cast<Index>(generations.size()); ++slot) {
-        if (generations[slot] != 0) {
-            const V* const value = map.get(HandleType::from_parts(slot, generations[slot]));
-            STABLE_LIST_ASSERT(value != nullptr,
-                               "stable_list: a codec erased an entry that it had yet to save");
-            detail::write_whole(codec, out, *value);
-        }
-    }
+    detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
+        STABLE_LIST_ASSERT(map.contains(handle),
+                           "stable_list: a codec erased an entry that it had yet to save");
+        detail::write_whole(codec, out, *map.get(handle));
+        return true;
+    });
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
