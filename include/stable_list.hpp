@@ -1099,9 +1099,7 @@ public:
     /// Sets the state by the damage. It does not become worn under an editing walk, which is
     /// halfway along the entries.
     void review(bool being_walked) noexcept {
-        // With detours a rebuild must follow the chain, which is slow in a long list.
-        const bool is_dear = has_detours_ && length_ >= prefetch_from_length;
-        review_at_ = (is_dear ? 2 * length_ : length_) / worn_share + 1;
+        review_at_ = length_ / worn_share + 1;
         if (!patched() || damage_ <= review_at_) {
             return;
         }
@@ -1261,7 +1259,11 @@ private:
             !state_.compare_exchange_strong(seen, CacheState::busy, std::memory_order_acquire)) {
             return;
         }
-        seen == CacheState::worn && !has_detours_ ? drop_tombstones() : read_chain(chain);
+        if (seen == CacheState::stale) {
+            read_chain(chain);
+        } else {
+            has_detours_ ? compact(chain) : drop_tombstones();
+        }
         publish(chain.size);
     }
 
@@ -1279,6 +1281,25 @@ private:
             kept += entry < guard ? 1U : 0U;
         }
         entries[-1] = detour<Index>;
+    }
+
+    /// Rebuilds at array speed, and asks the chain only at detours. The old entries first move to
+    /// the end of the room, which is more than their holes ahead of the new.
+    void compact(const Order& chain) const noexcept {
+        Index* const old_entries = entries_ + (room_ - length_);
+        std::memmove(old_entries, entries_, (length_ + 1) * sizeof(Index));
+        std::size_t place = 0;
+        for (Index slot = chain.front(); slot != none; slot = chain.of(slot).next) {
+            if (!cached(slot)) {
+                put(slot, place++);
+                continue;
+            }
+            for (const Index* run = old_entries + places_[slot]; *run != detour<Index>; ++run) {
+                if (*run != tombstone<Index>) {
+                    put(slot = *run, place++);
+                }
+            }
+        }
     }
 
     /// Rebuilds from both ends at once, so that two link loads are always in flight.
