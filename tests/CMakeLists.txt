@@ -15,7 +15,7 @@ target_include_directories(test_settings INTERFACE .)
 target_compile_definitions(test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
-option(STABLE_LIST_TEST_EVERY_KIND "Run each typed test over four option sets, not two" OFF)
+option(STABLE_LIST_TEST_EVERY_KIND "Run each typed test over four option sets, not one" OFF)
 if(STABLE_LIST_TEST_EVERY_KIND)
   target_compile_definitions(test_settings INTERFACE TEST_EVERY_KIND)
 endif()
@@ -34,17 +34,14 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 endif()
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
-set(list_suites
-  allocation allocator any_type append bulk_edit cost detach determinism dump editing_walk errors
-  exception_safety handle handle_map handle_text identity iterator odd_operators order ownership position
-  reentrancy sort state_hash storage user_code validate whole_list whole_list_from_element)
-set(saving_suites bad_snapshot chosen_handle composite golden groups reader seeded_fuzz snapshot value)
-set(suites ${list_suites} ${saving_suites})
-list(TRANSFORM list_suites APPEND _test.cpp)
-list(TRANSFORM saving_suites APPEND _test.cpp)
-stable_list_program(unit_tests ${list_suites} ${saving_suites} fuzz/loading.cpp fuzz/operations.cpp)
-compile_together(unit_tests list ${list_suites})
-compile_together(unit_tests saving ${saving_suites} fuzz/loading.cpp)
+set(suites
+  allocation allocator any_type append bad_snapshot bulk_edit chosen_handle composite cost detach
+  determinism dump editing_walk errors exception_safety golden groups handle handle_map handle_text
+  identity iterator odd_operators order ownership position reader reentrancy seeded_fuzz snapshot sort
+  state_hash storage user_code validate value whole_list whole_list_from_element)
+list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
+stable_list_program(unit_tests ${unit_sources} fuzz/loading.cpp fuzz/operations.cpp)
+compile_together(unit_tests units ${unit_sources} fuzz/loading.cpp)
 target_link_libraries(unit_tests PRIVATE test_support)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit_tests --source-file=*/${suite}_test.cpp)

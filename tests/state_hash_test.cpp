@@ -49,9 +49,9 @@ TEST_CASE("the hash differs exactly where identical does") {
 }
 
 TEST_CASE("the hash may come from a member") {
-    struct Unit {
+    struct Soldier {
         int health;
     };
-    const StableList<Unit> units(1, {{7}});
-    CHECK(state_hash(units, &Unit::health) == hash(letters("\7")));
+    const StableList<Soldier> units(1, {{7}});
+    CHECK(state_hash(units, &Soldier::health) == hash(letters("\7")));
 }

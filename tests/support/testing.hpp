@@ -17,11 +17,11 @@ using stable_list::StableList;
 using stable_list::Walk;
 
 /// The option sets that a behavioural test runs over. Each one is compiled anew, so the everyday
-/// build takes two, and leaves the rest to the model test. The slower checks take all.
+/// build takes one, and leaves the rest to the model test. Other presets ask for more.
 #ifdef TEST_EVERY_KIND
 #define EVERY_KIND Default, Uncached, Inlined, Growing
-#else
-#define EVERY_KIND Default, Uncached
+#elif !defined(EVERY_KIND)
+#define EVERY_KIND Default
 #endif
 /// For a test of what differs between storages, in every build.
 #define EVERY_STORAGE Default, Inlined, Growing
