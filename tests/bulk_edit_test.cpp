@@ -172,3 +172,9 @@ TEST_CASE("a range of the list's own that can be read only once ends too") {
     CHECK(list.size() == 4);
     CHECK(list.back().to == list.handle_at_position(1));
 }
+
+TEST_CASE("a range that begins at a detached element holds only that one") {
+    auto list = lived_in();
+    list.erase(list.find(named(list, 'd')), list.end());
+    CHECK((spelled(list) == "eb" && list.detached_count() == 0));
+}

@@ -77,6 +77,16 @@ struct Archer : virtual Actor {
     int arrows = 0;
 };
 
+/// Stands for an element that a false length makes ask for too much, or that has a bug.
+struct Faulty {
+    static inline void (*on_transfer)() = nullptr;
+
+    template <class Archive>
+    void transfer(Archive& /*archive*/) {
+        on_transfer();
+    }
+};
+
 struct Folder {
     template <class Archive>
     void transfer(Archive& archive) {
@@ -274,4 +284,17 @@ TEST_CASE("bad XML is refused with cereal's exception and the cause") {
     CHECK(mentions(error_with("<capacity>64", "<capacity>99999999999999999999"), "too large"));
     CHECK(mentions(error_with("<value0>1<", "<value0>4294967297<"), "4294967297 is too large"));
     CHECK(mentions(error_with("<value0>1<", "<value0>-1<"), "too large"));
+}
+
+TEST_CASE("an element that asks for too much memory is bad data, and its other errors pass") {
+    Faulty::on_transfer = [] {};
+    StableList<Faulty> list(1, {Faulty{}});
+    const std::string data = saved<Binary>(list);
+    Faulty::on_transfer = [] { throw std::length_error("too long"); };
+    CHECK(mentions(loading<Binary>(list, data), "too long"));
+    Faulty::on_transfer = [] { throw std::bad_alloc(); };
+    CHECK(mentions(loading<Binary>(list, data), std::bad_alloc().what()));
+    Faulty::on_transfer = [] { throw std::logic_error("a bug"); };
+    CHECK_THROWS_AS(loading<Binary>(list, data), std::logic_error);
+    CHECK(list.size() == 1);
 }

@@ -80,3 +80,10 @@ TEST_CASE("a client that follows in any order ends with the server's handles") {
         REQUIRE((client.validate() && client.size() == server.size()));
     }
 }
+
+TEST_CASE("a handle with junk in its spare bits cannot be chosen") {
+    using List = StableList<char, Widths<std::uint8_t, std::uint16_t>>;
+    List list(4);
+    CHECK_FALSE(list.try_emplace_as(List::handle_type::from_bits(0x01'0001'02), 'a'));
+    CHECK(list.try_emplace_as(List::handle_type::from_bits(0x00'0001'02), 'a'));
+}

@@ -76,6 +76,12 @@ TEST_CASE("the golden file of composites opens whole, and is still what is saved
     CHECK(std::string(reinterpret_cast<const char*>(saved.data()), saved.size()) == file);
 }
 
+TEST_CASE("an unordered map of structs is saved in key order") {
+    const std::map<int, Bag> sorted{{3, Bag("a", {})}, {20, Bag("b", {})}, {7, Bag("c", {})}};
+    CHECK(written(std::unordered_map<int, Bag>(sorted.begin(), sorted.end()), BagCodec{}) ==
+          written(sorted, BagCodec{}));
+}
+
 TEST_CASE("a char array ends at its first zero, or at its own end") {
     const struct {
         char full[3];

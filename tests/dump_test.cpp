@@ -17,18 +17,22 @@ TEST_CASE_TEMPLATE("a dump shows the order, the free stack and each used slot", 
           "slot 4: generation 2, prev none, next 1 = e\n");
 }
 
-TEST_CASE("a dump tells a retired slot from one whose element is being built") {
-    StableList<int, Tiny> list(2);
+TEST_CASE("a dump tells apart the four kinds of slot that are outside the order") {
+    StableList<int, Tiny> list(4);
     for (int round = 0; round < 255; ++round) {
         list.erase(list.push_back(0));
     }
     std::string text;
     list.push_back_with([&](Handle<int, Tiny> /*handle*/) {
+        list.detach(list.push_back(0));
+        list.erase(list.push_back(0));
         text = dump(list);
         return 7;
     });
-    CHECK(mentions(text, "slot 0: generation 255, retired\n"));
-    CHECK(mentions(text, "slot 1: generation 1, being built or destroyed\n"));
+    CHECK(mentions(text, "slot 0: generation 255, retired\n"
+                         "slot 1: generation 1, being built or destroyed\n"
+                         "slot 2: generation 1, detached\n"
+                         "slot 3: generation 1, free\n"));
     CHECK(mentions(dump(list, [](int value) { return value; }), "next none = 7\n"));
 }
 

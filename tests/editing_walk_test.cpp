@@ -160,3 +160,44 @@ TEST_CASE_TEMPLATE("walks skip the right elements when their clock runs out", Op
     list.for_each([&](char c) { outer += c; });
     CHECK(outer == "ABxyC");
 }
+
+TEST_CASE(
+    "an unordered walk skips what is erased, and can stop, where 64 slots in a row are live") {
+    const auto visits = [](int erases_at, int stops_at) {
+        StableList<int> list(130);
+        while (!list.full()) {
+            list.push_back(static_cast<int>(list.size()));
+        }
+        int count = 0;
+        list.for_each_unordered([&](int number) {
+            ++count;
+            if (number == erases_at) {
+                list.erase(list.handle_at_slot(static_cast<std::size_t>(number)));
+                list.erase(list.handle_at_slot(static_cast<std::size_t>(number) + 1));
+            }
+            return number == stops_at ? Walk::stop : Walk::proceed;
+        });
+        return count;
+    };
+    CHECK(visits(-1, -1) == 130);
+    for (const int slot : {0, 62, 63, 64, 128}) {
+        CAPTURE(slot);
+        CHECK(visits(slot, -1) == 129);
+        CHECK(visits(-1, slot) == slot + 1);
+    }
+}
+
+TEST_CASE("a const walk can stop early, with the cache fresh or patched") {
+    auto list = letters("abcd");
+    const auto up_to = [&](char last) {
+        std::string seen;
+        std::as_const(list).for_each([&](char c) {
+            seen += c;
+            return c == last ? Walk::stop : Walk::proceed;
+        });
+        return seen;
+    };
+    CHECK(up_to('c') + '/' + up_to('z') == "abc/abcd");
+    list.erase(named(list, 'b'));
+    CHECK(up_to('c') + '/' + up_to('z') == "ac/acd");
+}

@@ -134,6 +134,28 @@ TEST_CASE("clearing or destroying the groups ends a walk, and replacing them ass
     CHECK(visits == 3);
 }
 
+TEST_CASE("a const walk can stop early") {
+    const Grouped list = letters("abc");
+    const LetterGroups groups = by_case(list);
+    std::string seen;
+    groups.for_each(list, 0, [&](char c) {
+        seen += c;
+        return c == 'b' ? Walk::stop : Walk::proceed;
+    });
+    CHECK(seen == "ab");
+}
+
+TEST_CASE("groups keep their members through reserve, a refused one, and self-assignment") {
+    const Grouped list = letters("aBc");
+    LetterGroups groups = by_case(list, 2);
+    const LetterGroups& same = groups;
+    groups.reserve(200);
+    CHECK_THROWS_AS(groups.reserve(0xFFFFFFFF), std::length_error);
+    groups = same;
+    CHECK(groups.capacity() == 200);
+    CHECK(group_of(groups, list, 0) + '/' + group_of(groups, list, 1) == "ac/B");
+}
+
 TEST_CASE("a stale member comes back with its handle, unless it was pruned") {
     auto list = letters<Wrapping<Tiny>>("a");
     const auto first = list.front_handle();
@@ -183,6 +205,20 @@ TEST_CASE("groups copy, move and swap between allocators, and survive a throw") 
         CHECK(other.get_allocator() == TestAllocator<int>(second));
         return blew;
     });
+}
+
+TEST_CASE("groups in one arena hand their memory over, so a swap or move cannot throw") {
+    using InArena = stable_list::Groups<Handle<char>, int, TestAllocator<int>>;
+    const Grouped list = letters("a");
+    Arena arena;
+    InArena full(1, arena);
+    InArena empty(arena);
+    full.set(list, list.front_handle(), 7);
+    CHECK_FALSE(Fuse::blows(0, [&] {
+        swap(full, empty);
+        full = InArena(std::move(empty), arena);
+    }));
+    CHECK(group_of(full, list, 7) == "a");
 }
 
 TEST_CASE("a snapshot of groups opens whole, whatever the destination's group count") {

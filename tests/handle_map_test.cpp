@@ -78,6 +78,15 @@ TEST_CASE("a value that cannot be assigned is replaced, however often") {
     CHECK(Fragile::alive == 1);
 }
 
+TEST_CASE("clear also takes what a destructor adds to a slot that it has passed") {
+    HandleMap<Key, std::shared_ptr<void>> map(2);
+    const auto add_one = [&](void*) { map.insert_or_assign(Key::from_parts(0, 1), nullptr); };
+    map.insert_or_assign(Key::from_parts(1, 1), std::shared_ptr<void>(nullptr, add_one));
+    map.clear();
+    CHECK(map.empty());
+    CHECK_FALSE(map.contains(Key::from_parts(0, 1)));
+}
+
 TEST_CASE("a map copies and moves between allocators, and survives a throw") {
     using Map = HandleMap<Key, Fragile, TestAllocator<Fragile>>;
     const Key key = Key::from_parts(1, 7);
@@ -92,6 +101,7 @@ TEST_CASE("a map copies and moves between allocators, and survives a throw") {
             map = source;
             map = Map(Map(source, second), first);
             Map& alias = map;
+            map = alias;
             map = std::move(alias);
         });
         CHECK(map.size() == static_cast<std::size_t>(std::distance(map.begin(), map.end())));

@@ -61,6 +61,32 @@ Value read_from(const json& node) {
     return value;
 }
 
+struct Room {
+    StableList<Room> rooms;
+    Handle<Room> exit;
+};
+
+struct RoomJson {
+    void write(JsonWriter& out, const Room& room) const {
+        out.write("rooms", room.rooms, *this);
+        out.write("exit", room.exit);
+    }
+    Room read(JsonReader& in) const {
+        return {in.read<StableList<Room>>("rooms", *this), in.read<Handle<Room>>("exit")};
+    }
+};
+
+struct Endless {
+    explicit Endless(int number) : depth(number) {}
+    int depth;
+};
+
+struct EndlessJson {
+    Endless read(JsonReader& in) const {
+        return Endless(in.read<Endless>("next", *this).depth + 1);
+    }
+};
+
 struct Thread {
     std::multimap<std::string, Thread> replies;
     std::unique_ptr<Thread> quoted = {};
@@ -120,6 +146,43 @@ TEST_CASE("a fault in an inner list is reported by its path, and it shares the l
     CHECK(error_with("/capacity", 2, {/*max_capacity=*/6}) == "");
     CHECK(mentions(error_with("/capacity", 3, {/*max_capacity=*/6}), "total of all lists"));
     CHECK(mentions(error_with("/capacity", 2, {6, /*max_depth=*/1}), "max_depth"));
+}
+
+TEST_CASE("an inner array stops at its first fault, and must fit the list") {
+    const auto error_with = [](const json& coins) {
+        StableList<Purse> purses;
+        const json purse = {{"coins", coins}, {"lucky", nullptr}};
+        return load_scene(purses, json::array({purse}), PurseJson{}).message();
+    };
+    CHECK(mentions(error_with(json::array({"x", "y"})), R"(field "coins[0]")"));
+
+    JsonReader in(json{{"bytes", std::vector<int>(255)}, {"state", json::object()}});
+    CHECK(in.read<StableList<int, Tiny>>("bytes").empty());
+    CHECK(in.read<StableList<int, Tiny>>("state").empty());
+    CHECK(mentions(in.result().message(), "an array of at most 254"));
+}
+
+TEST_CASE("in a scene, a handle inside an inner list of the scene's own type is that list's") {
+    StableList<Room> scene(1);
+    StableList<Room>& inner = scene[scene.push_back({StableList<Room>(2), {}})].rooms;
+    const auto cellar = inner.push_back({StableList<Room>(1), {}});
+    const auto hall = inner.push_back({StableList<Room>(1), cellar});
+    scene.front().exit = scene.front_handle();
+
+    REQUIRE(load_scene(scene, save_scene(scene, RoomJson{}), RoomJson{}).message() == "");
+    CHECK(scene.front().exit == scene.front_handle());
+    CHECK(scene.front().rooms.at(hall).exit == cellar);
+}
+
+TEST_CASE("a codec that calls itself is stopped after a failure, though only it can make a value") {
+    JsonReader in(json::parse(R"({"chain": {}})"));
+    std::string thrown;
+    try {
+        static_cast<void>(in.read<Endless>("chain", EndlessJson{}));
+    } catch (const std::exception& error) {
+        thrown = error.what();
+    }
+    CHECK(mentions(thrown, R"("chain.next": it is missing)"));
 }
 
 TEST_CASE("an enum that is mapped to numbers loads as it was saved, in every container") {

@@ -263,3 +263,27 @@ TEST_CASE("a message is short, whole UTF-8, and names the likely cause") {
     CHECK(mentions(error_in_scene<int>("1 2"), "a comma or a closing bracket may be missing"));
     CHECK(mentions(error_in_scene<int>("'a'"), "double quotes"));
 }
+
+TEST_CASE("keys that a map takes for equal are refused, as one value would be lost") {
+    struct ByLength {
+        bool operator()(const std::string& a, const std::string& b) const {
+            return a.size() < b.size();
+        }
+    };
+    using Map = std::map<std::string, int, ByLength>;
+    CHECK(mentions(error_in<Map>(R"({"a": 1, "b": 2})"), R"("field.b": its key is given twice)"));
+}
+
+TEST_CASE("a number that no JSON text can hold is refused in a document made by code") {
+    std::string error;
+    read_field<float>(std::numeric_limits<double>::infinity(), error);
+    CHECK(mentions(error, "expected a"));
+    read_field<int>(std::numeric_limits<double>::infinity(), error);
+    CHECK(mentions(error, "expected a"));
+}
+
+TEST_CASE("a codec can fail a whole object, by naming no field") {
+    JsonReader in(json::object());
+    in.fail("", "it is cursed");
+    CHECK(in.result().message() == "it is cursed");
+}

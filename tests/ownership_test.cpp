@@ -93,6 +93,9 @@ TEST_CASE("a map can be assigned from one inside its own value") {
         moves ? outer.rows = std::move(inner) : outer.rows = inner;
         CHECK(outer.rows.size() == 1);
         CHECK(outer.rows.contains(key(1, 5)));
+        const Table unrelated;
+        outer.rows = unrelated.rows; // from outside, the same call takes no copy first
+        CHECK(outer.rows.empty());
     }
 }
 

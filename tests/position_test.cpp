@@ -144,3 +144,17 @@ TEST_CASE("the ordered view holds after a sort that throws, and a failed add tha
     CHECK(list.capacity() > 3);
     CHECK(std::string(view.begin(), view.end()) == "cab");
 }
+
+TEST_CASE("a position is found where the cache ends in holes") {
+    StableList<int> list(400);
+    while (!list.full()) {
+        list.push_back(static_cast<int>(list.size()));
+    }
+    list.for_each([&](int) { // inside a walk, the holes are left for longer
+        for (int erased = 0; erased < 60; ++erased) {
+            list.pop_back();
+        }
+        CHECK(list[list.handle_at_position(300)] == 300);
+        return Walk::stop;
+    });
+}

@@ -336,3 +336,18 @@ TEST_CASE_TEMPLATE("keys wider than a link sort too, in long lists and ranges", 
         CHECK((handles_in(list) == handles_in(expected) && list.validate()));
     }
 }
+
+TEST_CASE("a key of more than 64 bits is read only a few times when one element has moved") {
+    StableList<int> list(1000);
+    while (!list.full()) {
+        list.push_back(static_cast<int>(list.size()));
+    }
+    list.move_to_front(list.handle_at_position(500));
+    int reads = 0;
+    list.sort_by_key([&](int value) {
+        ++reads;
+        return std::tuple(std::int64_t{value / 100}, std::int64_t{value / 10}, std::int64_t{value});
+    });
+    CHECK(std::is_sorted(list.begin(), list.end()));
+    CHECK(reads < 3000);
+}

@@ -465,4 +465,34 @@ TEST_CASE("a map's value may look up, add, erase and clear, wherever its code ru
     expect_assert([&] { attempt(moved, calls[1]); });
 }
 
+TEST_CASE("a range insert whose constructor takes the anchor out of the order adds none") {
+    for (const bool erases : {true, false}) {
+        StableList<Spy> list(8, {1, 2});
+        const auto anchor = list.back_handle();
+        const Spy original(3);
+        Trap::event = Event::copied;
+        Trap::countdown = 2;
+        Trap::action = [&] { erases ? list.erase(anchor) : list.detach(anchor); };
+        CHECK_THROWS_AS(list.insert(list.find(anchor), 3, original), std::out_of_range);
+        CHECK((list.validate() && list.size() == 1));
+        CHECK(list.detached_count() == (erases ? 0 : 1));
+    }
+}
+
+TEST_CASE("a destructor under a range erase may sort and clear, in either order") {
+    for (const bool sorts_first : {true, false}) {
+        StableList<Spy> list(8, {4, 3, 2, 1});
+        Trap::event = Event::destroyed;
+        Trap::countdown = 1;
+        Trap::action = [&] {
+            sorts_first ? list.sort() : list.clear();
+            sorts_first ? list.clear() : list.sort();
+            list.emplace_back(9);
+        };
+        list.erase(list.begin(), std::prev(list.end()));
+        REQUIRE((list.validate() && list.size() == 1));
+        CHECK(list.front().value == 9);
+    }
+}
+
 } // namespace user_code

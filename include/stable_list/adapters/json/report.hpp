@@ -55,7 +55,7 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = detail::failure(error, place, ": ", shortened(why, 120, 60));
+        result = detail::failure(error, place, place.empty() ? "" : ": ", shortened(why, 120, 60));
     }
 
     [[noreturn]] void abandon() const {
