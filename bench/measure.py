@@ -21,6 +21,10 @@ SMALL_PROGRAMS = {
     "bare_vector": ("vector", "std::vector<int> c"),
 }
 
+# On some AMD processors glibc's memcpy is ten times slower between certain addresses, because it
+# uses `rep movsb`. That would decide the copy rows by where the heap put each rival.
+os.environ.setdefault("GLIBC_TUNABLES", "glibc.cpu.x86_rep_movsb_threshold=1000000000")
+
 
 def output_of(*command, stdin=None):
     return subprocess.run(command, input=stdin, check=True, stdout=subprocess.PIPE, text=True).stdout
