@@ -167,8 +167,8 @@ TEST_CASE_TEMPLATE("a map comes back with its generations", Format, EVERY_FORMAT
     REQUIRE(loading<Format>(loaded, saved<Format>(names)) == "");
     CHECK((loaded.size() == 1 && loaded.capacity() == 5));
     CHECK(*loaded.get(key) == "orc");
-    decltype(names) small(2);
-    CHECK(mentions(loading<Format>(small, saved<Format>(names)), "needs capacity 3"));
+    decltype(names) cramped(2);
+    CHECK(mentions(loading<Format>(cramped, saved<Format>(names)), "needs capacity 3"));
 }
 
 TEST_CASE_TEMPLATE("damaged data is refused and changes nothing, or gives a valid list", Format,

@@ -12,9 +12,9 @@ TEST_CASE_TEMPLATE("an element takes exactly the chosen handle, at the back", Op
                    EVERY_STORAGE, Uncached) {
     using Chosen = Handle<char, Options>;
     auto list = letters<Options>("a");
-    const auto far = Chosen::from_parts(9, 7);
+    const auto beyond = Chosen::from_parts(9, 7);
     const auto add_both = [&] {
-        CHECK(list.try_emplace_as(far, 'b') == far);
+        CHECK(list.try_emplace_as(beyond, 'b') == beyond);
         CHECK(list.try_emplace_as(Chosen::from_parts(4, 1), 'c')); // which it passed over
     };
     CHECK(heap_use_of(add_both).calls == 0);
@@ -23,7 +23,7 @@ TEST_CASE_TEMPLATE("an element takes exactly the chosen handle, at the back", Op
 
     StableList<char> loaded;
     REQUIRE(load(loaded, save_snapshot(list)).message() == "");
-    CHECK(loaded.at(far) == 'b');
+    CHECK(loaded.at(beyond) == 'b');
     CHECK(loaded.push_back('d') == list.push_back('d'));
 }
 
