@@ -10,7 +10,9 @@ suspects() {
     clang-query "$1" -c 'set output diag' \
         -c "match ifStmt($ours, isConstexpr(), hasAncestor(lambdaExpr()))" \
         -c "match declRefExpr($ours, to($outer_constant), hasAncestor(lambdaExpr()))" \
-        -- -std=c++17 -I"$root/include" > matches
+        -- -std=c++17 -I"$root/include" > matches 2>&1
+    # clang-query succeeds on a file that does not compile, though it has seen only part of it.
+    ! grep 'error: ' matches >&2 || die "$1 does not compile"
     sed -n 's/: note: "root" binds here//p' matches | sort -u
 }
 
