@@ -7939,7 +7939,10 @@ std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
         return detail::joined("<", detail::name_of_carried<Value>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        return detail::joined(detail::declared_tag(codec), "<raw ", sizeof(Value),
+        // Any other value does not go as its bytes, so its size says nothing about the file.
+        const std::string size =
+            std::is_trivially_copyable_v<Value> ? detail::joined(" ", sizeof(Value)) : "";
+        return detail::joined(detail::declared_tag(codec), "<raw", size,
                               little_endian() ? " little-endian>" : " big-endian>");
     } else {
         return detail::declared_tag(codec);
@@ -7993,6 +7996,12 @@ Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
 }
 
+/// Files of release 1.2 give a size also for a container, which is not saved as its bytes.
+inline std::string without_raw_size(std::string tag) {
+    const std::size_t at = tag.rfind("<raw ");
+    return at == std::string::npos ? tag : tag.erase(at + 4, tag.find(' ', at + 5) - at - 4);
+}
+
 /// Fails unless the handles' widths and the tag are those expected.
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
@@ -8002,7 +8011,7 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
                                " and ", 8 * found.generation_bytes, " bits; the destination has ",
                                8 * expected.index_bytes, " and ", 8 * expected.generation_bytes);
     }
-    if (found.tag != expected.tag) {
+    if (found.tag != expected.tag && without_raw_size(found.tag) != expected.tag) {
         return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
                                in_quotes(found.tag), "; the destination expects ",
                                in_quotes(expected.tag));

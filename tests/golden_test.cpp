@@ -1,6 +1,7 @@
 #include "support/testing.hpp"
 
 #include "support/golden.hpp"
+#include "support/golden_worlds.hpp"
 #include "support/snapshots.hpp"
 
 namespace {
@@ -52,6 +53,37 @@ TEST_CASE("a version 1 raw snapshot opens on little-endian machines, and is refu
         CHECK(load(list, golden_bytes("v1_raw.snapshot"), stable_list::RawCodec{}).error() ==
               LoadError::wrong_type);
     }
+}
+
+TEST_CASE("raw files that give the size of a container open, whatever that size is now" *
+          doctest::skip(!stable_list::detail::little_endian())) {
+    const auto opened = [](auto value, const std::string& name, auto codec) {
+        const Bytes file = golden_bytes(name);
+        REQUIRE(load_value(value, file.data(), file.size(), codec).message() == "");
+        return value;
+    };
+    const stable_list::RawCodec raw;
+    const StableList<char> list = lived_in();
+    CHECK(identical(opened(StableList<char>(), "v1_raw_list_value.snapshot", raw), list));
+    CHECK(spelled(opened(StableList<char, Uncached>(), "v1_raw_list_value.snapshot", raw)) == "eb");
+    CHECK(*opened(LetterMap(), "v1_raw_map_value.snapshot", raw).get(list.front_handle()) == 42);
+    CHECK(entries_of(opened(LetterGroups(), "v1_raw_groups_value.snapshot", raw), list) ==
+          entries_of(golden_groups(list), list));
+    const RawWorld world = opened(RawWorld(), "v1_raw_world.snapshot", RawWorldCodec{});
+    CHECK((identical(world.letters, list) && world.turn == 7));
+
+    StableList<StableList<char>> lists;
+    REQUIRE(load(lists, golden_bytes("v1_raw_lists.snapshot"), raw).message() == "");
+    CHECK(identical(lists.front(), list));
+    CHECK(spelled(lists.back()) == "xy");
+}
+
+TEST_CASE("a raw file depends on the size of the elements, and not on that of their list") {
+    const stable_list::RawCodec raw;
+    const Bytes file = save_value(lived_in(), raw);
+    CHECK(file == save_value(lived_in<Uncached>(), raw));
+    StableList<int> wider;
+    CHECK(load_value(wider, file.data(), file.size(), raw).error() == LoadError::wrong_type);
 }
 
 TEST_CASE("a version 1 file with a list of each plain type and a side table opens whole") {

@@ -28,6 +28,30 @@ inline LetterGroups golden_groups(const stable_list::StableList<char>& list) {
     return groups;
 }
 
+inline LetterMap golden_map(const stable_list::StableList<char>& list) {
+    LetterMap map(list.capacity());
+    map.set(list, list.front_handle(), 42);
+    return map;
+}
+
+struct RawWorld {
+    stable_list::StableList<char> letters;
+    int turn;
+};
+
+/// A `RawCodec` that also takes a struct with a list in it.
+struct RawWorldCodec : stable_list::RawCodec {
+    static constexpr const char* tag = "World";
+
+    void write(stable_list::Writer& out, const RawWorld& world) const {
+        out.write(world.letters, RawCodec{});
+        out.write(world.turn);
+    }
+    RawWorld read(stable_list::Reader& in) const {
+        return {in.read<stable_list::StableList<char>>(RawCodec{}), in.read<int>()};
+    }
+};
+
 /// Every member, as "key=handle".
 template <class AnyGroups, class List>
 std::string entries_of(const AnyGroups& groups, const List& list) {

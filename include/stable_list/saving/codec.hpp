@@ -117,7 +117,10 @@ std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
         return detail::joined("<", detail::name_of_carried<Value>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        return detail::joined(detail::declared_tag(codec), "<raw ", sizeof(Value),
+        // Any other value does not go as its bytes, so its size says nothing about the file.
+        const std::string size =
+            std::is_trivially_copyable_v<Value> ? detail::joined(" ", sizeof(Value)) : "";
+        return detail::joined(detail::declared_tag(codec), "<raw", size,
                               little_endian() ? " little-endian>" : " big-endian>");
     } else {
         return detail::declared_tag(codec);
