@@ -30,9 +30,6 @@ class GdbValue:
     def template_size(self, index):
         return self.type.template_argument(index).sizeof
 
-    def bytes_as(self, member, index):
-        return GdbValue(self.raw[member][0].address.cast(self.type.template_argument(index).pointer()))
-
     def target_size(self):
         return self.type.target().sizeof
 

@@ -31,10 +31,6 @@ class LldbValue:
     def template_size(self, index):
         return self.type.GetTemplateArgumentType(index).GetByteSize()
 
-    def bytes_as(self, member, index):
-        pointer = self.type.GetTemplateArgumentType(index).GetPointerType()
-        return LldbValue(self[member].raw.AddressOf().Cast(pointer))
-
     def target_size(self):
         return self.type.GetPointeeType().GetByteSize()
 

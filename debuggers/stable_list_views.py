@@ -5,7 +5,6 @@ wraps its debugger's values in a class that has:
 
     value["member"], value[index], int(value), value.has("member")
     value.template_size(n)    the size of a template argument
-    value.bytes_as(member, n) a pointer to that member's bytes, as template argument n
     value.target_size(), value.address(), value.read(count)    for a pointer
 """
 
@@ -34,9 +33,9 @@ def vector_parts(vector):
 class Elements:
     def __init__(self, elements):
         self.storage, self.ledger = elements["storage"], elements["ledger"]
-        self.pool = self.ledger["pool_"]
+        self.pool = self.ledger["pool"]
         self.used = int(self.pool["used"])
-        self.size = int(self.ledger["chain_"]["size"])
+        self.size = int(self.ledger["chain"]["size"])
 
     def generation(self, slot):
         return int(self.pool["generations"][slot]) if slot < self.used else 0
@@ -48,11 +47,8 @@ class Elements:
         return int(self.pool["links"][slot]["next"])
 
     def value(self, slot):
-        if self.storage.has("pages_"):
-            return self.storage["pages_"][slot // PAGE_SIZE][slot % PAGE_SIZE]
-        if self.storage.has("records_"):
-            return self.storage.bytes_as("values_", 1)[slot]
-        return self.storage["values_"][slot]
+        values = self.storage["values"]
+        return values["pages"][slot // PAGE_SIZE][slot % PAGE_SIZE] if self.storage.has("newest_") else values[slot]
 
     def in_order(self):
         slot = -1  # its link holds the ends of the chain
@@ -70,7 +66,7 @@ class Elements:
     def everything(self):
         yield from self.in_order()
         detached = (slot for slot in self.live_slots() if self.next(slot) == slot)
-        for slot in islice(detached, int(self.ledger["detached_"])):
+        for slot in islice(detached, int(self.ledger["detached"])):
             yield f"[{self.name(slot)} detached]", self.value(slot)
 
 
@@ -95,11 +91,15 @@ def map_view(handle_map):
     return f"HandleMap of size {values.size}, capacity {capacity}", children
 
 
+def group_rows(table):
+    return table["arrays"]["rows"], int(table["arrays"]["capacity"])
+
+
 def groups_view(groups):
     """Each member's key, under its handle, with each group's members in order."""
     if not groups.has("table_"):  # its iterator is nested in it, and so matches the same pattern
         return group_iterator_view(groups)
-    rows, capacity = vector_parts(groups["table_"]["rows"])
+    rows, capacity = group_rows(groups["table_"])
 
     def members():
         for slot in nonzero(rows, capacity):
@@ -119,13 +119,14 @@ def at_element(elements, slot):
 
 
 def iterator_view(iterator):
-    if iterator["owner_"].address() == 0:
+    cursor = iterator["at_"]
+    if cursor["owner"].address() == 0:
         return "of no list", ()
-    elements, slot = Elements(iterator["owner_"][0]), int(iterator["cursor_"]["slot"])
+    elements, slot = Elements(cursor["owner"][0]), int(cursor["slot"])
     if slot >= elements.used:
         return "at the end", ()
-    if elements.generation(slot) != int(iterator["generation_"]):
-        return f"at {slot}:{int(iterator['generation_'])}, which is erased", ()
+    if elements.generation(slot) != int(cursor["generation"]):
+        return f"at {slot}:{int(cursor['generation'])}, which is erased", ()
     return at_element(elements, slot)
 
 
@@ -138,7 +139,7 @@ def ordered_iterator_view(iterator):
 
 
 def ordered_view(view):
-    return f"ordered view of size {int(view['size_'])}", Elements(view["front_"]["owner_"][0]).in_order()
+    return f"ordered view of size {int(view['front_']['size_'])}", Elements(view["front_"]["owner_"][0]).in_order()
 
 
 def item_range_view(items):
@@ -162,7 +163,7 @@ def map_iterator_view(iterator):
 def group_iterator_view(iterator):
     slot = int(iterator["slot"])
     if iterator["groups"].address() != 0:
-        rows, capacity = vector_parts(iterator["groups"][0]["table_"]["rows"])
+        rows, capacity = group_rows(iterator["groups"][0]["table_"])
         if slot < capacity:
             return f"at {slot}:{int(rows[slot]['generation'])}", [("key", iterator["key"])]
     return "at the end", ()
@@ -181,7 +182,7 @@ VIEWS = {
     "HandleMap": map_view,
     "Groups": groups_view,
     "detail::Iterator": iterator_view,
-    "detail::ReverseIterator": lambda iterator: iterator_view(iterator["at_"]),
+    "detail::ReverseIterator": iterator_view,
     "detail::ItemIterator": item_iterator_view,
     "detail::ItemRange": item_range_view,
     "detail::OrderedIterator": ordered_iterator_view,

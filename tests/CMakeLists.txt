@@ -62,6 +62,13 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
   add_test(NAME no_poison COMMAND no_poison_test)
 endif()
 
+# The library's own assert, in the build that ships.
+stable_list_program(shipping_test shipping_test.cpp)
+target_link_libraries(shipping_test PRIVATE test_support)
+target_compile_definitions(shipping_test PRIVATE NDEBUG TEST_DEFAULT_ASSERT)
+target_compile_options(shipping_test PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O2>)
+add_test(NAME shipping COMMAND shipping_test)
+
 stable_list_program(invaders_test invaders_test.cpp)
 target_link_libraries(invaders_test PRIVATE test_support)
 add_test(NAME invaders_rules COMMAND invaders_test)

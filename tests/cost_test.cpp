@@ -109,7 +109,7 @@ TEST_CASE("a step passes at most one tombstone, and then asks the chain") {
     auto list = counting_to(10'000);
     list.remove_if([](int value) { return value > 0 && value <= 200; });
     REQUIRE(Probe::cache(list).ready());
-    Probe::ledger(list).pool().entries[3] = 5000; // where a step that read on would land
+    Probe::ledger(list).pool.entries[3] = 5000; // where a step that read on would land
     int second = 0;
     list.for_each([&](int value) { return (second = value) == 0 ? Walk::proceed : Walk::stop; });
     CHECK(second == 201);

@@ -31,14 +31,6 @@ struct Chosen : stable_list::DefaultOptions {
     static constexpr bool order_cache = Cached;
 };
 
-// Checked here because the unit tests replace the assert with one that throws.
-template <class... Iterator>
-constexpr bool compare_without_throwing =
-    ((noexcept(Iterator{} == Iterator{}) && noexcept(Iterator{} != Iterator{})) && ...);
-using Ints = stable_list::StableList<int>;
-static_assert(compare_without_throwing<Ints::iterator, Ints::const_reverse_iterator,
-                                       decltype(std::declval<Ints&>().items().begin())>);
-
 template <class List>
 bool edits_work(List& list) {
     const auto a = list.push_back(1);

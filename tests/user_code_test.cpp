@@ -147,6 +147,30 @@ constexpr Row table[] = {
     {Place::remove_equality, Event::compared, 2, reads},
 };
 
+/// What the message of a cell that asserts must mention.
+std::string words_for(Place place, Call call) {
+    switch (place) {
+    case Place::save_codec:
+        return "stale handle";
+    case Place::for_each:
+    case Place::predicate:
+    case Place::unique:
+    case Place::destructor_in_remove_if:
+        return call == Call::sort ? "inside for_each" : "assignment";
+    case Place::unordered:
+        return "for_each_unordered";
+    case Place::const_for_each:
+    case Place::list_equality:
+        return "const for_each";
+    case Place::hash:
+    case Place::list_copy:
+    case Place::list_move:
+        return "edited";
+    default:
+        return place >= Place::comparison ? "a comparison" : "constructor or destructor";
+    }
+}
+
 /// One cell, on a list of 1 to 52, shuffled. It writes down all that it sees.
 template <class Options>
 class Cell {
@@ -314,7 +338,7 @@ private:
 template <class... Options>
 void try_cell(const Row& row, Call call) {
     if (row.cells[static_cast<int>(call)] == 'A') {
-        (expect_assert([&] { Cell<Options>::run(row, call); }), ...);
+        (expect_assert(words_for(row.place, call), [&] { Cell<Options>::run(row, call); }), ...);
         return;
     }
     const std::string notes[] = {Cell<Options>::run(row, call)...};
@@ -414,7 +438,7 @@ TEST_CASE("an element of an Inline list that is being swapped finds it empty, an
     CHECK((a.size() == 1 && b.size() == 2 && !Trap::action));
     Trap::countdown = 1;
     Trap::action = [&] { a.emplace_back(4); };
-    expect_assert([&] { a.swap(b); });
+    expect_assert("a comparison", [&] { a.swap(b); });
     Trap::action = nullptr;
 }
 
@@ -456,13 +480,14 @@ TEST_CASE("a map's value may look up, add, erase and clear, wherever its code ru
         }
         if (place.first != Event::assigned) {
             attempt(place, [](SpyMap& map) { map.clear(); });
-            expect_assert([&] { attempt(place, [](SpyMap& map) { map = SpyMap(1); }); });
+            expect_assert("constructor or destructor",
+                          [&] { attempt(place, [](SpyMap& map) { map = SpyMap(1); }); });
         }
     }
-    expect_assert([&] { attempt(places[1], [](SpyMap& map) { map.reserve(99); }); });
+    expect_assert("grow", [&] { attempt(places[1], [](SpyMap& map) { map.reserve(99); }); });
     const std::pair<Event, Work> moved{Event::copied, [](auto& map) { map->reserve(99); }};
     attempt(moved, calls[0]);
-    expect_assert([&] { attempt(moved, calls[1]); });
+    expect_assert("edited", [&] { attempt(moved, calls[1]); });
 }
 
 TEST_CASE("a range insert whose constructor takes the anchor out of the order adds none") {

@@ -9,7 +9,7 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
     auto list = lived_in<Options>(); // order 4, 1; detached 3; free stack 2, 0
     auto* const links = Probe::links(list);
     const std::vector intact(links, links + 5);
-    const auto occupancy = Probe::ledger(list).pool().occupancy[0];
+    const auto occupancy = Probe::ledger(list).pool.occupancy[0];
     REQUIRE(list.validate());
     SUBCASE("a live slot on the free stack") {
         links[2].next = 1;
@@ -27,7 +27,7 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
         links[2].prev = 0xFFFFFFFF;
     }
     SUBCASE("a free slot that the unordered walk would visit") {
-        Probe::ledger(list).pool().occupancy[0] |= 1U;
+        Probe::ledger(list).pool.occupancy[0] |= 1U;
     }
     SUBCASE("a link to a slot that was never used") {
         links[4].next = 50;
@@ -42,20 +42,20 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
         links[3].next = 1;
     }
     SUBCASE("a dead slot in the order") {
-        Probe::ledger(list).pool().generations[1] = 0;
+        Probe::ledger(list).pool.generations[1] = 0;
     }
     CHECK_FALSE(list.validate());
 
     std::copy(intact.begin(), intact.end(), links); // the destructor needs a sound list
-    Probe::ledger(list).pool().generations[1] = 1;
-    Probe::ledger(list).pool().occupancy[0] = occupancy;
+    Probe::ledger(list).pool.generations[1] = 1;
+    Probe::ledger(list).pool.occupancy[0] = occupancy;
 }
 
 TEST_CASE("validate notices a cache that disagrees with the chain") {
     auto list = letters("abc");
-    const auto& records = Probe::ledger(list).pool();
+    const auto& records = Probe::ledger(list).pool;
     SUBCASE("a tombstone in place of a live slot") {
-        static_cast<void>(Probe::cache(list).on_unlink(1, false));
+        static_cast<void>(Probe::cache(list).on_unlink(1));
     }
     SUBCASE("no guard at the end") {
         records.entries[3] = 0;
@@ -77,7 +77,7 @@ TEST_CASE("validate notices damage to the chains of groups") {
     const auto list = letters("abc");
     LetterGroups groups(3);
     list.for_each([&](auto handle, char) { groups.set(list, handle, 0); });
-    auto& rows = stable_list::detail::Access::table(groups).rows;
+    auto* const rows = stable_list::detail::Access::table(groups).arrays.rows;
     REQUIRE(groups.validate());
     SUBCASE("a link beyond the rows") {
         rows[0].link.next = 3;

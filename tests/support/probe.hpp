@@ -3,8 +3,6 @@
 
 #include <stable_list/list.hpp>
 
-#include <type_traits>
-
 /// Reaches a ledger's parts, to damage them.
 struct Probe {
     template <class List>
@@ -13,12 +11,11 @@ struct Probe {
     }
     template <class List>
     static auto& cache(List& list) {
-        const auto& cache = ledger(list).cache();
-        return const_cast<std::decay_t<decltype(cache)>&>(cache);
+        return ledger(list).cache;
     }
     template <class List>
     static auto* links(List& list) {
-        return ledger(list).pool().links;
+        return ledger(list).pool.links;
     }
 };
 

@@ -90,4 +90,19 @@ std::string message_of(Work work) {
     return "nothing was thrown";
 }
 
+/// The message of the assert that `work` reaches, which must not lie in a noexcept call.
+template <class Work>
+std::string assert_in(Work work) {
+    try {
+        work();
+    } catch (const BrokenPrecondition& broken) {
+        return broken.message;
+    }
+    return "nothing asserted";
+}
+
+#define CHECK_ASSERTS(words, ...)                                                                  \
+    CHECK(doctest::String(assert_in([&] { static_cast<void>(__VA_ARGS__); }).c_str()) ==           \
+          doctest::Contains(words))
+
 #endif // TESTS_SUPPORT_TESTING_HPP

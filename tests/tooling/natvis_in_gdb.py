@@ -14,8 +14,7 @@ VECTOR = {"_Mypair._Myval2._Myfirst": "_M_impl._M_start", "_Mypair._Myval2._Myla
 
 def exists(variable, member):
     try:
-        gdb.parse_and_eval(f"{variable}.{member}").type
-        return True
+        return gdb.parse_and_eval(f"{variable}.{member}").type is not None
     except gdb.error:
         return False
 
@@ -24,12 +23,13 @@ def members_in(element):
     text = " ".join([element.text or "", *element.attrib.values()]).replace("->", "[0].")
     for theirs, ours in VECTOR.items():
         text = text.replace(theirs, ours)
-    text = re.sub(r"\[(slot_?|\$i|position_|cursor_\.slot|slot / 32)\]", "[0]", text)
+    text = re.sub(r"\[(slot_?|\$i|position_|at_\.slot|slot / 32)\]", "[0]", text)
     return re.findall(r"(?<![.\w])[a-z]+_\b(?:\.\w+|\[0\])*", text)
 
 
 for view in ElementTree.parse(os.environ["NATVIS"]).getroot():
-    pattern = re.escape(view.get("Name")).replace(r"\*", ".+")
+    names = [element.get("Name") for element in view.iter() if element.tag.endswith("Type")]
+    pattern = "|".join(re.escape(name).replace(r"\*", ".+") for name in names)
     variables = [name for name in SAMPLES
                  if re.fullmatch(pattern, gdb.parse_and_eval(name).type.strip_typedefs().tag)]
     assert variables, f"nothing matches {view.get('Name')}"

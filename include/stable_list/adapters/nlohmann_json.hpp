@@ -1189,7 +1189,7 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     detail::for_each_field(layout,
                            [&](const char* name, const auto& field) { state[name] = field; });
     Json& values = state["values"] = Json::array();
-    detail::for_each_live(layout, Access::elements(list), [&](HandleType handle) {
+    detail::for_each_live(layout, Access::elements(list).storage, [&](HandleType handle) {
         values.push_back(inside.encode<Place>(list[handle], codec));
         return true;
     });
@@ -1323,7 +1323,7 @@ template <class T, class Options, class Allocator, class MakerFor>
 LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, MakerFor maker_for,
                   LoadLimits& left) {
     using Index = typename Options::Index;
-    const auto& pool = Access::elements(list).ledger.pool();
+    const auto& pool = Access::elements(list).ledger.pool;
     const LoadLimits limits = left;
     for (bool first_try = true;; first_try = false) {
         left = limits;

@@ -100,7 +100,7 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
             staged.destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
     });
-    detail::for_each_live(layout, staged, [&](HandleType handle) {
+    detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::construct_from_result(staged.allocator, staged.prepare(handle.index()), [&]() -> T {
             return detail::make_one(make_value, handle, result);
         });
@@ -159,17 +159,29 @@ struct GroupsImage {
     std::size_t group_count = 0;
     std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
 
-    /// Stands in for the list.
-    struct EveryHandle {
-        static bool contains(HandleType handle) noexcept { return handle.generation() != 0; }
-    };
-
     template <class Allocator>
     static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
-        GroupsImage image{groups.capacity(), Access::table(groups).group_count, {}};
-        const EveryHandle everyone;
-        for (const auto entry : groups.entries(everyone)) {
-            image.members.emplace_back(entry.handle, entry.key);
+        const auto& table = Access::table(groups);
+        const auto* const rows = table.arrays.rows;
+        GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
+        std::vector<typename HandleType::generation_type> generations(image.capacity);
+        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
+            generations[slot] = rows[slot].generation;
+        }
+        const struct { // stands in for a list that has every member
+            std::size_t used;
+            const typename HandleType::generation_type* generations;
+        } pool{image.capacity, generations.data()};
+        for (typename HandleType::index_type front = 0; front < image.capacity; ++front) {
+            const Key key = rows[front].key;
+            if (table.is_live(pool, front) &&
+                table.seek(pool, front, key, Direction::backward) == table.none) {
+                for (auto slot = front; slot != table.none;
+                     slot = table.seek(pool, slot, key, Direction::forward)) {
+                    image.members.emplace_back(HandleType::from_parts(slot, generations[slot]),
+                                               key);
+                }
+            }
         }
         return image;
     }
@@ -188,14 +200,14 @@ struct GroupsImage {
         if (LoadResult result = demand.settle(room, left); !result) {
             return result;
         }
-        std::size_t hint = Access::table(groups).group_count;
+        std::size_t hint = Access::table(groups).arrays.group_count;
         if (groups.capacity() == 0 && hint == 0 && group_count <= left.max_capacity) {
             left.max_capacity -= hint = group_count;
         }
         Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
         auto& table = Access::table(staged);
         for (const auto& [handle, key] : members) {
-            if (handle.generation() == 0 || table.rows[handle.index()].generation != 0) {
+            if (handle.generation() == 0 || table.arrays.rows[handle.index()].generation != 0) {
                 return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
                                        " is listed twice, or with generation 0");
             }

@@ -51,7 +51,7 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
         detail::write_whole(codec, out, list[handle]);
         return true;
     };
-    detail::for_each_live(layout, Access::elements(list), write_one);
+    detail::for_each_live(layout, Access::elements(list).storage, write_one);
 }
 
 template <class T, class Options, class Allocator, class Codec>

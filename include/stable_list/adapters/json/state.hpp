@@ -52,7 +52,7 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     detail::for_each_field(layout,
                            [&](const char* name, const auto& field) { state[name] = field; });
     Json& values = state["values"] = Json::array();
-    detail::for_each_live(layout, Access::elements(list), [&](HandleType handle) {
+    detail::for_each_live(layout, Access::elements(list).storage, [&](HandleType handle) {
         values.push_back(inside.encode<Place>(list[handle], codec));
         return true;
     });
