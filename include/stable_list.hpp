@@ -2942,6 +2942,9 @@ public:
     friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
     friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
     friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+#ifdef __cpp_impl_three_way_comparison
+    friend constexpr std::strong_ordering operator<=>(BasicHandle, BasicHandle) = default;
+#endif
 
 private:
     // These use the bits directly, as each accessor is a call in a debug build.
@@ -2966,36 +2969,20 @@ inline constexpr bool is_handle = false;
 template <class T, class Tag, class Index, class Generation>
 inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
 
-/// A handle as `3:7` or `null`. Calls take this and not the handle, and are templates, so that a
-/// program's own overload for handles is always the better match.
-struct HandleText {
-    template <class HandleType, std::enable_if_t<is_handle<HandleType>, int> = 0>
-    HandleText(HandleType handle) noexcept {
-        if (handle) {
-            static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
-                                            static_cast<unsigned long>(handle.index()),
-                                            static_cast<unsigned long>(handle.generation())));
-        }
-    }
-
-    char text[24] = "null";
-};
-
 } // namespace detail
 
 /// Writes `3:7`, the slot and the generation, or `null`.
-template <class Char, class Traits>
+template <class Char, class Traits, class T, class Tag, class Index, class Generation>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
-                                             const detail::HandleText& handle) {
-    return stream << static_cast<const char*>(handle.text);
+                                             BasicHandle<T, Tag, Index, Generation> handle) {
+    char text[24] = "null";
+    if (handle) {
+        static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
+                                        static_cast<unsigned long>(handle.index()),
+                                        static_cast<unsigned long>(handle.generation())));
+    }
+    return stream << static_cast<const char*>(text);
 }
-
-#ifdef __cpp_impl_three_way_comparison
-template <class HandleType, std::enable_if_t<detail::is_handle<HandleType>, int> = 0>
-constexpr std::strong_ordering operator<=>(HandleType a, HandleType b) noexcept {
-    return a.bits() <=> b.bits();
-}
-#endif
 
 /// An element with its handle: `for (auto [handle, value] : list.items())`.
 template <class HandleType, class Value>
@@ -4953,9 +4940,10 @@ inline constexpr bool std::ranges::enable_borrowed_range<stable_list::detail::Ra
 namespace stable_list {
 
 /// `3:7`, the slot and the generation, or `null`.
-template <class = void>
-[[nodiscard]] std::string to_string(const detail::HandleText& handle) {
-    return handle.text;
+template <class T, class Tag, class Index, class Generation>
+[[nodiscard]] std::string to_string(BasicHandle<T, Tag, Index, Generation> handle) {
+    return handle ? std::to_string(handle.index()) + ':' + std::to_string(handle.generation())
+                  : "null";
 }
 
 } // namespace stable_list
@@ -6864,8 +6852,6 @@ private:
 #define STABLE_LIST_PMR_HPP
 
 #if __has_include(<memory_resource>) // libc++ has it from version 16
-#include <memory_resource>
-
 namespace stable_list::pmr {
 
 template <class T, class Options = DefaultOptions>

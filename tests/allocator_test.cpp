@@ -7,6 +7,9 @@
 #include <stable_list/pmr.hpp>
 
 #include <array>
+#if __has_include(<memory_resource>)
+#include <memory_resource>
+#endif
 
 namespace {
 template <class Options, class Propagates = std::false_type>

@@ -8,9 +8,10 @@
 namespace stable_list {
 
 /// `3:7`, the slot and the generation, or `null`.
-template <class = void>
-[[nodiscard]] std::string to_string(const detail::HandleText& handle) {
-    return handle.text;
+template <class T, class Tag, class Index, class Generation>
+[[nodiscard]] std::string to_string(BasicHandle<T, Tag, Index, Generation> handle) {
+    return handle ? std::to_string(handle.index()) + ':' + std::to_string(handle.generation())
+                  : "null";
 }
 
 } // namespace stable_list

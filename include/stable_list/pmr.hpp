@@ -5,9 +5,9 @@
 #include "handle_map.hpp"
 #include "list.hpp"
 
-#if __has_include(<memory_resource>) // libc++ has it from version 16
-#include <memory_resource>
+#include <vector> // it declares polymorphic_allocator, and is far lighter than <memory_resource>
 
+#if __has_include(<memory_resource>) // libc++ has it from version 16
 namespace stable_list::pmr {
 
 template <class T, class Options = DefaultOptions>
