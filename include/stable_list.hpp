@@ -426,6 +426,19 @@ STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t ind
         reinterpret_cast<const void*>(detail::address_of(array) + index * sizeof(T)));
 }
 
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+/// For a local whose destructor resets the pointer, which g++'s warning overlooks.
+template <class Local>
+STABLE_LIST_DETAIL_INLINE void point_at_local(Local*& pointer, Local& local) noexcept {
+    pointer = &local;
+}
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic pop
+#endif
+
 /// What bitmaps are made of.
 using Word = std::size_t;
 inline constexpr std::size_t word_bits = 8 * sizeof(Word);
@@ -805,15 +818,15 @@ private:
 
 namespace stable_list::detail {
 
-/// What a call keeps a mark for, while user code may edit the container.
+/// What a call keeps a mark for, while user code may edit the list.
 enum class MarkKind : unsigned char {
-    follower, // a slot or, once that leaves the order, the nearest one that stays
+    follower, // a slot or, once that leaves the order, the first survivor after it
     batch,    // the newest of a bulk add's detached slots; each one's `prev` leads to the next
     removal,  // an editing walk that the library makes in order to erase
     for_each, // an editing walk of the user's
 };
 
-/// The calls in progress whose user code may edit the container. While there is one, it is told of
+/// The calls in progress whose user code may edit the list. While there is one, it is told of
 /// every link and unlink, and that costs O(calls in progress).
 ///
 ///     chain    A <-> B <-> x <-> C <-> y      a walk that began at 7 is visiting B,
@@ -840,14 +853,7 @@ struct EditingWalks {
             if (purpose >= MarkKind::removal && STABLE_LIST_DETAIL_RARELY(depth++ == deepest)) {
                 detail::fail_too_deep();
             }
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdangling-pointer" // g++ overlooks that the destructor undoes it
-            owner.innermost = this;
-#pragma GCC diagnostic pop
-#else
-            owner.innermost = this;
-#endif
+            detail::point_at_local(owner.innermost, *this);
         }
         Mark(const Mark&) = delete;
         Mark& operator=(const Mark&) = delete;
@@ -857,7 +863,7 @@ struct EditingWalks {
             }
         }
 
-        EditingWalks* walks; // null once the container has been destroyed
+        EditingWalks* walks; // null once the list has been destroyed
         Mark* outer;
         Index current;
         MarkKind kind;
@@ -876,7 +882,7 @@ struct EditingWalks {
     EditingWalks() = default;
     EditingWalks(const EditingWalks&) = delete;
     EditingWalks& operator=(const EditingWalks&) = delete;
-    /// Ends the walks of a container that is being destroyed, so that they touch it no more.
+    /// Ends the walks of a list that is being destroyed, so that they touch it no more.
     ~EditingWalks() {
         end_all();
         for (; innermost != nullptr; innermost = innermost->outer) {
@@ -6224,9 +6230,18 @@ struct GroupTable {
         Generation generation; // 0 if it is in no chain
         Record link;
     };
-    /// An editing walk over one group. It skips the rows that were edited after it began.
-    struct Walk : EditingWalks<Index>::Mark {
+    /// An editing walk over one group. A game starts one for each tile, so it is a few stores.
+    struct Walk {
+        GroupTable* table; // null once the walk has been ended
+        Walk* outer;
+        Index current; // when that is unlinked, the one before it
         Key key;
+
+        STABLE_LIST_DETAIL_INLINE ~Walk() {
+            if (table != nullptr) {
+                table->innermost = outer;
+            }
+        }
     };
 
     /// What goes with the memory.
@@ -6240,11 +6255,16 @@ struct GroupTable {
         std::size_t group_count = 0; // 0 for a chain a slot
     } arrays;
     std::uint64_t edits = 0;
-    EditingWalks<Index> walks;
+    Walk* innermost = nullptr;
     Allocator allocator;
 
     explicit GroupTable(const Allocator& source) noexcept : allocator(source) {}
-    ~GroupTable() { arrays.block.release(allocator); }
+    GroupTable(const GroupTable&) = delete;
+    GroupTable& operator=(const GroupTable&) = delete;
+    ~GroupTable() {
+        end_walks();
+        arrays.block.release(allocator);
+    }
 
     /// The ends of the chain of `key`.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
@@ -6290,15 +6310,15 @@ struct GroupTable {
         Row& row = arrays.rows[slot];
         row.generation = 0;
         detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
-        if (STABLE_LIST_DETAIL_RARELY(walks.innermost != nullptr)) {
-            walks.on_unlink(slot, row.link.prev, row.link.next);
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer) {
+            walk->current = walk->current == slot ? row.link.prev : walk->current;
         }
     }
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept { unlink(slot); }
 
     void clear() noexcept {
         ++edits;
-        walks.end_all();
+        end_walks();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {edits, Key{}, 0, {none, none}};
         }
@@ -6321,11 +6341,10 @@ struct GroupTable {
                                   Direction::backward);
             }
         }
-        for (auto* mark = walks.innermost; mark != nullptr; mark = mark->outer) {
-            while (mark->current != none &&
-                   arrays.rows[mark->current].key != static_cast<Walk*>(mark)->key) {
-                mark->current =
-                    arrays.rows[mark->current].link.prev; // the others may change chains
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer) {
+            while (walk->current != none && arrays.rows[walk->current].key != walk->key) {
+                walk->current =
+                    arrays.rows[walk->current].link.prev; // the others may change chains
             }
         }
         std::swap(arrays, larger.arrays);
@@ -6333,7 +6352,7 @@ struct GroupTable {
     }
 
     void expect_replaceable() const {
-        STABLE_LIST_ASSERT(walks.innermost == nullptr,
+        STABLE_LIST_ASSERT(innermost == nullptr,
                            "stable_list: swap, move, assignment and load of a Groups are not "
                            "allowed inside its for_each");
     }
@@ -6437,6 +6456,11 @@ private:
         arrays.group_count = group_count;
     }
 
+    void end_walks() noexcept {
+        for (; innermost != nullptr; innermost = innermost->outer) {
+            innermost->table = nullptr;
+        }
+    }
     /// The rows of `source` may come here, so the count of edits passes both.
     void begin_replacing(const GroupTable& source) {
         expect_replaceable();
@@ -6714,7 +6738,8 @@ public:
         }
         const auto& owner = list.elements_;
         const std::uint64_t began = table_.edits;
-        typename Table::Walk walk{{table_.walks, detail::MarkKind::follower, none, backward}, key};
+        typename Table::Walk walk{&table_, table_.innermost, none, key};
+        detail::point_at_local(table_.innermost, walk);
         do {
             const auto* row = table_.arrays.rows + slot;
             if (row->key == key && row->edited_at <= began) {
@@ -6724,7 +6749,8 @@ public:
                     table_.drop(slot);
                 } else {
                     walk.current = slot;
-                    if (!detail::visit<ValueIn<List>>(owner, function, slot) || walk.ended) {
+                    if (!detail::visit<ValueIn<List>>(owner, function, slot) ||
+                        walk.table == nullptr) {
                         return;
                     }
                     if (STABLE_LIST_DETAIL_RARELY(walk.current == none)) {
@@ -6830,7 +6856,7 @@ private:
         }
         // Only a walk can tell a move to where it already is from no move.
         const bool stays = handle.index() == anchor ||
-                           (table_.walks.innermost != nullptr && has_row(handle) &&
+                           (table_.innermost != nullptr && has_row(handle) &&
                             table_.arrays.rows[handle.index()].key == key &&
                             table_.seek(pool_of(list), anchor, key, side) == handle.index());
         if (!stays) {
