@@ -14,10 +14,10 @@ function(benchmark_program name)
   endforeach()
 endfunction()
 
-# These need nothing newer than 1.0, so that they can race it.
-set(workloads bullets.cpp edits.cpp frame.cpp slowest_call.cpp snapshots.cpp sorts.cpp unordered.cpp
-              walks.cpp)
-benchmark_program(benchmarks ${workloads} costs.cpp groups.cpp positions.cpp)
+# These need nothing newer than 1.2, so that they can race it.
+set(workloads bullets.cpp edits.cpp frame.cpp groups.cpp positions.cpp slowest_call.cpp snapshots.cpp
+              sorts.cpp unordered.cpp walks.cpp)
+benchmark_program(benchmarks ${workloads} costs.cpp)
 if(nlohmann_json_FOUND)
   target_sources(benchmarks PRIVATE scenes.cpp)
   target_link_libraries(benchmarks PRIVATE nlohmann_json::nlohmann_json)
@@ -26,13 +26,13 @@ endif()
 set_target_properties(benchmarks PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)
 
-benchmark_program(debug_benchmarks debug_frame.cpp)
+benchmark_program(debug_benchmarks debug.cpp)
 target_compile_options(debug_benchmarks PRIVATE -O0 -UNDEBUG)
 
 set(STABLE_LIST_BASELINE "" CACHE PATH "A folder with another version's stable_list.hpp, to race")
 if(STABLE_LIST_BASELINE)
   benchmark_program(baseline_benchmarks ${workloads})
-  benchmark_program(baseline_debug_benchmarks debug_frame.cpp)
+  benchmark_program(baseline_debug_benchmarks debug.cpp)
   target_compile_options(baseline_debug_benchmarks PRIVATE -O0 -UNDEBUG)
   foreach(program baseline_benchmarks baseline_debug_benchmarks)
     target_include_directories(${program} BEFORE PRIVATE ${STABLE_LIST_BASELINE})

@@ -1,6 +1,7 @@
 // Objects on a grid with four tiles an object. All keep the objects in a StableList, and differ
 // only in how they know what is on each tile.
 #include "cases.hpp"
+#include "group_walk.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -43,8 +44,9 @@ struct ByVectors {
     using List = stable_list::StableList<Object>;
 
     ByVectors(std::size_t /*size*/, std::size_t count) : tiles(count) {}
-    void enter(const List& /*list*/, List::handle_type handle, Object& object, std::uint32_t tile) {
-        tiles[object.tile = tile].push_back(handle);
+    void enter(const List& /*list*/, List::handle_type /*handle*/, Object& object,
+               std::uint32_t tile) {
+        tiles[object.tile = tile].push_back(&object);
     }
     void move(const List& list, List::handle_type handle, Object& object, std::uint32_t tile) {
         if (tile != object.tile) {
@@ -52,20 +54,20 @@ struct ByVectors {
             enter(list, handle, object, tile);
         }
     }
-    void leave(List::handle_type handle, Object& object) {
+    void leave(List::handle_type /*handle*/, Object& object) {
         auto& here = tiles[object.tile];
-        *std::find(here.begin(), here.end(), handle) = here.back();
+        *std::find(here.begin(), here.end(), &object) = here.back();
         here.pop_back();
     }
     void end_moves(const List& /*list*/) {}
     template <class Visit>
-    void visit(const List& list, std::uint32_t tile, Visit visit) const {
-        for (const auto handle : tiles[tile]) {
-            visit(list[handle]);
+    void visit(const List& /*list*/, std::uint32_t tile, Visit visit) const {
+        for (const Object* object : tiles[tile]) {
+            visit(*object);
         }
     }
 
-    std::vector<std::vector<List::handle_type>> tiles;
+    std::vector<std::vector<const Object*>> tiles;
 };
 
 #ifdef HAVE_BOOST_INTRUSIVE
@@ -242,6 +244,7 @@ const Registration grids([] {
 #ifdef HAVE_BOOST_INTRUSIVE
     add_grid<ByIntrusiveLists>("intrusive");
 #endif
+    add_group_walks("group_walk", {1024, 16384});
     add_copy<ByGroups>("stable");
     add_copy<ByVectors>("tile_vectors");
 });

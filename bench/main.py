@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from measure import ROOT, count_instructions, measure
-from tables import (all_ratios_table, baseline_table, costs_tables, growth_table, instructions_table,
+from tables import (all_ratios_table, baseline_table, costs_tables, debug_table, growth_table, instructions_table,
                     manual_table, memory_table, serves_the_manual, targets_table)
 from targets import COST_SIZES, serves_a_target
 
@@ -31,7 +31,7 @@ def main():
     parser.add_argument("--once", action="store_true", help="run each case once, at its smaller sizes, unoptimised")
     parser.add_argument("--only", metavar="REGEX", default="", help="cases that match workload/size/container")
     parser.add_argument("--rounds", type=int, default=9, help="samples of each case (default: 9)")
-    parser.add_argument("--against", metavar="COMMIT", help="also race that commit's header")
+    parser.add_argument("--against", metavar="COMMIT", help="also race that commit's header, or ours with no checks: unchecked")
     parser.add_argument("--instructions", action="store_true", help="count instructions, and time nothing")
     parser.add_argument("--publish", action="store_true", help="measure what docs/ shows, and write it there")
     args = parser.parse_args()
@@ -56,7 +56,7 @@ def main():
         return
     (args.build / "results.json").write_text(json.dumps(results, indent=1))
 
-    tables = [targets_table(results)]
+    tables = [targets_table(results), debug_table(results)]
     if not (args.quick or args.publish):
         tables += [all_ratios_table(results), growth_table(results), costs_tables(results)]
     if args.against:
@@ -68,7 +68,7 @@ def main():
         from chart import draw_chart  # only publishing needs matplotlib
 
         draw_chart(results, ROOT / "docs" / "frame.png")
-        publish({"speed": manual_table(results), "memory": memory_table(results)})
+        publish({"speed": manual_table(results), "debug": debug_table(results), "memory": memory_table(results)})
 
 
 if __name__ == "__main__":

@@ -11,10 +11,11 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ("benchmarks", "memory_benchmarks", "debug_benchmarks")
-BASELINE_PROGRAMS = ("baseline_benchmarks", "baseline_debug_benchmarks")
+PROGRAMS = ("bench/benchmarks", "bench/memory_benchmarks", "bench/debug_benchmarks", "second/bench/debug_benchmarks")
+BASELINE_PROGRAMS = ("bench/baseline_benchmarks", "bench/baseline_debug_benchmarks",
+                     "second/bench/baseline_debug_benchmarks")
 BASELINE = "@baseline"
-OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop")
+OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop", "subscript")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),
@@ -37,8 +38,8 @@ def list_cases(build, with_baseline):
     """
     def cases_in(programs):
         for program in programs:
-            for name in output_of(build / "bench" / program, "--benchmark_list_tests").split():
-                yield name, build / "bench" / program
+            for name in output_of(build / program, "--benchmark_list_tests").split():
+                yield name, build / program
 
     cases = dict(cases_in(PROGRAMS))
     if with_baseline:

@@ -12,7 +12,6 @@ WORKLOADS = {
     "frame_1_middle": "Frame, 1% in the middle",
     "frame_10_middle": "Frame, 10% in the middle",
     "frame_120": "Frame, 1%, 120 bytes",
-    "frame_debug": "Frame, 1%, at `-O0`",
     "churn": "Churn, then walk",
     "lru": "Move to front, then walk",
     "range_for_aged": "Range-for, aged",
@@ -32,9 +31,18 @@ WORKLOADS = {
     "tiles_move": "Tiles: move all",
     "tiles_visit": "Tiles: move all, visit 3 by 3",
     "tiles_copy": "Tiles: copy",
+    "group_walk": "Walk groups of four",
     "position_of": "`position_of`",
     "position_of_middle": "`position_of`, after inserts in the middle",
     "two_threads": "Heavy update on two threads",
+}
+DEBUG_WORKLOADS = {
+    "edits": ("Erase and `push_back`", "bare_vector"),
+    "look_up": ("`list[h]`", "bare_vector"),
+    "range_for": ("Range-for", "bare_vector"),
+    "for_each": ("`for_each`", "bare_vector"),
+    "frame": ("Frame, 1% at the back", "table_vector"),
+    "group_walk": ("Walk groups of four", "tile_vectors"),
 }
 CONTAINERS = {
     "stable": "StableList",
@@ -56,6 +64,7 @@ CONTAINERS = {
     "range_for": "our range-for",
     "remove_if": "`remove_if`",
     "erase_loop": "our `erase(it)` loop",
+    "subscript": "`list[h]`",
     "by_key": "`sort_by_key`",
     "inline": "`Inline`",
     "paged": "`Paged`",
@@ -78,6 +87,7 @@ MANUAL = [
     ("tiles_move", "stable", ("tile_vectors", "intrusive", "counting_sort")),
     ("tiles_visit", "stable", ("tile_vectors", "intrusive", "counting_sort")),
     ("tiles_copy", "stable", ("tile_vectors",)),
+    ("group_walk", "stable", ("list", "tile_vectors")),
     ("rollback", "stable", ("list", "bare_vector")),
     ("churn", "stable", ("list", "pmr_list", "intrusive")),
     ("look_up", "stable", ("entt", "indexed_vector")),
@@ -92,7 +102,7 @@ MANUAL = [
 
 def serves_the_manual(case):
     workload, size, container = case.split("/")
-    return workload.endswith("memory") or int(size) in SIZES and any(
+    return workload.endswith("memory") or workload.startswith("debug_") or int(size) in SIZES and any(
         workload == work and container in (ours, *rivals) for work, ours, rivals in MANUAL)
 
 
@@ -131,6 +141,15 @@ def manual_table(results):
     ])
 
 
+def debug_table(results):
+    return table(["At `-O0`, 1 Ki", *(f"{rival}, {compiler}" for compiler in ("g++", "clang")
+                                      for rival in ("`std::list`", "vector"))], [
+        [title, *(marked(ratio(results, f"debug_{work}_{compiler}", KI, rival))
+                  for compiler in ("gcc", "clang") for rival in ("list", vector))]
+        for work, (title, vector) in DEBUG_WORKLOADS.items()
+    ])
+
+
 def baseline_table(results):
     return size_table(("Work", "The other version's"), [
         ((title, CONTAINERS[ours]), lambda size, work=work, ours=ours:
@@ -140,8 +159,13 @@ def baseline_table(results):
 
 
 def instructions_table(counts):
-    return table(["Case", "Instructions an element"],
-                 [[case, f"{count / int(case.split('/')[1]):.1f}"] for case, count in counts.items()])
+    def row(case):
+        size, other = int(case.split("/")[1]), counts.get(case + BASELINE)
+        return [case, f"{counts[case] / size:.1f}",
+                *((f"{other / size:.1f}", f"{other / counts[case]:.2f}") if other else ("", ""))]
+
+    return table(["Case", "Instructions an element", "The other version's", "Theirs / ours"],
+                 [row(case) for case in counts if not case.endswith(BASELINE)])
 
 
 def growth_table(results):

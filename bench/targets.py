@@ -40,7 +40,6 @@ TARGETS = [
     Target("range_for_aged", "list", at(6, SIZES[2:])),
     Target("churn", "list", at(1.5)),
     Target("look_up", "indexed_vector", at(0.5)),
-    Target("frame_debug", "list", {KI: 1}),
     *(Target(work, "stable", {128: 1}, ours="inline") for work in ("frame_1_back", "churn")),
     *(Target(work, "stable", at(1 / 1.3), ours="paged") for work in ("frame_1_back", "churn")),
     Target("sort_random", "list", at(1.5)),

@@ -135,6 +135,14 @@ const Registration unordered([] {
     add_pool<Stable<Sprite>>("stable");
     add_walks<TableVector<Sprite>>("bare_vector"); // its walk is over a vector of the live ones
     add_look_up<Stable<Sprite>>("stable");
+    add_case<Shuffled<Stable<Sprite>>>("look_up", "subscript", game_sizes(), Age::aged,
+                                       [](const auto& world) {
+                                           Checksum checksum;
+                                           for (const auto handle : world.handles) {
+                                               checksum.add(world.container.values[handle].id);
+                                           }
+                                           return checksum.weighted;
+                                       });
     add_look_up<StdList<Sprite>>("list");
     add_look_up<TableVector<Sprite>>("table_vector");
     add_look_up<IndexedVector>("indexed_vector");
