@@ -432,8 +432,8 @@ STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t ind
 #endif
 /// For a local whose destructor resets the pointer, which g++'s warning overlooks.
 template <class Local>
-STABLE_LIST_DETAIL_INLINE void point_at_local(Local*& pointer, Local& local) noexcept {
-    pointer = &local;
+STABLE_LIST_DETAIL_INLINE void point_at_local(Local*& pointer, Local* local) noexcept {
+    pointer = local;
 }
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
 #pragma GCC diagnostic pop
@@ -853,7 +853,7 @@ struct EditingWalks {
             if (purpose >= MarkKind::removal && STABLE_LIST_DETAIL_RARELY(depth++ == deepest)) {
                 detail::fail_too_deep();
             }
-            detail::point_at_local(owner.innermost, *this);
+            detail::point_at_local(owner.innermost, this);
         }
         Mark(const Mark&) = delete;
         Mark& operator=(const Mark&) = delete;
@@ -6234,9 +6234,15 @@ struct GroupTable {
     struct Walk {
         GroupTable* table; // null once the walk has been ended
         Walk* outer;
-        Index current; // when that is unlinked, the one before it
+        Index current = none; // when that is unlinked, the one before it
         Key key;
 
+        STABLE_LIST_DETAIL_INLINE Walk(GroupTable& owner, Key group) noexcept
+            : table(std::addressof(owner)), outer(owner.innermost), key(group) {
+            detail::point_at_local(owner.innermost, this);
+        }
+        Walk(const Walk&) = delete;
+        Walk& operator=(const Walk&) = delete;
         STABLE_LIST_DETAIL_INLINE ~Walk() {
             if (table != nullptr) {
                 table->innermost = outer;
@@ -6738,8 +6744,7 @@ public:
         }
         const auto& owner = list.elements_;
         const std::uint64_t began = table_.edits;
-        typename Table::Walk walk{&table_, table_.innermost, none, key};
-        detail::point_at_local(table_.innermost, walk);
+        typename Table::Walk walk(table_, key);
         do {
             const auto* row = table_.arrays.rows + slot;
             if (row->key == key && row->edited_at <= began) {
