@@ -97,8 +97,6 @@ def group_rows(table):
 
 def groups_view(groups):
     """Each member's key, under its handle, with each group's members in order."""
-    if not groups.has("table_"):  # its iterator is nested in it, and so matches the same pattern
-        return group_iterator_view(groups)
     rows, capacity = group_rows(groups["table_"])
 
     def members():
@@ -160,18 +158,17 @@ def map_iterator_view(iterator):
     return f"at {slot}:{int(rows[slot]['generation'])}", [("value", value)]
 
 
-def group_iterator_view(iterator):
+def member_iterator_view(iterator):
     slot = int(iterator["slot"])
-    if iterator["groups"].address() != 0:
-        rows, capacity = group_rows(iterator["groups"][0]["table_"])
-        if slot < capacity:
-            return f"at {slot}:{int(rows[slot]['generation'])}", [("key", iterator["key"])]
-    return "at the end", ()
+    if iterator["table"].address() == 0 or slot >= group_rows(iterator["table"][0])[1]:
+        return "at the end", ()
+    return f"at {slot}:{int(iterator['generation'])}", [("key", iterator["key"])]
 
 
 def item_iterator_view(iterator):
     base = iterator["base_"]
-    view = map_iterator_view if base.has("map_") else group_iterator_view if base.has("groups") else iterator_view
+    base = base["member"] if base.has("member") else base
+    view = map_iterator_view if base.has("map_") else member_iterator_view if base.has("table") else iterator_view
     return view(base)
 
 

@@ -2,6 +2,7 @@
 // owner of items. A client mirrors those near the hero, and a save from midway replays the same.
 #include <stable_list.hpp>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -69,6 +70,19 @@ struct World {
             spawn(3, "bone");
         }
         creatures.sort_by_key(&Creature::y);
+    }
+
+    /// What peers compare. Saved bytes would not do: those of a `Groups` also hold whichever erased
+    /// members no walk has dropped yet.
+    [[nodiscard]] std::array<std::uint64_t, 5> checksum() const {
+        const auto of_creature = [](const Creature& creature) {
+            return creature.foe.bits() * 31 +
+                   static_cast<std::uint64_t>((creature.health * side + creature.y) * side +
+                                              creature.x);
+        };
+        return {state_hash(creatures, of_creature),
+                state_hash(items, [](const std::string& item) { return item.size(); }),
+                state_hash(by_tile, creatures), state_hash(by_owner, items), seed};
     }
 };
 
@@ -149,7 +163,6 @@ int main() {
     }
     Creatures late_client(replay.creatures.capacity());
     play(replay, late_client, 10);
-    const bool same = stable_list::save_value(replay, WorldCodec{}) ==
-                      stable_list::save_value(world, WorldCodec{});
+    const bool same = replay.checksum() == world.checksum();
     std::puts(same ? "A replay from the save ends the same." : "The replay differs.");
 }

@@ -120,6 +120,9 @@ struct DefaultOptions {
 /// What a `for_each` callback may return.
 enum class Walk { proceed, stop };
 
+/// Whether what is added during a `for_each` waits for the next one, or is visited by this one.
+enum class Added { wait, visit };
+
 } // namespace stable_list
 
 #endif // STABLE_LIST_OPTIONS_HPP
@@ -161,10 +164,10 @@ class Writer;
 #ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
-// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member it
-// would break calls through a pointer, and from a function built for another CPU.
-// OUTLINE keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so
-// that the loop can keep what it has loaded in registers. COLD is for what never returns.
+// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member,
+// g++ would refuse calls through a pointer, and from a function built for another CPU. OUTLINE
+// keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so that the
+// loop can keep what it has loaded in registers. COLD is for what never returns.
 #if defined(__GNUC__) || defined(__clang__)
 #define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
@@ -200,10 +203,12 @@ class Writer;
 
 // g++ optimises a HOT function even in a debug build. It must never call the user's code, which it
 // could inline and so optimise too. Variable tracking must stay off, or g++ turns it on for the
-// whole file and GDB shows garbage.
+// whole file and GDB shows garbage. clang inlines one, which the checks put just over its limit.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
 #define STABLE_LIST_DETAIL_HOT                                                                     \
     __attribute__((optimize("O1", "no-var-tracking", "no-var-tracking-assignments"))) inline
+#elif defined(__clang__)
+#define STABLE_LIST_DETAIL_HOT STABLE_LIST_DETAIL_INLINE
 #else
 #define STABLE_LIST_DETAIL_HOT inline
 #endif
@@ -319,9 +324,10 @@ namespace stable_list::detail {
 /// Catches user code that edits a list in the middle of a call that forbids it. A call that is not
 /// const takes a `lock`. A const one may write nothing, so it remembers a count and compares.
 struct EditChecks {
-    std::uint64_t changes = 0; // while this stays, so do the elements, the order and the cache
-    std::uint64_t upkeep = 0;  // those of the changes that touched only the cache
-    std::uint64_t relinks = 0; // those that added, moved or detached, which an erase does not
+    std::uint64_t changes = 0;     // while this stays, so do the elements, the order and the cache
+    std::uint64_t upkeep = 0;      // those of the changes that touched only the cache
+    std::uint64_t relinks = 0;     // those that added, moved or detached, which an erase does not
+    std::uint64_t replaced_at = 0; // `changes` at the last assignment, load, move or swap
     bool locked = false;
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::uint64_t edits() const noexcept {
@@ -341,22 +347,27 @@ struct EditChecks {
         return Rollback([this, before = std::exchange(locked, true)] { locked = before; });
     }
     STABLE_LIST_DETAIL_INLINE void expect_unlocked() const {
-        STABLE_LIST_ASSERT(!locked, "stable_list: a comparison, a sort key, or an element that is "
-                                    "being copied or moved with its list may not edit that list");
+        STABLE_LIST_ASSERT(!locked,
+                           "stable_list: add, erase, move, sort or assignment: it was called from "
+                           "a comparison, a sort key, or an element that is being copied or moved "
+                           "with its list; edit the list after that call returns");
     }
     STABLE_LIST_DETAIL_INLINE void
     expect_no_edit_in_walk([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(changes - upkeep == before,
-                           "stable_list: the list was edited during a const for_each");
+                           "stable_list: const for_each or ==: the list was edited during the "
+                           "walk; to edit, call for_each on a non-const list");
     }
     STABLE_LIST_DETAIL_INLINE void expect_only_erases([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(relinks == before,
-                           "stable_list: the only edit allowed inside for_each_unordered is an "
-                           "erase; to add or move, use for_each");
+                           "stable_list: for_each_unordered: the list had an edit other than an "
+                           "erase; to add, move, detach or replace, use for_each");
     }
     void expect_unedited([[maybe_unused]] std::uint64_t before) const {
-        STABLE_LIST_ASSERT(edits() == before, "stable_list: the list was edited while it was being "
-                                              "copied, compared or hashed");
+        STABLE_LIST_ASSERT(
+            edits() == before,
+            "stable_list: copy, move, reserve, identical, state_hash or dump: the list was edited "
+            "while that call read it; edit it after the call returns");
     }
 };
 
@@ -619,16 +630,19 @@ struct Records {
         }
     }
 
-    /// Exchanges all but the stamps and the order cache, while each stays in its block.
+    /// Exchanges all but the order cache, while each stays in its block.
     void swap_contents(Records& other) noexcept {
         const std::size_t ours = used;
         const std::size_t theirs = other.used;
-        use(theirs);
-        other.use(ours);
+        use(ours < theirs ? theirs : ours); // so that every slot of both has been written
+        other.use(used);
+        used = theirs;
+        other.used = ours;
         detail::swap_records(occupancy, words_for_bits(ours), other.occupancy,
                              words_for_bits(theirs));
         detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
         detail::swap_records(generations, ours, other.generations, theirs);
+        detail::swap_records(stamps, ours, other.stamps, theirs);
     }
 };
 
@@ -824,6 +838,7 @@ enum class MarkKind : unsigned char {
     batch,    // the newest of a bulk add's detached slots; each one's `prev` leads to the next
     removal,  // an editing walk that the library makes in order to erase
     for_each, // an editing walk of the user's
+    chase,    // the same with `Added::visit`, which skips nothing
 };
 
 /// The calls in progress whose user code may edit the list. While there is one, it is told of
@@ -868,12 +883,15 @@ struct EditingWalks {
         Index current;
         MarkKind kind;
         Direction retreat;
+        bool vacated = false; // `current` only stands in for a slot that has left
         bool ended = false;
         Stamp depth; // the walks in progress, from this mark outward
         std::uint32_t began = not_yet;
         std::size_t run_end = 0;    // the cache's entries below this hold no slot to skip
         std::size_t near_end = 0;   // the same, or 0 in a list so long that the walk prefetches
         const Mark* stop = nullptr; // in a range erase, what is left is from `current` up to this
+
+        void leave_cache() noexcept { run_end = near_end = 0; }
     };
 
     Mark* innermost = nullptr;
@@ -895,6 +913,14 @@ struct EditingWalks {
         return innermost != nullptr ? innermost->depth : Stamp{0};
     }
 
+    [[nodiscard]] bool has_batch() const noexcept {
+        const Mark* mark = innermost;
+        while (mark != nullptr && mark->kind != MarkKind::batch) {
+            mark = mark->outer;
+        }
+        return mark != nullptr;
+    }
+
     /// Makes every walk in progress skip this slot, one of `count`. There must be a mark.
     void stamp(Index slot, Stamp* stamps, std::size_t count) noexcept {
         if (innermost->began == not_yet && innermost->depth != 0) {
@@ -911,6 +937,22 @@ struct EditingWalks {
         for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->current == slot) {
                 mark->current = mark->retreat == Direction::forward ? next : prev;
+                mark->vacated = true;
+                if (mark->kind == MarkKind::chase) {
+                    mark->leave_cache();
+                }
+            }
+        }
+    }
+    /// Sends each chase to the chain. What is put at the front, or after an element that a chase
+    /// has passed, lies behind it even if the element that it stood on has left.
+    void on_link(Index slot, Index prev, Direction side) noexcept {
+        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::chase) {
+                mark->leave_cache();
+                if (mark->vacated && mark->current == prev && side == Direction::forward) {
+                    mark->current = slot;
+                }
             }
         }
     }
@@ -918,14 +960,15 @@ struct EditingWalks {
     /// For when the order cache's entries move, or are no longer patched.
     void leave_cache() noexcept {
         for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->run_end = mark->near_end = 0;
+            mark->leave_cache();
         }
     }
     void end_all() noexcept {
         for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->current = none;
-            mark->run_end = mark->near_end = 0;
-            mark->ended = true;
+            mark->leave_cache();
+            mark->vacated = mark->ended = true;
+            mark->depth = 0; // an ended walk forbids nothing
         }
     }
 
@@ -1761,7 +1804,7 @@ struct Ledger {
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
         const Gap<Index> gap = detail::link_slot(chain.ends, slot, anchor, side);
         ++chain.size;
-        report_link(slot, gap.prev, gap.next, false);
+        report_link(slot, gap.prev, gap.next, side, false);
     }
     /// Takes a slot that stood between these two out of the chain. Its own link is the caller's.
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot, Index prev, Index next) noexcept {
@@ -1806,7 +1849,7 @@ struct Ledger {
         detail::unlink_slot(chain.ends, static_cast<Index>(old.prev), old.next);
         detail::link_slot(chain.ends, slot, anchor, Side);
         if (cache.patched || walks.innermost != nullptr) {
-            report_move(slot, static_cast<Index>(old.prev), old.next);
+            report_move(slot, static_cast<Index>(old.prev), old.next, Side);
         }
     }
     /// The same for a detached slot.
@@ -1846,16 +1889,31 @@ struct Ledger {
     void expect_reorderable() const {
         checks.expect_unlocked();
         STABLE_LIST_ASSERT(walks.depth() == 0 || (sole_removal() && has_slot_in_transit()),
-                           "stable_list: sort, reverse, swap, move, assignment, load and reserve "
-                           "are not allowed inside for_each, a predicate or a nested removal");
+                           "stable_list: sort, reverse or reserve: it was called inside for_each, "
+                           "a predicate or a nested removal; call it before or after that walk");
     }
-    /// Nothing further up the call stack may be counting on the list's contents.
+    /// No constructor, destructor or bulk add may be counting on the list's contents.
     void expect_replaceable() const {
-        expect_reorderable();
-        STABLE_LIST_ASSERT(!has_slot_in_transit() && walks.innermost == nullptr,
-                           "stable_list: swap, move, assignment and load are not allowed inside "
-                           "the constructor or destructor of one of the list's elements, or "
-                           "during a bulk add");
+        checks.expect_unlocked();
+        STABLE_LIST_ASSERT(!has_slot_in_transit() && !walks.has_batch(),
+                           "stable_list: assignment, load, move or swap: it was called from the "
+                           "constructor or destructor of one of the list's elements, or during a "
+                           "bulk add; do it after that call returns");
+    }
+    /// Comes before an assignment, load or swap. It ends the editing walks, and voids the
+    /// iterators.
+    void begin_replacing() {
+        expect_replaceable();
+        walks.end_all();
+        checks.count_relink();
+        checks.replaced_at = checks.changes;
+    }
+    void begin_moving_out() {
+        expect_replaceable();
+        STABLE_LIST_ASSERT(walks.depth() == 0,
+                           "stable_list: move: the list is moved from inside for_each or a "
+                           "predicate, on that list; move it after the walk, or swap it");
+        begin_replacing();
     }
 
     // The whole ledger. These are O(used).
@@ -1878,12 +1936,14 @@ struct Ledger {
         std::swap(detached, other.detached);
         checks.count_relink();
         other.checks.count_relink();
+        walks.leave_cache();
     }
 
     /// Exchanges what two ledgers say, while each stays in its block.
     void swap_contents(Ledger& other) noexcept {
         pool.swap_contents(other.pool);
         std::swap(pool.stack, other.pool.stack);
+        std::swap(walks.clock, other.walks.clock);
         std::swap(chain.size, other.chain.size);
         std::swap(detached, other.detached);
         cache.abandon();
@@ -2042,7 +2102,7 @@ struct Ledger {
         expect_reorderable();
         walks.leave_cache();
         Mark* const removal = sole_removal();
-        if (removal == nullptr || removal->ended) {
+        if (removal == nullptr) {
             return;
         }
         const Stretch<Index> left =
@@ -2071,23 +2131,25 @@ private:
         }
         return cache.patched && cache.on_unlink(slot);
     }
-    STABLE_LIST_DETAIL_INLINE void report_link(Index slot, Index prev, Index next,
+    STABLE_LIST_DETAIL_INLINE void report_link(Index slot, Index prev, Index next, Direction side,
                                                bool review_is_due) noexcept {
         if (cache.patched && cache.on_link(slot, prev, next)) {
             review_is_due = true;
         }
         if (STABLE_LIST_DETAIL_RARELY(review_is_due || walks.innermost != nullptr)) {
-            stamp_and_review(slot, review_is_due);
+            stamp_and_review(slot, side, review_is_due);
         }
     }
-    STABLE_LIST_DETAIL_OUTLINE void report_move(Index slot, Index old_prev,
-                                                Index old_next) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void report_move(Index slot, Index old_prev, Index old_next,
+                                                Direction side) noexcept {
         const bool review_is_due = report_unlink(slot, old_prev, old_next);
-        report_link(slot, static_cast<Index>(pool.links[slot].prev), pool.links[slot].next,
+        report_link(slot, static_cast<Index>(pool.links[slot].prev), pool.links[slot].next, side,
                     review_is_due);
     }
-    STABLE_LIST_DETAIL_OUTLINE void stamp_and_review(Index slot, bool review_is_due) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void stamp_and_review(Index slot, Direction side,
+                                                     bool review_is_due) noexcept {
         if (walks.innermost != nullptr) {
+            walks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
             walks.stamp(slot, pool.stamps, pool.used);
         }
         if (review_is_due) {
@@ -2121,10 +2183,10 @@ private:
     /// The one walk in progress, if that is a removal.
     [[nodiscard]] Mark* sole_removal() const noexcept {
         Mark* mark = walks.depth() == 1 ? walks.innermost : nullptr;
-        while (mark != nullptr && mark->kind != MarkKind::removal) {
+        while (mark != nullptr && mark->kind < MarkKind::removal) {
             mark = mark->outer;
         }
-        return mark;
+        return mark != nullptr && mark->kind == MarkKind::removal ? mark : nullptr;
     }
 };
 
@@ -3458,6 +3520,13 @@ public:
     Elements& operator=(const Elements&) = delete;
 
     ~Elements() {
+        STABLE_LIST_ASSERT(copiers_ == 0,
+                           "stable_list: copy: the source was destroyed meanwhile, as an element "
+                           "of the destination owned it; copy it first: list = List(source)");
+        STABLE_LIST_ASSERT(
+            !ledger.has_slot_in_transit() && !ledger.checks.locked,
+            "stable_list: ~StableList: an element or a comparison destroyed the list in the middle "
+            "of a call on it; keep the list alive until that call returns");
         if (heir != nullptr) {
             heir->inherit(*heir, *this);
         }
@@ -3630,6 +3699,12 @@ public:
         }
     }
 
+    /// For as long as the result lives, destroying this list asserts.
+    [[nodiscard]] auto count_as_source() const noexcept {
+        ++copiers_;
+        return Rollback([this] { --copiers_; });
+    }
+
     /// For building a value in a slot whose record the caller will see to.
     Value* prepare(std::size_t slot) noexcept {
         detail::unpoison(storage.values + slot, sizeof(Value));
@@ -3653,6 +3728,10 @@ public:
     }* heir = nullptr;
 
 private:
+    // Threads may copy from one list at once, on any core that can count atomically.
+    mutable std::conditional_t<ATOMIC_INT_LOCK_FREE == 2, std::atomic<unsigned>, unsigned> copiers_{
+        0};
+
     /// A slot whose value is being built. A throw from the constructor frees it.
     struct Unbuilt {
         Elements* owner; // null once the value is built
@@ -3736,6 +3815,7 @@ void fill_slots(Target& to, Source& from) {
         }
     } else {
         const auto lock = to.ledger.checks.lock();
+        const auto copying = from.count_as_source();
         const std::uint64_t edits = from.ledger.checks.edits();
         std::size_t slot = 0;
         Rollback destroy_built([&] {
@@ -3863,14 +3943,14 @@ public:
         if constexpr (in_object) {
             take(other);
         } else {
-            other.ledger.expect_replaceable();
+            other.ledger.begin_moving_out();
             detail::swap_memory<Base>(*this, other);
         }
     }
 
     Transferable& operator=(const Transferable& other) {
         if (this != std::addressof(other)) {
-            ledger.expect_replaceable();
+            ledger.begin_replacing();
             assign<on_copy, const Base>(other);
         }
         return *this;
@@ -3889,9 +3969,11 @@ public:
         return moves_safely() && (on_swap || always_equal);
     }
     void swap(Transferable& other) noexcept(swaps_safely()) {
-        if (!has_transfer_with(other)) {
+        if (is_this(other)) {
             return;
         }
+        ledger.begin_replacing();
+        other.ledger.begin_replacing();
         if constexpr (in_object) {
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
                                         on_swap ? allocator : other.allocator);
@@ -3936,9 +4018,11 @@ public:
     /// Gives this object the state of `other`, and leaves `other` empty.
     template <bool Propagates = false>
     void take(Base& other) {
-        if (!has_transfer_with(other)) {
+        if (is_this(other)) {
             return;
         }
+        other.ledger.begin_moving_out();
+        ledger.begin_replacing();
         if constexpr (in_object) {
             assign<Propagates, Base>(other);
         } else if (shares_memory_with(other) || Propagates) {
@@ -3950,19 +4034,29 @@ public:
         }
     }
 
+    /// Swaps the elements a slot at a time, while each list keeps its memory and its walks.
+    void exchange_values(Base& other) {
+        detail::swap_in_place<Base>(*this, allocator, other, other.allocator);
+    }
+
+    /// Destroys what a load leaves over. Those destructors may call this list with handles that
+    /// its own elements have too, so it is out of their sight.
+    void discard(Base& leftovers) noexcept {
+        typename Base::LedgerType ours;
+        ledger.swap_memory(ours);
+        const auto lock = ledger.checks.lock();
+        leftovers.destroy_values();
+        ledger.swap_memory(ours);
+    }
+
 private:
-    /// False for this very object. Otherwise, both must be free to change.
-    [[nodiscard]] bool has_transfer_with(const Base& other) const {
+    /// A move or swap asks this first.
+    [[nodiscard]] bool is_this(const Base& other) const noexcept {
         if constexpr (in_object) {
             static_assert(std::is_move_constructible_v<T>,
                           "stable_list: moving an Inline list moves its elements, so T must move");
         }
-        if (this == std::addressof(other)) {
-            return false;
-        }
-        ledger.expect_replaceable();
-        other.ledger.expect_replaceable();
-        return true;
+        return this == std::addressof(other);
     }
 
     [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
@@ -3993,7 +4087,10 @@ private:
         return source;
     }
     const Base& destroy_values_before(const Base& other, typename Base::Heir& /*heir*/) {
-        this->destroy_values();
+        if constexpr (!detail::destroys_trivially<Allocator, T>() || poisons_free_slots) {
+            const auto copying = other.count_as_source();
+            this->destroy_values();
+        }
         return other;
     }
 
@@ -4043,13 +4140,18 @@ namespace stable_list::detail {
 /// The library's own way into containers, iterators, readers and writers.
 struct Access {
     template <class List>
-    static auto& elements(List& list) noexcept {
+    STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
         return list.elements_;
     }
 
     template <class AnyGroups>
     static auto& table(AnyGroups& groups) noexcept {
         return groups.table_;
+    }
+
+    template <class Map, class Value>
+    static void put(Map& map, typename Map::handle_type handle, Value&& value) {
+        map.put(handle, static_cast<Value&&>(value));
     }
 
     template <class AnyReader>
@@ -4115,29 +4217,42 @@ struct Cursor {
         return cursor;
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool erased() const noexcept {
-        return slot != none && STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes) &&
-               (slot >= owner->ledger.pool.used ||
-                owner->ledger.pool.generations[slot] != generation);
+    // The checks. The first two are for when the list has changed since `seen`.
+
+    STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
+        STABLE_LIST_ASSERT(seen >= owner->ledger.checks.replaced_at,
+                           "stable_list: iterator or range-for: the list was assigned, loaded, "
+                           "moved or swapped; leave the loop at once, or use for_each");
     }
     STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
-        STABLE_LIST_ASSERT(!erased(), "stable_list: the iterator's element was erased");
+        if (slot != none) {
+            expect_same_contents();
+            STABLE_LIST_ASSERT(owner->ledger.pool.generations[slot] == generation,
+                               "stable_list: iterator or range-for: its element was erased; use "
+                               "for_each, or it = list.erase(it)");
+        }
     }
     STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
         STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
-                           "stable_list: the iterators compared belong to different lists");
+                           "stable_list: iterator: it is compared with, or passed to, another "
+                           "list; use an iterator of that list");
+    }
+    STABLE_LIST_DETAIL_INLINE static void expect_not_end([[maybe_unused]] Index slot) {
+        STABLE_LIST_ASSERT(slot != none, "stable_list: *, ++ or erase of an iterator: it is at the "
+                                         "end; compare it with end() first");
     }
 
-    template <Direction Way>
+    /// The end lies between the back and the front, but only a `--` may leave it.
+    template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way>()) {
+        if (advance<Way, MayLeaveEnd>()) {
             generation = owner->ledger.pool.generations[slot]; // optimised out where nothing asks
         }
     }
 
 private:
     /// Along the array if it can, past one tombstone at most, so it is O(1). False at the end.
-    template <Direction Way>
+    template <Direction Way, bool MayLeaveEnd>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes)) {
             expect_not_erased();
@@ -4157,6 +4272,12 @@ private:
                 return true;
             }
         }
+        if constexpr (!MayLeaveEnd) {
+            expect_not_end(slot);
+        }
+        STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
+                           "stable_list: iterator or range-for: its element is detached, so "
+                           "nothing follows it; use for_each, or step before detaching");
         return step_by_chain<Way>();
     }
 
@@ -4202,12 +4323,14 @@ public:
         if (at_.slot == none) {
             return {};
         }
-        at_.expect_not_erased();
+        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            at_.expect_not_erased();
+        }
         return Owner::handle_from(at_.slot, at_.generation);
     }
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
-        STABLE_LIST_ASSERT(at_.slot != none, "stable_list: the iterator is at the end");
+        at_.expect_not_end(at_.slot);
         if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
             at_.expect_not_erased();
         }
@@ -4220,7 +4343,7 @@ public:
         return *this;
     }
     STABLE_LIST_DETAIL_HOT Iterator& operator--() {
-        at_.template step<Direction::backward>();
+        at_.template step<Direction::backward, true>();
         return *this;
     }
     Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
@@ -4242,9 +4365,8 @@ private:
     friend struct Access;
 
     /// The slot under an iterator of `owner`, or `none` at the end.
-    [[nodiscard]] Index slot_in([[maybe_unused]] const Owner& owner) const {
-        STABLE_LIST_ASSERT(at_.owner == std::addressof(owner),
-                           "stable_list: the iterator belongs to another list");
+    [[nodiscard]] Index slot_in(const Owner& owner) const {
+        at_.expect_same_list({std::addressof(owner)});
         at_.expect_not_erased();
         return at_.slot;
     }
@@ -4280,7 +4402,7 @@ public:
 
     /// As `std::reverse_iterator`: yields the element before `base`.
     explicit ReverseIterator(const Forward& base) : at_(base.at_), fallback_(base.handle()) {
-        at_.template step<Direction::backward>();
+        at_.template step<Direction::backward, true>();
     }
 
     /// For `it = std::make_reverse_iterator(list.erase(...))`.
@@ -4288,14 +4410,18 @@ public:
     ReverseIterator(const std::reverse_iterator<Iterator<Owner, Other>>& other)
         : ReverseIterator(Forward(other.base())) {}
 
-    [[nodiscard]] Forward base() const { return ++settled(); }
+    [[nodiscard]] Forward base() const {
+        Forward base = settled();
+        base.at_.template step<Direction::forward, true>();
+        return base;
+    }
 
     /// Null at the end.
     [[nodiscard]] HandleType handle() const { return settled().handle(); }
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
         const Index current = slot();
-        STABLE_LIST_ASSERT(current != Owner::none, "stable_list: the iterator is at the end");
+        at_.expect_not_end(current);
         return at_.owner->storage.values[current];
     }
     pointer operator->() const { return std::addressof(**this); }
@@ -4309,9 +4435,9 @@ public:
         return *this;
     }
     ReverseIterator& operator--() {
-        Forward forward = base();
+        const Forward forward = base();
         at_ = forward.at_;
-        fallback_ = (++forward).handle();
+        fallback_ = std::next(forward).handle();
         return *this;
     }
     ReverseIterator operator++(int) { return std::exchange(*this, ++ReverseIterator(*this)); }
@@ -4334,11 +4460,12 @@ private:
             !STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
             return at_.slot;
         }
+        at_.expect_same_contents();
         const Index found =
             slot_after_edits(*at_.owner, Owner::handle_from(at_.slot, at_.generation), fallback_);
-        STABLE_LIST_ASSERT(
-            found != lost,
-            "stable_list: the reverse iterator's element was erased, and so was the one after it");
+        STABLE_LIST_ASSERT(found != lost,
+                           "stable_list: reverse iterator: its element was erased, and the one "
+                           "after it is erased or detached; use for_each_reverse");
         return found;
     }
     // It takes copies, so that the iterator can stay in registers.
@@ -4449,7 +4576,8 @@ STABLE_LIST_DETAIL_OUTLINE Resumption<typename LedgerType::Index>
 resume(const LedgerType& ledger, typename LedgerType::Mark& walk) noexcept {
     const auto cache = ledger.cache.view();
     auto slot = ledger.chain.after(walk.current, Way);
-    if (walk.began == ledger.walks.not_yet) {
+    walk.vacated = false;
+    if (walk.began == ledger.walks.not_yet || walk.kind == MarkKind::chase) {
         walk.run_end = cache.length;
         walk.near_end = cache.length < prefetch_from_length ? cache.length : 0;
     } else {
@@ -4505,7 +4633,7 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, typename Owner::Ledger
                         break;
                     }
                 }
-            } else if (STABLE_LIST_DETAIL_RARELY(walk.current != at.slot) ||
+            } else if (STABLE_LIST_DETAIL_RARELY(walk.vacated) ||
                        (at.slot = ledger.chain.after(at.slot, Way)) == Owner::none ||
                        STABLE_LIST_DETAIL_RARELY(walk.began != ledger.walks.not_yet &&
                                                  ledger.pool.stamps[at.slot] >= walk.began)) {
@@ -4816,7 +4944,8 @@ public:
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
         expect_unchanged();
-        STABLE_LIST_ASSERT(on_element(), "stable_list: the position is outside the ordered() view");
+        STABLE_LIST_ASSERT(on_element(), "stable_list: ordered(): the position is outside the "
+                                         "view; compare it with size() first");
         return owner_->storage.values[owner_->ledger.pool.entries[position_]];
     }
     pointer operator->() const { return std::addressof(**this); }
@@ -4846,8 +4975,8 @@ public:
     }
     STABLE_LIST_DETAIL_HOT friend difference_type operator-(const OrderedIterator& a,
                                                             const OrderedIterator& b) {
-        STABLE_LIST_ASSERT(a.owner_ == b.owner_,
-                           "stable_list: the iterators compared belong to different lists");
+        STABLE_LIST_ASSERT(a.owner_ == b.owner_, "stable_list: ordered(): iterators of two lists "
+                                                 "are compared; use iterators of one view");
         return a.position_ - b.position_;
     }
 
@@ -4877,8 +5006,8 @@ private:
         STABLE_LIST_ASSERT(owner_->ledger.checks.relinks == relinks_ &&
                                owner_->ledger.chain.size == size_ &&
                                (owner_->ledger.cache.fresh() || size_ == 0),
-                           "stable_list: the order has changed since ordered(), or is being "
-                           "sorted; call it again");
+                           "stable_list: ordered(): the list was edited since, or is being sorted; "
+                           "call ordered() again, or edit in for_each");
     }
 
     const Owner* owner_ = nullptr;
@@ -5198,7 +5327,7 @@ public:
     [[nodiscard]] STABLE_LIST_DETAIL_HOT const T& operator[](handle_type handle) const {
         return trusted_value(handle);
     }
-    /// `end()` if the handle is stale. From a detached element, a step either way gives `end()`.
+    /// `end()` if the handle is stale. A step from a detached element asserts.
     [[nodiscard]] iterator find(handle_type handle) noexcept {
         return iterator_at(contains(handle) ? handle.index() : none);
     }
@@ -5219,7 +5348,7 @@ public:
     [[nodiscard]] handle_type back_handle() const noexcept {
         return elements_.handle(elements_.ledger.chain.first(backward));
     }
-    /// An erased handle also asserts, because a loop over it would end early in silence.
+    /// An erased or detached handle asserts, because a loop over it would end early in silence.
     [[nodiscard]] handle_type next(handle_type handle) const { return neighbour(handle, forward); }
     [[nodiscard]] handle_type prev(handle_type handle) const { return neighbour(handle, backward); }
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
@@ -5279,8 +5408,8 @@ public:
         return true;
     }
 
-    // Walk. Iterators stay valid as `std::list`'s do, but not across a move, swap, assignment, load
-    // or `reserve` of the list. Starting a walk after many edits rebuilds the order cache.
+    // Walk. Iterators stay valid as `std::list`'s do, but not across a move, swap, assignment or
+    // load of the list. Starting a walk after many edits rebuilds the order cache.
 
     [[nodiscard]] iterator begin() noexcept {
         return iterator(Cursor::template start<forward>(elements_));
@@ -5326,9 +5455,12 @@ public:
     /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
     /// On a non-const list it may add, erase, detach and move any elements. Each one present at
     /// the start is visited once, unless it is erased, detached or moved before its turn.
+    /// `Added::visit` instead visits whatever lies ahead of where the current element stood.
     template <class Function>
-    void for_each(Function&& function) {
-        Mark walk(elements_.ledger.walks, detail::MarkKind::for_each, none, backward);
+    void for_each(Function&& function, Added added = Added::wait) {
+        const auto kind =
+            added == Added::visit ? detail::MarkKind::chase : detail::MarkKind::for_each;
+        Mark walk(elements_.ledger.walks, kind, none, backward);
         detail::editing_walk<forward>(elements_, walk, function);
     }
     template <class Function>
@@ -5471,7 +5603,7 @@ public:
     /// Returns the next element that the destructor left alive.
     iterator erase(const_iterator position) {
         const Index slot = slot_under(position);
-        STABLE_LIST_ASSERT(slot != none, "stable_list: cannot erase end()");
+        Cursor::expect_not_end(slot);
         return iterator_at(elements_.erase_and_step(slot));
     }
     iterator erase(const_iterator first, const_iterator last) {
@@ -5480,6 +5612,9 @@ public:
     }
     /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
     void splice(const_iterator position, StableList& source, const_iterator element) {
+        if (std::addressof(source) == this) {
+            static_cast<void>(attached_slot_under("splice", element)); // a step would assert
+        }
         splice(position, source, element, std::next(element));
     }
     /// Moves a range, which must not hold `position`. O(length of the range).
@@ -5493,8 +5628,9 @@ public:
         const Index stop = stretch.stop;
         for (Index slot = stretch.first; slot != stop && anchor != stop;) {
             const Index moving = std::exchange(slot, elements_.ledger.chain.after(slot, forward));
-            STABLE_LIST_ASSERT(moving != anchor || slot == stop,
-                               "stable_list: splice's position is inside the range");
+            STABLE_LIST_ASSERT(
+                moving != anchor || slot == stop,
+                "stable_list: splice: the position is inside the range; choose one outside it");
             elements_.ledger.template move<backward>(moving, anchor);
         }
     }
@@ -5594,18 +5730,21 @@ private:
     }
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& trusted_value(handle_type handle) const {
         STABLE_LIST_ASSERT(elements_.ledger.pool.holds(handle.bits_),
-                           "stable_list: list[handle] with a stale handle");
+                           "stable_list: list[handle]: it is a stale handle (null or erased); use "
+                           "get(), or test contains() first");
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
     [[nodiscard]] Index end_slot(detail::Direction way) const {
-        STABLE_LIST_ASSERT(!empty(), "stable_list: front, back or pop of an empty list");
+        STABLE_LIST_ASSERT(!empty(), "stable_list: front, back, pop_front or pop_back: the list is "
+                                     "empty; test empty() first");
         return way == forward ? elements_.ledger.chain.ends->next
                               : static_cast<Index>(elements_.ledger.chain.ends->prev);
     }
     [[nodiscard]] handle_type neighbour(handle_type handle, detail::Direction way) const {
         STABLE_LIST_ASSERT(
-            handle == handle_type{} || contains(handle),
-            "stable_list: next() or prev() of an erased handle; step before erasing");
+            !handle || attached(handle),
+            "stable_list: next or prev: the element is erased or detached, so it has no neighbour; "
+            "step before that edit, test attached() first, or use for_each");
         return elements_.handle(contains(handle) ? elements_.ledger.chain.after(handle.index(), way)
                                                  : none);
     }
@@ -5630,7 +5769,8 @@ private:
     }
     [[nodiscard]] Stretch stretch_of(Index first, Index stop) const {
         STABLE_LIST_ASSERT(elements_.ledger.chain.leads_to(first, stop),
-                           "stable_list: the range's last comes before its first");
+                           "stable_list: erase, splice or sort of a range: its last comes before "
+                           "its first; pass them in the list's order");
         return {first, stop};
     }
     [[nodiscard]] Stretch stretch_of(const char* call, const const_iterator& first,
@@ -5733,25 +5873,44 @@ public:
     using reference = Value&;
 
     MapIterator() = default;
-    MapIterator(Map* map, std::size_t slot) noexcept : map_(map), slot_(slot) {
-        while (slot_ < map_->capacity() && handle().generation() == 0) {
+    /// On the first entry from `slot` on. The end is no slot, so that it holds if the map grows.
+    MapIterator(Map* map, std::size_t slot) noexcept
+        : map_(map), slot_(slot), replaced_at_(map->replaced_at()) {
+        while (slot_ < map_->capacity() && !map_->handle_at_slot(slot_)) {
             ++slot_;
         }
+        slot_ = slot_ < map_->capacity() ? slot_ : end;
     }
 
-    [[nodiscard]] typename Map::handle_type handle() const noexcept {
+    [[nodiscard]] typename Map::handle_type handle() const {
+        expect_same_contents();
+        STABLE_LIST_ASSERT(map_->handle_at_slot(slot_).generation() != 0,
+                           "stable_list: * of a HandleMap's iterator: it is at the end, or its "
+                           "entry was erased; step on, and compare it with end()");
         return map_->handle_at_slot(slot_);
     }
-    reference operator*() const noexcept { return *map_->get(handle()); }
-    MapIterator& operator++() noexcept { return *this = {map_, slot_ + 1}; }
+    reference operator*() const { return *map_->get(handle()); }
+    MapIterator& operator++() {
+        expect_same_contents();
+        return *this = {map_, slot_ == end ? end : slot_ + 1};
+    }
 
     friend bool operator!=(const MapIterator& a, const MapIterator& b) noexcept {
         return a.slot_ != b.slot_;
     }
 
 private:
+    static constexpr auto end = static_cast<std::size_t>(-1);
+
+    void expect_same_contents() const {
+        STABLE_LIST_ASSERT(map_->replaced_at() == replaced_at_,
+                           "stable_list: a HandleMap's loop: the map was assigned, loaded or "
+                           "moved; leave the loop at once");
+    }
+
     Map* map_ = nullptr;
-    std::size_t slot_ = 0;
+    std::size_t slot_ = end;
+    std::uint64_t replaced_at_ = 0;
 };
 
 } // namespace detail
@@ -5829,39 +5988,9 @@ public:
             return false;
         }
         if (handle.index() < capacity()) {
-            return insert_or_assign(handle, std::forward<Value>(value));
-        }
-        place_after([&, wanted = list.capacity()] { reserve(wanted); }, handle,
-                    std::forward<Value>(value));
-        return true;
-    }
-
-    /// Replaces whatever generation holds the slot. False for null or an index past the capacity.
-    template <class Value = V>
-    bool insert_or_assign(handle_type handle, Value&& value) {
-        if (handle.generation() == 0 || handle.index() >= capacity()) {
-            return false;
-        }
-        const Row row = rows_[handle.index()];
-        if constexpr (std::is_assignable_v<V&, Value>) {
-            if (row.generation != 0) {
-                [[maybe_unused]] const size_type old_capacity = capacity();
-                const handle_type old = handle_at_slot(handle.index());
-                if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
-                    value_in(row) = std::forward<Value>(value);
-                }
-                STABLE_LIST_ASSERT(capacity() == old_capacity,
-                                   "stable_list: a value's assignment may not make its map grow");
-                if (contains(old)) { // the assignment may have erased it
-                    rows_[handle.index()].generation = handle.generation();
-                }
-                return true;
-            }
-        }
-        if (row.generation == 0 || !values_.full()) {
-            place(handle, std::forward<Value>(value));
-        } else if constexpr (!std::is_assignable_v<V&, Value>) {
-            place_after([&] { erase(handle_at_slot(handle.index())); }, handle,
+            put(handle, std::forward<Value>(value));
+        } else {
+            place_after([&, wanted = list.capacity()] { reserve(wanted); }, handle,
                         std::forward<Value>(value));
         }
         return true;
@@ -5911,6 +6040,10 @@ public:
     [[nodiscard]] const_iterator end() const noexcept { return const_iterator({this, capacity()}); }
 
 private:
+    friend struct detail::Access;
+    template <class, class>
+    friend class detail::MapIterator;
+
     struct Row {
         Generation generation; // 0 for no entry
         Index entry;           // the value's slot in `values_`
@@ -5924,6 +6057,39 @@ private:
         static constexpr bool order_cache = false;
     };
     using Values = StableList<V, ValueOptions, Allocator>;
+
+    [[nodiscard]] std::uint64_t replaced_at() const noexcept {
+        return detail::Access::elements(values_).ledger.checks.replaced_at;
+    }
+
+    /// Replaces whatever generation holds the slot, which must lie below the capacity.
+    template <class Value>
+    void put(handle_type handle, Value&& value) {
+        const Row row = rows_[handle.index()];
+        if (row.generation == 0 || (!std::is_assignable_v<V&, Value> && !values_.full())) {
+            place(handle, std::forward<Value>(value));
+        } else if constexpr (std::is_assignable_v<V&, Value>) {
+            [[maybe_unused]] const size_type old_capacity = capacity();
+            const handle_type old = handle_at_slot(handle.index());
+            if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
+                value_in(row) = std::forward<Value>(value);
+            }
+            STABLE_LIST_ASSERT(capacity() == old_capacity,
+                               "stable_list: HandleMap::set: a value's assignment made its map "
+                               "grow; reserve beforehand");
+            if (contains(old)) { // the assignment may have erased it
+                rows_[handle.index()].generation = handle.generation();
+            }
+        } else {
+            STABLE_LIST_ASSERT(std::is_move_constructible_v<V> ||
+                                   detail::Access::elements(values_).slot_holding(
+                                       std::addressof(value)) != row.entry,
+                               "stable_list: HandleMap::set: an immovable value is replaced by a "
+                               "part of itself; copy that part first");
+            place_after([&] { erase(handle_at_slot(handle.index())); }, handle,
+                        std::forward<Value>(value));
+        }
+    }
 
     [[nodiscard]] V& value_in(Row row) const noexcept {
         return detail::Access::elements(values_).storage.values[row.entry];
@@ -5978,6 +6144,7 @@ private:
 
     template <class Map>
     void assign(Map&& other) {
+        const auto copying = detail::Access::elements(other.values_).count_as_source();
         run_destructors();
         rows_.clear(); // so that no row outlives its value, whatever throws
         detail::Rollback drop_values([&] { values_.clear(); });
@@ -6045,7 +6212,7 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
         } else {
             added = destination.emplace_back(std::as_const(source)[old]);
         }
-        renamed.insert_or_assign(old, added);
+        detail::Access::put(renamed, old, added);
         if (!source.attached(old)) {
             destination.detach(added);
         }
@@ -6207,6 +6374,8 @@ template <class Key>
 STABLE_LIST_DETAIL_INLINE std::uint64_t number_of(Key key) noexcept {
     if constexpr (std::is_class_v<Key>) {
         return key.bits();
+    } else if constexpr (std::is_same_v<Key, char>) { // whose sign differs by platform
+        return static_cast<unsigned char>(key);
     } else {
         return static_cast<std::uint64_t>(key);
     }
@@ -6224,8 +6393,11 @@ struct GroupTable {
     using Record = Link<Index, Index>;
     static constexpr Index none = no_slot<Index>;
 
+    /// Where an edit put a row. It is the low two bits of that edit's time.
+    enum Put : std::uint64_t { elsewhere, at_front, at_back };
+
     struct Row {
-        std::uint64_t edited_at; // when it last joined, moved or left, by the count of `edits`
+        std::uint64_t edited_at; // the `time` at which it last joined, moved or left
         Key key;
         Generation generation; // 0 if it is in no chain
         Record link;
@@ -6254,13 +6426,16 @@ struct GroupTable {
     struct Arrays {
         Block block;
         Row* rows = nullptr;
-        Record* chains = nullptr; // the ends of each
+        Record* chains = nullptr;            // the ends of each
+        std::atomic<bool>* fronts = nullptr; // by slot; see `EntryIterator`
         std::size_t capacity = 0;
         std::size_t chain_count = 0;
         unsigned chain_bits = 0;
         std::size_t group_count = 0; // 0 for a chain a slot
     } arrays;
-    std::uint64_t edits = 0;
+    std::uint64_t time = 0; // of the last edit
+    std::uint64_t replaced_at = 0;
+    mutable std::atomic<std::size_t> members_at_marking{0}; // when `fronts` was last written
     Walk* innermost = nullptr;
     Allocator allocator;
 
@@ -6302,14 +6477,16 @@ struct GroupTable {
         if (row.generation != 0) {
             unlink(slot);
         }
-        row.edited_at = ++edits;
+        row.edited_at = tick(anchor != none               ? elsewhere
+                             : side == Direction::forward ? at_front
+                                                          : at_back);
         row.key = key;
         row.generation = generation;
         detail::link_slot(links_for(key), slot, anchor, side);
     }
     void remove(Index slot) noexcept {
         unlink(slot);
-        arrays.rows[slot].edited_at = ++edits;
+        arrays.rows[slot].edited_at = tick(elsewhere);
     }
     /// Its key and link stay, so that a loop can still step from it.
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
@@ -6323,10 +6500,10 @@ struct GroupTable {
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept { unlink(slot); }
 
     void clear() noexcept {
-        ++edits;
+        tick(elsewhere);
         end_walks();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
-            arrays.rows[slot] = {edits, Key{}, 0, {none, none}};
+            arrays.rows[slot] = {time, Key{}, 0, {none, none}};
         }
         for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
             arrays.chains[chain] = {none, none};
@@ -6336,7 +6513,7 @@ struct GroupTable {
     /// If the allocation throws, nothing has changed. Walks in progress carry on.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
-        larger.edits = edits;
+        larger.time = time;
         larger.allocate(capacity, arrays.group_count);
         larger.clear();
         for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
@@ -6354,16 +6531,11 @@ struct GroupTable {
             }
         }
         std::swap(arrays, larger.arrays);
-        edits = larger.edits;
+        time = larger.time;
     }
 
-    void expect_replaceable() const {
-        STABLE_LIST_ASSERT(innermost == nullptr,
-                           "stable_list: swap, move, assignment and load of a Groups are not "
-                           "allowed inside its for_each");
-    }
     /// Leaves it with capacity 0.
-    void release() {
+    void release() noexcept {
         begin_replacing(*this);
         arrays.block.release(allocator);
         arrays = {};
@@ -6381,7 +6553,7 @@ struct GroupTable {
         detail::copy_records(arrays.chains, other.arrays.chains, arrays.chain_count);
     }
     /// The allocators stay.
-    void swap_memory(GroupTable& other) {
+    void swap_memory(GroupTable& other) noexcept {
         begin_replacing(other);
         other.begin_replacing(*this);
         std::swap(arrays, other.arrays);
@@ -6399,7 +6571,7 @@ struct GroupTable {
                  slot = rows[slot].link.next) {
                 if (slot >= arrays.capacity || unseen-- == 0 || rows[slot].generation == 0 ||
                     rows[slot].link.prev != std::exchange(before, slot) ||
-                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > edits) {
+                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > time) {
                     return false;
                 }
             }
@@ -6447,14 +6619,16 @@ private:
                    std::size_t{1} << bits < (group_count != 0 ? group_count : capacity)) {
                 ++bits;
             }
-            const std::uint64_t size =
-                std::uint64_t{capacity} * sizeof(Row) + (std::uint64_t{sizeof(Record)} << bits);
+            const std::uint64_t size = std::uint64_t{capacity} * (sizeof(Row) + sizeof(bool)) +
+                                       (std::uint64_t{sizeof(Record)} << bits);
             if (size > PTRDIFF_MAX) {
                 detail::fail_too_large("Groups");
             }
             arrays.rows = detail::array_at<Row>(
                 arrays.block.allocate(allocator, static_cast<std::size_t>(size), alignof(Row)));
             arrays.chains = detail::array_at<Record>(arrays.rows + capacity);
+            arrays.fronts =
+                detail::array_at<std::atomic<bool>>(arrays.chains + (std::size_t{1} << bits));
             arrays.capacity = capacity;
             arrays.chain_count = std::size_t{1} << bits;
             arrays.chain_bits = bits;
@@ -6462,21 +6636,196 @@ private:
         arrays.group_count = group_count;
     }
 
+    STABLE_LIST_DETAIL_INLINE std::uint64_t tick(Put where) noexcept {
+        return time = (time | 3U) + 1 + where;
+    }
+
     void end_walks() noexcept {
         for (; innermost != nullptr; innermost = innermost->outer) {
             innermost->table = nullptr;
         }
     }
-    /// The rows of `source` may come here, so the count of edits passes both.
-    void begin_replacing(const GroupTable& source) {
-        expect_replaceable();
-        edits = (edits > source.edits ? edits : source.edits) + 1;
+    /// The rows of `source` may come here, so the time passes both.
+    void begin_replacing(const GroupTable& source) noexcept {
+        end_walks();
+        time = time > source.time ? time : source.time;
+        replaced_at = tick(elsewhere);
     }
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
+
+// ======== stable_list/detail/walk/group_iterators.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+#define STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+
+// What `members` and `entries` step with. They are const, so no edit can tell them anything. Each
+// remembers some times instead, and compares them at its next step.
+
+namespace stable_list::detail {
+
+/// Steps along one group. If its member is erased, it goes on from where that one stood.
+template <class Table, class List>
+struct MemberIterator {
+    using iterator_category = std::forward_iterator_tag;
+    using HandleType = typename List::handle_type;
+    using Index = typename HandleType::index_type;
+    using Key = decltype(Table::Row::key);
+    static constexpr Index none = no_slot<Index>;
+
+    const Table* table = nullptr;
+    List* list = nullptr;
+    Key key{};
+    Index slot = none;
+    typename HandleType::generation_type generation = 0;
+    std::uint64_t edited_at = 0; // its row's, on arrival
+    std::uint64_t seen = 0;      // the table's time, on arrival
+    std::uint64_t list_replaced_at = 0;
+
+    MemberIterator() = default;
+    /// Before the first member.
+    MemberIterator(const Table& groups, List& owner, Key group) noexcept
+        : table(std::addressof(groups)), list(std::addressof(owner)), key(group),
+          list_replaced_at(ledger().checks.replaced_at) {}
+
+    [[nodiscard]] HandleType handle() const noexcept {
+        return HandleType::from_parts(slot, generation);
+    }
+    auto& operator*() const {
+        STABLE_LIST_ASSERT(slot < ledger().pool.used &&
+                               ledger().pool.generations[slot] == generation,
+                           "stable_list: * of members: it is at the end, or its member was erased; "
+                           "step on, and compare it with end()");
+        using Value = std::remove_pointer_t<decltype(list->get(handle()))>;
+        return static_cast<Value&>(Access::elements(*list).storage.values[slot]);
+    }
+    bool operator!=(const MemberIterator& other) const noexcept { return slot != other.slot; }
+
+    STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
+        STABLE_LIST_ASSERT(list_replaced_at == ledger().checks.replaced_at,
+                           "stable_list: members or entries: the list was assigned, loaded, moved "
+                           "or swapped; leave the loop at once, or use for_each");
+        if (STABLE_LIST_DETAIL_RARELY(seen != table->time)) {
+            slot = MemberIterator(*this)
+                       .place_after_edits(); // a copy, so that this can stay in registers
+        }
+        return go_on();
+    }
+    /// To the first live member after `slot`, or of the group if that is `none`.
+    STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
+        slot = table->seek(ledger().pool, slot, key, Direction::forward);
+        if (slot != none) {
+            generation = table->arrays.rows[slot].generation;
+            edited_at = table->arrays.rows[slot].edited_at;
+        }
+        seen = table->time;
+        return *this;
+    }
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const auto& ledger() const noexcept {
+        return Access::elements(*list).ledger;
+    }
+
+private:
+    /// Orders the rows that were put at an end of their group. For any other it is 0.
+    static std::int64_t rank_of(std::uint64_t time) noexcept {
+        const auto age = static_cast<std::int64_t>(time);
+        return time % 4 == Table::at_back ? age : time % 4 == Table::at_front ? -age : 0;
+    }
+
+    /// The row to go on from, or `none` for the front. If its own was dropped or reused, that is
+    /// the last one of a lower rank: O(the group).
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index place_after_edits() const {
+        STABLE_LIST_ASSERT(seen >= table->replaced_at,
+                           "stable_list: members: the Groups was assigned, loaded, moved or "
+                           "swapped; leave the loop at once, or use for_each");
+        const auto* const rows = table->arrays.rows;
+        if (rows[slot].edited_at == edited_at && rows[slot].generation != 0) {
+            return slot;
+        }
+        STABLE_LIST_ASSERT(!list->contains(handle()),
+                           "stable_list: members: the current member was regrouped, moved or "
+                           "removed; use for_each");
+        const std::int64_t own = rank_of(edited_at);
+        Index behind = none;
+        [[maybe_unused]] bool is_sure = own != 0;
+        for (Index at = none;
+             own != 0 && (at = table->seek(ledger().pool, at, key, Direction::forward)) != none;) {
+            const std::int64_t rank = rank_of(rows[at].edited_at);
+            if (rank != 0 && rank > own) {
+                break;
+            }
+            is_sure = rank != 0;
+            behind = at;
+        }
+        STABLE_LIST_ASSERT(
+            is_sure, "stable_list: members: the current member was erased and the Groups edited, "
+                     "and move_before or move_after hides where it stood; use for_each");
+        return behind;
+    }
+};
+
+/// Steps along each group in turn, by the slot that was its front when the loop began.
+///
+/// An erase changes a front and leaves no trace of when, so the start of a loop marks the fronts.
+/// Threads that do so at once write the same marks.
+template <class Table, class List, class Entry>
+struct EntryIterator {
+    using iterator_category = std::forward_iterator_tag;
+
+    MemberIterator<Table, const List> member;
+    std::size_t next_front = 0;
+    std::size_t members_at_marking = 0;
+
+    EntryIterator() = default;
+    EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
+        const auto& pool = member.ledger().pool;
+        for (decltype(member.slot) slot = 0; slot < table.arrays.capacity; ++slot) {
+            const bool is_member = table.is_live(pool, slot);
+            members_at_marking += is_member ? 1U : 0U;
+            table.arrays.fronts[slot].store(is_member &&
+                                                table.seek(pool, slot, table.arrays.rows[slot].key,
+                                                           Direction::backward) == table.none,
+                                            std::memory_order_relaxed);
+        }
+        table.members_at_marking.store(members_at_marking, std::memory_order_relaxed);
+        find_group();
+    }
+
+    [[nodiscard]] auto handle() const noexcept { return member.handle(); }
+    Entry operator*() const noexcept { return {member.key, handle()}; }
+    bool operator!=(const EntryIterator& other) const noexcept { return member != other.member; }
+
+    EntryIterator& operator++() {
+        STABLE_LIST_ASSERT(member.seen == member.table->time,
+                           "stable_list: entries: the Groups was edited during the loop; edit it "
+                           "afterwards, or in for_each");
+        STABLE_LIST_ASSERT(member.table->members_at_marking.load(std::memory_order_relaxed) ==
+                               members_at_marking,
+                           "stable_list: entries: a member was erased, and then another entries "
+                           "loop began inside this one; erase after the outer loop");
+        ++member;
+        find_group();
+        return *this;
+    }
+
+private:
+    void find_group() noexcept {
+        const auto& arrays = member.table->arrays;
+        for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
+            if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
+                member.key = arrays.rows[next_front].key; // which a drop leaves there
+                member.go_on();
+            }
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
 
 // ======== stable_list/groups.hpp ========
 #ifndef STABLE_LIST_GROUPS_HPP
@@ -6507,44 +6856,6 @@ class Groups {
     struct Entry {
         Key key;
         HandleType handle;
-    };
-
-    /// Steps along one group or, with `Everyone`, along each in turn, by the slot of its front.
-    template <class List, bool Everyone>
-    struct Cursor {
-        using iterator_category = std::forward_iterator_tag;
-
-        const Groups* groups = nullptr;
-        List* list = nullptr;
-        Index slot = none;
-        Key key{};
-        std::size_t next_front = 0; // no group with its front below this slot is still to come
-
-        [[nodiscard]] HandleType handle() const noexcept { return groups->handle_in(slot); }
-        decltype(auto) operator*() const {
-            if constexpr (Everyone) {
-                return Entry{key, handle()};
-            } else {
-                return (*list)[handle()];
-            }
-        }
-        Cursor& operator++() {
-            const Table& table = groups->table_;
-            STABLE_LIST_ASSERT(slot == none || table.arrays.rows[slot].key == key,
-                               "stable_list: the iterator's member has changed groups; to regroup "
-                               "during a walk, use for_each");
-            slot = slot == none ? none : table.seek(pool_of(*list), slot, key, forward);
-            for (; Everyone && slot == none && next_front < table.arrays.capacity; ++next_front) {
-                const auto front = static_cast<Index>(next_front);
-                key = table.arrays.rows[front].key;
-                if (table.is_live(pool_of(*list), front) &&
-                    table.seek(pool_of(*list), front, key, backward) == none) {
-                    slot = front;
-                }
-            }
-            return *this;
-        }
-        bool operator!=(const Cursor& other) const noexcept { return slot != other.slot; }
     };
 
 public:
@@ -6700,17 +7011,16 @@ public:
     [[nodiscard]] handle_type back(const List& list, Key key) noexcept {
         return handle_in(first_after_drops(list, key, backward));
     }
+    /// Any handle but null that is in no group asserts, as a loop over it would end in silence.
     template <class List>
-    [[nodiscard]] handle_type next(const List& list, handle_type handle) const noexcept {
-        const std::optional<Key> key = key_of(list, handle);
-        return handle_in(key ? table_.seek(pool_of(list), handle.index(), *key, forward) : none);
+    [[nodiscard]] handle_type next(const List& list, handle_type handle) const {
+        return neighbour(list, handle, forward);
     }
     template <class List>
-    [[nodiscard]] handle_type prev(const List& list, handle_type handle) const noexcept {
-        const std::optional<Key> key = key_of(list, handle);
-        return handle_in(key ? table_.seek(pool_of(list), handle.index(), *key, backward) : none);
+    [[nodiscard]] handle_type prev(const List& list, handle_type handle) const {
+        return neighbour(list, handle, backward);
     }
-    /// O(members).
+    /// O(its chain): the members, the stale ones that nothing has dropped, and other keys' there.
     template <class List>
     [[nodiscard]] size_type count(const List& list, Key key) const noexcept {
         size_type found = 0;
@@ -6722,20 +7032,23 @@ public:
 
     // Walk.
 
-    /// For `for (auto [handle, value] : groups.members(list, key))`, which may erase from the list.
+    /// For `for (auto [handle, value] : groups.members(list, key))`, which may edit the list, and
+    /// regroup any member but the current one.
     template <class List>
     [[nodiscard]] auto members(List& list, Key key) const {
-        return detail::range_from<Item<HandleType, ValueIn<List>>>(Cursor<List, false>{
-            this, std::addressof(list), table_.seek(pool_of(list), none, key, forward), key});
+        return detail::range_from<Item<HandleType, ValueIn<List>>>(
+            detail::MemberIterator<Table, List>(table_, list, key).go_on());
     }
-    /// Yields `{key, handle}` for every member, each group's in order. O(capacity) in all.
+    /// Yields `{key, handle}` for every member, each group's in order. The loop may edit the list,
+    /// but not this `Groups`. O(capacity) in all.
     template <class List>
     [[nodiscard]] auto entries(const List& list) const {
-        return detail::range_from<Entry>(++Cursor<const List, true>{this, std::addressof(list)});
+        return detail::range_from<Entry>(detail::EntryIterator<Table, List, Entry>(table_, list));
     }
 
     /// As the list's `for_each`. `function` may edit the list and any group. Each member present at
-    /// the start is visited once, unless it leaves or moves before its turn.
+    /// the start is visited once, unless it leaves or moves before its turn. Replacing the list or
+    /// the groups ends the walk.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) {
         Index slot = table_.ends_of(key).next;
@@ -6743,7 +7056,8 @@ public:
             return; // as most tiles are empty
         }
         const auto& owner = list.elements_;
-        const std::uint64_t began = table_.edits;
+        const std::uint64_t began = table_.time;
+        const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
         typename Table::Walk walk(table_, key);
         do {
             const auto* row = table_.arrays.rows + slot;
@@ -6755,7 +7069,7 @@ public:
                 } else {
                     walk.current = slot;
                     if (!detail::visit<ValueIn<List>>(owner, function, slot) ||
-                        walk.table == nullptr) {
+                        walk.table == nullptr || owner.ledger.checks.replaced_at != replaced_at) {
                         return;
                     }
                     if (STABLE_LIST_DETAIL_RARELY(walk.current == none)) {
@@ -6775,12 +7089,18 @@ public:
         for (Index slot = table_.ends_of(key).next; slot != none;
              slot = table_.arrays.rows[slot].link.next) {
             if (table_.arrays.rows[slot].key == key && table_.is_live(owner.ledger.pool, slot)) {
-                [[maybe_unused]] const std::uint64_t edits = table_.edits;
+                [[maybe_unused]] const std::uint64_t time = table_.time;
+                const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
                 if (!detail::visit<ValueIn<List>>(owner, function, slot)) {
                     return;
                 }
-                STABLE_LIST_ASSERT(table_.edits == edits,
-                                   "stable_list: the Groups was edited during a const for_each");
+                STABLE_LIST_ASSERT(
+                    table_.time == time,
+                    "stable_list: const for_each of a Groups: the Groups was edited during the "
+                    "walk; to regroup, call for_each on a non-const Groups");
+                if (owner.ledger.checks.replaced_at != replaced_at) {
+                    return;
+                }
             }
         }
     }
@@ -6807,6 +7127,17 @@ private:
                             : handle_type::from_parts(slot, table_.arrays.rows[slot].generation);
     }
 
+    template <class List>
+    [[nodiscard]] handle_type neighbour(const List& list, handle_type handle,
+                                        detail::Direction way) const {
+        const std::optional<Key> key = key_of(list, handle);
+        STABLE_LIST_ASSERT(
+            !handle || key.has_value(),
+            "stable_list: next or prev of a Groups: the element is erased or in no group, so it "
+            "has no neighbour; step before that edit, test key_of() first, or use for_each");
+        return handle_in(key ? table_.seek(pool_of(list), handle.index(), *key, way) : none);
+    }
+
     /// The front or the back, with the group's stale members beyond it dropped.
     template <class List>
     Index first_after_drops(const List& list, Key key, detail::Direction way) noexcept {
@@ -6826,7 +7157,7 @@ private:
     }
 
     template <bool Propagates>
-    void adopt_allocator([[maybe_unused]] const Groups& other) {
+    void adopt_allocator([[maybe_unused]] const Groups& other) noexcept {
         if constexpr (Propagates) {
             if (table_.allocator != other.table_.allocator) {
                 table_.release();
@@ -6836,6 +7167,9 @@ private:
     }
     /// Leaves `other` with capacity 0.
     void take(Groups& other) {
+        STABLE_LIST_ASSERT(other.table_.innermost == nullptr,
+                           "stable_list: move: the Groups is moved from inside for_each, on that "
+                           "Groups; move it after the walk, or swap it");
         if (table_.allocator == other.table_.allocator) {
             table_.swap_memory(other.table_);
         } else {
@@ -8495,7 +8829,6 @@ struct GroupsImage {
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
         constexpr auto none = no_slot<typename HandleType::index_type>;
-        Access::table(groups).expect_replaceable();
         Demand demand{0, capacity, none - 1U, false};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
@@ -8628,7 +8961,8 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     Envelope::write_field(out, generations);
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         STABLE_LIST_ASSERT(map.contains(handle),
-                           "stable_list: a codec erased an entry that it had yet to save");
+                           "stable_list: save_snapshot: a codec erased an entry of the HandleMap "
+                           "that it had yet to save; erase it after the save");
         detail::write_whole(codec, out, *map.get(handle));
         return true;
     });
@@ -8645,7 +8979,7 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     LoadResult result = detail::fill_map(
         staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            staged.insert_or_assign(handle, detail::read_whole<V>(codec, in));
+            Access::put(staged, handle, detail::read_whole<V>(codec, in));
             return static_cast<bool>(in);
         });
     if (!result || !values_are_sound(in, 0)) {
@@ -8819,6 +9153,23 @@ template <class T, class Options, class Allocator, class HashOf>
         }
     }
     return xxh::finished(xxh::merged(records, values));
+}
+
+/// The same for the live members of `groups`, their keys and their order. Peers agree on it
+/// whichever erased members their reads have dropped, and whatever their capacities. O(capacity).
+template <class HandleType, class Key, class Allocator, class List>
+[[nodiscard]] std::uint64_t state_hash(const Groups<HandleType, Key, Allocator>& groups,
+                                       const List& list) {
+    namespace xxh = detail::xxh;
+    xxh::Lane hash = xxh::p1;
+    for (std::size_t slot = 0; slot < groups.capacity(); ++slot) {
+        const HandleType handle = list.handle_at_slot(slot);
+        if (const std::optional<Key> key = groups.key_of(list, handle)) {
+            hash = xxh::stirred(xxh::stirred(hash, handle.bits()), detail::number_of(*key));
+            hash = xxh::stirred(hash, groups.next(list, handle).bits());
+        }
+    }
+    return xxh::finished(hash);
 }
 
 } // namespace stable_list

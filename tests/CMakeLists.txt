@@ -37,7 +37,7 @@ endif()
 set(suites
   allocation allocator any_type append bad_snapshot bulk_edit chosen_handle composite cost detach
   determinism dump editing_walk errors exception_safety golden groups handle handle_map handle_text
-  identity iterator odd_operators order ownership position reader reentrancy seeded_fuzz snapshot sort
+  identity iterator loops odd_operators order ownership position reader reentrancy seeded_fuzz snapshot sort
   state_hash storage user_code validate value whole_list whole_list_from_element)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
 stable_list_program(unit_tests ${unit_sources} fuzz/loading.cpp fuzz/operations.cpp)
@@ -63,7 +63,7 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
 endif()
 
 # The library's own assert, in the build that ships.
-stable_list_program(shipping_test shipping_test.cpp)
+stable_list_program(shipping_test shipping_test.cpp loops_test.cpp)
 target_link_libraries(shipping_test PRIVATE test_support)
 target_compile_definitions(shipping_test PRIVATE NDEBUG TEST_DEFAULT_ASSERT)
 target_compile_options(shipping_test PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O2>)

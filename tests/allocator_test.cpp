@@ -178,7 +178,7 @@ TEST_CASE("an arena reaches nested lists and a side table's values") {
     CHECK(lists[handle].get_allocator().resource() == &arena);
 
     stable_list::pmr::HandleMap<Handle<Inner>, std::pmr::string> names(1, &arena);
-    names.insert_or_assign(handle, "a name");
+    put(names, handle, "a name");
     CHECK(names.get(handle)->get_allocator().resource() == &arena);
 }
 #endif

@@ -200,10 +200,10 @@ TEST_CASE("a codec that fails, or reads too much or too little, fails the load")
 TEST_CASE("a side table is also loaded whole or not at all") {
     using Map = stable_list::HandleMap<Handle<char>, char>;
     Map saved(4);
-    saved.insert_or_assign(Handle<char>::from_parts(1, 5), 'a');
-    saved.insert_or_assign(Handle<char>::from_parts(3, 6), 'b');
+    put(saved, Handle<char>::from_parts(1, 5), 'a');
+    put(saved, Handle<char>::from_parts(3, 6), 'b');
     Map map(4);
-    map.insert_or_assign(Handle<char>::from_parts(0, 1), 'z');
+    put(map, Handle<char>::from_parts(0, 1), 'z');
     const Bytes bytes = save_snapshot(saved, Tagged{""});
     CHECK(load(map, bytes, Tagged{"", 'a'}).message() == "element 0: not that one");
     CHECK(mentions(load(map, save_snapshot(lived_in())).message(), "not of a HandleMap"));

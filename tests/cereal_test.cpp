@@ -162,7 +162,7 @@ TEST_CASE_TEMPLATE("polymorphic elements keep their handles to each other", Form
 TEST_CASE_TEMPLATE("a map comes back with its generations", Format, EVERY_FORMAT) {
     const auto key = Handle<int, Tiny>::from_parts(2, 255);
     stable_list::HandleMap<Handle<int, Tiny>, std::string> names(5);
-    names.insert_or_assign(key, "orc");
+    put(names, key, "orc");
     decltype(names) loaded;
     REQUIRE(loading<Format>(loaded, saved<Format>(names)) == "");
     CHECK((loaded.size() == 1 && loaded.capacity() == 5));

@@ -26,8 +26,9 @@ TEST_CASE_TEMPLATE("look-ups and copies see a detached element", Options, EVERY_
     CHECK(named(list, 'B') == b);
     CHECK(list.handle_of(list[b]) == b);
     CHECK(*list.find(b) == 'B');
-    CHECK(std::next(list.find(b)) == list.end());
-    CHECK_FALSE((list.next(b) || list.prev(b)));
+    CHECK_ASSERTS("is detached", std::next(list.find(b)));
+    CHECK_ASSERTS("erased or detached", list.next(b));
+    CHECK_ASSERTS("erased or detached", list.prev(b));
 
     auto copy = list;
     CHECK(identical(copy, list));

@@ -71,21 +71,20 @@ TEST_CASE_TEMPLATE("broken preconditions reach the assert", Options, EVERY_KIND)
     const auto gone = list.front_handle();
     auto it = list.begin();
     list.pop_back();
-    CHECK_THROWS_AS(static_cast<void>(list.front()), BrokenPrecondition);
-    CHECK_THROWS_AS(static_cast<void>(std::as_const(list).back()), BrokenPrecondition);
-    CHECK_THROWS_AS(list.pop_front(), BrokenPrecondition);
+    CHECK_ASSERTS("is empty", list.front());
+    CHECK_ASSERTS("is empty", std::as_const(list).back());
+    CHECK_ASSERTS("is empty", list.pop_front());
 
     list.push_back('b'); // in the same slot
-    CHECK_THROWS_AS(static_cast<void>(list[gone]), BrokenPrecondition);
-    CHECK_THROWS_AS(static_cast<void>(list.next(gone)), BrokenPrecondition);
-    CHECK_THROWS_AS(static_cast<void>(list.prev(gone)), BrokenPrecondition);
-    CHECK_THROWS_AS(*it, BrokenPrecondition);
-    CHECK_THROWS_AS(++it, BrokenPrecondition);
-    CHECK_THROWS_AS(list.erase(it), BrokenPrecondition);
-    CHECK_THROWS_AS(*list.end(), BrokenPrecondition);
-    CHECK_THROWS_AS(list.erase(list.end()), BrokenPrecondition);
-    CHECK_THROWS_AS(list.erase(other.begin()), BrokenPrecondition);
-    CHECK_THROWS_AS(list.for_each([&](char) { list = other; }), BrokenPrecondition);
+    CHECK_ASSERTS("stale handle", list[gone]);
+    CHECK_ASSERTS("next or prev", list.next(gone));
+    CHECK_ASSERTS("next or prev", list.prev(gone));
+    CHECK_ASSERTS("was erased", *it);
+    CHECK_ASSERTS("was erased", ++it);
+    CHECK_ASSERTS("was erased", list.erase(it));
+    CHECK_ASSERTS("at the end", *list.end());
+    CHECK_ASSERTS("at the end", list.erase(list.end()));
+    CHECK_ASSERTS("another list", list.erase(other.begin()));
     CHECK(spelled(list) == "b");
 }
 
@@ -106,17 +105,17 @@ TEST_CASE_TEMPLATE("AddressSanitizer sees free slots as poisoned", Options, EVER
 TEST_CASE_TEMPLATE("misuse that would read wild memory reaches the assert", Options, EVERY_KIND) {
     auto list = letters<Options>("abcdefgh");
     const auto other = list;
-    CHECK_THROWS_AS(static_cast<void>(list.cbegin() == other.begin()), BrokenPrecondition);
-    CHECK_THROWS_AS(static_cast<void>(list.crend() != other.rend()), BrokenPrecondition);
+    CHECK_ASSERTS("another list", list.cbegin() == other.begin());
+    CHECK_ASSERTS("another list", list.crend() != other.rend());
     const auto c = list.find(named(list, 'c'));
-    CHECK_THROWS_AS(list.splice(list.begin(), list, std::next(c), c), BrokenPrecondition);
-    CHECK_THROWS_AS(list.erase(std::next(c), c), BrokenPrecondition);
+    CHECK_ASSERTS("last comes before", list.splice(list.begin(), list, std::next(c), c));
+    CHECK_ASSERTS("last comes before", list.erase(std::next(c), c));
     CHECK(spelled(list) == "abcdefgh");
 
     const auto& view = list;
-    CHECK_THROWS_AS(view.for_each([&](char) { list.pop_back(); }), BrokenPrecondition);
-    CHECK_THROWS_AS(view.for_each([&](char) { list.push_back('x'); }), BrokenPrecondition);
-    CHECK_THROWS_AS(view.for_each_reverse([&](char) { list.reverse(); }), BrokenPrecondition);
-    CHECK_THROWS_AS(view.for_each([&](char) { list = other; }), BrokenPrecondition);
-    CHECK_THROWS_AS(view.for_each([&](char) { list.clear(); }), BrokenPrecondition);
+    CHECK_ASSERTS("const for_each", view.for_each([&](char) { list.pop_back(); }));
+    CHECK_ASSERTS("const for_each", view.for_each([&](char) { list.push_back('x'); }));
+    CHECK_ASSERTS("const for_each", view.for_each_reverse([&](char) { list.reverse(); }));
+    CHECK_ASSERTS("const for_each", view.for_each([&](char) { list = other; }));
+    CHECK_ASSERTS("const for_each", view.for_each([&](char) { list.clear(); }));
 }

@@ -102,7 +102,7 @@ TEST_CASE("a version 1 file with a list of each plain type and a side table open
                             handle,
                             std::string("text")};
     stable_list::HandleMap<Handle<int>, int> table(5);
-    table.insert_or_assign(handle, 42);
+    put(table, handle, 42);
     Bytes bytes;
     Writer out(bytes);
     std::apply([&](const auto&... value) { (save_one(out, value), ...); }, values);

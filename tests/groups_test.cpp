@@ -119,13 +119,12 @@ TEST_CASE("a walk visits each member once, while the list and the groups change 
     CHECK(groups.count(list, 0) == 98);
 }
 
-TEST_CASE("clearing or destroying the groups ends a walk, and replacing them asserts") {
+TEST_CASE("clearing or destroying the groups ends a walk, and a const walk may not regroup") {
     Grouped list = letters("abc");
     auto groups = std::make_unique<LetterGroups>(by_case(list));
     const LetterGroups copy = *groups;
-    CHECK_THROWS_AS(groups->for_each(list, 0, [&](char) { *groups = copy; }), BrokenPrecondition);
     const auto regroup = [&](auto self, char) { groups->set(list, self, 1); };
-    CHECK_THROWS_AS(std::as_const(*groups).for_each(list, 0, regroup), BrokenPrecondition);
+    CHECK_ASSERTS("the Groups was edited", std::as_const(*groups).for_each(list, 0, regroup));
     int visits = 0;
     groups->for_each(list, 0, [&](char) { ++visits, groups->clear(); });
     *groups = copy;

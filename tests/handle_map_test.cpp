@@ -14,11 +14,11 @@ TEST_CASE("an entry never answers for another generation") {
     HandleMap<Key, std::string> names(4);
     const Key old_one = Key::from_parts(2, 1);
     const Key new_one = Key::from_parts(2, 2);
-    CHECK(names.insert_or_assign(old_one, "old"));
+    CHECK(put(names, old_one, "old"));
     CHECK(names.get(new_one) == nullptr);
     CHECK_FALSE(names.erase(new_one));
 
-    CHECK(names.insert_or_assign(new_one, "new"));
+    CHECK(put(names, new_one, "new"));
     CHECK(names.size() == 1);
     CHECK_FALSE(names.contains(old_one));
     CHECK(*std::as_const(names).get(new_one) == "new");
@@ -29,27 +29,27 @@ TEST_CASE("an entry never answers for another generation") {
 
 TEST_CASE("null and out-of-range handles are refused, with no allocation") {
     HandleMap<Key, int> map(4);
+    const StableList<char> list(4, {'a', 'b'});
     const auto try_bad_keys = [&] {
         for (const Key key :
              {Key{}, Key::from_parts(1, 0), Key::from_parts(4, 1), Key::from_bits(~0ULL)}) {
-            CHECK_FALSE((map.insert_or_assign(key, 1) || map.contains(key) || map.erase(key)));
+            CHECK_FALSE((map.set(list, key, 1) || map.contains(key) || map.erase(key)));
         }
     };
     CHECK(heap_use_of(try_bad_keys).calls == 0);
     CHECK(map.empty());
 
-    map.insert_or_assign(Key::from_parts(3, 1), 3);
+    put(map, Key::from_parts(3, 1), 3);
     map.reserve(5);
     map.reserve(1);
-    CHECK(map.insert_or_assign(Key::from_parts(4, 1), 4));
+    CHECK(put(map, Key::from_parts(4, 1), 4));
     CHECK(*map.get(Key::from_parts(3, 1)) == 3);
 }
 
 TEST_CASE("iteration is in slot order, and prune drops the erased") {
     auto list = letters("abcd");
     HandleMap<Key, std::unique_ptr<char>> copies(list.capacity());
-    list.for_each_reverse(
-        [&](Key key, char c) { copies.insert_or_assign(key, std::make_unique<char>(c)); });
+    list.for_each_reverse([&](Key key, char c) { put(copies, key, std::make_unique<char>(c)); });
     list.erase(named(list, 'b'));
     list.push_back('x');
     list.detach(named(list, 'c'));
@@ -72,7 +72,7 @@ TEST_CASE("iteration is in slot order, and prune drops the erased") {
 TEST_CASE("a value that cannot be assigned is replaced, however often") {
     HandleMap<Key, Fragile> map(1);
     for (int i = 1; i < 600; ++i) {
-        REQUIRE(map.insert_or_assign(Key::from_parts(0, 1), i));
+        REQUIRE(put(map, Key::from_parts(0, 1), i));
     }
     CHECK(map.get(Key::from_parts(0, 1))->value == 599);
     CHECK(Fragile::alive == 1);
@@ -80,8 +80,8 @@ TEST_CASE("a value that cannot be assigned is replaced, however often") {
 
 TEST_CASE("clear also takes what a destructor adds to a slot that it has passed") {
     HandleMap<Key, std::shared_ptr<void>> map(2);
-    const auto add_one = [&](void*) { map.insert_or_assign(Key::from_parts(0, 1), nullptr); };
-    map.insert_or_assign(Key::from_parts(1, 1), std::shared_ptr<void>(nullptr, add_one));
+    const auto add_one = [&](void*) { put(map, Key::from_parts(0, 1), nullptr); };
+    put(map, Key::from_parts(1, 1), std::shared_ptr<void>(nullptr, add_one));
     map.clear();
     CHECK(map.empty());
     CHECK_FALSE(map.contains(Key::from_parts(0, 1)));
@@ -94,9 +94,9 @@ TEST_CASE("a map copies and moves between allocators, and survives a throw") {
         Arena first;
         Arena second;
         Map source(2, first);
-        source.insert_or_assign(key, 5);
+        put(source, key, 5);
         Map map(1, second);
-        map.insert_or_assign(Key::from_parts(0, 1), 1);
+        put(map, Key::from_parts(0, 1), 1);
         const bool blew = Fuse::blows(length, [&] {
             map = source;
             map = Map(Map(source, second), first);

@@ -99,7 +99,7 @@ TEST_CASE_TEMPLATE("splice moves elements within the list", Options, EVERY_KIND)
 
     auto other = letters<Options>("x");
     CHECK_THROWS_AS(list.splice(list.end(), other, other.begin()), std::invalid_argument);
-    CHECK_THROWS_AS(list.splice(at('a'), list, at('d'), at('c')), BrokenPrecondition);
+    CHECK_ASSERTS("inside the range", list.splice(at('a'), list, at('d'), at('c')));
 }
 
 TEST_CASE("50,000 elements can be erased through begin()") {
@@ -174,5 +174,5 @@ TEST_CASE_TEMPLATE("a reverse iterator falls back only when its own element goes
     list.erase(named(list, 'b'));
     CHECK(*on_b == 'a');
     list.erase(named(list, 'c'));
-    CHECK_THROWS_AS(static_cast<void>(*on_b), BrokenPrecondition);
+    CHECK_ASSERTS("reverse iterator", *on_b);
 }

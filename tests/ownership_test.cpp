@@ -1,6 +1,8 @@
 // Lists that own lists, and arguments that are elements. These are sharpest under AddressSanitizer.
 #include "support/testing.hpp"
 
+#include "support/asserting.hpp"
+
 #include <stable_list/handle_map.hpp>
 
 #include <memory>
@@ -87,9 +89,9 @@ TEST_CASE("a map can be assigned from one inside its own value") {
     };
     for (const bool moves : {false, true}) {
         Table outer;
-        outer.rows.insert_or_assign(key(0, 1), Table{});
+        put(outer.rows, key(0, 1), Table{});
         auto& inner = outer.rows.get(key(0, 1))->rows;
-        inner.insert_or_assign(key(1, 5), Table{});
+        put(inner, key(1, 5), Table{});
         moves ? outer.rows = std::move(inner) : outer.rows = inner;
         CHECK(outer.rows.size() == 1);
         CHECK(outer.rows.contains(key(1, 5)));
@@ -116,9 +118,9 @@ TEST_CASE("every add may be given an element, also when that makes the list grow
 TEST_CASE_TEMPLATE("a map's entry may be replaced by itself", Value, Label, std::string) {
     for (const std::size_t capacity : {1U, 2U}) { // full, and not
         HandleMap<Handle<int>, Value> map(capacity);
-        map.insert_or_assign(key(0, 1), long_text('x'));
-        CHECK(map.insert_or_assign(key(0, 2), *map.get(key(0, 1))));
-        CHECK(map.insert_or_assign(key(0, 3), std::move(*map.get(key(0, 2)))));
+        put(map, key(0, 1), long_text('x'));
+        CHECK(put(map, key(0, 2), *map.get(key(0, 1))));
+        CHECK(put(map, key(0, 3), std::move(*map.get(key(0, 2)))));
         CHECK(Label(*map.get(key(0, 3))).text == long_text('x'));
         CHECK(map.size() == 1);
     }
@@ -126,8 +128,8 @@ TEST_CASE_TEMPLATE("a map's entry may be replaced by itself", Value, Label, std:
 
 TEST_CASE("a map's entry may be replaced by a part of itself") {
     HandleMap<Handle<int>, Label> map(1);
-    map.insert_or_assign(key(0, 1), long_text('x'));
-    map.insert_or_assign(key(0, 2), map.get(key(0, 1))->text);
+    put(map, key(0, 1), long_text('x'));
+    put(map, key(0, 2), map.get(key(0, 1))->text);
     CHECK(map.get(key(0, 2))->text == long_text('x'));
 }
 
@@ -146,4 +148,28 @@ TEST_CASE("swapping, moving and assigning Inline lists needs no stack to match")
     *a = *b;
     *b = std::move(*a);
     CHECK(b->at(kept).bytes[0] == 'k');
+}
+
+TEST_CASE_TEMPLATE("a source that dies while it is copied gives a message", Options,
+                   EVERY_STORAGE) {
+    using List = StableList<std::shared_ptr<void>, Options>;
+    List shown(room);
+    auto* const submenu = new List(room, {nullptr, nullptr});
+    shown.emplace_back(submenu);
+    expect_assert("list = List(source)", [&] { shown = *submenu; });
+    shown = List(*submenu);
+    CHECK(shown.size() == 2);
+}
+
+TEST_CASE("so does a map's, and an element that destroys its own list") {
+    using Map = stable_list::HandleMap<Handle<int>, std::shared_ptr<void>>;
+    Map map(1);
+    auto* const inner = new Map(1);
+    put(map, Handle<int>::from_parts(0, 1), std::shared_ptr<void>(inner));
+    expect_assert("the source was destroyed", [&] { map = *inner; });
+
+    expect_assert("destroyed the list", [] {
+        auto* const list = new StableList<std::shared_ptr<void>>(1);
+        list->erase(list->emplace_back(list));
+    });
 }

@@ -102,7 +102,7 @@ TEST_CASE_TEMPLATE("the ordered view gives random access in draw order", Options
     CHECK((*it++ == 'f' && *it-- == 'h' && *--it == 'd'));
     view[0] = 'a';
     CHECK(list.front() == 'a');
-    CHECK_THROWS_AS(static_cast<void>(view[5]), BrokenPrecondition);
+    CHECK_ASSERTS("outside the view", view[5]);
     CHECK(StableList<char, Options>().ordered().empty());
 }
 
@@ -117,7 +117,7 @@ TEST_CASE_TEMPLATE("the ordered view holds until the order changes", Options, De
         try {
             return *it == 'e';
         } catch (const BrokenPrecondition&) {
-            CHECK_THROWS_AS(static_cast<void>(view.size()), BrokenPrecondition);
+            CHECK_ASSERTS("ordered() again", view.size());
             return false;
         }
     };

@@ -226,8 +226,8 @@ TEST_CASE_TEMPLATE("a sort keeps iterators, and leaves the detached alone", Opti
     CHECK(spelled(list) == "edcba");
     CHECK(*++it == 'd');
     CHECK_FALSE(list.attached(hidden));
-    CHECK_THROWS_AS(list.for_each([&](char) { list.sort(); }), BrokenPrecondition);
-    CHECK_THROWS_AS(list.for_each([&](char) { list.reverse(); }), BrokenPrecondition);
+    CHECK_ASSERTS("inside for_each", list.for_each([&](char) { list.sort(); }));
+    CHECK_ASSERTS("inside for_each", list.for_each([&](char) { list.reverse(); }));
 }
 
 TEST_CASE_TEMPLATE("a sorted insert goes after its equals", Options, EVERY_KIND) {
@@ -316,7 +316,7 @@ TEST_CASE_TEMPLATE("a range sort that throws leaves the old order", Options, Def
 
 TEST_CASE("a range to sort must run forwards, between attached elements") {
     auto list = lived_in();
-    CHECK_THROWS_AS(list.sort(std::next(list.begin()), list.begin()), BrokenPrecondition);
+    CHECK_ASSERTS("last comes before", list.sort(std::next(list.begin()), list.begin()));
     CHECK_THROWS_AS(list.sort(list.find(named(list, 'd')), list.end()), std::out_of_range);
 }
 

@@ -55,3 +55,24 @@ TEST_CASE("the hash may come from a member") {
     const StableList<Soldier> units(1, {{7}});
     CHECK(state_hash(units, &Soldier::health) == hash(letters("\7")));
 }
+
+TEST_CASE("the hash of groups is of the live members, their keys and their order alone") {
+    using Rooms = stable_list::Groups<Handle<char>, int>;
+    auto list = letters("abcd");
+    const auto hash_after = [&](Rooms groups, auto edit) {
+        for (const char c : {'b', 'c', 'd'}) {
+            groups.set(list, named(list, c), c == 'd' ? -1 : 7);
+        }
+        edit(groups);
+        return state_hash(groups, list);
+    };
+    Rooms with_a_stale_member(room, 1);
+    with_a_stale_member.set(list, list.front_handle(), 7);
+    list.pop_front();
+    const std::uint64_t hash = hash_after({}, [](Rooms&) {});
+    CHECK(hash == hash_after(with_a_stale_member, [](Rooms&) {}));
+    CHECK(hash == hash_after(Rooms(500, 900), [](Rooms&) {}));
+    CHECK(hash != hash_after({}, [&](Rooms& it) { it.move_to_back(list, named(list, 'b'), 7); }));
+    CHECK(hash != hash_after({}, [&](Rooms& it) { it.set(list, named(list, 'd'), 8); }));
+    CHECK(hash != hash_after({}, [&](Rooms& it) { it.remove(list, named(list, 'd')); }));
+}

@@ -116,7 +116,7 @@ struct Row {
     const char* cells;
 };
 constexpr const char* all_but_replace = ".........A";
-constexpr const char* edits = "........AA";
+constexpr const char* edits = "........A.";
 constexpr const char* reads = "....AAAAAA";
 constexpr Row table[] = {
     {Place::constructor, Event::made, 1, all_but_replace},
@@ -148,15 +148,14 @@ constexpr Row table[] = {
 };
 
 /// What the message of a cell that asserts must mention.
-std::string words_for(Place place, Call call) {
+std::string words_for(Place place) {
     switch (place) {
     case Place::save_codec:
         return "stale handle";
     case Place::for_each:
     case Place::predicate:
     case Place::unique:
-    case Place::destructor_in_remove_if:
-        return call == Call::sort ? "inside for_each" : "assignment";
+        return "inside for_each";
     case Place::unordered:
         return "for_each_unordered";
     case Place::const_for_each:
@@ -338,7 +337,7 @@ private:
 template <class... Options>
 void try_cell(const Row& row, Call call) {
     if (row.cells[static_cast<int>(call)] == 'A') {
-        (expect_assert(words_for(row.place, call), [&] { Cell<Options>::run(row, call); }), ...);
+        (expect_assert(words_for(row.place), [&] { Cell<Options>::run(row, call); }), ...);
         return;
     }
     const std::string notes[] = {Cell<Options>::run(row, call)...};
@@ -445,8 +444,8 @@ TEST_CASE("an element of an Inline list that is being swapped finds it empty, an
 TEST_CASE("a map's value may look up, add, erase and clear, wherever its code runs") {
     using Work = void (*)(std::unique_ptr<SpyMap>&);
     const std::pair<Event, Work> places[] = {
-        {Event::made, [](auto& map) { map->insert_or_assign(key_for(3), 3); }},
-        {Event::assigned, [](auto& map) { map->insert_or_assign(key_for(0), Spy(9)); }},
+        {Event::made, [](auto& map) { put(*map, key_for(3), 3); }},
+        {Event::assigned, [](auto& map) { put(*map, key_for(0), Spy(9)); }},
         {Event::destroyed, [](auto& map) { map->erase(key_for(0)); }},
         {Event::destroyed, [](auto& map) { map->clear(); }},
         {Event::destroyed, [](auto& map) { map->prune(StableList<Spy>()); }},
@@ -455,14 +454,14 @@ TEST_CASE("a map's value may look up, add, erase and clear, wherever its code ru
     };
     void (*const calls[])(SpyMap&) = {
         [](SpyMap& map) { CHECK(map.get(key_for(2))->value == 2); },
-        [](SpyMap& map) { CHECK(map.insert_or_assign(key_for(5), 5)); },
+        [](SpyMap& map) { CHECK(put(map, key_for(5), 5)); },
         [](SpyMap& map) { CHECK(map.erase(key_for(2))); },
         [](SpyMap& map) { map.prune(StableList<Spy>()); },
     };
     const auto attempt = [](const auto& place, void (*call)(SpyMap&)) {
         auto map = std::make_unique<SpyMap>(8);
         for (const int slot : {0, 1, 2}) {
-            map->insert_or_assign(key_for(static_cast<std::uint32_t>(slot)), slot);
+            put(*map, key_for(static_cast<std::uint32_t>(slot)), slot);
         }
         Trap::event = place.first;
         Trap::countdown = 1;

@@ -99,15 +99,14 @@ TEST_CASE_TEMPLATE("an element that replaces its list reaches the assert", Optio
     const auto replace = [](auto& list) {
         StableList<Ranked, Options> other(room);
         const auto bytes = save_snapshot(other, RankCodec{});
-        CHECK_THROWS_AS(list = other, BrokenPrecondition);
-        CHECK_THROWS_AS(
-            static_cast<void>(load_snapshot(list, bytes.data(), bytes.size(), RankCodec{})),
-            BrokenPrecondition);
+        CHECK_ASSERTS("constructor or destructor", list = other);
+        CHECK_ASSERTS("constructor or destructor",
+                      load_snapshot(list, bytes.data(), bytes.size(), RankCodec{}));
         if constexpr (!noexcept(list.swap(other))) { // where the test's assert can get out
-            CHECK_THROWS_AS(list.swap(other), BrokenPrecondition);
-            CHECK_THROWS_AS(other.swap(list), BrokenPrecondition);
-            CHECK_THROWS_AS(list = std::move(other), BrokenPrecondition);
-            CHECK_THROWS_AS(other = std::move(list), BrokenPrecondition);
+            CHECK_ASSERTS("constructor or destructor", list.swap(other));
+            CHECK_ASSERTS("constructor or destructor", other.swap(list));
+            CHECK_ASSERTS("constructor or destructor", list = std::move(other));
+            CHECK_ASSERTS("constructor or destructor", other = std::move(list));
         }
     };
     from_inside<Options>(replace, [](auto& list) { CHECK(ranks(list) == "312"); });

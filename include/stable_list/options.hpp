@@ -35,6 +35,9 @@ struct DefaultOptions {
 /// What a `for_each` callback may return.
 enum class Walk { proceed, stop };
 
+/// Whether what is added during a `for_each` waits for the next one, or is visited by this one.
+enum class Added { wait, visit };
+
 } // namespace stable_list
 
 #endif // STABLE_LIST_OPTIONS_HPP

@@ -56,7 +56,7 @@ private:
         case 0:
             return move_an_iterator();
         case 1:
-            return choices_.one_in(4) ? walk() : move_an_iterator();
+            return choices_.one_in(4) ? choices_.one_in(3) ? chase() : walk() : move_an_iterator();
         case 2:
             return choices_.one_in(4) ? compare_everything() : compare_one();
         case 3:
@@ -88,7 +88,7 @@ private:
         case 2:
             return wear_out_a_slot();
         case 3:
-            return model_.walks.empty() ? replace_list() : list_.optimize();
+            return replace_list();
         case 4:
             return model_.walks.empty() ? reverse() : list_.optimize();
         default:
@@ -129,10 +129,12 @@ private:
         }
         expect(added == expected, "the new handle");
         model_.values[expected] = value;
-        model_.move_before(expected, place == 3   ? model_.next({})
-                                     : place == 4 ? anchor
-                                     : place == 5 ? model_.next(anchor)
-                                                  : Handle{});
+        model_.move_before(expected,
+                           place == 3   ? model_.next({})
+                           : place == 4 ? anchor
+                           : place == 5 ? model_.next(anchor)
+                                        : Handle{},
+                           place == 3 || place == 5);
     }
 
     void add_as_chosen() {
@@ -192,16 +194,19 @@ private:
                                      : list_.swap_order(a, b);
         expect(done == possible, "a move's result");
         if (possible && how < 4) {
-            model_.move_before(a, how == 0   ? Handle{}
-                                  : how == 1 ? model_.next({})
-                                  : how == 2 ? b
-                                             : model_.next(b));
+            model_.move_before(a,
+                               how == 0   ? Handle{}
+                               : how == 1 ? model_.next({})
+                               : how == 2 ? b
+                                          : model_.next(b),
+                               how % 2 == 1);
         } else if (possible && a != b) {
-            std::iter_swap(model_.position(a), model_.position(b));
-            for (auto& pending : model_.walks) {
-                pending.remove(a);
-                pending.remove(b);
-            }
+            const Handle after_a = model_.next(a);
+            const Handle after_b = model_.next(b);
+            model_.unlink(a);
+            model_.move_before(a, after_b == a ? b : after_b);
+            model_.unlink(b);
+            model_.move_before(b, after_a == b ? a : after_a);
         }
     }
 
@@ -324,6 +329,35 @@ private:
         model_.walks.pop_back();
     }
 
+    void chase() {
+        if (model_.walks.size() >= 3) {
+            return;
+        }
+        const std::size_t calm = 1 + choices_.below(12);
+        const auto first_ahead = [&] {
+            const auto& chase = model_.chases.back();
+            const auto found =
+                std::find_if(model_.order.begin(), model_.order.end(),
+                             [&](Handle handle) { return chase.behind.count(handle) == 0; });
+            return chase.ended || found == model_.order.end() ? Handle{} : *found;
+        };
+        model_.walks.emplace_back(); // which forbids what any walk forbids
+        model_.chases.emplace_back();
+        const auto visit = [&](Handle handle, Element& /*element*/) {
+            expect(handle == first_ahead(), "the element that Added::visit visited");
+            model_.chases.back().current = handle;
+            model_.chases.back().behind.insert(handle);
+            for (int edits = 0; edits < 4 && choices_.one_in(calm + 1); ++edits) {
+                choices_.one_in(4) ? erase(handle) : step();
+            }
+            return failure_.empty() ? stable_list::Walk::proceed : stable_list::Walk::stop;
+        };
+        list_.for_each(visit, stable_list::Added::visit);
+        expect(!first_ahead(), "the end of a walk with Added::visit");
+        model_.chases.pop_back();
+        model_.walks.pop_back();
+    }
+
     void remove_some() {
         const Silence silence(*this);
         const int divisor = 2 + static_cast<int>(choices_.below(6));
@@ -350,7 +384,8 @@ private:
         List other(choices_.one_in(2) ? list_.capacity() : 1);
         other.emplace_back(0, listener());
         other = list_;
-        switch (choices_.below(4)) {
+        model_.end_walks();
+        switch (choices_.below(model_.walks.empty() ? 4 : 3)) {
         case 0:
             list_ = other;
             break;
@@ -369,6 +404,14 @@ private:
     /// Iterators are kept across edits, and must step as `std::list`'s would.
     void move_an_iterator() {
         auto& [it, handle] = iterators_[choices_.below(iterators_.size())];
+        if (handle && !model_.attached(handle) && !Options::wrap_generations) {
+            try {
+                ++it;
+                expect(false, "a step from an element that has no place");
+            } catch (const BrokenPrecondition&) {
+                handle = {};
+            }
+        }
         if (!model_.attached(handle) || choices_.one_in(8)) {
             it = choices_.one_in(2) ? list_.cbegin() : std::as_const(list_).find(pick());
             handle = it.handle();

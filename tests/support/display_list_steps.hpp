@@ -82,7 +82,8 @@ private:
         if (model_.contains(handle)) {
             const bool comes_from_before =
                 model_.attached(handle) && position_of(handle) < position;
-            model_.move_before(handle, handle_at(position + (comes_from_before ? 1 : 0)));
+            model_.move_before(handle, handle_at(position + (comes_from_before ? 1 : 0)),
+                               comes_from_before && position < list_.size());
         }
     }
 

@@ -7,6 +7,7 @@
 
 #include <stable_list/groups.hpp>
 #include <stable_list/saving/snapshot.hpp>
+#include <stable_list/state_hash.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -17,6 +18,7 @@
 #include <vector>
 
 /// Applies the same chosen operations to a list with its `Groups` and to a map of `std::list`s.
+/// A peer makes the same edits, but none of the reads that drop erased members.
 template <class Options>
 class Grouping {
     using List = stable_list::StableList<int, Options>;
@@ -40,11 +42,13 @@ private:
     struct World {
         List list;
         Groups groups;
+        Groups peer;
         std::map<Key, Members> model;
     };
 
     explicit Grouping(Choices choices)
-        : choices_(choices), now_{List(1 + choices_.below(40)), any_groups(), {}}, saved_(now_) {}
+        : choices_(choices), now_{List(1 + choices_.below(40)), any_groups(), any_groups(), {}},
+          saved_(now_) {}
 
     Groups any_groups() { return Groups(choices_.one_in(2) ? 0 : 254, choices_.below(3) * 2); }
 
@@ -85,6 +89,11 @@ private:
         walks_.assign(walks_.size(), {});
     }
 
+    void prune() {
+        now_.groups.prune(now_.list);
+        now_.peer.prune(now_.list);
+    }
+
     void step() {
         ++steps_;
         const std::size_t choice = choices_.below(32);
@@ -97,7 +106,7 @@ private:
         } else if (choice < 26) {
             compare_one();
         } else if (choice < 29) {
-            walk();
+            choices_.one_in(3) ? loop() : walk();
         } else if (choice < 31) {
             compare_everything();
         } else {
@@ -108,7 +117,7 @@ private:
     void add() {
         // A handle that wraps or is chosen again would bring a stale member back.
         if (Options::wrap_generations || choices_.one_in(16)) {
-            now_.groups.prune(now_.list);
+            prune();
             static_cast<void>(now_.list.try_emplace_as(choices_.one_in(4) ? erased_ : Handle{}, 0));
         }
         if (now_.list.size() < 100) {
@@ -122,19 +131,25 @@ private:
     }
 
     void regroup(Handle handle) {
-        auto& [list, groups, model] = now_;
+        const List& list = now_.list;
+        auto& model = now_.model;
         const std::size_t how = choices_.below(8);
         const Handle anchor = pick();
         if (how == 0) {
-            expect(groups.remove(list, handle) == key_of(handle).has_value(), "remove");
+            expect(now_.groups.remove(list, handle) == key_of(handle).has_value(), "remove");
+            now_.peer.remove(list, handle);
             return forget(handle);
         }
         const std::optional<Key> key = how < 3 ? key_of(anchor) : any_key();
-        const bool done = how == 1   ? groups.move_before(list, handle, anchor)
-                          : how == 2 ? groups.move_after(list, handle, anchor)
-                          : how == 3 ? groups.move_to_front(list, handle, *key)
-                          : how == 4 ? groups.move_to_back(list, handle, *key)
-                                     : groups.set(list, handle, *key);
+        const auto edit = [&](Groups& groups) {
+            return how == 1   ? groups.move_before(list, handle, anchor)
+                   : how == 2 ? groups.move_after(list, handle, anchor)
+                   : how == 3 ? groups.move_to_front(list, handle, *key)
+                   : how == 4 ? groups.move_to_back(list, handle, *key)
+                              : groups.set(list, handle, *key);
+        };
+        const bool done = edit(now_.groups);
+        edit(now_.peer);
         expect(done == (list.contains(handle) && key), "an edit's result");
         if (!done || (how > 4 && key_of(handle) == key) || (how < 3 && handle == anchor)) {
             return;
@@ -171,10 +186,63 @@ private:
         walks_.pop_back();
     }
 
+    /// A `members` loop that erases, drops, spawns and regroups. In the model, an erased member
+    /// keeps its place until the loop has stepped from it.
+    void loop() {
+        const Key key = any_key();
+        const auto members = now_.groups.members(now_.list, key);
+        Members order = now_.model[key];
+        auto at = order.begin();
+        for (auto it = members.begin(); failure_.empty() && it != members.end();) {
+            const Handle handle = (*it).handle;
+            expect(at != order.end() && *at == handle, "the member that a loop reached");
+            for (int edits = 0; edits < 4 && choices_.one_in(2); ++edits) {
+                edit_in_a_loop(order, handle, key);
+            }
+            try {
+                ++it;
+            } catch (const BrokenPrecondition& broken) {
+                const bool is_excused =
+                    std::string(broken.message).find("hides") != std::string::npos;
+                return expect(is_excused && !now_.list.contains(handle), "an assert in a loop");
+            }
+            at = failure_.empty()
+                     ? std::find_if(std::next(at), order.end(),
+                                    [&](Handle next) { return now_.list.contains(next); })
+                     : at;
+        }
+        expect(at == order.end(), "the end of a loop");
+    }
+    void edit_in_a_loop(Members& order, Handle current, Key key) {
+        const std::size_t how = choices_.below(6);
+        const Handle other = how == 5 && !Options::wrap_generations && now_.list.size() < 100
+                                 ? now_.list.try_push_back(0)
+                                 : pick();
+        if (how < 2) {
+            erase(how == 0 ? current : other);
+        } else if (how == 2) {
+            now_.groups.for_each(now_.list, key, [](int&) {});
+        } else if (other != current && now_.list.contains(other)) {
+            const Key to = choices_.one_in(2) ? key : any_key();
+            for (Groups* groups : {&now_.groups, &now_.peer}) {
+                groups->remove(now_.list, other);
+                how == 3 ? groups->move_to_front(now_.list, other, to)
+                         : groups->set(now_.list, other, to);
+            }
+            forget(other);
+            order.remove(other);
+            for (Members* group : {&now_.model[to], to == key ? &order : nullptr}) {
+                if (group != nullptr) {
+                    group->insert(how == 3 ? group->begin() : group->end(), other);
+                }
+            }
+        }
+    }
+
     void rare_step() {
-        switch (choices_.below(walks_.empty() ? 12 : 5)) {
+        switch (choices_.below(12)) {
         case 0:
-            choices_.one_in(2) ? now_.list.clear() : now_.groups.clear();
+            choices_.one_in(2) ? now_.list.clear() : (now_.groups.clear(), now_.peer.clear());
             return forget_everyone();
         case 1:
             now_.list.detach(pick());
@@ -190,7 +258,7 @@ private:
         case 6:
         case 7:
             now_ = saved_;
-            return;
+            return walks_.assign(walks_.size(), {});
         default:
             return reload();
         }
@@ -198,7 +266,7 @@ private:
 
     void wear_out_a_slot() {
         for (int round = 0; round < 130 && now_.list.available() != 0; ++round) {
-            now_.groups.prune(now_.list);
+            prune();
             const Handle handle = now_.list.push_back(0);
             now_.groups.set(now_.list, handle, 1);
             now_.list.erase(handle);
@@ -210,28 +278,28 @@ private:
         Groups loaded = any_groups();
         expect(static_cast<bool>(load_snapshot(loaded, bytes.data(), bytes.size())), "a load");
         swap(now_.groups, loaded);
+        walks_.assign(walks_.size(), {});
     }
 
     void compare_one() {
-        const auto& [list, groups, model] = now_;
+        const auto& [list, groups, peer, model] = now_;
         const Handle handle = pick();
         const std::optional<Key> key = key_of(handle);
         expect(groups.key_of(list, handle) == key, "key_of");
-        const Members alone{handle}; // named, as in a ?: it crashes clang 14's coverage build
-        const Members& members = key ? model.at(*key) : alone;
+        if (!key) {
+            return;
+        }
+        const Members& members = model.at(*key);
         const auto at = std::find(members.begin(), members.end(), handle);
         expect(groups.prev(list, handle) == (at == members.begin() ? Handle{} : *std::prev(at)),
                "prev");
-        expect(groups.next(list, handle) == (handle == members.back() ? Handle{} : *std::next(at)),
+        expect(peer.next(list, handle) == (handle == members.back() ? Handle{} : *std::next(at)),
                "next");
-        if (key) {
-            const bool drops = choices_.one_in(2);
-            expect((drops ? now_.groups.front(list, *key) : groups.front(list, *key)) ==
-                           members.front() &&
-                       (drops ? now_.groups.back(list, *key) : groups.back(list, *key)) ==
-                           members.back(),
-                   "front or back");
-        }
+        const bool drops = choices_.one_in(2);
+        expect(
+            (drops ? now_.groups.front(list, *key) : groups.front(list, *key)) == members.front() &&
+                (drops ? now_.groups.back(list, *key) : groups.back(list, *key)) == members.back(),
+            "front or back");
     }
 
     void compare_everything() {
@@ -247,6 +315,15 @@ private:
             expect(walked == members && found[key] == members, "a group");
             expect(now_.groups.count(now_.list, key) == members.size(), "count");
         }
+        std::map<Key, Members> by_the_peer;
+        for (const auto [key, handle] : now_.peer.entries(now_.list)) {
+            by_the_peer[key].push_back(handle);
+        }
+        for (const auto& [key, members] : found) {
+            expect(by_the_peer[key] == members, "the peer's group");
+        }
+        expect(state_hash(now_.groups, now_.list) == state_hash(now_.peer, now_.list),
+               "the peer's hash");
         expect(found.size() == now_.model.size() && now_.groups.validate(), "the set of groups");
     }
 

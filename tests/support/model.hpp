@@ -7,6 +7,7 @@
 #include <limits>
 #include <list>
 #include <map>
+#include <set>
 #include <vector>
 
 /// What a StableList should hold, written the slow and obvious way on `std::list`.
@@ -21,6 +22,21 @@ struct Model {
     std::vector<Generation> generations;
     std::vector<Index> free_stack;
     std::vector<Order> walks; // for each walk in progress, what it has yet to visit
+
+    /// A walk with `Added::visit`. It has yet to visit all that is not `behind` it.
+    struct Chase {
+        HandleType current; // null once that has left its place
+        std::set<HandleType> behind;
+        bool ended = false;
+    };
+    std::vector<Chase> chases;
+
+    void end_walks() {
+        walks.assign(walks.size(), {});
+        for (Chase& chase : chases) {
+            chase.ended = true;
+        }
+    }
 
     [[nodiscard]] bool contains(HandleType handle) const { return values.count(handle) != 0; }
     [[nodiscard]] bool attached(HandleType handle) { return position(handle) != order.end(); }
@@ -89,6 +105,7 @@ struct Model {
     }
 
     void clear() {
+        end_walks();
         while (!values.empty()) {
             const HandleType handle = values.begin()->first;
             kill(handle);
@@ -102,6 +119,10 @@ struct Model {
         for (Order& pending : walks) {
             pending.remove(handle);
         }
+        for (Chase& chase : chases) {
+            chase.behind.erase(handle);
+            chase.current = chase.current == handle ? HandleType{} : chase.current;
+        }
     }
 
     void kill(HandleType handle) {
@@ -109,11 +130,19 @@ struct Model {
         values.erase(handle);
     }
 
-    /// A null anchor is the end.
-    void move_before(HandleType handle, HandleType anchor) {
-        if (handle != anchor && !(attached(handle) && next(handle) == anchor)) {
-            unlink(handle);
-            order.insert(position(anchor), handle);
+    /// A null anchor is the end. `follows` is for a call that names the element before it instead.
+    void move_before(HandleType handle, HandleType anchor, bool follows = false) {
+        if (handle == anchor || (attached(handle) && next(handle) == anchor)) {
+            return;
+        }
+        unlink(handle);
+        order.insert(position(anchor), handle);
+        const HandleType before = prev(handle);
+        for (Chase& chase : chases) {
+            const bool in_the_gap = !chase.current && (!before || chase.behind.count(before) != 0);
+            if (chase.behind.count(anchor) != 0 || (in_the_gap && follows)) {
+                chase.behind.insert(handle);
+            }
         }
     }
 };

@@ -75,6 +75,19 @@ std::vector<typename List::handle_type> handles_in(const List& list) {
     return handles;
 }
 
+/// Gives a map an entry under any handle, as if a list had that element.
+template <class Map, class Value>
+bool put(Map& map, typename Map::handle_type handle, Value&& value) {
+    struct AnyList {
+        std::size_t room;
+        [[nodiscard]] std::size_t capacity() const { return room; }
+        [[nodiscard]] bool contains(typename Map::handle_type any) const {
+            return any.index() < room;
+        }
+    };
+    return map.set(AnyList{map.capacity()}, handle, std::forward<Value>(value));
+}
+
 inline bool mentions(const std::string& text, const std::string& part) {
     return text.find(part) != std::string::npos;
 }

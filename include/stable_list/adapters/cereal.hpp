@@ -290,31 +290,19 @@ void archive_entries(Archive& archive, Map& map) {
         archive, map.size(), [&](std::size_t /*at*/) -> auto& { return (*next++).value; });
 }
 
+/// cereal remembers some addresses, so it must load each element where that will stay. The old
+/// elements move aside into `staged` meanwhile, and come back if the load fails.
 template <class Archive, class List, class HandleType>
-void load_into(Archive& archive, List& list, const Layout<HandleType>& layout, LoadLimits& left) {
-    const auto make_value = [](HandleType /*handle*/) {
-        return detail::made_for_loading<typename List::value_type>();
-    };
-    detail::expect_loaded(detail::restore_if(list, layout, make_value, left));
+void load_in_place(Archive& archive, List& list, List& staged, const Layout<HandleType>& layout) {
+    auto& elements = Access::elements(list);
+    const auto exchange = [&] { elements.exchange_values(Access::elements(staged)); };
+    elements.ledger.expect_replaceable();
+    exchange();
+    Rollback put_back(exchange);
     detail::archive_elements(archive, list, layout);
-}
-
-/// An `Inline` list's elements would move if it were loaded elsewhere. So its old ones move aside
-/// instead, and come back if the load fails.
-template <class Archive, class List, class HandleType>
-void load_in_place(Archive& archive, List& list, const Layout<HandleType>& layout,
-                   LoadLimits& left) {
-    auto& ledger = Access::elements(list).ledger;
-    ledger.expect_replaceable();
-    auto old = std::make_unique<List>(std::move(list));
-    Rollback put_back([&] { list = std::move(*old); });
-    detail::load_into(archive, list, layout, left);
     put_back.cancel();
-
-    std::decay_t<decltype(ledger)> loaded; // out of sight, or the old destructors could erase it
-    ledger.swap_memory(loaded);
-    old.reset();
-    ledger.swap_memory(loaded);
+    elements.ledger.begin_replacing();
+    elements.discard(Access::elements(staged));
 }
 
 } // namespace detail
@@ -358,13 +346,15 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
 
+    using List = stable_list::StableList<T, Options, Allocator>;
+    const auto staged = std::make_unique<List>(list.capacity(), list.get_allocator());
+    const auto make_value = [](auto /*handle*/) { return ours::made_for_loading<T>(); };
+    ours::expect_loaded(ours::restore_if(*staged, layout, make_value, level.left()));
     if constexpr (ours::Elements<T, Options, Allocator>::StorageType::in_object) {
-        ours::load_in_place(archive, list, layout, level.left());
+        ours::load_in_place(archive, list, *staged, layout);
     } else {
-        stable_list::StableList<T, Options, Allocator> staged(list.capacity(),
-                                                              list.get_allocator());
-        ours::load_into(archive, staged, layout, level.left());
-        list = std::move(staged);
+        ours::archive_elements(archive, *staged, layout);
+        list = std::move(*staged);
     }
 }
 
@@ -390,7 +380,8 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     ours::expect_loaded(
         ours::fill_map(staged, saved_capacity, generations, level.left(), [&](HandleType handle) {
-            return staged.insert_or_assign(handle, ours::made_for_loading<V>());
+            ours::Access::put(staged, handle, ours::made_for_loading<V>());
+            return true;
         }));
     ours::archive_entries(archive, staged);
     map = std::move(staged);

@@ -189,7 +189,6 @@ struct GroupsImage {
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
         constexpr auto none = no_slot<typename HandleType::index_type>;
-        Access::table(groups).expect_replaceable();
         Demand demand{0, capacity, none - 1U, false};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();

@@ -92,7 +92,8 @@ void write_contents(const HandleMap<HandleType, V, Allocator>& map, Writer& out,
     Envelope::write_field(out, generations);
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         STABLE_LIST_ASSERT(map.contains(handle),
-                           "stable_list: a codec erased an entry that it had yet to save");
+                           "stable_list: save_snapshot: a codec erased an entry of the HandleMap "
+                           "that it had yet to save; erase it after the save");
         detail::write_whole(codec, out, *map.get(handle));
         return true;
     });
@@ -109,7 +110,7 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     LoadResult result = detail::fill_map(
         staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            staged.insert_or_assign(handle, detail::read_whole<V>(codec, in));
+            Access::put(staged, handle, detail::read_whole<V>(codec, in));
             return static_cast<bool>(in);
         });
     if (!result || !values_are_sound(in, 0)) {

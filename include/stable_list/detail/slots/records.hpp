@@ -111,16 +111,19 @@ struct Records {
         }
     }
 
-    /// Exchanges all but the stamps and the order cache, while each stays in its block.
+    /// Exchanges all but the order cache, while each stays in its block.
     void swap_contents(Records& other) noexcept {
         const std::size_t ours = used;
         const std::size_t theirs = other.used;
-        use(theirs);
-        other.use(ours);
+        use(ours < theirs ? theirs : ours); // so that every slot of both has been written
+        other.use(used);
+        used = theirs;
+        other.used = ours;
         detail::swap_records(occupancy, words_for_bits(ours), other.occupancy,
                              words_for_bits(theirs));
         detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
         detail::swap_records(generations, ours, other.generations, theirs);
+        detail::swap_records(stamps, ours, other.stamps, theirs);
     }
 };
 

@@ -1,18 +1,25 @@
 #ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 
+#include "compiler.hpp"
+
 namespace stable_list::detail {
 
 /// The library's own way into containers, iterators, readers and writers.
 struct Access {
     template <class List>
-    static auto& elements(List& list) noexcept {
+    STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
         return list.elements_;
     }
 
     template <class AnyGroups>
     static auto& table(AnyGroups& groups) noexcept {
         return groups.table_;
+    }
+
+    template <class Map, class Value>
+    static void put(Map& map, typename Map::handle_type handle, Value&& value) {
+        map.put(handle, static_cast<Value&&>(value));
     }
 
     template <class AnyReader>
