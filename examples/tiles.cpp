@@ -102,10 +102,15 @@ struct WorldCodec {
         out.write(world.creatures, CreatureCodec{});
         out.write_each(world.items, world.by_tile, world.by_owner, world.hero, world.seed);
     }
+    /// Into a new world's own lists, so that a patch which raises a capacity reaches old saves.
     World read(stable_list::Reader& in) const {
-        return {in.read<Creatures>(CreatureCodec{}), in.read<Items>(),
-                in.read<decltype(World::by_tile)>(), in.read<decltype(World::by_owner)>(),
-                in.read<CreatureHandle>(),           in.read<std::uint32_t>()};
+        World world;
+        if (load_snapshot(world.creatures, in, CreatureCodec{}) && load_snapshot(world.items, in) &&
+            load_snapshot(world.by_tile, in) && load_snapshot(world.by_owner, in)) {
+            world.hero = in.read<CreatureHandle>();
+            world.seed = in.read<std::uint32_t>();
+        }
+        return world;
     }
 };
 

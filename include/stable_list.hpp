@@ -2165,7 +2165,13 @@ private:
     }
 
     void copy_records_from(const Ledger& other) noexcept {
-        if (other.pool.capacity == 0) {
+        if (other.pool.used == 0) { // either may have no block
+            pool.used = detached = 0;
+            pool.stack = {};
+            if (pool.links != nullptr) {
+                chain.reset();
+                cache.assign(nullptr, 0);
+            }
             return;
         }
         other.cache.refresh_if_due(other.chain); // once for all copies
@@ -3182,6 +3188,30 @@ void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) 
 }
 #pragma pop_macro("new")
 
+/// What `make()` returns, on its way into something else. A large one waits on the heap.
+template <class T, bool IsSmall = sizeof(T) <= 4096>
+class Temporary {
+public:
+    template <class Make>
+    explicit Temporary(Make make) : value_(make()) {}
+    T&& take() noexcept { return static_cast<T&&>(value_); }
+
+private:
+    T value_;
+};
+template <class T>
+class Temporary<T, false> {
+public:
+    template <class Make>
+    explicit Temporary(Make make) {
+        box_.make(make);
+    }
+    T&& take() noexcept { return box_.object->take(); }
+
+private:
+    Boxed<Temporary<T, true>> box_;
+};
+
 /// One value on the stack, built and destroyed through an allocator.
 template <class T, class Allocator>
 class Held {
@@ -3368,7 +3398,8 @@ public:
     /// nothing has changed.
     template <class Allocator, class MoveRecords>
     void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
-        const std::size_t page_count = detail::round_up(capacity, page_size) / page_size;
+        const std::size_t needed = detail::round_up(capacity, page_size) / page_size;
+        const std::size_t page_count = needed > page_count_ ? needed : page_count_; // none is lost
         const std::size_t table_bytes = page_count * sizeof(T*);
         Block block;
         Rollback release_unused_block([&] { block.release(allocator); });
@@ -3908,6 +3939,7 @@ class Transferable : public Base {
     using Allocator = typename Base::Allocator;
     using Traits = typename Base::Traits;
     static constexpr bool in_object = Base::StorageType::in_object;
+    static constexpr bool grows = Base::StorageType::grows;
     static constexpr bool always_equal = Traits::is_always_equal::value;
     static constexpr bool on_copy = Traits::propagate_on_container_copy_assignment::value;
     static constexpr bool on_move = Traits::propagate_on_container_move_assignment::value;
@@ -4002,11 +4034,11 @@ public:
         if (capacity > Base::StorageType::max_capacity()) {
             detail::fail_too_large("reserve");
         }
-        if (ledger.has_slot_in_transit() && !Base::StorageType::grows) {
+        if (ledger.has_slot_in_transit() && !grows) {
             detail::fail_reserve_in_transit();
         }
         ledger.expect_reorderable();
-        if constexpr (Base::StorageType::grows) {
+        if constexpr (grows) {
             this->add_pages(capacity);
         } else if constexpr (!in_object) {
             Base larger(capacity, allocator);
@@ -4034,19 +4066,48 @@ public:
         }
     }
 
-    /// Swaps the elements a slot at a time, while each list keeps its memory and its walks.
-    void exchange_values(Base& other) {
-        detail::swap_in_place<Base>(*this, allocator, other, other.allocator);
+    // Loading. `staged` has our allocator, and at least our capacity.
+
+    /// Whether the elements of `staged` can move into this list's own memory.
+    [[nodiscard]] bool can_keep_addresses(const Base& staged) const noexcept {
+        return in_object || (std::is_nothrow_move_constructible_v<T> &&
+                             ledger.pool.links != nullptr && fits(staged));
+    }
+    void load_from(Base& staged) {
+        if constexpr (in_object || std::is_nothrow_move_constructible_v<T>) {
+            if (can_keep_addresses(staged)) {
+                grow_to_hold(staged);
+                ledger.begin_replacing();
+                this->destroy_values();
+                refill(staged);
+                return discard(staged);
+            }
+        }
+        take(staged);
     }
 
-    /// Destroys what a load leaves over. Those destructors may call this list with handles that
-    /// its own elements have too, so it is out of their sight.
+    /// Adds the pages that a `Paged` list lacks.
+    void grow_to_hold([[maybe_unused]] const Base& source) {
+        if constexpr (grows) {
+            if (source.ledger.pool.capacity > ledger.pool.capacity) {
+                this->add_pages(source.ledger.pool.capacity);
+            }
+        }
+    }
+    /// Destroys what a load or a copy leaves over. Those destructors may call this list, with
+    /// handles that its own elements have too. So they find the leftovers there, or else nothing.
     void discard(Base& leftovers) noexcept {
-        typename Base::LedgerType ours;
-        ledger.swap_memory(ours);
-        const auto lock = ledger.checks.lock();
-        leftovers.destroy_values();
-        ledger.swap_memory(ours);
+        if constexpr (in_object) {
+            typename Base::LedgerType ours;
+            ledger.swap_memory(ours);
+            const auto lock = ledger.checks.lock();
+            leftovers.destroy_values();
+            ledger.swap_memory(ours);
+        } else if constexpr (!detail::destroys_trivially<Allocator, T>()) {
+            detail::swap_memory<Base>(*this, leftovers);
+            this->destroy_values();
+            detail::swap_memory<Base>(*this, leftovers);
+        }
     }
 
 private:
@@ -4097,32 +4158,51 @@ private:
     static void release_source(Base& moved) noexcept { moved.release(); }
     static void release_source(const Base& /*copied*/) noexcept {}
 
+    [[nodiscard]] bool fits(const Base& source) const noexcept {
+        return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
+    }
+    /// Our values must have been destroyed. If `T` throws, the list is left empty.
+    template <class Source>
+    void refill(Source& source) {
+        if constexpr (!detail::relocates_as_bytes<Source>()) {
+            ledger.clear();
+        }
+        detail::fill_slots<Base>(*this, source);
+    }
+
     /// Takes the capacity and the state of `given`. A const source is copied, any other emptied.
     template <bool Propagates, class Source>
     void assign(Source& given) {
-        const auto fits = [&](const Base& source) {
-            return in_object || ledger.pool.capacity == source.ledger.pool.capacity;
-        };
-        const bool reuses = in_object || (fits(given) && !this->encloses(given) &&
-                                          (!Propagates || shares_memory_with(given)));
+        const bool keeps_memory =
+            in_object || (fits(given) && (!Propagates || shares_memory_with(given)));
+        const bool dies_with_ours = !in_object && this->encloses(given);
         typename Base::Heir ours{};
-        Source& other = reuses ? destroy_values_before(given, ours) : given;
+        if (keeps_memory && !dies_with_ours) {
+            grow_to_hold(given); // first, as it may throw
+        }
+        Source& other =
+            keeps_memory && !dies_with_ours ? destroy_values_before(given, ours) : given;
         if constexpr (!in_object) {
-            if (!reuses || !fits(other)) { // a destructor may have made either list grow
+            if (!keeps_memory || dies_with_ours || !fits(other)) { // a destructor may have grown it
                 Base replacement(other.ledger.pool.capacity,
                                  Propagates ? other.allocator : allocator);
                 detail::fill_slots(replacement, other);
                 release_source(other);
-                return replace_with<Propagates>(replacement);
+                if (!keeps_memory || !fits(replacement)) {
+                    return replace_with<Propagates>(replacement);
+                }
+                assign<Propagates, Source>(replacement);
+                return discard(replacement);
             }
         }
-        if constexpr (!detail::relocates_as_bytes<Source>()) {
-            ledger.clear(); // what is left if a copy throws
-        }
+        grow_to_hold(other);
         if constexpr (Propagates) {
             allocator = other.allocator;
         }
-        detail::fill_slots<Base>(*this, other);
+        refill(other);
+        if constexpr (grows) {
+            ledger.pool.capacity = other.ledger.pool.capacity; // the spare pages stay
+        }
         release_source(other);
     }
 };
@@ -7480,21 +7560,35 @@ using ItemOf =
 template <std::size_t Index, class Tuple>
 using PartOf = std::remove_cv_t<std::tuple_element_t<Index, Tuple>>;
 
+template <class Part, class MakePart>
+Temporary<Part> make_temporary(MakePart& make_part, std::size_t index) {
+    return Temporary<Part>([&] { return make_part(static_cast<Part*>(nullptr), index); });
+}
+
 template <class Tuple, class MakePart, std::size_t... Indices>
 Tuple make_parts([[maybe_unused]] MakePart make_part, std::index_sequence<Indices...> /*unused*/) {
-    return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
+    if constexpr (shape_of<Tuple> == Shape::array) { // whose items are made in place
+        return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
+    } else {
+        return Tuple{detail::make_temporary<PartOf<Indices, Tuple>>(make_part, Indices).take()...};
+    }
+}
+
+template <class Array, class MakePart>
+Array make_items(MakePart make_part) {
+    Array items{};
+    for (std::size_t index = 0; index != items.size(); ++index) {
+        items[index] = detail::make_temporary<typename Array::value_type>(make_part, index).take();
+    }
+    return items;
 }
 
 /// Makes a tuple or an array, first part first, by `make_part(Part* null, index)`.
 template <class Tuple, class MakePart>
 Tuple make_parts(MakePart make_part) {
     if constexpr (shape_of<Tuple> == Shape::array && std::is_default_constructible_v<Tuple> &&
-                  std::is_move_assignable_v<Tuple>) { // a loop, as it may be long
-        Tuple parts{};
-        for (std::size_t index = 0; index != parts.size(); ++index) {
-            parts[index] = make_part(static_cast<typename Tuple::value_type*>(nullptr), index);
-        }
-        return parts;
+                  std::is_move_assignable_v<Tuple>) {
+        return detail::make_items<Tuple>(make_part); // a loop, as it may be long
     } else {
         return detail::make_parts<Tuple>(make_part,
                                          std::make_index_sequence<std::tuple_size_v<Tuple>>());
@@ -7632,8 +7726,8 @@ void for_each_item(const Items& items, Visit visit) {
 #ifndef STABLE_LIST_SAVING_CODEC_CALLS_HPP
 #define STABLE_LIST_SAVING_CODEC_CALLS_HPP
 
-// Decides which values a codec is asked about. `Out` and `In` are the writer and the reader, binary
-// or JSON. The answer must be the same both ways, or a value would be misread.
+// Decides what a codec is asked about, and told. `Out` and `In` are the writer and the reader,
+// binary or JSON. The answer must be the same both ways, or a value would be misread.
 
 namespace stable_list {
 
@@ -7649,6 +7743,44 @@ inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>
 
 template <class Codec>
 inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
+
+template <class Codec, class = void>
+inline constexpr bool has_version = false;
+template <class Codec>
+inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
+    true;
+
+template <class Codec>
+std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
+    if constexpr (has_version<Codec>) {
+        return static_cast<std::uint32_t>(codec.version);
+    } else {
+        return 0;
+    }
+}
+
+/// What `version()` tells a codec. A file stores the version of its outermost codec alone.
+struct Versions {
+    std::uint32_t saved = 0;
+    std::uint32_t outer = 0; // the version that the outermost codec has now
+    bool is_stored = true;   // false in a scene, where each codec is told its own
+    bool would_mislead = false;
+
+    static constexpr const char* refusal =
+        "a nested codec asks for version(), but only the outer codec's is saved; give both one "
+        "version, or save that part with save_value or as a list";
+
+    /// Lasts for as long as the result lives.
+    template <class Codec>
+    [[nodiscard]] auto enter([[maybe_unused]] const Codec& codec) noexcept {
+        const Versions before = *this;
+        if constexpr (has_version<Codec>) {
+            would_mislead = is_stored && detail::version_of(codec) != outer;
+            saved = is_stored ? saved : detail::version_of(codec);
+        }
+        return Rollback([this, before] { *this = before; });
+    }
+};
 
 struct Unrelated {};
 
@@ -7758,7 +7890,7 @@ namespace stable_list {
 enum class LoadError {
     none,
     wrong_format,     ///< It is not a snapshot, or not the JSON expected.
-    newer_format,     ///< A later release wrote it.
+    newer_format,     ///< A later release, or a later version of the codec, wrote it.
     truncated,        ///< The data ends too soon.
     bad_checksum,     ///< The bytes changed after they were saved.
     wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
@@ -7792,11 +7924,11 @@ private:
 
 /// Bounds what a small file can make a load do.
 struct LoadLimits {
-    /// The saved capacity that destinations of capacity 0 may take: in all, under one `Reader`.
-    std::size_t max_capacity = std::size_t{1} << 20U;
+    /// The capacities and group counts that a file may raise: in all, under one `Reader`.
+    std::size_t max_capacity = std::size_t{1} << 24U;
     /// How deep snapshots may nest. One that holds no other has depth 1.
     std::size_t max_depth = 32;
-    /// How deep `Reader::read` may nest its calls of a codec, as it does for a tree.
+    /// How deep reads may nest their calls of a codec, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
@@ -7805,6 +7937,14 @@ namespace detail {
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, detail::joined(parts...)};
+}
+
+/// What the failure of a nested list is to the outer one, whose `too_small` it must not pass for.
+inline LoadError error_of_outer(const LoadResult& inner) noexcept {
+    const LoadError error = inner.error();
+    return error == LoadError::over_limit || error == LoadError::newer_format
+               ? error
+               : LoadError::bad_value;
 }
 
 /// Takes one level from what is `left`, for as long as it lives.
@@ -7822,34 +7962,44 @@ private:
     bool is_too_deep_;
 };
 
+/// Takes from what is `left` a size that only the file asks for.
+inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
+    if (size > left.max_capacity) {
+        return detail::failure(LoadError::over_limit, "the saved ", what, ", ", size,
+                               ", takes this load over LoadLimits::max_capacity; pass higher "
+                               "limits to the Reader, the JSON load or CerealLimits");
+    }
+    left.max_capacity -= size;
+    return {};
+}
+
 /// What a load asks of a destination's capacity.
 struct Demand {
     std::size_t needed;
     std::size_t saved;
     std::size_t max_size;
-    bool grows;
+    bool may_grow;
+    std::size_t free_up_to = 0; // as the length of the file justifies that much
 
-    /// Changes the destination's `capacity` to what it will be after the load, and charges `left`
-    /// for a capacity that only the file asks for.
+    /// Changes the destination's `capacity` to what it will be after the load.
     LoadResult settle(std::size_t& capacity, LoadLimits& left) const {
-        const bool takes_saved = capacity == 0 && !grows;
-        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        const std::size_t most = may_grow || capacity == 0 ? max_size : capacity;
         if (needed > most) {
             return {LoadError::too_small,
                     detail::joined("the data needs capacity ", needed,
                                    ", and the destination holds ", most),
                     needed};
         }
-        const std::size_t wished = takes_saved ? saved : capacity;
-        capacity = wished > needed ? wished : needed;
-        if (takes_saved && (capacity > left.max_capacity || capacity > max_size)) {
-            return detail::failure(
-                LoadError::over_limit, "the saved capacity, ", capacity,
-                ", is over the limit on the total of all lists in a load; give the "
-                "destination a capacity, or raise LoadLimits::max_capacity");
+        const std::size_t wanted = saved > needed ? saved : needed;
+        if (wanted <= capacity || most == capacity) {
+            return {};
         }
-        left.max_capacity -= takes_saved ? capacity : 0;
-        return {};
+        if (wanted > max_size) {
+            return detail::failure(LoadError::over_limit, "the saved capacity, ", wanted,
+                                   ", is above max_size()");
+        }
+        capacity = wanted;
+        return detail::charge(left, "capacity", wanted > free_up_to ? wanted : 0);
     }
 };
 
@@ -7870,7 +8020,9 @@ struct Input {
     const std::byte* next;
     std::size_t remaining;
     LoadLimits limits;
-    std::uint32_t codec_version = 0;
+    Versions versions = {};
+    bool is_in_snapshot = false;
+    bool is_nested = false; // that snapshot lies inside another
     LoadResult result = {};
 
     /// Keeps the first failure, after which no bytes are left.
@@ -7942,7 +8094,8 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? Value(std::in_place, read<Held>(codec)) : Value();
+            return read<bool>() ? Value(std::in_place, read_temporary<Held>(codec).take())
+                                : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -7955,9 +8108,7 @@ public:
         } else if constexpr (shape == Shape::container) {
             return read_container<Value>(codec);
         } else if constexpr (shape == Shape::snapshot) {
-            Value loaded;
-            static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // failure sticks
-            return loaded;
+            return read_whole_snapshot<Value>(codec);
         } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
             return read_by_codec<Value>(codec); // one that only reads, by `read<T>(in)`
         } else {
@@ -7993,8 +8144,14 @@ public:
     /// Fails the load, unless it has failed already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
-    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
-    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version; }
+    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0. It fails
+    /// the load if a nested codec with another version than that one's asks.
+    [[nodiscard]] std::uint32_t version() const {
+        if (input_.versions.would_mislead) {
+            input_.stop({LoadError::bad_value, detail::Versions::refusal});
+        }
+        return input_.versions.saved;
+    }
     /// The bytes not yet read; 0 after a failure.
     [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
@@ -8003,10 +8160,23 @@ public:
 private:
     friend struct detail::Access;
 
+    template <class Value, class Codec>
+    detail::Temporary<Value> read_temporary(Codec& codec) {
+        return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
+    }
+    // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
+    template <class Value, class Codec>
+    Value read_whole_snapshot(Codec& codec) {
+        Value loaded;
+        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // a failure sticks
+        return loaded;
+    }
+
     /// After a failure, it calls the codec only if there is no other way to make a value.
     template <class Value, class Codec>
     Value read_by_codec(Codec& codec) {
         const detail::Nesting nesting(input_.limits.max_codec_depth);
+        const auto told = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
             input_.stop(
                 {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
@@ -8057,7 +8227,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return Variant(std::in_place_index<Index>, read<Held>(codec));
+        return Variant(std::in_place_index<Index>, read_temporary<Held>(codec).take());
     }
 
     template <class Item, class Codec>
@@ -8088,7 +8258,8 @@ private:
         detail::Filler<Container> filler;
         const std::size_t count = read_count();
         for (std::size_t index = 0; index < count && result(); ++index) {
-            if (Item item = read_item<Item>(codec); result() && !filler.add(std::move(item))) {
+            detail::Temporary<Item> item([&] { return this->read_item<Item>(codec); });
+            if (result() && !filler.add(item.take())) {
                 fail(detail::joined("item ", index, " of a set or map repeats a key"));
             }
         }
@@ -8118,7 +8289,7 @@ private:
         return result() ? integer : detail::WideInteger{};
     }
 
-    detail::Input input_;
+    mutable detail::Input input_; // as `version()` may fail
     std::size_t depth_left_after_failure_ = 200;
     std::size_t variant_level_ = 0;
 };
@@ -8175,7 +8346,9 @@ public:
         } else if constexpr (shape != Shape::other) {
             write_items(value, codec);
         } else {
-            static_assert(std::is_same_v<Value, std::monostate>,
+            static_assert(std::is_same_v<Value, std::monostate> || !detail::is_raw_codec<Codec>,
+                          "stable_list: RawCodec needs a trivially copyable type");
+            static_assert(std::is_same_v<Value, std::monostate> || detail::is_raw_codec<Codec>,
                           "stable_list: only numbers, enums, strings, handles and standard "
                           "containers of them can be written; write other types field by field in "
                           "a codec");
@@ -8236,12 +8409,11 @@ private:
 namespace stable_list {
 
 /// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
-/// snapshot opens only where the type is laid out the same way.
+/// snapshot opens only where the type is laid out the same way. In a container, it is for the
+/// structs.
 struct RawCodec {
-    template <class Value>
+    template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
     void write(Writer& out, const Value& value) const {
-        static_assert(std::is_trivially_copyable_v<Value>,
-                      "stable_list: RawCodec needs a trivially copyable type");
         out.write_bytes(std::addressof(value), sizeof value);
     }
 
@@ -8249,9 +8421,12 @@ struct RawCodec {
     [[nodiscard]] Value read(Reader& in) const {
         static_assert(std::is_trivially_copyable_v<Value>,
                       "stable_list: RawCodec needs a trivially copyable type");
-        alignas(Value) unsigned char bytes[sizeof(Value)]; // as it may have no default constructor
-        in.read_bytes(bytes, sizeof bytes);
-        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(bytes))));
+        struct Bytes { // as `Value` may have no default constructor
+            explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
+            alignas(Value) unsigned char bytes[sizeof(Value)];
+        };
+        detail::Temporary<Bytes> read([&] { return Bytes(in); });
+        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(read.take().bytes))));
     }
 };
 
@@ -8262,12 +8437,6 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
-template <class Codec, class = void>
-inline constexpr bool has_version = false;
-template <class Codec>
-inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
-    true;
-
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
@@ -8277,29 +8446,20 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
-template <class Codec>
-std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
-    if constexpr (has_version<Codec>) {
-        return static_cast<std::uint32_t>(codec.version);
-    } else {
-        return 0;
-    }
-}
-
-template <class Value>
+template <class Value, bool IsRaw>
 std::string name_of_carried();
 
-template <template <class...> class Template, class... Parts>
+template <bool IsRaw, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_of_carried<std::remove_cv_t<Parts>>())),
+                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
-template <class Value>
+template <class Value, bool IsRaw>
 std::string name_of_carried() {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (std::is_same_v<Value, bool>) {
@@ -8314,13 +8474,15 @@ std::string name_of_carried() {
     } else if constexpr (shape == Shape::real) {
         return std::is_same_v<Value, float> ? "float" : "double";
     } else if constexpr (shape == Shape::optional) {
-        return detail::names_of_parts(static_cast<Value*>(nullptr), "") + "?";
+        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
     } else if constexpr (shape == Shape::variant) {
-        return "{" + detail::names_of_parts(static_cast<Value*>(nullptr), "|") + "}";
+        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
     } else if constexpr (shape == Shape::tuple) {
-        return "(" + detail::names_of_parts(static_cast<Value*>(nullptr), ",") + ")";
+        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_of_carried<ItemOf<Value>>() + "]";
+        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
+    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
+        return detail::joined(sizeof(Value));
     } else {
         return shape == Shape::enumeration ? "enum"
                : shape == Shape::snapshot  ? "snapshot"
@@ -8334,11 +8496,17 @@ std::string name_of_carried() {
 template <class Value, class Codec>
 std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_of_carried<Value>(), ">");
+        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        // Any other value does not go as its bytes, so its size says nothing about the file.
-        const std::string size =
-            std::is_trivially_copyable_v<Value> ? detail::joined(" ", sizeof(Value)) : "";
+        using Calls = BinaryCalls<Codec>;
+        std::string size; // of what goes as its bytes, which a container never does
+        if constexpr (std::is_trivially_copyable_v<Value>) {
+            size = detail::joined(" ", sizeof(Value));
+        } else if constexpr (is_composite<Value> &&
+                             Calls::template takes<Unrelated, Writer, true>() &&
+                             !Calls::template takes<Value, Writer, true>()) {
+            size = " " + detail::name_of_carried<Value, true>();
+        }
         return detail::joined(detail::declared_tag(codec), "<raw", size,
                               little_endian() ? " little-endian>" : " big-endian>");
     } else {
@@ -8396,10 +8564,12 @@ Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version
 /// Files of release 1.2 give a size also for a container, which is not saved as its bytes.
 inline std::string without_raw_size(std::string tag) {
     const std::size_t at = tag.rfind("<raw ");
-    return at == std::string::npos ? tag : tag.erase(at + 4, tag.find(' ', at + 5) - at - 4);
+    return at == std::string::npos
+               ? tag
+               : tag.erase(at + 5, tag.find_first_not_of("0123456789 ", at + 5) - at - 5);
 }
 
-/// Fails unless the handles' widths and the tag are those expected.
+/// Fails unless the handles' widths and the tag are those expected, and the version is no later.
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
@@ -8412,6 +8582,11 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
         return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
                                in_quotes(found.tag), "; the destination expects ",
                                in_quotes(expected.tag));
+    }
+    if (found.codec_version > expected.codec_version) {
+        return detail::failure(LoadError::newer_format, "it was saved by version ",
+                               found.codec_version, " of its codec, and this build has version ",
+                               expected.codec_version, "; load it with a newer build");
     }
     return {};
 }
@@ -8462,6 +8637,8 @@ struct Envelope {
                             in.limits);
             Input& inside = Access::input(contents);
             --inside.limits.max_depth;
+            inside.is_nested = in.is_in_snapshot;
+            inside.is_in_snapshot = true;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
             in.limits.max_capacity = inside.limits.max_capacity;
@@ -8538,7 +8715,7 @@ private:
     static LoadResult read_label(Reader& in, const Label& expected) {
         const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
                           in.read<std::string>(), in.read<std::uint32_t>()};
-        Access::input(in).codec_version = found.codec_version;
+        Access::input(in).versions = {found.codec_version, expected.codec_version};
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
             return detail::failure(LoadError::wrong_type, "the snapshot is not of a ",
@@ -8703,15 +8880,19 @@ decltype(auto) make_one(MakeValue& make_value, HandleType handle,
     }
 }
 
-struct Always {
-    bool operator()() const noexcept { return true; }
+struct TakeOver {
+    template <class Destination, class Staged>
+    void operator()(Destination& destination, Staged& staged) const {
+        destination.load_from(staged);
+    }
 };
 
-/// `restore`, which asks `approves()` once all the values are built, and else discards them.
-template <class T, class Options, class Allocator, class MakeValue, class Approves = Always>
-LoadResult restore_if(StableList<T, Options, Allocator>& list,
-                      const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
-                      LoadLimits& left, Approves approves = {}) {
+/// `restore`, which builds a second list and then calls `finish(destination, staged)`.
+/// A list that `is_nested` in an element or a value has no capacity that must stay.
+template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
+LoadResult restore_with(StableList<T, Options, Allocator>& list,
+                        const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
+                        LoadLimits& left, bool is_nested, Finish finish = {}) {
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
@@ -8721,8 +8902,10 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
     }
     std::size_t capacity = list.capacity();
-    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
-                                Elements::StorageType::grows};
+    constexpr bool grows = Elements::StorageType::grows;
+    const std::size_t used = layout.generations.size();
+    const detail::Demand demand{used, layout.capacity, list.max_size(), grows || is_nested,
+                                grows ? 2 * used : 0};
     LoadResult result = demand.settle(capacity, left);
     if (result) {
         result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
@@ -8747,10 +8930,10 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
         ++built;
         return static_cast<bool>(result);
     });
-    if (result && approves()) {
+    if (result) {
         destroy_built.cancel();
         staged.ledger.restore(layout);
-        destination.take(staged);
+        finish(destination, staged);
     }
     return result;
 }
@@ -8784,7 +8967,7 @@ LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& gen
                     LoadLimits& left, AddEntry add_entry) {
     std::size_t capacity = map.capacity();
     LoadResult result =
-        Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
+        Demand{generations.size(), saved_capacity, map.max_size(), true}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
         detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
@@ -8829,19 +9012,20 @@ struct GroupsImage {
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
         constexpr auto none = no_slot<typename HandleType::index_type>;
-        Demand demand{0, capacity, none - 1U, false};
+        Demand demand{0, capacity, none - 1U, true};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
             const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
             demand.needed = end > demand.needed ? end : demand.needed;
         }
         std::size_t room = groups.capacity();
-        if (LoadResult result = demand.settle(room, left); !result) {
-            return result;
-        }
         std::size_t hint = Access::table(groups).arrays.group_count;
-        if (groups.capacity() == 0 && hint == 0 && group_count <= left.max_capacity) {
-            left.max_capacity -= hint = group_count;
+        LoadResult result = demand.settle(room, left);
+        if (result && group_count > hint) {
+            result = detail::charge(left, "group count", hint = group_count);
+        }
+        if (!result) {
+            return result;
         }
         Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
         auto& table = Access::table(staged);
@@ -8868,7 +9052,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
     LoadLimits left = limits;
-    return detail::restore_if(list, layout, make_value, left);
+    return detail::restore_with(list, layout, make_value, left, false);
 }
 
 } // namespace stable_list
@@ -8898,10 +9082,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (done == 0) {
         return in.result();
     }
-    // A nested list's `too_small` must not pass for the outer one's.
-    const bool over_limit = in.result().error() == LoadError::over_limit;
-    return detail::failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ",
-                           done - 1, ": ", in.result().message());
+    return detail::failure(detail::error_of_outer(in.result()), "element ", done - 1, ": ",
+                           in.result().message());
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -8944,7 +9126,8 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
         });
         return detail::read_whole<T>(codec, in);
     };
-    LoadResult result = detail::restore_if(list, layout, make_value, Access::input(in).limits);
+    LoadResult result = detail::restore_with(list, layout, make_value, Access::input(in).limits,
+                                             Access::input(in).is_nested);
     return sound ? result : detail::values_failure(in, done);
 }
 
@@ -8979,7 +9162,8 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     LoadResult result = detail::fill_map(
         staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            Access::put(staged, handle, detail::read_whole<V>(codec, in));
+            Temporary<V> value([&] { return detail::read_whole<V>(codec, in); });
+            Access::put(staged, handle, value.take());
             return static_cast<bool>(in);
         });
     if (!result || !values_are_sound(in, 0)) {
@@ -9029,16 +9213,11 @@ void write_contents(AnyValue<Value> any, Writer& out, Codec& codec) {
 
 template <class Value, class Codec>
 LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
-    struct Staged { // on the heap, because a world may be too large for the stack
-        Staged(Codec& reads, Reader& from) : value(detail::read_whole<Value>(reads, from)) {}
-        Value value;
-    };
-    Boxed<Staged> box;
-    Staged& staged = box.make(codec, in);
+    Temporary<Value> staged([&] { return detail::read_whole<Value>(codec, in); });
     if (!values_are_sound(in, 0)) {
         return detail::values_failure(in, 0);
     }
-    any.value = std::move(staged.value);
+    any.value = staged.take();
     return {};
 }
 

@@ -28,6 +28,9 @@ endfunction()
 
 add_library(test_support OBJECT support/main.cpp support/counting_new.cpp)
 target_link_libraries(test_support PUBLIC test_settings doctest::doctest)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # for a thread with a small stack
+  target_link_options(test_support PUBLIC -pthread)
+endif()
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_subdirectory(fuzz)
@@ -35,10 +38,10 @@ endif()
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
 set(suites
-  allocation allocator any_type append bad_snapshot bulk_edit chosen_handle composite cost detach
+  addresses allocation allocator any_type append bad_snapshot bulk_edit chosen_handle composite cost detach
   determinism dump editing_walk errors exception_safety golden groups handle handle_map handle_text
   identity iterator loops odd_operators order ownership position reader reentrancy seeded_fuzz snapshot sort
-  state_hash storage user_code validate value whole_list whole_list_from_element)
+  state_hash storage user_code validate value whole_list whole_list_from_element whole_save)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
 stable_list_program(unit_tests ${unit_sources} fuzz/loading.cpp fuzz/operations.cpp)
 compile_together(unit_tests units ${unit_sources} fuzz/loading.cpp)
@@ -80,7 +83,7 @@ endif()
 add_test(NAME without_exceptions_after_macros COMMAND every_option)
 
 if(nlohmann_json_FOUND)
-  set(json_sources json_test.cpp json_nesting_test.cpp json_values_test.cpp fuzz/json.cpp)
+  set(json_sources json_test.cpp json_nesting_test.cpp json_values_test.cpp json_whole_save_test.cpp fuzz/json.cpp)
   stable_list_program(json_test ${json_sources})
   compile_together(json_test json ${json_sources})
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)

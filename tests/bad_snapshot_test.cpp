@@ -154,12 +154,12 @@ TEST_CASE("no number in a file causes a large allocation") {
         CHECK(mentions(refusal<StableList<std::string>>(long_string).message(),
                        "element 0: a count or length"));
     }
-    const Bytes roomy = sealed(body_with("<char>", {{}, {}, {}, {}}, (1U << 20U) + 1));
+    const Bytes roomy = sealed(body_with("<char>", {{}, {}, {}, {}}, (1U << 24U) + 1));
     StableList<char> unsized;
     StableList<char, Growing> growing;
     const HeapUse use = heap_use_of([&] {
         CHECK(load(unsized, roomy).error() == LoadError::over_limit);
-        CHECK(load(growing, roomy));
+        CHECK(load(growing, roomy).error() == LoadError::over_limit);
     });
     CHECK(use.bytes < 100'000);
 }

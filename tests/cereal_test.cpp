@@ -95,6 +95,14 @@ struct Folder {
     StableList<Folder> children;
 };
 
+struct Hero {
+    template <class Archive>
+    void transfer(Archive& archive) {
+        archive(bag);
+    }
+    StableList<int> bag{8};
+};
+
 /// cereal remembers the address of its base, and of what it defers.
 class Scout : public virtual Actor {
 public:
@@ -168,7 +176,7 @@ TEST_CASE_TEMPLATE("a map comes back with its generations", Format, EVERY_FORMAT
     CHECK((loaded.size() == 1 && loaded.capacity() == 5));
     CHECK(*loaded.get(key) == "orc");
     decltype(names) cramped(2);
-    CHECK(mentions(loading<Format>(cramped, saved<Format>(names)), "needs capacity 3"));
+    CHECK((loading<Format>(cramped, saved<Format>(names)).empty() && cramped.capacity() == 5));
 }
 
 TEST_CASE_TEMPLATE("damaged data is refused and changes nothing, or gives a valid list", Format,
@@ -297,4 +305,40 @@ TEST_CASE("an element that asks for too much memory is bad data, and its other e
     Faulty::on_transfer = [] { throw std::logic_error("a bug"); };
     CHECK_THROWS_AS(loading<Binary>(list, data), std::logic_error);
     CHECK(list.size() == 1);
+}
+
+TEST_CASE_TEMPLATE("cereal keeps every address, and only a load that succeeds ends a walk", Options,
+                   EVERY_STORAGE) {
+    using List = StableList<std::string, Options>;
+    const List cave(room, {"cave", "bat"});
+    const std::string file = saved<Binary>(cave);
+    const bool grows = std::is_same_v<Options, Growing>;
+    List level(grows ? 4 : room, {"hero", "exit", "tree"});
+    const std::size_t capacity = level.capacity();
+    const std::string* const first = &level.front();
+    std::string seen;
+    level.for_each([&](const std::string& name) {
+        seen += name[0];
+        if (name == "hero") {
+            level.insert_after(level.front_handle(), "newcomer");
+            CHECK(loading<Binary>(level, file.substr(0, file.size() - 1)) != "");
+            CHECK((level.size() == 4 && level.capacity() == capacity && *first == "hero"));
+        } else {
+            CHECK(loading<Binary>(level, file) == "");
+        }
+    });
+    CHECK(seen == "he");
+    CHECK((identical(level, cave) && level.validate() && &level.front() == first));
+}
+
+TEST_CASE("a list inside an element comes back with at least its saved capacity") {
+    StableList<Hero> party(2);
+    party[party.emplace_back()].bag = StableList<int>(16, {1, 2, 3, 4, 5, 6, 7, 8, 9});
+    party[party.emplace_back()].bag = StableList<int>(4);
+    const stable_list::CerealLimits limits({}); // which is no nesting
+    StableList<Hero> loaded(3);
+    REQUIRE(loading<Binary>(loaded, saved<Binary>(party)) == "");
+    CHECK((loaded.front().bag.capacity() == 16 && loaded.back().bag.capacity() == 8));
+    StableList<Hero> cramped(1);
+    CHECK(mentions(loading<Binary>(cramped, saved<Binary>(party)), "needs capacity 2"));
 }

@@ -234,9 +234,10 @@ TEST_CASE("a snapshot of groups opens whole, whatever the destination's group co
 TEST_CASE("a bad snapshot of groups names its fault, and changes nothing") {
     using Members = std::vector<std::pair<Handle<char>, std::int64_t>>;
     const Grouped list = lived_in();
-    const auto error_for = [&](LetterGroups groups, std::size_t capacity, const Members& members) {
+    const auto error_for = [&](LetterGroups groups, std::size_t capacity, const Members& members,
+                               std::size_t group_count = 0) {
         Bytes body;
-        Writer(body).write_each(2, 4, 4, "<int>", 0, capacity, ~std::size_t{0}, members);
+        Writer(body).write_each(2, 4, 4, "<int>", 0, capacity, group_count, members);
         const std::string before = entries_of(groups, list);
         std::string message = load(groups, sealed(body)).message();
         CHECK((message.empty() || entries_of(groups, list) == before));
@@ -244,12 +245,12 @@ TEST_CASE("a bad snapshot of groups names its fault, and changes nothing") {
     };
     const auto in_slot = [](std::uint32_t slot) { return Handle<char>::from_parts(slot, 1); };
     const LetterGroups kept = golden_groups(list);
-    CHECK(error_for({}, 4, {{in_slot(1), 0}}) == ""); // it takes no hint that it cannot afford
+    CHECK(error_for(kept, 4, {{in_slot(99), 0}}) == "");
+    CHECK(mentions(error_for({}, 4, {}, ~std::size_t{0}), "group count"));
     CHECK(mentions(error_for(kept, 4, {{in_slot(1), 0}, {in_slot(1), 2}}), "listed twice"));
     CHECK(mentions(error_for(kept, 4, {{{}, 0}}), "generation 0"));
-    CHECK(mentions(error_for(kept, 4, {{in_slot(99), 0}}), "needs capacity 100"));
     CHECK(mentions(error_for({}, 4, {{in_slot(0xFFFFFFFF), 0}}), "needs capacity"));
-    CHECK(mentions(error_for({}, 4, {{in_slot(9'000'000), 0}}), "max_capacity"));
+    CHECK(mentions(error_for({}, 4, {{in_slot(20'000'000), 0}}), "max_capacity"));
     CHECK(mentions(error_for(kept, 4, {{in_slot(1), std::int64_t{1} << 40}}), "out of range"));
     LetterGroups groups;
     CHECK(mentions(load(groups, save_snapshot(list)).message(), "not of a Groups"));

@@ -144,7 +144,7 @@ TEST_CASE("a fault in an inner list is reported by its path, and it shares the l
     CHECK(mentions(error_with("/values/0/coins/order/0", 0), R"("coins": slot 0 is listed twice)"));
     CHECK(mentions(error_with("/values/0/coins", 7), "a saved list, or an array"));
     CHECK(error_with("/capacity", 2, {/*max_capacity=*/6}) == "");
-    CHECK(mentions(error_with("/capacity", 3, {/*max_capacity=*/6}), "total of all lists"));
+    CHECK(mentions(error_with("/capacity", 3, {/*max_capacity=*/6}), "max_capacity"));
     CHECK(mentions(error_with("/capacity", 2, {6, /*max_depth=*/1}), "max_depth"));
 }
 

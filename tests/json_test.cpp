@@ -117,13 +117,36 @@ TEST_CASE("version 1 files open whole") {
     CHECK(state["values"][0]["target"] == json{{"index", 1}, {"generation", 3}});
 
     const json scene = parsed(golden_file("v1_scene.json"));
-    CHECK(save_scene(units, UnitJson{}) == scene);
+    CHECK(save_scene(units, UnitJson{})["order"] == scene);
     units = {};
     REQUIRE(load_scene(units, scene, UnitJson{}));
     CHECK(units.front().target == units.back_handle());
     CHECK(save_scene(units, UnitJson{}) == scene);
     CHECK(scene[0]["target"] == "knight");
     CHECK(scene[1]["x"].dump() == "0.1");
+}
+
+TEST_CASE("a scene keeps its detached elements, and the links to them") {
+    Units units = golden_units();
+    units.back().target = units.handle_at_slot(4);
+    REQUIRE(units.at(units.back().target).name == "ghost");
+    const json scene = parsed(golden_file("v1_scene_detached.json"));
+    CHECK(save_scene(units, UnitJson{}) == scene);
+
+    units = {};
+    REQUIRE(load_scene(units, scene, UnitJson{}));
+    CHECK((units.size() == 2 && units.detached_count() == 1 && units.validate()));
+    CHECK(units.at(units.back().target).name == "ghost");
+    CHECK(save_scene(units, UnitJson{}) == scene);
+
+    const json by_position =
+        parsed(R"({"order": [{"name": "a", "target": 1}], "detached": [{"name": "b"}]})");
+    REQUIRE(load_scene(units, by_position, UnitJson{}));
+    CHECK(units.at(units.front().target).name == "b");
+    for (const char* text : {R"({"order": [], "detatched": []})", R"({"order": [], "detached": 1})",
+                             R"({"detached": []})"}) {
+        CHECK(load_scene(units, parsed(text), UnitJson{}).error() == LoadError::wrong_format);
+    }
 }
 
 TEST_CASE("a damaged state is refused with its cause") {
@@ -140,7 +163,8 @@ TEST_CASE("a damaged state is refused with its cause") {
     CHECK(mentions(state_error("/values/1/target/index", 65536).message(),
                    R"(element 1 ("knight"), field "target.index": expected an integer from 0)"));
     CHECK(mentions(state_error("/values/1/target", 259).message(), "an index and a generation"));
-    CHECK(mentions(state_error("/values/1/target/bits", 259).message(), "no such field"));
+    CHECK(
+        mentions(state_error("/values/1/target/bits", 259).message(), "does not read this field"));
 }
 
 TEST_CASE("a mistake in a scene is reported by element and field") {
@@ -157,7 +181,9 @@ TEST_CASE("a mistake in a scene is reported by element and field") {
     CHECK(mentions(with(R"("score": 1e19)"), "expected an integer"));
     CHECK(with(R"("side": -1)") == R"("side": expected an integer from 0 to 255, but found -1)");
     CHECK(with(R"("asleep": 1)") == R"("asleep": expected true or false, but found 1)");
-    CHECK(with(R"("asleap": true)") == R"("asleap": there is no such field)");
+    CHECK(
+        with(R"("asleap": true)") ==
+        R"("asleap": the codec does not read this field; correct its name, or call ignore() or ignore_rest())");
     CHECK(with(R"("target": "c")") == R"("target": no element is named "c")");
     CHECK(mentions(with(R"("target": 2)"), "a position below 2, but found 2"));
     CHECK(mentions(with(R"("target": -1)"), "a position below 2, but found -1"));

@@ -73,7 +73,7 @@ TEST_CASE("erased handles stay stale and worn-out slots stay retired") {
     CHECK_FALSE(loaded.contains(erased));
 }
 
-TEST_CASE("a destination keeps its capacity, or takes the saved one if it has none") {
+TEST_CASE("a fixed list keeps its capacity, and any other takes the saved one") {
     const Bytes bytes = save_snapshot(lived_in());
     StableList<char> exact(5);
     StableList<char> none;
@@ -81,7 +81,7 @@ TEST_CASE("a destination keeps its capacity, or takes the saved one if it has no
     REQUIRE((load(exact, bytes) && load(none, bytes) && load(growing, bytes)));
     CHECK(exact.capacity() == 5);
     CHECK(none.capacity() == room);
-    CHECK(growing.capacity() == 5);
+    CHECK(growing.capacity() == room);
 
     StableList<char> cramped(4, {'z'});
     const LoadResult result = load(cramped, bytes);
@@ -103,9 +103,9 @@ TEST_CASE("the saved capacity is taken only up to a limit, shared by all that on
               (limit == 2 * room ? LoadError::none : LoadError::over_limit));
     }
     Reader in(bytes.data(), bytes.size(), {room});
-    StableList<char, Growing> growing;
+    StableList<char, Growing> growing(room);
     StableList<char> fixed;
-    CHECK((load_snapshot(growing, in) && load_snapshot(fixed, in))); // growing spends none of it
+    CHECK((load_snapshot(growing, in) && load_snapshot(fixed, in))); // the first had its own
 }
 
 TEST_CASE("one file holds lists, side tables and loose values") {
@@ -135,7 +135,7 @@ TEST_CASE("one file holds lists, side tables and loose values") {
     CHECK(*loaded_names.get(loaded.front_handle()) == "Eve");
 
     Names cramped(4);
-    CHECK(load(cramped, save_snapshot(names)).required_capacity() == 5);
+    CHECK((load(cramped, save_snapshot(names)) && cramped.capacity() == room));
 }
 
 TEST_CASE("a codec may keep state, and is told the version that wrote the snapshot") {

@@ -82,8 +82,7 @@ TEST_CASE("one checksum covers a world, and a failed load changes nothing") {
     Reader strict(file.data(), file.size(), {/*max_capacity=*/room + 1});
     const LoadResult over = load_value(realm, strict, RealmCodec{});
     CHECK(over.error() == LoadError::over_limit);
-    CHECK(mentions(over.message(), "total of all lists"));
-    CHECK(mentions(over.message(), "raise LoadLimits::max_capacity"));
+    CHECK(mentions(over.message(), "LoadLimits::max_capacity; pass higher limits to the Reader"));
     CHECK(*realm.score == 8);
 
     int number = 1;

@@ -49,9 +49,7 @@ struct SpriteCodec {
             sprite.health = in.read<int>();
         }
 #endif
-        if (in.version() > version) {
-            in.fail("a newer build saved it");
-        } else if (sprite.texture == texture_paths.size()) {
+        if (sprite.texture == texture_paths.size()) {
             in.fail("its texture is not in this build");
         }
         return sprite;

@@ -78,9 +78,6 @@ struct GameCodec {
     }
     Game read(stable_list::Reader& in) const {
         Game game;
-        if (in.version() > version) {
-            in.fail("a newer build of the game saved it");
-        }
         auto& shapes = game.stage.children();
         if ((in.version() == 0 ? load_snapshot(shapes, in, Version0ShapeCodec{})
                                : load_snapshot(shapes, in, ShapeCodec{})) &&

@@ -57,8 +57,9 @@ template <class Value, class... Codec>
 std::string try_loading(const json& document, Codec... codec) {
     StableList<Value> list;
     const stable_list::LoadLimits limits{/*max_capacity=*/2000};
-    const LoadResult result = document.is_array() ? load_scene(list, document, codec..., limits)
-                                                  : load_json(list, document, codec..., limits);
+    const LoadResult result = !document.contains("stable_list")
+                                  ? load_scene(list, document, codec..., limits)
+                                  : load_json(list, document, codec..., limits);
     if (!result) {
         return list.capacity() == 0 ? judge(result) : "a refusal changed the destination. ";
     }

@@ -34,4 +34,6 @@ refused 'cannot be made from these arguments' 'list.emplace_back(Point{})'
 refused 'stable_list: .*key' 'list.sort_by_key([](int) { return Point{}; })'
 refused 'ordered\(\) needs order_cache' 'auto view = StableList<int, Uncached>().ordered()'
 refused 'must return an integer' 'auto hash = state_hash(list, [](int) { return 0.5; })'
+refused 'RawCodec needs a trivially copyable' \
+    'struct Named { std::string name; }; auto bytes = save_snapshot(StableList<Named>(1), RawCodec{})'
 refused 'field by field in a codec' 'auto bytes = save_snapshot(StableList<Point>(1))'

@@ -31,7 +31,7 @@ class CerealLoad;
 class CerealLimits {
 public:
     explicit CerealLimits(const LoadLimits& limits) noexcept
-        : left_(limits), outer_(std::exchange(current(), &left_)) {}
+        : left_(limits), outer_(std::exchange(current(), this)) {}
     CerealLimits(const CerealLimits&) = delete;
     CerealLimits& operator=(const CerealLimits&) = delete;
     ~CerealLimits() { current() = outer_; }
@@ -40,13 +40,14 @@ private:
     friend class detail::CerealLoad;
 
     /// cereal has no way to hand a nested load anything but the archive.
-    static LoadLimits*& current() noexcept {
-        static thread_local LoadLimits* limits = nullptr;
+    static CerealLimits*& current() noexcept {
+        static thread_local CerealLimits* limits = nullptr;
         return limits;
     }
 
     LoadLimits left_;
-    LoadLimits* outer_;
+    bool is_of_a_load_ = false; // and not the program's own
+    CerealLimits* outer_;
 };
 
 namespace detail {
@@ -68,7 +69,8 @@ inline void expect_loaded(const LoadResult& result) {
 class CerealLoad {
 public:
     CerealLoad()
-        : outer_(CerealLimits::current()), own_(outer_ != nullptr ? *outer_ : LoadLimits{}) {
+        : outer_(CerealLimits::current()), own_(outer_ != nullptr ? outer_->left_ : LoadLimits{}) {
+        own_.is_of_a_load_ = true;
         if (own_.left_.max_depth-- == 0) {
             detail::refuse_archive("lists nest deeper than LoadLimits::max_depth");
         }
@@ -77,14 +79,17 @@ public:
     CerealLoad& operator=(const CerealLoad&) = delete;
     ~CerealLoad() {
         if (outer_ != nullptr) {
-            outer_->max_capacity = own_.left_.max_capacity;
+            outer_->left_.max_capacity = own_.left_.max_capacity;
         }
     }
 
     [[nodiscard]] LoadLimits& left() noexcept { return own_.left_; }
+    [[nodiscard]] bool is_nested() const noexcept {
+        return outer_ != nullptr && outer_->is_of_a_load_;
+    }
 
 private:
-    LoadLimits* outer_;
+    CerealLimits* outer_;
     CerealLimits own_;
 };
 
@@ -273,13 +278,13 @@ T made_for_loading() {
 }
 
 /// The values of the order, then of the detached.
-template <class Archive, class List, class HandleType>
-void archive_elements(Archive& archive, List& list, const Layout<HandleType>& layout) {
+template <class Archive, class HandleType, class ValueOf>
+void archive_elements(Archive& archive, const Layout<HandleType>& layout, ValueOf value_of) {
     const std::size_t ordered = layout.order.size();
     detail::archive_values(
         archive, ordered + layout.detached.size(), [&](std::size_t at) -> auto& {
-            return list[layout.handle(at < ordered ? layout.order[at]
-                                                   : layout.detached[at - ordered])];
+            return value_of(
+                layout.handle(at < ordered ? layout.order[at] : layout.detached[at - ordered]));
         });
 }
 
@@ -290,19 +295,35 @@ void archive_entries(Archive& archive, Map& map) {
         archive, map.size(), [&](std::size_t /*at*/) -> auto& { return (*next++).value; });
 }
 
-/// cereal remembers some addresses, so it must load each element where that will stay. The old
-/// elements move aside into `staged` meanwhile, and come back if the load fails.
-template <class Archive, class List, class HandleType>
-void load_in_place(Archive& archive, List& list, List& staged, const Layout<HandleType>& layout) {
+/// cereal remembers some addresses, so it must load each element where that will stay. To keep the
+/// list's own, the old elements move aside into `staged`, and come back if the load fails.
+template <class Archive, class List, class Staged, class HandleType>
+void load_values(Archive& archive, List& list, Staged& staged, const Layout<HandleType>& layout) {
     auto& elements = Access::elements(list);
-    const auto exchange = [&] { elements.exchange_values(Access::elements(staged)); };
-    elements.ledger.expect_replaceable();
-    exchange();
-    Rollback put_back(exchange);
-    detail::archive_elements(archive, list, layout);
-    put_back.cancel();
-    elements.ledger.begin_replacing();
-    elements.discard(Access::elements(staged));
+    if constexpr (std::is_move_constructible_v<typename List::value_type>) {
+        if (elements.can_keep_addresses(staged)) {
+            const auto exchange = [&] {
+                detail::swap_in_place<Staged>(elements, elements.allocator, staged,
+                                              staged.allocator);
+            };
+            const std::size_t old_capacity = list.capacity();
+            elements.grow_to_hold(staged);
+            exchange();
+            Rollback put_back([&] {
+                exchange();
+                elements.ledger.pool.capacity = old_capacity;
+            });
+            detail::archive_elements(
+                archive, layout, [&](HandleType handle) -> auto& { return list[handle]; });
+            put_back.cancel();
+            elements.ledger.begin_replacing();
+            return elements.discard(staged);
+        }
+    }
+    detail::archive_elements(
+        archive,
+        layout, [&](HandleType handle) -> auto& { return staged.storage.values[handle.index()]; });
+    elements.take(staged);
 }
 
 } // namespace detail
@@ -334,7 +355,8 @@ void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
                                const stable_list::StableList<T, Options, Allocator>& list) {
     auto layout = stable_list::export_layout(list);
     stable_list::detail::archive_layout(archive, layout);
-    stable_list::detail::archive_elements(archive, list, layout);
+    stable_list::detail::archive_elements(archive, layout,
+                                          [&](auto handle) -> const T& { return list[handle]; });
 }
 
 /// Gives an `identical` list, or throws and changes nothing. `T` needs a default constructor.
@@ -346,16 +368,12 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
 
-    using List = stable_list::StableList<T, Options, Allocator>;
-    const auto staged = std::make_unique<List>(list.capacity(), list.get_allocator());
     const auto make_value = [](auto /*handle*/) { return ours::made_for_loading<T>(); };
-    ours::expect_loaded(ours::restore_if(*staged, layout, make_value, level.left()));
-    if constexpr (ours::Elements<T, Options, Allocator>::StorageType::in_object) {
-        ours::load_in_place(archive, list, *staged, layout);
-    } else {
-        ours::archive_elements(archive, *staged, layout);
-        list = std::move(*staged);
-    }
+    const auto load_values = [&](auto& /*destination*/, auto& staged) {
+        ours::load_values(archive, list, staged, layout);
+    };
+    ours::expect_loaded(
+        ours::restore_with(list, layout, make_value, level.left(), level.is_nested(), load_values));
 }
 
 template <class Archive, class HandleType, class V, class Allocator>
@@ -380,7 +398,7 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     ours::expect_loaded(
         ours::fill_map(staged, saved_capacity, generations, level.left(), [&](HandleType handle) {
-            ours::Access::put(staged, handle, ours::made_for_loading<V>());
+            ours::Access::put(staged, handle, ours::Temporary<V>(ours::made_for_loading<V>).take());
             return true;
         }));
     ours::archive_entries(archive, staged);

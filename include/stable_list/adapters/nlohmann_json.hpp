@@ -199,8 +199,11 @@ bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
     // These are never null, so there is nothing to tell apart.
     constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
-    return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
-                                                detail::needs_brackets<Held>(held[0])));
+    const Json* inner = &held;
+    while (!is_bracketed && inner->is_array() && inner->size() == 1) {
+        inner = &inner->front();
+    }
+    return !is_bracketed && inner->is_null();
 }
 
 } // namespace detail
@@ -489,7 +492,7 @@ namespace stable_list::detail {
 /// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
 struct JsonDecoder : JsonReport {
     References references;
-    std::uint32_t version = 0;
+    Versions versions;
     LoadLimits limits; // what is left of them
 
     template <class Value, Within Place = Within::field, class Codec>
@@ -504,7 +507,8 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return Value(std::in_place, decode<Held, Within::container>(held, path, codec));
+            return Value(std::in_place,
+                         temporary<Held, Within::container>(held, path, codec).take());
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
@@ -524,21 +528,31 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// The `make_value` that reads an array of elements.
-    template <class T, class Codec>
-    auto maker_for(const Json& values, Codec& codec) {
-        return [&, next = std::size_t{0}](auto /*handle*/, LoadResult& outcome) mutable {
+    /// The `make_value` that reads each `element_at(position)` in turn.
+    template <class T, class ElementAt, class Codec>
+    auto maker_for(ElementAt element_at, Codec& codec) {
+        return [&, element_at, next = std::size_t{0}](auto /*handle*/,
+                                                      LoadResult& outcome) mutable -> T {
             position = next++;
-            element = &values[position];
-            auto value = this->decode<T>(*element, {}, codec);
-            outcome = result;
+            element = element_at(position);
+            T value = this->decode<T>(*element, {}, codec);
+            if (!result) {
+                outcome = result;
+            }
             return value;
         };
     }
 
 private:
+    template <class Value, Within Place, class Codec>
+    Temporary<Value> temporary(const Json& node, const JsonPath& path, Codec& codec) {
+        return Temporary<Value>([&] { return this->decode<Value, Place>(node, path, codec); });
+    }
+
     template <class Value, class Codec>
     Value decode_by_codec(const Json& node, const JsonPath& path, Codec& codec);
+    template <class Value, class Codec>
+    Value read_fields(const Json& node, const JsonPath& path, Codec& codec);
     template <class List, class Codec>
     List decode_list(const Json& node, const JsonPath& path, Codec& codec);
 
@@ -568,9 +582,12 @@ private:
             for (auto field = node.begin(); result && node.is_object() && field != node.end();
                  ++field) {
                 const JsonPath inner = path.field(field.key());
-                if (!filler.add(
-                        Item(typename Item::first_type(field.key()),
-                             decode<typename Item::second_type, Place>(*field, inner, codec)))) {
+                using Mapped = typename Item::second_type;
+                Temporary<Item> item([&] {
+                    return Item(typename Item::first_type(field.key()),
+                                this->temporary<Mapped, Place>(*field, inner, codec).take());
+                });
+                if (!filler.add(item.take())) {
                     fail(inner, "its key is given twice");
                 }
             }
@@ -579,7 +596,8 @@ private:
             refuse(node, path, detail::has_text_keys<Items>() ? "an object" : "an array");
         }
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
-            const bool added = filler.add(decode<Item, Place>(node[i], path.item(i), codec));
+            const bool added =
+                filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
                 fail(path.item(i), "its key is given twice"); // a set loses nothing by that
             }
@@ -694,7 +712,7 @@ private:
             return refuse<HandleType>(node, path, "null, or an index and a generation");
         }
         HandleFields<HandleType> fields;
-        const auto handle = decode_by_codec<HandleType>(node, path, fields);
+        const auto handle = read_fields<HandleType>(node, path, fields);
         return result ? handle : HandleType{};
     }
 
@@ -886,7 +904,16 @@ public:
     }
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
-        return has(field) ? read<Value>(field, codec) : std::move(fallback);
+        if constexpr (detail::is_list<Value>) {
+            if (has(field)) {
+                const std::size_t wished = fallback.capacity();
+                fallback = read<Value>(field, codec);
+                fallback.reserve(wished);
+            }
+            return fallback;
+        } else {
+            return has(field) ? read<Value>(field, codec) : std::move(fallback);
+        }
     }
 
     /// False after a failure.
@@ -895,12 +922,20 @@ public:
     }
     /// Accepts a field without reading it.
     void ignore(const std::string& field) { known_.insert(field); }
+    /// Accepts every field of this object that is not read, before or after this call.
+    void ignore_rest() noexcept { ignores_rest_ = true; }
     void fail(const std::string& field, const std::string& why) {
         decoder().fail(field.empty() ? path_ : path_.field(field), why);
     }
 
     /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
-    [[nodiscard]] std::uint32_t version() const noexcept { return decoder().version; }
+    /// It fails the load if a nested codec with another version than that one's asks.
+    [[nodiscard]] std::uint32_t version() const {
+        if (decoder().versions.would_mislead) {
+            decoder().fail(path_, detail::Versions::refusal);
+        }
+        return decoder().versions.saved;
+    }
     [[nodiscard]] const LoadResult& result() const noexcept { return decoder().result; }
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
@@ -918,7 +953,8 @@ private:
     void refuse_unknown_fields() {
         for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
             if (known_.count(field.key()) == 0) {
-                fail(field.key(), "there is no such field");
+                fail(field.key(), "the codec does not read this field; correct its name, or call "
+                                  "ignore() or ignore_rest()");
             }
         }
     }
@@ -927,6 +963,7 @@ private:
     nlohmann::json kept_;
     detail::JsonPath path_;
     std::set<std::string> known_;
+    bool ignores_rest_ = false;
     detail::JsonDecoder* shared_ = nullptr;
     mutable detail::JsonDecoder own_;
 };
@@ -936,23 +973,38 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
+    std::size_t unlimited = 1; // as in a snapshot, an element's own codec is not counted
+    const Nesting depth(path.outer != nullptr ? limits.max_codec_depth : unlimited);
+    if (depth.is_too_deep()) {
+        fail(path, "codecs nest deeper than LoadLimits::max_codec_depth", LoadError::over_limit);
+    }
     if constexpr (std::is_default_constructible_v<Value>) {
         if (!result) {
             return Value();
         }
     }
     // Any other type only the codec can make, and that may call itself.
-    std::size_t unlimited = 1;
-    const Nesting nesting(result ? unlimited : depth_left_after_failure_);
-    if (nesting.is_too_deep()) {
+    std::size_t before_failure = 1;
+    const Nesting after_failure(result ? before_failure : depth_left_after_failure_);
+    if (after_failure.is_too_deep()) {
         abandon();
     }
+    const auto told = versions.enter(codec);
+    return read_fields<Value>(node, path, codec);
+}
+
+// A function of its own, or g++ builds the value on the stack and then moves it.
+template <class Value, class Codec>
+Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
-        static_cast<void>(in.read_or<std::string>("name", {})); // any scene element may have one
+    if (!in.ignores_rest_) {
+        if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
+            static_cast<void>(
+                in.read_or<std::string>("name", {})); // any scene element may have one
+        }
+        in.refuse_unknown_fields();
     }
-    in.refuse_unknown_fields();
     return value;
 }
 
@@ -1153,7 +1205,7 @@ inline constexpr std::uint32_t json_format_version = 1;
 
 /// Reads the fields of a saved state that say what it holds.
 template <class HandleType, class Codec>
-LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& codec_version) {
+LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
     if (!in.has("stable_list")) {
         return {LoadError::wrong_format,
                 "this is not a saved list: it has no \"stable_list\" field"};
@@ -1167,9 +1219,10 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
-    codec_version = found.codec_version;
-    return in ? detail::compare_labels(found, detail::make_label<HandleType>(
-                                                  found.kind, detail::declared_tag(codec), 0))
+    versions = {found.codec_version, detail::version_of(codec)};
+    return in ? detail::compare_labels(
+                    found, detail::make_label<HandleType>(found.kind, detail::declared_tag(codec),
+                                                          versions.outer))
               : in.result();
 }
 
@@ -1199,9 +1252,9 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
 /// Reads all of a state but its values, and checks their number.
 template <class HandleType, class Codec>
 LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
-                            std::uint32_t& codec_version) {
+                            Versions& versions) {
     JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, codec_version); !label) {
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, versions); !label) {
         return label;
     }
     detail::for_each_field(layout, [&](const char* name, auto& field) {
@@ -1216,23 +1269,31 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
 }
 
 /// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
+/// That names no capacity, so the list gets room for as many again, and for 16 at least.
 template <class List, class Codec>
 List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
     using T = typename List::value_type;
     using HandleType = typename List::handle_type;
     List list;
     if (result && node.is_array() && node.size() <= list.max_size()) {
-        list.reserve(node.size());
+        std::size_t capacity = list.capacity();
+        const std::size_t wished = list.full() ? (std::max)(2 * node.size(), std::size_t{16}) : 0;
+        const Demand demand{node.size(), (std::min)(wished, list.max_size()), list.max_size(), true,
+                            2 * node.size()};
+        if (const LoadResult room = demand.settle(capacity, limits); !room) {
+            fail(path, room.message(), room.error());
+        }
+        list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back(decode<T, Within::container>(node[i], path.item(i), codec));
+            list.push_back(temporary<T, Within::container>(node[i], path.item(i), codec).take());
         }
     } else if (!node.is_object()) {
         refuse(node, path,
                detail::joined("a saved list, or an array of at most ", list.max_size()));
     } else if (result) {
-        const Rollback leave([this, outer = references.handle_type, outer_version = version] {
+        const Rollback leave([this, outer = references.handle_type, outer_versions = versions] {
             references.handle_type = outer;
-            version = outer_version;
+            versions = outer_versions;
         });
         if (references.handle_type.is<HandleType>()) {
             references.handle_type = {};
@@ -1242,20 +1303,19 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         LoadResult outcome =
             limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
                 ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
-                : detail::read_json_layout(node, codec, layout, version);
+                : detail::read_json_layout(node, codec, layout, versions);
         const std::string field = "values";
         const JsonPath values = path.field(field);
         std::size_t next = 0;
-        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) {
+        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
             const std::size_t at = next++;
             T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
             so_far = result;
             return value;
         };
-        outcome = outcome ? detail::restore_if(list, layout, make_value, limits) : outcome;
+        outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {
-            fail(path, outcome.message(),
-                 outcome.error() == LoadError::over_limit ? outcome.error() : LoadError::bad_value);
+            fail(path, outcome.message(), detail::error_of_outer(outcome));
         }
     }
     return list;
@@ -1277,12 +1337,13 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<Handle<T, Options>> layout;
-    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.version); !read) {
+    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.versions); !read) {
         return read;
     }
-    auto make_value = decoder.maker_for<T>(state["values"], codec);
+    const nlohmann::json& values = state["values"];
+    auto make_value = decoder.maker_for<T>([&](std::size_t at) { return &values[at]; }, codec);
     return decoder.guarded(
-        [&] { return detail::restore_if(list, layout, make_value, decoder.limits); });
+        [&] { return detail::restore_with(list, layout, make_value, decoder.limits, false); });
 }
 
 } // namespace stable_list
@@ -1296,9 +1357,9 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
 namespace stable_list {
 namespace detail {
 
-/// The layout after `clear()` and `count` adds.
+/// The layout after `clear()` and `count` adds, of which those from `ordered` on are detached.
 template <class Pool, class HandleType>
-Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
+Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count, std::size_t ordered) {
     layout.order = layout.detached = layout.free_stack = {};
     for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
          ++slot) {
@@ -1312,6 +1373,9 @@ Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
             .push_back(static_cast<typename HandleType::index_type>(slot));
         generation = wanted ? Pool::after(generation) : generation;
     }
+    layout.detached.assign(layout.order.begin() + static_cast<std::ptrdiff_t>(ordered),
+                           layout.order.end());
+    layout.order.resize(ordered);
     return layout;
 }
 
@@ -1320,26 +1384,30 @@ Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count) {
 /// The values are built first, and may hold each other's handles. If the old elements' destructors
 /// then issue handles of their own, those would clash, so the values are built a second time.
 template <class T, class Options, class Allocator, class MakerFor>
-LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, MakerFor maker_for,
-                  LoadLimits& left) {
+LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, std::size_t ordered,
+                  MakerFor maker_for, LoadLimits& left) {
     using Index = typename Options::Index;
     const auto& pool = Access::elements(list).ledger.pool;
     const LoadLimits limits = left;
     for (bool first_try = true;; first_try = false) {
         left = limits;
         const Layout<Handle<T, Options>> before = stable_list::export_layout(list);
-        const auto layout = detail::refilled<std::decay_t<decltype(pool)>>(before, count);
+        const auto layout = detail::refilled<std::decay_t<decltype(pool)>>(before, count, ordered);
         bool clashes = false;
-        const auto clear_without_clash = [&] {
+        const auto take_unless_clash = [&](auto& destination, auto& staged) {
             list.clear();
             clashes = pool.used != before.generations.size();
             for (Index slot = 0; !clashes && slot < pool.used; ++slot) {
                 clashes = pool.last_generation(slot) != before.generations[slot];
             }
-            return !(clashes = clashes && first_try);
+            clashes = clashes && first_try;
+            if (!clashes) {
+                destination.load_from(staged);
+            }
         };
         auto make_value = maker_for(layout);
-        LoadResult result = detail::restore_if(list, layout, make_value, left, clear_without_clash);
+        LoadResult result =
+            detail::restore_with(list, layout, make_value, left, false, take_unless_clash);
         if (!clashes) {
             return result;
         }
@@ -1347,15 +1415,41 @@ LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, Ma
     }
 }
 
+/// The elements of a scene by position, the detached last, and how many are in the order.
+inline LoadResult list_elements(const Json& scene, std::vector<const Json*>& elements,
+                                std::size_t& ordered) {
+    const Json none = Json::array();
+    const bool has_parts = scene.is_object() && scene.contains("order");
+    const Json& order = has_parts ? scene["order"] : scene;
+    const Json& detached = has_parts && scene.contains("detached") ? scene["detached"] : none;
+    if (!order.is_array() || !detached.is_array() ||
+        (has_parts && scene.size() != 1 + scene.count("detached"))) {
+        return detail::failure(
+            LoadError::wrong_format,
+            R"(a scene must be an array of elements, or just the two arrays "order" and "detached", but this is )",
+            has_parts ? "another" : "a", " JSON ", scene.type_name());
+    }
+    for (const Json* part : {&order, &detached}) {
+        for (const Json& element : *part) {
+            elements.push_back(&element);
+        }
+    }
+    ordered = order.size();
+    return {};
+}
+
 } // namespace detail
 
-/// A plain array of the elements in the order. A handle to one of them is written as that element's
-/// "name" or position, and any other handle of the list's type as null.
+/// A plain array of the elements in the order or, if some are detached, an "order" and a
+/// "detached". A handle to an element is written as its "name" or position, and a stale one as
+/// null.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_scene(const StableList<T, Options, Allocator>& list,
                                         Codec&& codec = {}) {
     using HandleType = Handle<T, Options>;
-    const auto layout = stable_list::export_layout(list); // first, as the codec may edit the list
+    auto layout = stable_list::export_layout(list); // first, as the codec may edit the list
+    const std::size_t ordered = layout.order.size();
+    layout.order.insert(layout.order.end(), layout.detached.begin(), layout.detached.end());
     std::vector<detail::JsonEncoder::Target> targets(layout.generations.size());
     for (std::size_t position = 0; position < layout.order.size(); ++position) {
         targets[layout.order[position]] = {layout.handle(layout.order[position]).bits(), position};
@@ -1375,11 +1469,12 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
     }
 
     encoder.wants_only_names = false;
-    nlohmann::json scene = nlohmann::json::array();
+    nlohmann::json scene = {{"order", nlohmann::json::array()}};
     for (const auto slot : layout.order) {
-        scene.push_back(encoder.encode(list[layout.handle(slot)], codec));
+        scene[targets[slot].position < ordered ? "order" : "detached"].push_back(
+            encoder.encode(list[layout.handle(slot)], codec));
     }
-    return scene;
+    return std::move(layout.detached.empty() ? scene["order"] : scene);
 }
 
 /// Replaces the list's elements with the scene's, or fails and changes nothing. Old handles stay
@@ -1387,27 +1482,29 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::json& scene,
                       Codec&& codec = {}, const LoadLimits& limits = {}) {
-    if (!scene.is_array()) {
-        return detail::failure(LoadError::wrong_format,
-                               "a scene must be an array of elements, not a JSON ",
-                               scene.type_name());
+    std::vector<const nlohmann::json*> elements;
+    std::size_t ordered = 0;
+    if (LoadResult listed = detail::list_elements(scene, elements, ordered); !listed) {
+        return listed;
     }
     detail::JsonDecoder decoder;
     decoder.limits = limits;
-    decoder.version = detail::version_of(codec);
+    decoder.versions = {detail::version_of(codec), 0, false};
     decoder.references.handle_type = detail::TypeName::of<Handle<T, Options>>();
-    for (std::size_t position = 0; position < scene.size(); ++position) {
-        decoder.references.note_name(scene[position], position);
+    for (std::size_t position = 0; position < elements.size(); ++position) {
+        decoder.references.note_name(*elements[position], position);
     }
     const auto maker_for = [&](const Layout<Handle<T, Options>>& layout) {
         decoder.references.handles.clear();
-        for (const auto slot : layout.order) {
-            decoder.references.handles.push_back(layout.handle(slot).bits());
+        for (const auto* part : {&layout.order, &layout.detached}) {
+            for (const auto slot : *part) {
+                decoder.references.handles.push_back(layout.handle(slot).bits());
+            }
         }
-        return decoder.maker_for<T>(scene, codec);
+        return decoder.maker_for<T>([&](std::size_t at) { return elements[at]; }, codec);
     };
     return decoder.guarded(
-        [&] { return detail::refill(list, scene.size(), maker_for, decoder.limits); });
+        [&] { return detail::refill(list, elements.size(), ordered, maker_for, decoder.limits); });
 }
 
 } // namespace stable_list

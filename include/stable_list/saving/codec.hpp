@@ -17,12 +17,11 @@
 namespace stable_list {
 
 /// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
-/// snapshot opens only where the type is laid out the same way.
+/// snapshot opens only where the type is laid out the same way. In a container, it is for the
+/// structs.
 struct RawCodec {
-    template <class Value>
+    template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
     void write(Writer& out, const Value& value) const {
-        static_assert(std::is_trivially_copyable_v<Value>,
-                      "stable_list: RawCodec needs a trivially copyable type");
         out.write_bytes(std::addressof(value), sizeof value);
     }
 
@@ -30,9 +29,12 @@ struct RawCodec {
     [[nodiscard]] Value read(Reader& in) const {
         static_assert(std::is_trivially_copyable_v<Value>,
                       "stable_list: RawCodec needs a trivially copyable type");
-        alignas(Value) unsigned char bytes[sizeof(Value)]; // as it may have no default constructor
-        in.read_bytes(bytes, sizeof bytes);
-        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(bytes))));
+        struct Bytes { // as `Value` may have no default constructor
+            explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
+            alignas(Value) unsigned char bytes[sizeof(Value)];
+        };
+        detail::Temporary<Bytes> read([&] { return Bytes(in); });
+        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(read.take().bytes))));
     }
 };
 
@@ -43,12 +45,6 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
-template <class Codec, class = void>
-inline constexpr bool has_version = false;
-template <class Codec>
-inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
-    true;
-
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
@@ -58,29 +54,20 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
-template <class Codec>
-std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
-    if constexpr (has_version<Codec>) {
-        return static_cast<std::uint32_t>(codec.version);
-    } else {
-        return 0;
-    }
-}
-
-template <class Value>
+template <class Value, bool IsRaw>
 std::string name_of_carried();
 
-template <template <class...> class Template, class... Parts>
+template <bool IsRaw, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_of_carried<std::remove_cv_t<Parts>>())),
+                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
-template <class Value>
+template <class Value, bool IsRaw>
 std::string name_of_carried() {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (std::is_same_v<Value, bool>) {
@@ -95,13 +82,15 @@ std::string name_of_carried() {
     } else if constexpr (shape == Shape::real) {
         return std::is_same_v<Value, float> ? "float" : "double";
     } else if constexpr (shape == Shape::optional) {
-        return detail::names_of_parts(static_cast<Value*>(nullptr), "") + "?";
+        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
     } else if constexpr (shape == Shape::variant) {
-        return "{" + detail::names_of_parts(static_cast<Value*>(nullptr), "|") + "}";
+        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
     } else if constexpr (shape == Shape::tuple) {
-        return "(" + detail::names_of_parts(static_cast<Value*>(nullptr), ",") + ")";
+        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_of_carried<ItemOf<Value>>() + "]";
+        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
+    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
+        return detail::joined(sizeof(Value));
     } else {
         return shape == Shape::enumeration ? "enum"
                : shape == Shape::snapshot  ? "snapshot"
@@ -115,11 +104,17 @@ std::string name_of_carried() {
 template <class Value, class Codec>
 std::string tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_of_carried<Value>(), ">");
+        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        // Any other value does not go as its bytes, so its size says nothing about the file.
-        const std::string size =
-            std::is_trivially_copyable_v<Value> ? detail::joined(" ", sizeof(Value)) : "";
+        using Calls = BinaryCalls<Codec>;
+        std::string size; // of what goes as its bytes, which a container never does
+        if constexpr (std::is_trivially_copyable_v<Value>) {
+            size = detail::joined(" ", sizeof(Value));
+        } else if constexpr (is_composite<Value> &&
+                             Calls::template takes<Unrelated, Writer, true>() &&
+                             !Calls::template takes<Value, Writer, true>()) {
+            size = " " + detail::name_of_carried<Value, true>();
+        }
         return detail::joined(detail::declared_tag(codec), "<raw", size,
                               little_endian() ? " little-endian>" : " big-endian>");
     } else {

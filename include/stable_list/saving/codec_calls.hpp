@@ -1,13 +1,15 @@
 #ifndef STABLE_LIST_SAVING_CODEC_CALLS_HPP
 #define STABLE_LIST_SAVING_CODEC_CALLS_HPP
 
+#include "../detail/support/errors.hpp"
 #include "shapes.hpp"
 
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
-// Decides which values a codec is asked about. `Out` and `In` are the writer and the reader, binary
-// or JSON. The answer must be the same both ways, or a value would be misread.
+// Decides what a codec is asked about, and told. `Out` and `In` are the writer and the reader,
+// binary or JSON. The answer must be the same both ways, or a value would be misread.
 
 namespace stable_list {
 
@@ -23,6 +25,44 @@ inline constexpr bool is_no_codec = std::is_same_v<std::decay_t<Codec>, NoCodec>
 
 template <class Codec>
 inline constexpr bool is_raw_codec = std::is_base_of_v<RawCodec, std::decay_t<Codec>>;
+
+template <class Codec, class = void>
+inline constexpr bool has_version = false;
+template <class Codec>
+inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
+    true;
+
+template <class Codec>
+std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
+    if constexpr (has_version<Codec>) {
+        return static_cast<std::uint32_t>(codec.version);
+    } else {
+        return 0;
+    }
+}
+
+/// What `version()` tells a codec. A file stores the version of its outermost codec alone.
+struct Versions {
+    std::uint32_t saved = 0;
+    std::uint32_t outer = 0; // the version that the outermost codec has now
+    bool is_stored = true;   // false in a scene, where each codec is told its own
+    bool would_mislead = false;
+
+    static constexpr const char* refusal =
+        "a nested codec asks for version(), but only the outer codec's is saved; give both one "
+        "version, or save that part with save_value or as a list";
+
+    /// Lasts for as long as the result lives.
+    template <class Codec>
+    [[nodiscard]] auto enter([[maybe_unused]] const Codec& codec) noexcept {
+        const Versions before = *this;
+        if constexpr (has_version<Codec>) {
+            would_mislead = is_stored && detail::version_of(codec) != outer;
+            saved = is_stored ? saved : detail::version_of(codec);
+        }
+        return Rollback([this, before] { *this = before; });
+    }
+};
 
 struct Unrelated {};
 

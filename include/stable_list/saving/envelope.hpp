@@ -33,10 +33,12 @@ Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version
 /// Files of release 1.2 give a size also for a container, which is not saved as its bytes.
 inline std::string without_raw_size(std::string tag) {
     const std::size_t at = tag.rfind("<raw ");
-    return at == std::string::npos ? tag : tag.erase(at + 4, tag.find(' ', at + 5) - at - 4);
+    return at == std::string::npos
+               ? tag
+               : tag.erase(at + 5, tag.find_first_not_of("0123456789 ", at + 5) - at - 5);
 }
 
-/// Fails unless the handles' widths and the tag are those expected.
+/// Fails unless the handles' widths and the tag are those expected, and the version is no later.
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
@@ -49,6 +51,11 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
         return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
                                in_quotes(found.tag), "; the destination expects ",
                                in_quotes(expected.tag));
+    }
+    if (found.codec_version > expected.codec_version) {
+        return detail::failure(LoadError::newer_format, "it was saved by version ",
+                               found.codec_version, " of its codec, and this build has version ",
+                               expected.codec_version, "; load it with a newer build");
     }
     return {};
 }
@@ -99,6 +106,8 @@ struct Envelope {
                             in.limits);
             Input& inside = Access::input(contents);
             --inside.limits.max_depth;
+            inside.is_nested = in.is_in_snapshot;
+            inside.is_in_snapshot = true;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
             in.limits.max_capacity = inside.limits.max_capacity;
@@ -175,7 +184,7 @@ private:
     static LoadResult read_label(Reader& in, const Label& expected) {
         const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
                           in.read<std::string>(), in.read<std::uint32_t>()};
-        Access::input(in).codec_version = found.codec_version;
+        Access::input(in).versions = {found.codec_version, expected.codec_version};
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
             return detail::failure(LoadError::wrong_type, "the snapshot is not of a ",

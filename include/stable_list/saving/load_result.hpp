@@ -12,7 +12,7 @@ namespace stable_list {
 enum class LoadError {
     none,
     wrong_format,     ///< It is not a snapshot, or not the JSON expected.
-    newer_format,     ///< A later release wrote it.
+    newer_format,     ///< A later release, or a later version of the codec, wrote it.
     truncated,        ///< The data ends too soon.
     bad_checksum,     ///< The bytes changed after they were saved.
     wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
@@ -46,11 +46,11 @@ private:
 
 /// Bounds what a small file can make a load do.
 struct LoadLimits {
-    /// The saved capacity that destinations of capacity 0 may take: in all, under one `Reader`.
-    std::size_t max_capacity = std::size_t{1} << 20U;
+    /// The capacities and group counts that a file may raise: in all, under one `Reader`.
+    std::size_t max_capacity = std::size_t{1} << 24U;
     /// How deep snapshots may nest. One that holds no other has depth 1.
     std::size_t max_depth = 32;
-    /// How deep `Reader::read` may nest its calls of a codec, as it does for a tree.
+    /// How deep reads may nest their calls of a codec, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
@@ -59,6 +59,14 @@ namespace detail {
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, detail::joined(parts...)};
+}
+
+/// What the failure of a nested list is to the outer one, whose `too_small` it must not pass for.
+inline LoadError error_of_outer(const LoadResult& inner) noexcept {
+    const LoadError error = inner.error();
+    return error == LoadError::over_limit || error == LoadError::newer_format
+               ? error
+               : LoadError::bad_value;
 }
 
 /// Takes one level from what is `left`, for as long as it lives.
@@ -76,34 +84,44 @@ private:
     bool is_too_deep_;
 };
 
+/// Takes from what is `left` a size that only the file asks for.
+inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
+    if (size > left.max_capacity) {
+        return detail::failure(LoadError::over_limit, "the saved ", what, ", ", size,
+                               ", takes this load over LoadLimits::max_capacity; pass higher "
+                               "limits to the Reader, the JSON load or CerealLimits");
+    }
+    left.max_capacity -= size;
+    return {};
+}
+
 /// What a load asks of a destination's capacity.
 struct Demand {
     std::size_t needed;
     std::size_t saved;
     std::size_t max_size;
-    bool grows;
+    bool may_grow;
+    std::size_t free_up_to = 0; // as the length of the file justifies that much
 
-    /// Changes the destination's `capacity` to what it will be after the load, and charges `left`
-    /// for a capacity that only the file asks for.
+    /// Changes the destination's `capacity` to what it will be after the load.
     LoadResult settle(std::size_t& capacity, LoadLimits& left) const {
-        const bool takes_saved = capacity == 0 && !grows;
-        const std::size_t most = grows || takes_saved ? max_size : capacity;
+        const std::size_t most = may_grow || capacity == 0 ? max_size : capacity;
         if (needed > most) {
             return {LoadError::too_small,
                     detail::joined("the data needs capacity ", needed,
                                    ", and the destination holds ", most),
                     needed};
         }
-        const std::size_t wished = takes_saved ? saved : capacity;
-        capacity = wished > needed ? wished : needed;
-        if (takes_saved && (capacity > left.max_capacity || capacity > max_size)) {
-            return detail::failure(
-                LoadError::over_limit, "the saved capacity, ", capacity,
-                ", is over the limit on the total of all lists in a load; give the "
-                "destination a capacity, or raise LoadLimits::max_capacity");
+        const std::size_t wanted = saved > needed ? saved : needed;
+        if (wanted <= capacity || most == capacity) {
+            return {};
         }
-        left.max_capacity -= takes_saved ? capacity : 0;
-        return {};
+        if (wanted > max_size) {
+            return detail::failure(LoadError::over_limit, "the saved capacity, ", wanted,
+                                   ", is above max_size()");
+        }
+        capacity = wanted;
+        return detail::charge(left, "capacity", wanted > free_up_to ? wanted : 0);
     }
 };
 

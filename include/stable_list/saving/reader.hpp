@@ -22,7 +22,9 @@ struct Input {
     const std::byte* next;
     std::size_t remaining;
     LoadLimits limits;
-    std::uint32_t codec_version = 0;
+    Versions versions = {};
+    bool is_in_snapshot = false;
+    bool is_nested = false; // that snapshot lies inside another
     LoadResult result = {};
 
     /// Keeps the first failure, after which no bytes are left.
@@ -94,7 +96,8 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? Value(std::in_place, read<Held>(codec)) : Value();
+            return read<bool>() ? Value(std::in_place, read_temporary<Held>(codec).take())
+                                : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -107,9 +110,7 @@ public:
         } else if constexpr (shape == Shape::container) {
             return read_container<Value>(codec);
         } else if constexpr (shape == Shape::snapshot) {
-            Value loaded;
-            static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // failure sticks
-            return loaded;
+            return read_whole_snapshot<Value>(codec);
         } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
             return read_by_codec<Value>(codec); // one that only reads, by `read<T>(in)`
         } else {
@@ -145,8 +146,14 @@ public:
     /// Fails the load, unless it has failed already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
-    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0.
-    [[nodiscard]] std::uint32_t version() const noexcept { return input_.codec_version; }
+    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0. It fails
+    /// the load if a nested codec with another version than that one's asks.
+    [[nodiscard]] std::uint32_t version() const {
+        if (input_.versions.would_mislead) {
+            input_.stop({LoadError::bad_value, detail::Versions::refusal});
+        }
+        return input_.versions.saved;
+    }
     /// The bytes not yet read; 0 after a failure.
     [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
@@ -155,10 +162,23 @@ public:
 private:
     friend struct detail::Access;
 
+    template <class Value, class Codec>
+    detail::Temporary<Value> read_temporary(Codec& codec) {
+        return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
+    }
+    // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
+    template <class Value, class Codec>
+    Value read_whole_snapshot(Codec& codec) {
+        Value loaded;
+        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // a failure sticks
+        return loaded;
+    }
+
     /// After a failure, it calls the codec only if there is no other way to make a value.
     template <class Value, class Codec>
     Value read_by_codec(Codec& codec) {
         const detail::Nesting nesting(input_.limits.max_codec_depth);
+        const auto told = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
             input_.stop(
                 {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
@@ -209,7 +229,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return Variant(std::in_place_index<Index>, read<Held>(codec));
+        return Variant(std::in_place_index<Index>, read_temporary<Held>(codec).take());
     }
 
     template <class Item, class Codec>
@@ -240,7 +260,8 @@ private:
         detail::Filler<Container> filler;
         const std::size_t count = read_count();
         for (std::size_t index = 0; index < count && result(); ++index) {
-            if (Item item = read_item<Item>(codec); result() && !filler.add(std::move(item))) {
+            detail::Temporary<Item> item([&] { return this->read_item<Item>(codec); });
+            if (result() && !filler.add(item.take())) {
                 fail(detail::joined("item ", index, " of a set or map repeats a key"));
             }
         }
@@ -270,7 +291,7 @@ private:
         return result() ? integer : detail::WideInteger{};
     }
 
-    detail::Input input_;
+    mutable detail::Input input_; // as `version()` may fail
     std::size_t depth_left_after_failure_ = 200;
     std::size_t variant_level_ = 0;
 };

@@ -63,15 +63,19 @@ decltype(auto) make_one(MakeValue& make_value, HandleType handle,
     }
 }
 
-struct Always {
-    bool operator()() const noexcept { return true; }
+struct TakeOver {
+    template <class Destination, class Staged>
+    void operator()(Destination& destination, Staged& staged) const {
+        destination.load_from(staged);
+    }
 };
 
-/// `restore`, which asks `approves()` once all the values are built, and else discards them.
-template <class T, class Options, class Allocator, class MakeValue, class Approves = Always>
-LoadResult restore_if(StableList<T, Options, Allocator>& list,
-                      const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
-                      LoadLimits& left, Approves approves = {}) {
+/// `restore`, which builds a second list and then calls `finish(destination, staged)`.
+/// A list that `is_nested` in an element or a value has no capacity that must stay.
+template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
+LoadResult restore_with(StableList<T, Options, Allocator>& list,
+                        const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
+                        LoadLimits& left, bool is_nested, Finish finish = {}) {
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
@@ -81,8 +85,10 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
     }
     std::size_t capacity = list.capacity();
-    const detail::Demand demand{layout.generations.size(), layout.capacity, list.max_size(),
-                                Elements::StorageType::grows};
+    constexpr bool grows = Elements::StorageType::grows;
+    const std::size_t used = layout.generations.size();
+    const detail::Demand demand{used, layout.capacity, list.max_size(), grows || is_nested,
+                                grows ? 2 * used : 0};
     LoadResult result = demand.settle(capacity, left);
     if (result) {
         result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
@@ -107,10 +113,10 @@ LoadResult restore_if(StableList<T, Options, Allocator>& list,
         ++built;
         return static_cast<bool>(result);
     });
-    if (result && approves()) {
+    if (result) {
         destroy_built.cancel();
         staged.ledger.restore(layout);
-        destination.take(staged);
+        finish(destination, staged);
     }
     return result;
 }
@@ -144,7 +150,7 @@ LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& gen
                     LoadLimits& left, AddEntry add_entry) {
     std::size_t capacity = map.capacity();
     LoadResult result =
-        Demand{generations.size(), saved_capacity, map.max_size(), false}.settle(capacity, left);
+        Demand{generations.size(), saved_capacity, map.max_size(), true}.settle(capacity, left);
     if (result) {
         map.reserve(capacity);
         detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
@@ -189,19 +195,20 @@ struct GroupsImage {
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
         constexpr auto none = no_slot<typename HandleType::index_type>;
-        Demand demand{0, capacity, none - 1U, false};
+        Demand demand{0, capacity, none - 1U, true};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
             const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
             demand.needed = end > demand.needed ? end : demand.needed;
         }
         std::size_t room = groups.capacity();
-        if (LoadResult result = demand.settle(room, left); !result) {
-            return result;
-        }
         std::size_t hint = Access::table(groups).arrays.group_count;
-        if (groups.capacity() == 0 && hint == 0 && group_count <= left.max_capacity) {
-            left.max_capacity -= hint = group_count;
+        LoadResult result = demand.settle(room, left);
+        if (result && group_count > hint) {
+            result = detail::charge(left, "group count", hint = group_count);
+        }
+        if (!result) {
+            return result;
         }
         Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
         auto& table = Access::table(staged);
@@ -228,7 +235,7 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
     LoadLimits left = limits;
-    return detail::restore_if(list, layout, make_value, left);
+    return detail::restore_with(list, layout, make_value, left, false);
 }
 
 } // namespace stable_list

@@ -2,6 +2,7 @@
 #define STABLE_LIST_SAVING_SHAPES_HPP
 
 #include "../detail/sort/by_comparison.hpp"
+#include "../detail/storage/construct.hpp"
 #include "../handle.hpp"
 
 #include <array>
@@ -108,21 +109,35 @@ using ItemOf =
 template <std::size_t Index, class Tuple>
 using PartOf = std::remove_cv_t<std::tuple_element_t<Index, Tuple>>;
 
+template <class Part, class MakePart>
+Temporary<Part> make_temporary(MakePart& make_part, std::size_t index) {
+    return Temporary<Part>([&] { return make_part(static_cast<Part*>(nullptr), index); });
+}
+
 template <class Tuple, class MakePart, std::size_t... Indices>
 Tuple make_parts([[maybe_unused]] MakePart make_part, std::index_sequence<Indices...> /*unused*/) {
-    return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
+    if constexpr (shape_of<Tuple> == Shape::array) { // whose items are made in place
+        return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
+    } else {
+        return Tuple{detail::make_temporary<PartOf<Indices, Tuple>>(make_part, Indices).take()...};
+    }
+}
+
+template <class Array, class MakePart>
+Array make_items(MakePart make_part) {
+    Array items{};
+    for (std::size_t index = 0; index != items.size(); ++index) {
+        items[index] = detail::make_temporary<typename Array::value_type>(make_part, index).take();
+    }
+    return items;
 }
 
 /// Makes a tuple or an array, first part first, by `make_part(Part* null, index)`.
 template <class Tuple, class MakePart>
 Tuple make_parts(MakePart make_part) {
     if constexpr (shape_of<Tuple> == Shape::array && std::is_default_constructible_v<Tuple> &&
-                  std::is_move_assignable_v<Tuple>) { // a loop, as it may be long
-        Tuple parts{};
-        for (std::size_t index = 0; index != parts.size(); ++index) {
-            parts[index] = make_part(static_cast<typename Tuple::value_type*>(nullptr), index);
-        }
-        return parts;
+                  std::is_move_assignable_v<Tuple>) {
+        return detail::make_items<Tuple>(make_part); // a loop, as it may be long
     } else {
         return detail::make_parts<Tuple>(make_part,
                                          std::make_index_sequence<std::tuple_size_v<Tuple>>());

@@ -29,10 +29,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (done == 0) {
         return in.result();
     }
-    // A nested list's `too_small` must not pass for the outer one's.
-    const bool over_limit = in.result().error() == LoadError::over_limit;
-    return detail::failure(over_limit ? LoadError::over_limit : LoadError::bad_value, "element ",
-                           done - 1, ": ", in.result().message());
+    return detail::failure(detail::error_of_outer(in.result()), "element ", done - 1, ": ",
+                           in.result().message());
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -75,7 +73,8 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
         });
         return detail::read_whole<T>(codec, in);
     };
-    LoadResult result = detail::restore_if(list, layout, make_value, Access::input(in).limits);
+    LoadResult result = detail::restore_with(list, layout, make_value, Access::input(in).limits,
+                                             Access::input(in).is_nested);
     return sound ? result : detail::values_failure(in, done);
 }
 
@@ -110,7 +109,8 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
     LoadResult result = detail::fill_map(
         staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            Access::put(staged, handle, detail::read_whole<V>(codec, in));
+            Temporary<V> value([&] { return detail::read_whole<V>(codec, in); });
+            Access::put(staged, handle, value.take());
             return static_cast<bool>(in);
         });
     if (!result || !values_are_sound(in, 0)) {
@@ -160,16 +160,11 @@ void write_contents(AnyValue<Value> any, Writer& out, Codec& codec) {
 
 template <class Value, class Codec>
 LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
-    struct Staged { // on the heap, because a world may be too large for the stack
-        Staged(Codec& reads, Reader& from) : value(detail::read_whole<Value>(reads, from)) {}
-        Value value;
-    };
-    Boxed<Staged> box;
-    Staged& staged = box.make(codec, in);
+    Temporary<Value> staged([&] { return detail::read_whole<Value>(codec, in); });
     if (!values_are_sound(in, 0)) {
         return detail::values_failure(in, 0);
     }
-    any.value = std::move(staged.value);
+    any.value = staged.take();
     return {};
 }
 

@@ -56,7 +56,9 @@ public:
         } else if constexpr (shape != Shape::other) {
             write_items(value, codec);
         } else {
-            static_assert(std::is_same_v<Value, std::monostate>,
+            static_assert(std::is_same_v<Value, std::monostate> || !detail::is_raw_codec<Codec>,
+                          "stable_list: RawCodec needs a trivially copyable type");
+            static_assert(std::is_same_v<Value, std::monostate> || detail::is_raw_codec<Codec>,
                           "stable_list: only numbers, enums, strings, handles and standard "
                           "containers of them can be written; write other types field by field in "
                           "a codec");

@@ -20,7 +20,7 @@ namespace stable_list::detail {
 /// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
 struct JsonDecoder : JsonReport {
     References references;
-    std::uint32_t version = 0;
+    Versions versions;
     LoadLimits limits; // what is left of them
 
     template <class Value, Within Place = Within::field, class Codec>
@@ -35,7 +35,8 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return Value(std::in_place, decode<Held, Within::container>(held, path, codec));
+            return Value(std::in_place,
+                         temporary<Held, Within::container>(held, path, codec).take());
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
@@ -55,21 +56,31 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// The `make_value` that reads an array of elements.
-    template <class T, class Codec>
-    auto maker_for(const Json& values, Codec& codec) {
-        return [&, next = std::size_t{0}](auto /*handle*/, LoadResult& outcome) mutable {
+    /// The `make_value` that reads each `element_at(position)` in turn.
+    template <class T, class ElementAt, class Codec>
+    auto maker_for(ElementAt element_at, Codec& codec) {
+        return [&, element_at, next = std::size_t{0}](auto /*handle*/,
+                                                      LoadResult& outcome) mutable -> T {
             position = next++;
-            element = &values[position];
-            auto value = this->decode<T>(*element, {}, codec);
-            outcome = result;
+            element = element_at(position);
+            T value = this->decode<T>(*element, {}, codec);
+            if (!result) {
+                outcome = result;
+            }
             return value;
         };
     }
 
 private:
+    template <class Value, Within Place, class Codec>
+    Temporary<Value> temporary(const Json& node, const JsonPath& path, Codec& codec) {
+        return Temporary<Value>([&] { return this->decode<Value, Place>(node, path, codec); });
+    }
+
     template <class Value, class Codec>
     Value decode_by_codec(const Json& node, const JsonPath& path, Codec& codec);
+    template <class Value, class Codec>
+    Value read_fields(const Json& node, const JsonPath& path, Codec& codec);
     template <class List, class Codec>
     List decode_list(const Json& node, const JsonPath& path, Codec& codec);
 
@@ -99,9 +110,12 @@ private:
             for (auto field = node.begin(); result && node.is_object() && field != node.end();
                  ++field) {
                 const JsonPath inner = path.field(field.key());
-                if (!filler.add(
-                        Item(typename Item::first_type(field.key()),
-                             decode<typename Item::second_type, Place>(*field, inner, codec)))) {
+                using Mapped = typename Item::second_type;
+                Temporary<Item> item([&] {
+                    return Item(typename Item::first_type(field.key()),
+                                this->temporary<Mapped, Place>(*field, inner, codec).take());
+                });
+                if (!filler.add(item.take())) {
                     fail(inner, "its key is given twice");
                 }
             }
@@ -110,7 +124,8 @@ private:
             refuse(node, path, detail::has_text_keys<Items>() ? "an object" : "an array");
         }
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
-            const bool added = filler.add(decode<Item, Place>(node[i], path.item(i), codec));
+            const bool added =
+                filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
                 fail(path.item(i), "its key is given twice"); // a set loses nothing by that
             }
@@ -225,7 +240,7 @@ private:
             return refuse<HandleType>(node, path, "null, or an index and a generation");
         }
         HandleFields<HandleType> fields;
-        const auto handle = decode_by_codec<HandleType>(node, path, fields);
+        const auto handle = read_fields<HandleType>(node, path, fields);
         return result ? handle : HandleType{};
     }
 

@@ -153,8 +153,11 @@ bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
     // These are never null, so there is nothing to tell apart.
     constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
-    return !is_bracketed && (held.is_null() || (held.is_array() && held.size() == 1 &&
-                                                detail::needs_brackets<Held>(held[0])));
+    const Json* inner = &held;
+    while (!is_bracketed && inner->is_array() && inner->size() == 1) {
+        inner = &inner->front();
+    }
+    return !is_bracketed && inner->is_null();
 }
 
 } // namespace detail

@@ -34,7 +34,16 @@ public:
     }
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
-        return has(field) ? read<Value>(field, codec) : std::move(fallback);
+        if constexpr (detail::is_list<Value>) {
+            if (has(field)) {
+                const std::size_t wished = fallback.capacity();
+                fallback = read<Value>(field, codec);
+                fallback.reserve(wished);
+            }
+            return fallback;
+        } else {
+            return has(field) ? read<Value>(field, codec) : std::move(fallback);
+        }
     }
 
     /// False after a failure.
@@ -43,12 +52,20 @@ public:
     }
     /// Accepts a field without reading it.
     void ignore(const std::string& field) { known_.insert(field); }
+    /// Accepts every field of this object that is not read, before or after this call.
+    void ignore_rest() noexcept { ignores_rest_ = true; }
     void fail(const std::string& field, const std::string& why) {
         decoder().fail(field.empty() ? path_ : path_.field(field), why);
     }
 
     /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
-    [[nodiscard]] std::uint32_t version() const noexcept { return decoder().version; }
+    /// It fails the load if a nested codec with another version than that one's asks.
+    [[nodiscard]] std::uint32_t version() const {
+        if (decoder().versions.would_mislead) {
+            decoder().fail(path_, detail::Versions::refusal);
+        }
+        return decoder().versions.saved;
+    }
     [[nodiscard]] const LoadResult& result() const noexcept { return decoder().result; }
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
@@ -66,7 +83,8 @@ private:
     void refuse_unknown_fields() {
         for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
             if (known_.count(field.key()) == 0) {
-                fail(field.key(), "there is no such field");
+                fail(field.key(), "the codec does not read this field; correct its name, or call "
+                                  "ignore() or ignore_rest()");
             }
         }
     }
@@ -75,6 +93,7 @@ private:
     nlohmann::json kept_;
     detail::JsonPath path_;
     std::set<std::string> known_;
+    bool ignores_rest_ = false;
     detail::JsonDecoder* shared_ = nullptr;
     mutable detail::JsonDecoder own_;
 };
@@ -84,23 +103,38 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
+    std::size_t unlimited = 1; // as in a snapshot, an element's own codec is not counted
+    const Nesting depth(path.outer != nullptr ? limits.max_codec_depth : unlimited);
+    if (depth.is_too_deep()) {
+        fail(path, "codecs nest deeper than LoadLimits::max_codec_depth", LoadError::over_limit);
+    }
     if constexpr (std::is_default_constructible_v<Value>) {
         if (!result) {
             return Value();
         }
     }
     // Any other type only the codec can make, and that may call itself.
-    std::size_t unlimited = 1;
-    const Nesting nesting(result ? unlimited : depth_left_after_failure_);
-    if (nesting.is_too_deep()) {
+    std::size_t before_failure = 1;
+    const Nesting after_failure(result ? before_failure : depth_left_after_failure_);
+    if (after_failure.is_too_deep()) {
         abandon();
     }
+    const auto told = versions.enter(codec);
+    return read_fields<Value>(node, path, codec);
+}
+
+// A function of its own, or g++ builds the value on the stack and then moves it.
+template <class Value, class Codec>
+Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
-        static_cast<void>(in.read_or<std::string>("name", {})); // any scene element may have one
+    if (!in.ignores_rest_) {
+        if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
+            static_cast<void>(
+                in.read_or<std::string>("name", {})); // any scene element may have one
+        }
+        in.refuse_unknown_fields();
     }
-    in.refuse_unknown_fields();
     return value;
 }
 

@@ -4,6 +4,7 @@
 #include "reader.hpp"
 #include "writer.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -16,7 +17,7 @@ inline constexpr std::uint32_t json_format_version = 1;
 
 /// Reads the fields of a saved state that say what it holds.
 template <class HandleType, class Codec>
-LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& codec_version) {
+LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
     if (!in.has("stable_list")) {
         return {LoadError::wrong_format,
                 "this is not a saved list: it has no \"stable_list\" field"};
@@ -30,9 +31,10 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, std::uint32_t& co
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
-    codec_version = found.codec_version;
-    return in ? detail::compare_labels(found, detail::make_label<HandleType>(
-                                                  found.kind, detail::declared_tag(codec), 0))
+    versions = {found.codec_version, detail::version_of(codec)};
+    return in ? detail::compare_labels(
+                    found, detail::make_label<HandleType>(found.kind, detail::declared_tag(codec),
+                                                          versions.outer))
               : in.result();
 }
 
@@ -62,9 +64,9 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
 /// Reads all of a state but its values, and checks their number.
 template <class HandleType, class Codec>
 LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
-                            std::uint32_t& codec_version) {
+                            Versions& versions) {
     JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, codec_version); !label) {
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, versions); !label) {
         return label;
     }
     detail::for_each_field(layout, [&](const char* name, auto& field) {
@@ -79,23 +81,31 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
 }
 
 /// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
+/// That names no capacity, so the list gets room for as many again, and for 16 at least.
 template <class List, class Codec>
 List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
     using T = typename List::value_type;
     using HandleType = typename List::handle_type;
     List list;
     if (result && node.is_array() && node.size() <= list.max_size()) {
-        list.reserve(node.size());
+        std::size_t capacity = list.capacity();
+        const std::size_t wished = list.full() ? (std::max)(2 * node.size(), std::size_t{16}) : 0;
+        const Demand demand{node.size(), (std::min)(wished, list.max_size()), list.max_size(), true,
+                            2 * node.size()};
+        if (const LoadResult room = demand.settle(capacity, limits); !room) {
+            fail(path, room.message(), room.error());
+        }
+        list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back(decode<T, Within::container>(node[i], path.item(i), codec));
+            list.push_back(temporary<T, Within::container>(node[i], path.item(i), codec).take());
         }
     } else if (!node.is_object()) {
         refuse(node, path,
                detail::joined("a saved list, or an array of at most ", list.max_size()));
     } else if (result) {
-        const Rollback leave([this, outer = references.handle_type, outer_version = version] {
+        const Rollback leave([this, outer = references.handle_type, outer_versions = versions] {
             references.handle_type = outer;
-            version = outer_version;
+            versions = outer_versions;
         });
         if (references.handle_type.is<HandleType>()) {
             references.handle_type = {};
@@ -105,20 +115,19 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         LoadResult outcome =
             limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
                 ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
-                : detail::read_json_layout(node, codec, layout, version);
+                : detail::read_json_layout(node, codec, layout, versions);
         const std::string field = "values";
         const JsonPath values = path.field(field);
         std::size_t next = 0;
-        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) {
+        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
             const std::size_t at = next++;
             T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
             so_far = result;
             return value;
         };
-        outcome = outcome ? detail::restore_if(list, layout, make_value, limits) : outcome;
+        outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {
-            fail(path, outcome.message(),
-                 outcome.error() == LoadError::over_limit ? outcome.error() : LoadError::bad_value);
+            fail(path, outcome.message(), detail::error_of_outer(outcome));
         }
     }
     return list;
@@ -140,12 +149,13 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<Handle<T, Options>> layout;
-    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.version); !read) {
+    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.versions); !read) {
         return read;
     }
-    auto make_value = decoder.maker_for<T>(state["values"], codec);
+    const nlohmann::json& values = state["values"];
+    auto make_value = decoder.maker_for<T>([&](std::size_t at) { return &values[at]; }, codec);
     return decoder.guarded(
-        [&] { return detail::restore_if(list, layout, make_value, decoder.limits); });
+        [&] { return detail::restore_with(list, layout, make_value, decoder.limits, false); });
 }
 
 } // namespace stable_list
