@@ -1,11 +1,13 @@
 find_package(benchmark REQUIRED)
+find_package(cereal REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(BOOST_INTRUSIVE_DIR boost/intrusive/list.hpp)
 find_path(PLF_COLONY_DIR plf_colony.h)
 find_path(ENTT_DIR entt/entity/registry.hpp)
 
 function(benchmark_program name)
   stable_list_program(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE benchmark::benchmark_main)
+  target_link_libraries(${name} PRIVATE benchmark::benchmark_main cereal::cereal nlohmann_json::nlohmann_json)
   foreach(rival BOOST_INTRUSIVE PLF_COLONY ENTT)
     if(${rival}_DIR)
       target_include_directories(${name} SYSTEM PRIVATE ${${rival}_DIR})
@@ -16,12 +18,8 @@ endfunction()
 
 # These need nothing newer than 1.2, so that they can race it.
 set(workloads bullets.cpp edits.cpp frame.cpp groups.cpp positions.cpp slowest_call.cpp snapshots.cpp
-              sorts.cpp unordered.cpp walks.cpp)
+              scenes.cpp sorts.cpp unordered.cpp walks.cpp)
 benchmark_program(benchmarks ${workloads} costs.cpp)
-if(nlohmann_json_FOUND)
-  target_sources(benchmarks PRIVATE scenes.cpp)
-  target_link_libraries(benchmarks PRIVATE nlohmann_json::nlohmann_json)
-endif()
 # A unity build is quicker, but would change what is inlined. It suits a run that times nothing.
 set_target_properties(benchmarks PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 benchmark_program(memory_benchmarks memory.cpp ../tests/support/counting_new.cpp)

@@ -1987,8 +1987,8 @@ struct Ledger {
         pool.use(layout.generations.size());
         detail::copy_records(pool.generations, layout.generations.data(), pool.used);
         pool.stack.taken = pool.used;
-        for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
-            pool.links[slot].next = slot; // detached, unless it is linked or freed below
+        for (const Index slot : layout.detached) {
+            pool.links[slot].next = slot;
         }
         for (const auto* group : {&layout.order, &layout.detached}) {
             for (const Index slot : *group) {
@@ -4217,7 +4217,7 @@ private:
 
 namespace stable_list::detail {
 
-/// The library's own way into containers, iterators, readers and writers.
+/// The library's own way into containers, iterators and readers.
 struct Access {
     template <class List>
     STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
@@ -4237,11 +4237,6 @@ struct Access {
     template <class AnyReader>
     static auto& input(AnyReader& reader) noexcept {
         return reader.input_;
-    }
-
-    template <class AnyWriter>
-    static auto& buffer(AnyWriter& writer) noexcept {
-        return *writer.buffer_;
     }
 
     template <class Owner, class Position>
@@ -7412,14 +7407,6 @@ void copy_little_endian(void* to, const void* from, std::size_t count) noexcept 
     }
 }
 
-/// At their full width, little-endian.
-template <class Number>
-void append_numbers(std::vector<std::byte>& buffer, const Number* numbers, std::size_t count) {
-    const std::size_t start = buffer.size();
-    buffer.resize(start + count * sizeof(Number));
-    detail::copy_little_endian<sizeof(Number)>(buffer.data() + start, numbers, count);
-}
-
 template <class Number>
 Number load_number(const std::byte* from) noexcept {
     Number number{};
@@ -8303,6 +8290,18 @@ private:
 #define STABLE_LIST_SAVING_WRITER_HPP
 
 namespace stable_list {
+namespace detail {
+
+struct Envelope;
+
+/// Inside a snapshot, writes gather here, as growing a vector for each is most of a save.
+struct WriteBlock {
+    std::size_t used = 0;
+    std::size_t buffer_size = 0; // when the last block went into it
+    std::byte bytes[2048];
+};
+
+} // namespace detail
 
 /// Appends values to a buffer, in a form that `Reader` reads on any platform.
 /// To reuse the buffer's memory for another save, `clear()` it.
@@ -8324,7 +8323,7 @@ public:
         } else if constexpr (shape == Shape::integer) {
             write_integer(detail::WideInteger::of(value));
         } else if constexpr (shape == Shape::real) {
-            detail::append_numbers(*buffer_, &value, 1);
+            write_numbers(&value, 1);
         } else if constexpr (shape == Shape::handle) {
             write_each(value.index(), value.generation());
         } else if constexpr (shape == Shape::text) {
@@ -8363,20 +8362,64 @@ public:
 
     /// Writes the bytes as they are, without their count. They must lie outside the buffer.
     void write_bytes(const void* data, std::size_t size) {
-        const auto* const bytes = static_cast<const std::byte*>(data);
-        buffer_->insert(buffer_->end(), bytes, bytes + size);
+        detail::WriteBlock* const block = block_;
+        if (STABLE_LIST_DETAIL_RARELY(block == nullptr || size == 0 ||
+                                      size > sizeof block->bytes - block->used)) {
+            return append(data, size);
+        }
+        const std::size_t used = block->used;
+        std::memcpy(block->bytes + used, data, size);
+        block->used = used + size;
     }
 
 private:
-    friend struct detail::Access;
+    friend struct detail::Envelope;
+
+    /// Empties the block into the buffer, and adds these bytes.
+    STABLE_LIST_DETAIL_OUTLINE void append(const void* data, std::size_t size) {
+        STABLE_LIST_ASSERT(size == 0 ||
+                               detail::address_of(data) - detail::address_of(buffer_->data()) >=
+                                   buffer_->size(),
+                           "stable_list: write_bytes: the bytes lie in the Writer's own buffer, "
+                           "which may move; copy them first");
+        if (block_ != nullptr) {
+            STABLE_LIST_ASSERT(buffer_->size() == block_->buffer_size,
+                               "stable_list: save: a codec appended to the buffer by another way "
+                               "than its Writer; write through the Writer that it is given");
+            buffer_->insert(buffer_->end(), block_->bytes,
+                            block_->bytes + std::exchange(block_->used, 0U));
+        }
+        const auto* const bytes = static_cast<const std::byte*>(data);
+        buffer_->insert(buffer_->end(), bytes, bytes + size);
+        if (block_ != nullptr) {
+            block_->buffer_size = buffer_->size();
+        }
+    }
+    void flush() { append(nullptr, 0); }
+    [[nodiscard]] std::size_t written() const noexcept {
+        return buffer_->size() + (block_ != nullptr ? block_->used : 0);
+    }
+
+    /// At their full width, little-endian.
+    template <class Number>
+    void write_numbers(const Number* numbers, std::size_t count) {
+        if (detail::little_endian()) {
+            return write_bytes(numbers, count * sizeof(Number));
+        }
+        for (std::size_t at = 0; at < count; ++at) {
+            std::byte bytes[sizeof(Number)];
+            detail::copy_little_endian<sizeof bytes>(bytes, numbers + at, 1);
+            write_bytes(bytes, sizeof bytes);
+        }
+    }
 
     template <class Items, class Codec>
     void write_items(const Items& items, Codec& codec) {
         write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
         detail::for_each_item(items, [&](const auto& item) {
-            const std::size_t before = buffer_->size();
+            const std::size_t before = written();
             this->write<detail::ItemOf<Items>>(item, codec);
-            if (buffer_->size() == before) {
+            if (written() == before) {
                 this->write(0); // so that the length of the data bounds any count
             }
         });
@@ -8386,13 +8429,18 @@ private:
     void write_integer(detail::WideInteger integer) {
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
-            buffer_->push_back(static_cast<std::byte>(group | 0x80U));
+            write_byte(group | 0x80U);
             group = rest & 0x7FU;
         }
-        buffer_->push_back(static_cast<std::byte>(group));
+        write_byte(group);
+    }
+    void write_byte(std::uint64_t bits) {
+        const auto byte = static_cast<std::byte>(bits);
+        write_bytes(&byte, 1);
     }
 
     std::vector<std::byte>* buffer_;
+    detail::WriteBlock* block_ = nullptr; // null outside a snapshot
 };
 
 } // namespace stable_list
@@ -8604,23 +8652,34 @@ struct Envelope {
     /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
-        std::vector<std::byte>& buffer = Access::buffer(out);
+        out.flush();
+        std::vector<std::byte>& buffer = *out.buffer_;
         const std::size_t start = buffer.size();
+        WriteBlock block;
+        block.buffer_size = start;
+        const Rollback leave([&, outer = std::exchange(out.block_, &block)] {
+            out.block_ = outer;
+            if (outer != nullptr) {
+                outer->buffer_size = buffer.size();
+            }
+        });
         Rollback cut_back([&] { buffer.resize(start); });
         std::uint64_t length = 0;
-        detail::append_numbers(buffer, magic, sizeof magic);
-        detail::append_numbers(buffer, &format_version, 1);
-        detail::append_numbers(buffer, &length, 1);
+        out.write_numbers(magic, sizeof magic);
+        out.write_numbers(&format_version, 1);
+        out.write_numbers(&length, 1);
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
         out.write(label.tag);
         out.write(label.codec_version);
         write_contents();
+        out.flush();
         length = buffer.size() - start + checksum_size;
         detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
-        detail::append_numbers(buffer, &sum, 1);
+        out.write_numbers(&sum, 1);
+        out.flush();
         cut_back.cancel();
     }
 
@@ -8651,7 +8710,7 @@ struct Envelope {
     static void write_field(Writer& out, const Field& field) {
         if constexpr (std::is_class_v<Field>) {
             out.write(field.size());
-            detail::append_numbers(Access::buffer(out), field.data(), field.size());
+            out.write_numbers(field.data(), field.size());
         } else {
             out.write(field);
         }
@@ -8803,6 +8862,9 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     layout.generations.resize(pool.used);
     for (Index slot = 0, used = static_cast<Index>(pool.used); slot < used; ++slot) {
         layout.generations[slot] = pool.last_generation(slot);
+        if (!pool.alone(slot)) {
+            continue;
+        }
         const detail::SlotState state = pool.state(slot);
         if (state == detail::SlotState::detached) {
             layout.detached.push_back(slot);

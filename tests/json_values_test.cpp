@@ -287,3 +287,19 @@ TEST_CASE("a codec can fail a whole object, by naming no field") {
     in.fail("", "it is cursed");
     CHECK(in.result().message() == "it is cursed");
 }
+
+TEST_CASE("a float is spelt by the first of its roundings to 6 digits or more that reads back") {
+    for (std::uint32_t bits = 1; bits < 0x7F800000; bits += 104'729) {
+        float value = 0;
+        std::memcpy(&value, &bits, sizeof value);
+        double expected = 0;
+        for (int digits = 9; digits >= 6; --digits) {
+            char text[32];
+            static_cast<void>(std::snprintf(text, sizeof text, "%.*g", digits, double{value}));
+            const double rounding = std::strtod(text, nullptr);
+            expected =
+                stable_list::detail::stored_as<float>(rounding) == value ? rounding : expected;
+        }
+        REQUIRE(stable_list::detail::short_decimal(-value) == -expected);
+    }
+}

@@ -114,3 +114,27 @@ TEST_CASE("the checksum agrees with xxh64sum") {
     CHECK(stable_list::detail::checksum(bytes.data(), 32) == 0xDEDD9D4C86ED90C6);
     CHECK(stable_list::detail::checksum(bytes.data(), 111) == 0x004B91C687E88DB3);
 }
+
+TEST_CASE("a held Writer shows each write at once, and a codec may not append by another way") {
+    struct Codec {
+        Bytes* other_way;
+        void write(Writer& out, const std::string& text) const {
+            out.write(text);
+            if (other_way != nullptr) {
+                Writer(*other_way).write(1);
+            }
+        }
+    };
+    const StableList<std::string> list(3, {"a", std::string(5000, 'b'), "c"}); // past one block
+    Bytes bytes;
+    Writer out(bytes);
+    out.write(1.0F);
+    CHECK(bytes.size() == 4);
+    save_snapshot(list, out, Codec{nullptr});
+    const Bytes alone = save_snapshot(list, Codec{nullptr});
+    CHECK(Bytes(bytes.begin() + 4, bytes.end()) == alone);
+    CHECK_ASSERTS("another way", save_snapshot(list, out, Codec{&bytes}));
+    CHECK_ASSERTS("own buffer", out.write_bytes(bytes.data(), 1));
+    out.write(true);
+    CHECK(bytes.size() == 4 + alone.size() + 1);
+}

@@ -32,16 +32,16 @@ SOFTWARE.
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <set>
 #include <stable_list.hpp>
 #include <stdexcept>
 #include <string>
@@ -257,15 +257,42 @@ Real stored_as(Number number) noexcept {
     return stored;
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612.
+/// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
+inline double times_ten_to(double number, int exponent) noexcept {
+    static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; exponent > 22 || exponent < -22; exponent += exponent < 0 ? 22 : -22) {
+        number = exponent < 0 ? number / tens[22] : number * tens[22];
+    }
+    return exponent < 0 ? number / tens[-exponent] : number * tens[exponent];
+}
+
+/// The double that is nearest to a decimal number.
+inline double nearest_to(double digits, int exponent) {
+#if FLT_EVAL_METHOD == 0 && !defined(__FAST_MATH__) && !defined(_M_FP_FAST)
+    if (std::abs(exponent) <= 22) {
+        return detail::times_ten_to(digits, exponent);
+    }
+#endif
+    return std::strtod(detail::joined(static_cast<long>(digits), "e", exponent).c_str(), nullptr);
+}
+
+/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612: the first
+/// of its roundings to 6, 7, 8 and 9 digits that does.
 inline double short_decimal(float value) {
-    using Limits = std::numeric_limits<float>;
-    for (int digits = Limits::digits10; digits <= Limits::max_digits10; ++digits) {
-        char text[32];
-        static_cast<void>(std::snprintf(text, sizeof text, "%.*g", digits, double{value}));
-        const double candidate = std::strtod(text, nullptr);
-        if (std::abs(candidate) <= (Limits::max)() &&
-            detail::stored_as<float>(candidate) == value) {
+    const double size = std::abs(double{value});
+    if (size == 0) {
+        return value;
+    }
+    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4; // log10(2), and no less than is needed
+    while (detail::times_ten_to(size, -exponent) < 1e5) {
+        --exponent;
+    }
+    for (const int last = exponent - 3; exponent >= last; --exponent) {
+        const double candidate =
+            detail::nearest_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
+        if (std::abs(candidate) <= FLT_MAX && detail::stored_as<float>(candidate) == value) {
             return candidate;
         }
     }
@@ -493,7 +520,8 @@ namespace stable_list::detail {
 struct JsonDecoder : JsonReport {
     References references;
     Versions versions;
-    LoadLimits limits; // what is left of them
+    LoadLimits limits;              // what is left of them
+    std::vector<const Json*> known; // the fields that codecs have asked for, innermost object last
 
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
@@ -730,11 +758,11 @@ private:
     std::uint64_t resolve(const Json& node, const JsonPath& path) {
         if (const auto* const name = node.get_ptr<const std::string*>()) {
             const auto named = references.positions.find(*name);
-            const bool known = named != references.positions.end();
-            if (known && named->second != References::shared) {
+            const bool exists = named != references.positions.end();
+            if (exists && named->second != References::shared) {
                 return references.handles[named->second];
             }
-            fail(path, (known ? "several elements are named " : "no element is named ") +
+            fail(path, (exists ? "several elements are named " : "no element is named ") +
                            in_quotes(*name));
             return 0;
         }
@@ -760,30 +788,34 @@ private:
 namespace stable_list {
 namespace detail {
 
-/// Finds what `nlohmann::json::parse` would throw for, or would let through in silence.
-class JsonProofreader final : public nlohmann::json_sax<Json> {
+/// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
+class JsonBuilder {
 public:
+    Json document;
     LoadResult result;
 
-    bool null() override { return value(); }
-    bool boolean(bool /*value*/) override { return value(); }
-    bool number_integer(std::int64_t /*value*/) override { return value(); }
-    bool number_unsigned(std::uint64_t /*value*/) override { return value(); }
-    bool number_float(double /*value*/, const std::string& /*text*/) override { return value(); }
-    bool string(std::string& /*value*/) override { return value(); }
-    bool binary(Json::binary_t& /*value*/) override { return value(); }
-    bool start_object(std::size_t /*size*/) override { return open(); }
-    bool start_array(std::size_t /*size*/) override { return open(); }
-    bool end_object() override { return close(); }
-    bool end_array() override { return close(); }
+    // What nlohmann's parser calls. False stops it.
+    bool null() { return add(nullptr) != nullptr; }
+    bool boolean(bool value) { return add(value) != nullptr; }
+    bool number_integer(std::int64_t value) { return add(value) != nullptr; }
+    bool number_unsigned(std::uint64_t value) { return add(value) != nullptr; }
+    bool number_float(double value, const std::string& /*text*/) { return add(value) != nullptr; }
+    bool string(std::string& value) { return add(value) != nullptr; }
+    bool binary(Json::binary_t& value) { return add(value) != nullptr; }
+    bool start_object(std::size_t /*size*/) { return open(Json::value_t::object); }
+    bool start_array(std::size_t /*size*/) { return open(Json::value_t::array); }
+    bool end_object() { return close(); }
+    bool end_array() { return close(); }
 
-    bool key(std::string& name) override {
-        levels_.back().key = name;
-        if (!levels_.back().keys.insert(name).second) {
+    bool key(std::string& name) {
+        auto& fields = *levels_.back().node->get_ptr<Json::object_t*>();
+        const std::size_t before = fields.size();
+        levels_.back().field = &*fields.try_emplace(fields.end(), name); // saved keys are in order
+        if (fields.size() == before) {
             std::string place;
             for (const Level& level : levels_) {
-                place += level.keys.empty() ? detail::joined("element ", level.count - 1)
-                                            : "field " + in_quotes(level.key);
+                place += level.field == nullptr ? detail::joined("element ", level.node->size() - 1)
+                                                : "field " + in_quotes(level.field->first);
                 place += &level == &levels_.back() ? ": " : ", ";
             }
             result = {LoadError::wrong_format, shortened(place, 100, 160) + "it is given twice"};
@@ -791,8 +823,7 @@ public:
         return static_cast<bool>(result);
     }
 
-    bool parse_error(std::size_t offset, const std::string& token,
-                     const Json::exception& error) override {
+    bool parse_error(std::size_t offset, const std::string& token, const Json::exception& error) {
         std::string cause = error.what();
         cause.erase(0, cause.find(' ') + 1);                       // the error's number
         const std::string quoted = "; last read: '" + token + "'"; // any length, and cut anywhere
@@ -810,17 +841,16 @@ private:
     static constexpr std::size_t deepest = 200; // copying a document recurses
 
     struct Level {
-        std::set<std::string> keys;
-        std::string key;
-        std::size_t count = 0;
+        Json* node;
+        Json::object_t::value_type* field; // the newest, of an object
     };
 
     /// nlohmann says what it found. This says what a person probably did.
     [[nodiscard]] const char* hint_for(const std::string& cause) const {
         const auto says = [&](const char* part) { return cause.find(part) != std::string::npos; };
-        const bool has_items = !levels_.empty() && levels_.back().count != 0;
-        if (has_items && (levels_.back().keys.empty() ? says("value - unexpected ']'")
-                                                      : says("object key - unexpected '}'"))) {
+        const bool has_items = !levels_.empty() && !levels_.back().node->empty();
+        if (has_items && (levels_.back().node->is_array() ? says("value - unexpected ']'")
+                                                          : says("object key - unexpected '}'"))) {
             return " (JSON allows no comma after the last item)";
         }
         if (says("invalid literal")) {
@@ -832,15 +862,17 @@ private:
         return "";
     }
 
-    bool value() {
-        if (!levels_.empty()) {
-            ++levels_.back().count;
+    template <class Value>
+    Json* add(const Value& value) {
+        if (levels_.empty()) {
+            return &(document = Json(value));
         }
-        return true;
+        const Level& level = levels_.back();
+        return level.field != nullptr ? &(level.field->second = Json(value))
+                                      : &level.node->get_ptr<Json::array_t*>()->emplace_back(value);
     }
-    bool open() {
-        value();
-        levels_.emplace_back();
+    bool open(Json::value_t kind) {
+        levels_.push_back({add(kind), nullptr});
         if (levels_.size() > deepest) {
             result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
@@ -863,12 +895,12 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
-    detail::JsonProofreader proofreader;
-    if (nlohmann::json::sax_parse(text, &proofreader, nlohmann::json::input_format_t::json, true,
+    detail::JsonBuilder builder;
+    if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {
-        document = nlohmann::json::parse(text, nullptr, false, true);
+        document = std::move(builder.document);
     }
-    return proofreader.result;
+    return builder.result;
 }
 
 } // namespace stable_list
@@ -885,34 +917,38 @@ namespace stable_list {
 /// A field that a codec neither reads nor ignores fails the load, so that a typo is not lost.
 class JsonReader {
 public:
-    explicit JsonReader(const nlohmann::json& object) : JsonReader(object, {}, nullptr) {}
+    explicit JsonReader(const nlohmann::json& object)
+        : object_(&object), decoder_(&own_.emplace()) {}
     /// Keeps a temporary, such as the one that an `ordered_json` converts to.
-    explicit JsonReader(nlohmann::json&& object) : object_(&kept_), kept_(std::move(object)) {}
+    explicit JsonReader(nlohmann::json&& object)
+        : object_(&kept_), kept_(std::move(object)), decoder_(&own_.emplace()) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
-    ~JsonReader() = default;
+    ~JsonReader() { decoder_->known.resize(first_known_); }
 
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read(const std::string& field, Codec&& codec = {}) {
-        if (!has(field)) {
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
             fail(field, "it is missing");
         }
-        ignore(field);
-        const nlohmann::json nothing;
-        return decoder().decode<Value>(has(field) ? (*object_)[field] : nothing, path_.field(field),
+        return decoder_->decode<Value>(node != nullptr ? *node : nothing_, path_.field(field),
                                        codec);
     }
+    /// A list that is read gets at least the capacity of the fallback.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
-        if constexpr (detail::is_list<Value>) {
-            if (has(field)) {
-                const std::size_t wished = fallback.capacity();
-                fallback = read<Value>(field, codec);
-                fallback.reserve(wished);
-            }
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
             return fallback;
+        }
+        if constexpr (detail::is_list<Value>) {
+            const std::size_t wished = fallback.capacity();
+            auto list = decoder_->decode<Value>(*node, path_.field(field), codec);
+            list.reserve(wished);
+            return list;
         } else {
-            return has(field) ? read<Value>(field, codec) : std::move(fallback);
+            return decoder_->decode<Value>(*node, path_.field(field), codec);
         }
     }
 
@@ -921,22 +957,22 @@ public:
         return result() && object_->contains(field);
     }
     /// Accepts a field without reading it.
-    void ignore(const std::string& field) { known_.insert(field); }
+    void ignore(const std::string& field) { take(field); }
     /// Accepts every field of this object that is not read, before or after this call.
     void ignore_rest() noexcept { ignores_rest_ = true; }
     void fail(const std::string& field, const std::string& why) {
-        decoder().fail(field.empty() ? path_ : path_.field(field), why);
+        decoder_->fail(field.empty() ? path_ : path_.field(field), why);
     }
 
     /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
     /// It fails the load if a nested codec with another version than that one's asks.
     [[nodiscard]] std::uint32_t version() const {
-        if (decoder().versions.would_mislead) {
-            decoder().fail(path_, detail::Versions::refusal);
+        if (decoder_->versions.would_mislead) {
+            decoder_->fail(path_, detail::Versions::refusal);
         }
-        return decoder().versions.saved;
+        return decoder_->versions.saved;
     }
-    [[nodiscard]] const LoadResult& result() const noexcept { return decoder().result; }
+    [[nodiscard]] const LoadResult& result() const noexcept { return decoder_->result; }
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
@@ -944,28 +980,47 @@ private:
 
     JsonReader(const nlohmann::json& object, const detail::JsonPath& path,
                detail::JsonDecoder* shared)
-        : object_(&object), path_(path), shared_(shared) {}
+        : object_(&object), path_(path), decoder_(shared), first_known_(shared->known.size()) {}
 
-    [[nodiscard]] detail::JsonDecoder& decoder() const noexcept {
-        return shared_ != nullptr ? *shared_ : own_;
+    /// Finds a field, and counts it as known. Null if it is missing, and after a failure.
+    const nlohmann::json* take(const std::string& field) {
+        const auto* const fields = object_->get_ptr<const nlohmann::json::object_t*>();
+        if (fields == nullptr || !result()) {
+            return nullptr;
+        }
+        const auto found = fields->find(field);
+        return found == fields->end() ? nullptr : decoder_->known.emplace_back(&found->second);
     }
 
-    void refuse_unknown_fields() {
+    /// `may_be_named` accepts a "name" that is a string, which any scene element may have.
+    void refuse_unknown_fields(bool may_be_named) {
+        const auto first = decoder_->known.begin() + static_cast<std::ptrdiff_t>(first_known_);
+        std::sort(first, decoder_->known.end(), std::less<>());
+        const auto last = std::unique(first, decoder_->known.end());
+        if (static_cast<std::size_t>(last - first) == object_->size()) {
+            return;
+        }
         for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
-            if (known_.count(field.key()) == 0) {
+            if (std::binary_search(first, last, &*field, std::less<>())) {
+                continue;
+            }
+            if (!may_be_named || field.key() != "name") {
                 fail(field.key(), "the codec does not read this field; correct its name, or call "
                                   "ignore() or ignore_rest()");
+            } else if (!field->is_string()) {
+                decoder_->refuse(*field, path_.field(field.key()), "a string");
             }
         }
     }
 
     const nlohmann::json* object_;
     nlohmann::json kept_;
+    const nlohmann::json nothing_;
     detail::JsonPath path_;
-    std::set<std::string> known_;
+    std::optional<detail::JsonDecoder> own_; // for a reader that the program made
+    detail::JsonDecoder* decoder_;
+    std::size_t first_known_ = 0;
     bool ignores_rest_ = false;
-    detail::JsonDecoder* shared_ = nullptr;
-    mutable detail::JsonDecoder own_;
 };
 
 template <class Value, class Codec>
@@ -999,11 +1054,7 @@ Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, C
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
     if (!in.ignores_rest_) {
-        if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
-            static_cast<void>(
-                in.read_or<std::string>("name", {})); // any scene element may have one
-        }
-        in.refuse_unknown_fields();
+        in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
     }
     return value;
 }
@@ -1068,7 +1119,8 @@ struct JsonEncoder {
 
     /// A handle in a "name" goes by position, or it would make its target's name a shared one.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
-        return {handle_type, targets, uses_names && field != "name", wants_only_names};
+        return {handle_type, targets, uses_names && targets != nullptr && field != "name",
+                wants_only_names};
     }
 
 private:

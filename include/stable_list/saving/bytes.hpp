@@ -8,7 +8,6 @@
 #include <cstring>
 #include <initializer_list>
 #include <type_traits>
-#include <vector>
 
 // Numbers as bytes, and the checksum of bytes.
 
@@ -65,14 +64,6 @@ void copy_little_endian(void* to, const void* from, std::size_t count) noexcept 
     } else if (count != 0) {
         std::memcpy(to, from, count * Width);
     }
-}
-
-/// At their full width, little-endian.
-template <class Number>
-void append_numbers(std::vector<std::byte>& buffer, const Number* numbers, std::size_t count) {
-    const std::size_t start = buffer.size();
-    buffer.resize(start + count * sizeof(Number));
-    detail::copy_little_endian<sizeof(Number)>(buffer.data() + start, numbers, count);
 }
 
 template <class Number>

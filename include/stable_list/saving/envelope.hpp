@@ -73,23 +73,34 @@ struct Envelope {
     /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
-        std::vector<std::byte>& buffer = Access::buffer(out);
+        out.flush();
+        std::vector<std::byte>& buffer = *out.buffer_;
         const std::size_t start = buffer.size();
+        WriteBlock block;
+        block.buffer_size = start;
+        const Rollback leave([&, outer = std::exchange(out.block_, &block)] {
+            out.block_ = outer;
+            if (outer != nullptr) {
+                outer->buffer_size = buffer.size();
+            }
+        });
         Rollback cut_back([&] { buffer.resize(start); });
         std::uint64_t length = 0;
-        detail::append_numbers(buffer, magic, sizeof magic);
-        detail::append_numbers(buffer, &format_version, 1);
-        detail::append_numbers(buffer, &length, 1);
+        out.write_numbers(magic, sizeof magic);
+        out.write_numbers(&format_version, 1);
+        out.write_numbers(&length, 1);
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
         out.write(label.tag);
         out.write(label.codec_version);
         write_contents();
+        out.flush();
         length = buffer.size() - start + checksum_size;
         detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
-        detail::append_numbers(buffer, &sum, 1);
+        out.write_numbers(&sum, 1);
+        out.flush();
         cut_back.cancel();
     }
 
@@ -120,7 +131,7 @@ struct Envelope {
     static void write_field(Writer& out, const Field& field) {
         if constexpr (std::is_class_v<Field>) {
             out.write(field.size());
-            detail::append_numbers(Access::buffer(out), field.data(), field.size());
+            out.write_numbers(field.data(), field.size());
         } else {
             out.write(field);
         }

@@ -1,18 +1,33 @@
 #ifndef STABLE_LIST_SAVING_WRITER_HPP
 #define STABLE_LIST_SAVING_WRITER_HPP
 
-#include "../detail/support/access.hpp"
+#include "../detail/support/errors.hpp"
+#include "../detail/support/memory.hpp"
 #include "bytes.hpp"
 #include "codec_calls.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace stable_list {
+namespace detail {
+
+struct Envelope;
+
+/// Inside a snapshot, writes gather here, as growing a vector for each is most of a save.
+struct WriteBlock {
+    std::size_t used = 0;
+    std::size_t buffer_size = 0; // when the last block went into it
+    std::byte bytes[2048];
+};
+
+} // namespace detail
 
 /// Appends values to a buffer, in a form that `Reader` reads on any platform.
 /// To reuse the buffer's memory for another save, `clear()` it.
@@ -34,7 +49,7 @@ public:
         } else if constexpr (shape == Shape::integer) {
             write_integer(detail::WideInteger::of(value));
         } else if constexpr (shape == Shape::real) {
-            detail::append_numbers(*buffer_, &value, 1);
+            write_numbers(&value, 1);
         } else if constexpr (shape == Shape::handle) {
             write_each(value.index(), value.generation());
         } else if constexpr (shape == Shape::text) {
@@ -73,20 +88,64 @@ public:
 
     /// Writes the bytes as they are, without their count. They must lie outside the buffer.
     void write_bytes(const void* data, std::size_t size) {
-        const auto* const bytes = static_cast<const std::byte*>(data);
-        buffer_->insert(buffer_->end(), bytes, bytes + size);
+        detail::WriteBlock* const block = block_;
+        if (STABLE_LIST_DETAIL_RARELY(block == nullptr || size == 0 ||
+                                      size > sizeof block->bytes - block->used)) {
+            return append(data, size);
+        }
+        const std::size_t used = block->used;
+        std::memcpy(block->bytes + used, data, size);
+        block->used = used + size;
     }
 
 private:
-    friend struct detail::Access;
+    friend struct detail::Envelope;
+
+    /// Empties the block into the buffer, and adds these bytes.
+    STABLE_LIST_DETAIL_OUTLINE void append(const void* data, std::size_t size) {
+        STABLE_LIST_ASSERT(size == 0 ||
+                               detail::address_of(data) - detail::address_of(buffer_->data()) >=
+                                   buffer_->size(),
+                           "stable_list: write_bytes: the bytes lie in the Writer's own buffer, "
+                           "which may move; copy them first");
+        if (block_ != nullptr) {
+            STABLE_LIST_ASSERT(buffer_->size() == block_->buffer_size,
+                               "stable_list: save: a codec appended to the buffer by another way "
+                               "than its Writer; write through the Writer that it is given");
+            buffer_->insert(buffer_->end(), block_->bytes,
+                            block_->bytes + std::exchange(block_->used, 0U));
+        }
+        const auto* const bytes = static_cast<const std::byte*>(data);
+        buffer_->insert(buffer_->end(), bytes, bytes + size);
+        if (block_ != nullptr) {
+            block_->buffer_size = buffer_->size();
+        }
+    }
+    void flush() { append(nullptr, 0); }
+    [[nodiscard]] std::size_t written() const noexcept {
+        return buffer_->size() + (block_ != nullptr ? block_->used : 0);
+    }
+
+    /// At their full width, little-endian.
+    template <class Number>
+    void write_numbers(const Number* numbers, std::size_t count) {
+        if (detail::little_endian()) {
+            return write_bytes(numbers, count * sizeof(Number));
+        }
+        for (std::size_t at = 0; at < count; ++at) {
+            std::byte bytes[sizeof(Number)];
+            detail::copy_little_endian<sizeof bytes>(bytes, numbers + at, 1);
+            write_bytes(bytes, sizeof bytes);
+        }
+    }
 
     template <class Items, class Codec>
     void write_items(const Items& items, Codec& codec) {
         write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
         detail::for_each_item(items, [&](const auto& item) {
-            const std::size_t before = buffer_->size();
+            const std::size_t before = written();
             this->write<detail::ItemOf<Items>>(item, codec);
-            if (buffer_->size() == before) {
+            if (written() == before) {
                 this->write(0); // so that the length of the data bounds any count
             }
         });
@@ -96,13 +155,18 @@ private:
     void write_integer(detail::WideInteger integer) {
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
-            buffer_->push_back(static_cast<std::byte>(group | 0x80U));
+            write_byte(group | 0x80U);
             group = rest & 0x7FU;
         }
-        buffer_->push_back(static_cast<std::byte>(group));
+        write_byte(group);
+    }
+    void write_byte(std::uint64_t bits) {
+        const auto byte = static_cast<std::byte>(bits);
+        write_bytes(&byte, 1);
     }
 
     std::vector<std::byte>* buffer_;
+    detail::WriteBlock* block_ = nullptr; // null outside a snapshot
 };
 
 } // namespace stable_list

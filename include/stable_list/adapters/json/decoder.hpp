@@ -14,6 +14,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace stable_list::detail {
 
@@ -21,7 +22,8 @@ namespace stable_list::detail {
 struct JsonDecoder : JsonReport {
     References references;
     Versions versions;
-    LoadLimits limits; // what is left of them
+    LoadLimits limits;              // what is left of them
+    std::vector<const Json*> known; // the fields that codecs have asked for, innermost object last
 
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
@@ -258,11 +260,11 @@ private:
     std::uint64_t resolve(const Json& node, const JsonPath& path) {
         if (const auto* const name = node.get_ptr<const std::string*>()) {
             const auto named = references.positions.find(*name);
-            const bool known = named != references.positions.end();
-            if (known && named->second != References::shared) {
+            const bool exists = named != references.positions.end();
+            if (exists && named->second != References::shared) {
                 return references.handles[named->second];
             }
-            fail(path, (known ? "several elements are named " : "no element is named ") +
+            fail(path, (exists ? "several elements are named " : "no element is named ") +
                            in_quotes(*name));
             return 0;
         }

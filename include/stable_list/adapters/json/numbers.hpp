@@ -3,13 +3,14 @@
 
 #include "kinds.hpp"
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <string>
 
 // Numbers to and from JSON. NaN and the infinities go by their bits, which -ffast-math leaves be.
 
@@ -53,15 +54,42 @@ Real stored_as(Number number) noexcept {
     return stored;
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612.
+/// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
+inline double times_ten_to(double number, int exponent) noexcept {
+    static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; exponent > 22 || exponent < -22; exponent += exponent < 0 ? 22 : -22) {
+        number = exponent < 0 ? number / tens[22] : number * tens[22];
+    }
+    return exponent < 0 ? number / tens[-exponent] : number * tens[exponent];
+}
+
+/// The double that is nearest to a decimal number.
+inline double nearest_to(double digits, int exponent) {
+#if FLT_EVAL_METHOD == 0 && !defined(__FAST_MATH__) && !defined(_M_FP_FAST)
+    if (std::abs(exponent) <= 22) {
+        return detail::times_ten_to(digits, exponent);
+    }
+#endif
+    return std::strtod(detail::joined(static_cast<long>(digits), "e", exponent).c_str(), nullptr);
+}
+
+/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612: the first
+/// of its roundings to 6, 7, 8 and 9 digits that does.
 inline double short_decimal(float value) {
-    using Limits = std::numeric_limits<float>;
-    for (int digits = Limits::digits10; digits <= Limits::max_digits10; ++digits) {
-        char text[32];
-        static_cast<void>(std::snprintf(text, sizeof text, "%.*g", digits, double{value}));
-        const double candidate = std::strtod(text, nullptr);
-        if (std::abs(candidate) <= (Limits::max)() &&
-            detail::stored_as<float>(candidate) == value) {
+    const double size = std::abs(double{value});
+    if (size == 0) {
+        return value;
+    }
+    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4; // log10(2), and no less than is needed
+    while (detail::times_ten_to(size, -exponent) < 1e5) {
+        --exponent;
+    }
+    for (const int last = exponent - 3; exponent >= last; --exponent) {
+        const double candidate =
+            detail::nearest_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
+        if (std::abs(candidate) <= FLT_MAX && detail::stored_as<float>(candidate) == value) {
             return candidate;
         }
     }

@@ -5,38 +5,42 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace stable_list {
 namespace detail {
 
-/// Finds what `nlohmann::json::parse` would throw for, or would let through in silence.
-class JsonProofreader final : public nlohmann::json_sax<Json> {
+/// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
+class JsonBuilder {
 public:
+    Json document;
     LoadResult result;
 
-    bool null() override { return value(); }
-    bool boolean(bool /*value*/) override { return value(); }
-    bool number_integer(std::int64_t /*value*/) override { return value(); }
-    bool number_unsigned(std::uint64_t /*value*/) override { return value(); }
-    bool number_float(double /*value*/, const std::string& /*text*/) override { return value(); }
-    bool string(std::string& /*value*/) override { return value(); }
-    bool binary(Json::binary_t& /*value*/) override { return value(); }
-    bool start_object(std::size_t /*size*/) override { return open(); }
-    bool start_array(std::size_t /*size*/) override { return open(); }
-    bool end_object() override { return close(); }
-    bool end_array() override { return close(); }
+    // What nlohmann's parser calls. False stops it.
+    bool null() { return add(nullptr) != nullptr; }
+    bool boolean(bool value) { return add(value) != nullptr; }
+    bool number_integer(std::int64_t value) { return add(value) != nullptr; }
+    bool number_unsigned(std::uint64_t value) { return add(value) != nullptr; }
+    bool number_float(double value, const std::string& /*text*/) { return add(value) != nullptr; }
+    bool string(std::string& value) { return add(value) != nullptr; }
+    bool binary(Json::binary_t& value) { return add(value) != nullptr; }
+    bool start_object(std::size_t /*size*/) { return open(Json::value_t::object); }
+    bool start_array(std::size_t /*size*/) { return open(Json::value_t::array); }
+    bool end_object() { return close(); }
+    bool end_array() { return close(); }
 
-    bool key(std::string& name) override {
-        levels_.back().key = name;
-        if (!levels_.back().keys.insert(name).second) {
+    bool key(std::string& name) {
+        auto& fields = *levels_.back().node->get_ptr<Json::object_t*>();
+        const std::size_t before = fields.size();
+        levels_.back().field = &*fields.try_emplace(fields.end(), name); // saved keys are in order
+        if (fields.size() == before) {
             std::string place;
             for (const Level& level : levels_) {
-                place += level.keys.empty() ? detail::joined("element ", level.count - 1)
-                                            : "field " + in_quotes(level.key);
+                place += level.field == nullptr ? detail::joined("element ", level.node->size() - 1)
+                                                : "field " + in_quotes(level.field->first);
                 place += &level == &levels_.back() ? ": " : ", ";
             }
             result = {LoadError::wrong_format, shortened(place, 100, 160) + "it is given twice"};
@@ -44,8 +48,7 @@ public:
         return static_cast<bool>(result);
     }
 
-    bool parse_error(std::size_t offset, const std::string& token,
-                     const Json::exception& error) override {
+    bool parse_error(std::size_t offset, const std::string& token, const Json::exception& error) {
         std::string cause = error.what();
         cause.erase(0, cause.find(' ') + 1);                       // the error's number
         const std::string quoted = "; last read: '" + token + "'"; // any length, and cut anywhere
@@ -63,17 +66,16 @@ private:
     static constexpr std::size_t deepest = 200; // copying a document recurses
 
     struct Level {
-        std::set<std::string> keys;
-        std::string key;
-        std::size_t count = 0;
+        Json* node;
+        Json::object_t::value_type* field; // the newest, of an object
     };
 
     /// nlohmann says what it found. This says what a person probably did.
     [[nodiscard]] const char* hint_for(const std::string& cause) const {
         const auto says = [&](const char* part) { return cause.find(part) != std::string::npos; };
-        const bool has_items = !levels_.empty() && levels_.back().count != 0;
-        if (has_items && (levels_.back().keys.empty() ? says("value - unexpected ']'")
-                                                      : says("object key - unexpected '}'"))) {
+        const bool has_items = !levels_.empty() && !levels_.back().node->empty();
+        if (has_items && (levels_.back().node->is_array() ? says("value - unexpected ']'")
+                                                          : says("object key - unexpected '}'"))) {
             return " (JSON allows no comma after the last item)";
         }
         if (says("invalid literal")) {
@@ -85,15 +87,17 @@ private:
         return "";
     }
 
-    bool value() {
-        if (!levels_.empty()) {
-            ++levels_.back().count;
+    template <class Value>
+    Json* add(const Value& value) {
+        if (levels_.empty()) {
+            return &(document = Json(value));
         }
-        return true;
+        const Level& level = levels_.back();
+        return level.field != nullptr ? &(level.field->second = Json(value))
+                                      : &level.node->get_ptr<Json::array_t*>()->emplace_back(value);
     }
-    bool open() {
-        value();
-        levels_.emplace_back();
+    bool open(Json::value_t kind) {
+        levels_.push_back({add(kind), nullptr});
         if (levels_.size() > deepest) {
             result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
@@ -116,12 +120,12 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
-    detail::JsonProofreader proofreader;
-    if (nlohmann::json::sax_parse(text, &proofreader, nlohmann::json::input_format_t::json, true,
+    detail::JsonBuilder builder;
+    if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {
-        document = nlohmann::json::parse(text, nullptr, false, true);
+        document = std::move(builder.document);
     }
-    return proofreader.result;
+    return builder.result;
 }
 
 } // namespace stable_list

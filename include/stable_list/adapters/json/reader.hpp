@@ -3,8 +3,11 @@
 
 #include "decoder.hpp"
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <set>
+#include <functional>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -15,34 +18,38 @@ namespace stable_list {
 /// A field that a codec neither reads nor ignores fails the load, so that a typo is not lost.
 class JsonReader {
 public:
-    explicit JsonReader(const nlohmann::json& object) : JsonReader(object, {}, nullptr) {}
+    explicit JsonReader(const nlohmann::json& object)
+        : object_(&object), decoder_(&own_.emplace()) {}
     /// Keeps a temporary, such as the one that an `ordered_json` converts to.
-    explicit JsonReader(nlohmann::json&& object) : object_(&kept_), kept_(std::move(object)) {}
+    explicit JsonReader(nlohmann::json&& object)
+        : object_(&kept_), kept_(std::move(object)), decoder_(&own_.emplace()) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
-    ~JsonReader() = default;
+    ~JsonReader() { decoder_->known.resize(first_known_); }
 
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read(const std::string& field, Codec&& codec = {}) {
-        if (!has(field)) {
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
             fail(field, "it is missing");
         }
-        ignore(field);
-        const nlohmann::json nothing;
-        return decoder().decode<Value>(has(field) ? (*object_)[field] : nothing, path_.field(field),
+        return decoder_->decode<Value>(node != nullptr ? *node : nothing_, path_.field(field),
                                        codec);
     }
+    /// A list that is read gets at least the capacity of the fallback.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
-        if constexpr (detail::is_list<Value>) {
-            if (has(field)) {
-                const std::size_t wished = fallback.capacity();
-                fallback = read<Value>(field, codec);
-                fallback.reserve(wished);
-            }
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
             return fallback;
+        }
+        if constexpr (detail::is_list<Value>) {
+            const std::size_t wished = fallback.capacity();
+            auto list = decoder_->decode<Value>(*node, path_.field(field), codec);
+            list.reserve(wished);
+            return list;
         } else {
-            return has(field) ? read<Value>(field, codec) : std::move(fallback);
+            return decoder_->decode<Value>(*node, path_.field(field), codec);
         }
     }
 
@@ -51,22 +58,22 @@ public:
         return result() && object_->contains(field);
     }
     /// Accepts a field without reading it.
-    void ignore(const std::string& field) { known_.insert(field); }
+    void ignore(const std::string& field) { take(field); }
     /// Accepts every field of this object that is not read, before or after this call.
     void ignore_rest() noexcept { ignores_rest_ = true; }
     void fail(const std::string& field, const std::string& why) {
-        decoder().fail(field.empty() ? path_ : path_.field(field), why);
+        decoder_->fail(field.empty() ? path_ : path_.field(field), why);
     }
 
     /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
     /// It fails the load if a nested codec with another version than that one's asks.
     [[nodiscard]] std::uint32_t version() const {
-        if (decoder().versions.would_mislead) {
-            decoder().fail(path_, detail::Versions::refusal);
+        if (decoder_->versions.would_mislead) {
+            decoder_->fail(path_, detail::Versions::refusal);
         }
-        return decoder().versions.saved;
+        return decoder_->versions.saved;
     }
-    [[nodiscard]] const LoadResult& result() const noexcept { return decoder().result; }
+    [[nodiscard]] const LoadResult& result() const noexcept { return decoder_->result; }
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
@@ -74,28 +81,47 @@ private:
 
     JsonReader(const nlohmann::json& object, const detail::JsonPath& path,
                detail::JsonDecoder* shared)
-        : object_(&object), path_(path), shared_(shared) {}
+        : object_(&object), path_(path), decoder_(shared), first_known_(shared->known.size()) {}
 
-    [[nodiscard]] detail::JsonDecoder& decoder() const noexcept {
-        return shared_ != nullptr ? *shared_ : own_;
+    /// Finds a field, and counts it as known. Null if it is missing, and after a failure.
+    const nlohmann::json* take(const std::string& field) {
+        const auto* const fields = object_->get_ptr<const nlohmann::json::object_t*>();
+        if (fields == nullptr || !result()) {
+            return nullptr;
+        }
+        const auto found = fields->find(field);
+        return found == fields->end() ? nullptr : decoder_->known.emplace_back(&found->second);
     }
 
-    void refuse_unknown_fields() {
+    /// `may_be_named` accepts a "name" that is a string, which any scene element may have.
+    void refuse_unknown_fields(bool may_be_named) {
+        const auto first = decoder_->known.begin() + static_cast<std::ptrdiff_t>(first_known_);
+        std::sort(first, decoder_->known.end(), std::less<>());
+        const auto last = std::unique(first, decoder_->known.end());
+        if (static_cast<std::size_t>(last - first) == object_->size()) {
+            return;
+        }
         for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
-            if (known_.count(field.key()) == 0) {
+            if (std::binary_search(first, last, &*field, std::less<>())) {
+                continue;
+            }
+            if (!may_be_named || field.key() != "name") {
                 fail(field.key(), "the codec does not read this field; correct its name, or call "
                                   "ignore() or ignore_rest()");
+            } else if (!field->is_string()) {
+                decoder_->refuse(*field, path_.field(field.key()), "a string");
             }
         }
     }
 
     const nlohmann::json* object_;
     nlohmann::json kept_;
+    const nlohmann::json nothing_;
     detail::JsonPath path_;
-    std::set<std::string> known_;
+    std::optional<detail::JsonDecoder> own_; // for a reader that the program made
+    detail::JsonDecoder* decoder_;
+    std::size_t first_known_ = 0;
     bool ignores_rest_ = false;
-    detail::JsonDecoder* shared_ = nullptr;
-    mutable detail::JsonDecoder own_;
 };
 
 template <class Value, class Codec>
@@ -129,11 +155,7 @@ Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, C
     JsonReader in(node, path, this);
     Value value = JsonCalls<Codec>::template read<Value>(codec, in);
     if (!in.ignores_rest_) {
-        if (references.handle_type && path.outer == nullptr && in.known_.count("name") == 0) {
-            static_cast<void>(
-                in.read_or<std::string>("name", {})); // any scene element may have one
-        }
-        in.refuse_unknown_fields();
+        in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
     }
     return value;
 }

@@ -65,7 +65,8 @@ struct JsonEncoder {
 
     /// A handle in a "name" goes by position, or it would make its target's name a shared one.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
-        return {handle_type, targets, uses_names && field != "name", wants_only_names};
+        return {handle_type, targets, uses_names && targets != nullptr && field != "name",
+                wants_only_names};
     }
 
 private:

@@ -5,7 +5,7 @@
 
 namespace stable_list::detail {
 
-/// The library's own way into containers, iterators, readers and writers.
+/// The library's own way into containers, iterators and readers.
 struct Access {
     template <class List>
     STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
@@ -25,11 +25,6 @@ struct Access {
     template <class AnyReader>
     static auto& input(AnyReader& reader) noexcept {
         return reader.input_;
-    }
-
-    template <class AnyWriter>
-    static auto& buffer(AnyWriter& writer) noexcept {
-        return *writer.buffer_;
     }
 
     template <class Owner, class Position>
