@@ -13,9 +13,10 @@ add_library(stable_list INTERFACE)
 add_library(stable_list::stable_list ALIAS stable_list)
 target_include_directories(stable_list INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(stable_list INTERFACE cxx_std_17)
-# Visual Studio picks this up from a target's sources. Other tools ignore it.
-target_sources(stable_list INTERFACE
-               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/debuggers/stable_list.natvis>)
+# Visual Studio's generators pick this up from a target's sources. Under Ninja, the linker must be told.
+set(natvis ${PROJECT_SOURCE_DIR}/debuggers/stable_list.natvis)
+target_sources(stable_list INTERFACE $<BUILD_INTERFACE:${natvis}>)
+target_link_options(stable_list INTERFACE "$<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:MSVC>:/NATVIS:${natvis}>>")
 
 if(STABLE_LIST_INSTALL)
   include(cmake/install.cmake)

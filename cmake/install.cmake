@@ -7,8 +7,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION ${CMAKE_INSTALL_INC
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/debuggers/ DESTINATION ${CMAKE_INSTALL_DATADIR}/stable_list
         PATTERN __pycache__ EXCLUDE)
-target_sources(stable_list INTERFACE
-               $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/stable_list/stable_list.natvis>)
+set(natvis ${CMAKE_INSTALL_DATADIR}/stable_list/stable_list.natvis)
+target_sources(stable_list INTERFACE $<INSTALL_INTERFACE:${natvis}>)
+target_link_options(stable_list INTERFACE
+                    "$<INSTALL_INTERFACE:$<$<CXX_COMPILER_ID:MSVC>:/NATVIS:$<INSTALL_PREFIX>/${natvis}>>")
 install(TARGETS stable_list EXPORT stable_list INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT stable_list NAMESPACE stable_list:: FILE stable_listConfig.cmake
         DESTINATION ${package_dir})

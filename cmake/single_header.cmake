@@ -108,3 +108,14 @@ set(manifest packaging/vcpkg/stable-list/vcpkg.json)
 file(READ "${root}/${manifest}" text)
 string(REGEX REPLACE "\"version\": \"[^\"]*\"" "\"version\": \"${version}\"" text "${text}")
 update(${manifest} "${text}")
+
+# vcpkg's cache knows a port by the files in its folder alone, so one of them follows the sources.
+file(GLOB_RECURSE packaged RELATIVE "${root}" "${root}/include/*" "${root}/cmake/*"
+     "${root}/debuggers/*.py" "${root}/debuggers/*.natvis")
+set(hashes "")
+foreach(path IN LISTS packaged ITEMS CMakeLists.txt LICENSE)
+  file(SHA256 "${root}/${path}" hash)
+  string(APPEND hashes "${path} ${hash}\n")
+endforeach()
+string(SHA256 hash "${hashes}")
+update(packaging/vcpkg/stable-list/sources.sha256 "${hash}\n")

@@ -30,6 +30,12 @@ class GdbValue:
     def template_size(self, index):
         return self.type.template_argument(index).sizeof
 
+    def location(self):
+        return int(self.raw.address)
+
+    def size(self):
+        return self.type.sizeof
+
     def target_size(self):
         return self.type.target().sizeof
 
@@ -40,21 +46,33 @@ class GdbValue:
         return bytes(gdb.selected_inferior().read_memory(self.address(), count))
 
 
-class StableListPrinter:
-    def __init__(self, view, raw):
-        self.view, self.value = view, GdbValue(raw)
+class Leaf:
+    def __init__(self, view, value):
+        self.view, self.value = view, value
 
     def to_string(self):
         return self.view(self.value)[0]
 
+
+class Parent(Leaf):
     def children(self):
         return ((name, child.raw) for name, child in self.view(self.value)[1])
+
+
+def printer_for(view, raw):
+    """GDB/MI, which IDEs use, shows "{...}" in place of the text of any printer that has `children`."""
+    value = GdbValue(raw)
+    try:
+        has_children = len(view(value)[1]) != 0
+    except gdb.error:  # it is not constructed yet, and points nowhere
+        return None
+    return (Parent if has_children else Leaf)(view, value)
 
 
 def register_stable_list_printers():
     printers = gdb.printing.RegexpCollectionPrettyPrinter("stable_list")
     for name, view in stable_list_views.VIEWS.items():
-        printers.add_printer(name, stable_list_views.pattern_for(name), partial(StableListPrinter, view))
+        printers.add_printer(name, stable_list_views.pattern_for(name), partial(printer_for, view))
     gdb.printing.register_pretty_printer(gdb.current_objfile(), printers, replace=True)
 
 

@@ -31,6 +31,12 @@ class LldbValue:
     def template_size(self, index):
         return self.type.GetTemplateArgumentType(index).GetByteSize()
 
+    def location(self):
+        return self.raw.GetLoadAddress()
+
+    def size(self):
+        return self.type.GetByteSize()
+
     def target_size(self):
         return self.type.GetPointeeType().GetByteSize()
 
@@ -61,16 +67,18 @@ class Children:
         self.update()
 
     def update(self):
-        self.found, self.rest = [], None
+        self.found, self.rest, self.count = [], None, 0
 
-    def num_children(self, most):
+    def num_children(self):
         if self.rest is None:
-            self.rest = iter(view_of(self.raw)[1])
-        self.found += islice(self.rest, max(0, most - len(self.found)))
-        return min(most, len(self.found))
+            children = view_of(self.raw)[1]
+            self.rest, self.count = iter(children), len(children)
+        return self.count
 
     def get_child_at_index(self, index):
-        if index >= self.num_children(index + 1):
+        if index < self.num_children():
+            self.found += islice(self.rest, max(0, index + 1 - len(self.found)))
+        if index >= len(self.found):
             return None
         name, child = self.found[index]
         if child.raw.GetLoadAddress() == lldb.LLDB_INVALID_ADDRESS:  # it is in a register
@@ -78,6 +86,8 @@ class Children:
         return self.raw.CreateValueFromAddress(name, child.raw.GetLoadAddress(), child.raw.GetType())
 
     def get_child_index(self, name):
+        if self.num_children() == 1:  # an iterator's "value" is asked for by name
+            self.get_child_at_index(0)
         return next((index for index, child in enumerate(self.found) if child[0] == name), -1)
 
 

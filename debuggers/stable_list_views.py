@@ -1,10 +1,11 @@
 """What the GDB and the LLDB script show for each of StableList's types.
 
-A view takes a value and returns a summary and the (name, value) pairs of its children. Each script
-wraps its debugger's values in a class that has:
+A view takes a value and returns a summary and the (name, value) pairs of its children, which
+have a len(). Each script wraps its debugger's values in a class that has:
 
     value["member"], value[index], int(value), value.has("member")
     value.template_size(n)    the size of a template argument
+    value.location(), value.size()    where it lies, and its bytes
     value.target_size(), value.address(), value.read(count)    for a pointer
 """
 
@@ -14,20 +15,34 @@ from itertools import islice
 PAGE_SIZE = 32  # as in detail/storage/storages.hpp
 
 
-def nonzero(array, count):
-    """The indices of the items that are not all zero. Asking the debugger for each would be slow."""
-    size = array.target_size()
-    memory = array.read(count * size) if count else b""
-    return dict.fromkeys(byte.start() // size for byte in re.finditer(rb"[^\0]", memory))
+class Rows:
+    """Children that are counted at once, and decoded only as they are asked for."""
+
+    def __init__(self, count, pairs):
+        self.count, self.pairs = count, pairs
+
+    def __len__(self):
+        return self.count
+
+    def __iter__(self):
+        return islice(self.pairs, self.count)
 
 
-def vector_parts(vector):
-    """The pointer to the first item of a std::vector, and its size."""
-    if vector.has("__begin_"):  # libc++
-        first, last = vector["__begin_"], vector["__end_"]
-    else:
-        first, last = vector["_M_impl"]["_M_start"], vector["_M_impl"]["_M_finish"]
-    return first, (last.address() - first.address()) // first.target_size()
+NOT_CONSTRUCTED = "not constructed", ()
+
+
+def nonzero(array, count, member=None):
+    """The indices of the items, or of their member, that are not zero. Asking for each would be slow."""
+    if count == 0:
+        return []
+    size, field = array.target_size(), array[0][member] if member else array[0]
+    memory, first = array.read(count * size), field.location() - array.address()
+    return sorted({byte.start() for offset in range(first, first + field.size())
+                   for byte in re.finditer(rb"[^\0]", memory[offset::size])})
+
+
+def map_rows(handle_map):
+    return handle_map["rows_"]["at"], int(handle_map["rows_"]["count"])
 
 
 class Elements:
@@ -36,6 +51,12 @@ class Elements:
         self.pool = self.ledger["pool"]
         self.used = int(self.pool["used"])
         self.size = int(self.ledger["chain"]["size"])
+        self.detached = int(self.ledger["detached"])
+
+    def is_constructed(self):
+        links, ends = self.pool["links"], self.ledger["chain"]["ends"].address()
+        is_bound = links.address() == ends + links.target_size() or links.address() == ends == self.used == 0
+        return is_bound and self.size + self.detached <= self.used <= int(self.pool["capacity"])
 
     def generation(self, slot):
         return int(self.pool["generations"][slot]) if slot < self.used else 0
@@ -52,7 +73,7 @@ class Elements:
 
     def in_order(self):
         slot = -1  # its link holds the ends of the chain
-        for _ in range(min(self.size, self.used)):  # bounded, as it may not be constructed yet
+        for _ in range(self.size):
             slot = self.next(slot)
             yield f"[{self.name(slot)}]", self.value(slot)
 
@@ -66,7 +87,7 @@ class Elements:
     def everything(self):
         yield from self.in_order()
         detached = (slot for slot in self.live_slots() if self.next(slot) == slot)
-        for slot in islice(detached, int(self.ledger["detached"])):
+        for slot in islice(detached, self.detached):
             yield f"[{self.name(slot)} detached]", self.value(slot)
 
 
@@ -78,17 +99,20 @@ def handle_view(handle):
 
 def list_view(stable_list):
     elements = Elements(stable_list["elements_"])
+    if not elements.is_constructed():
+        return NOT_CONSTRUCTED
     summary = f"StableList of size {elements.size}, capacity {int(elements.pool['capacity'])}"
-    return summary, elements.everything()
+    return summary, Rows(elements.size + elements.detached, elements.everything())
 
 
 def map_view(handle_map):
     values = Elements(handle_map["values_"]["elements_"])
-    rows, capacity = vector_parts(handle_map["rows_"])
+    rows, capacity = map_rows(handle_map)
+    if not values.is_constructed() or capacity > int(values.pool["capacity"]):
+        return NOT_CONSTRUCTED
     children = ((f"[{slot}:{int(rows[slot]['generation'])}]", values.value(int(rows[slot]["entry"])))
-                for slot in nonzero(rows, capacity)
-                if int(rows[slot]["generation"]) != 0)  # its padding may be anything
-    return f"HandleMap of size {values.size}, capacity {capacity}", children
+                for slot in nonzero(rows, capacity, "generation"))
+    return f"HandleMap of size {values.size}, capacity {capacity}", Rows(values.size, children)
 
 
 def group_rows(table):
@@ -98,10 +122,13 @@ def group_rows(table):
 def groups_view(groups):
     """Each member's key, under its handle, with each group's members in order."""
     rows, capacity = group_rows(groups["table_"])
+    if groups["table_"]["arrays"]["chains"].address() != rows.address() + capacity * rows.target_size():
+        return NOT_CONSTRUCTED
+    linked = nonzero(rows, capacity, "generation")
 
     def members():
-        for slot in nonzero(rows, capacity):
-            if int(rows[slot]["generation"]) == 0 or int(rows[slot]["link"]["prev"]) < capacity:
+        for slot in linked:
+            if int(rows[slot]["link"]["prev"]) < capacity:
                 continue  # it is not the front of a chain
             for _ in range(capacity):
                 yield f"[{slot}:{int(rows[slot]['generation'])}]", rows[slot]["key"]
@@ -109,7 +136,7 @@ def groups_view(groups):
                 if slot >= capacity:
                     break
 
-    return f"Groups of capacity {capacity}", members()
+    return f"Groups of capacity {capacity}", Rows(len(linked), members())
 
 
 def at_element(elements, slot):
@@ -136,20 +163,18 @@ def ordered_iterator_view(iterator):
     return at_element(elements, slot) if slot is not None and slot < elements.used else ("at the end", ())
 
 
-def ordered_view(view):
-    return f"ordered view of size {int(view['front_']['size_'])}", Elements(view["front_"]["owner_"][0]).in_order()
-
-
-def item_range_view(items):
-    elements = Elements(items["list_"][0]["elements_"])
-    return f"range of size {elements.size}", elements.in_order()
+def range_view(kind, owner):
+    elements = Elements(owner)
+    if not elements.is_constructed():
+        return NOT_CONSTRUCTED
+    return f"{kind} of size {elements.size}", Rows(elements.size, elements.in_order())
 
 
 def map_iterator_view(iterator):
     if iterator["map_"].address() == 0:
         return "of no map", ()
     handle_map, slot = iterator["map_"][0], int(iterator["slot_"])
-    rows, capacity = vector_parts(handle_map["rows_"])
+    rows, capacity = map_rows(handle_map)
     if slot >= capacity:
         return "at the end", ()
     if int(rows[slot]["generation"]) == 0:
@@ -181,9 +206,9 @@ VIEWS = {
     "detail::Iterator": iterator_view,
     "detail::ReverseIterator": iterator_view,
     "detail::ItemIterator": item_iterator_view,
-    "detail::ItemRange": item_range_view,
+    "detail::ItemRange": lambda items: range_view("range", items["list_"][0]["elements_"]),
     "detail::OrderedIterator": ordered_iterator_view,
-    "detail::OrderedView": ordered_view,
+    "detail::OrderedView": lambda view: range_view("ordered view", view["front_"]["owner_"][0]),
 }
 
 

@@ -68,7 +68,7 @@ SOFTWARE.
 
 // CMake, Conan and vcpkg get the version from here.
 #define STABLE_LIST_VERSION_MAJOR 1
-#define STABLE_LIST_VERSION_MINOR 2
+#define STABLE_LIST_VERSION_MINOR 3
 #define STABLE_LIST_VERSION_PATCH 0
 #define STABLE_LIST_VERSION                                                                        \
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
@@ -389,7 +389,11 @@ struct EditChecks {
 #endif
 
 #ifdef STABLE_LIST_DETAIL_ASAN
-#include <sanitizer/asan_interface.h>
+// Declared here, as the sanitizer's header is not always on MSVC's include path.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" void __asan_poison_memory_region(const volatile void* start, std::size_t size);
+extern "C" void __asan_unpoison_memory_region(const volatile void* start, std::size_t size);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #endif
 
 // Raw memory: arrays of plain records, bitmaps, poison, and blocks from an allocator.
@@ -6012,16 +6016,20 @@ public:
     HandleMap() = default;
     explicit HandleMap(const Allocator& allocator) : HandleMap(0, allocator) {}
     explicit HandleMap(size_type capacity, const Allocator& allocator = Allocator())
-        : values_(capacity, allocator), rows_(capacity, Row{}, RowAllocator(allocator)) {}
+        : values_(capacity, allocator), rows_(grown({}, capacity)) {}
     HandleMap(const HandleMap& other, const Allocator& allocator)
-        : values_(other.values_, allocator), rows_(other.rows_, RowAllocator(allocator)) {}
+        : values_(other.values_, allocator), rows_(grown(other.rows_, other.capacity())) {}
     HandleMap(HandleMap&& other, const Allocator& allocator) : HandleMap(allocator) {
         *this = std::move(other);
     }
-    HandleMap(const HandleMap&) = default;
-    HandleMap(HandleMap&&) noexcept = default;
-    /// The values go while the rows exist, as a destructor may look at them.
-    ~HandleMap() { run_destructors(); }
+    HandleMap(const HandleMap& other)
+        : values_(other.values_), rows_(grown(other.rows_, other.capacity())) {}
+    HandleMap(HandleMap&& other) noexcept
+        : values_(std::move(other.values_)), rows_(std::exchange(other.rows_, {})) {}
+    ~HandleMap() {
+        run_destructors(); // while the rows exist, as a destructor may look at them
+        rows_.block.release(get_allocator());
+    }
 
     /// If an assignment throws, the map is left empty.
     HandleMap& operator=(const HandleMap& other) {
@@ -6044,14 +6052,14 @@ public:
     [[nodiscard]] Allocator get_allocator() const noexcept { return values_.get_allocator(); }
     [[nodiscard]] size_type size() const noexcept { return values_.size(); }
     [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
-    [[nodiscard]] size_type capacity() const noexcept { return rows_.size(); }
+    [[nodiscard]] size_type capacity() const noexcept { return rows_.count; }
     [[nodiscard]] static constexpr size_type max_size() noexcept { return Values::max_size(); }
 
     /// Allocates. O(capacity).
     void reserve(size_type new_capacity) {
         if (new_capacity > capacity()) {
             values_.reserve(new_capacity);
-            rows_.resize(new_capacity);
+            std::exchange(rows_, grown(rows_, new_capacity)).block.release(get_allocator());
         }
     }
 
@@ -6081,20 +6089,20 @@ public:
     }
     /// The handle that the slot's entry is for, or null.
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
-        return index < capacity() && rows_[index].generation != 0
-                   ? handle_type::from_parts(static_cast<Index>(index), rows_[index].generation)
+        return index < capacity() && rows_.at[index].generation != 0
+                   ? handle_type::from_parts(static_cast<Index>(index), rows_.at[index].generation)
                    : handle_type{};
     }
 
     /// False if there is no entry for exactly this handle.
     bool erase(handle_type handle) noexcept {
         return contains(handle) && values_.erase(values_.handle_at_slot(
-                                       std::exchange(rows_[handle.index()], {}).entry));
+                                       std::exchange(rows_.at[handle.index()], {}).entry));
     }
     /// O(capacity).
     void clear() noexcept {
         run_destructors();
-        rows_.assign(capacity(), Row{});
+        std::uninitialized_fill_n(rows_.at, capacity(), Row{});
         values_.clear();
     }
     /// Drops the entries of elements that `list` no longer has, and returns how many. O(capacity).
@@ -6123,7 +6131,12 @@ private:
         Generation generation; // 0 for no entry
         Index entry;           // the value's slot in `values_`
     };
-    using RowAllocator = typename std::allocator_traits<Allocator>::template rebind_alloc<Row>;
+    /// No `vector`, as Microsoft's debug one allocates when it is moved.
+    struct Rows {
+        detail::Block block;
+        Row* at = nullptr;
+        size_type count = 0;
+    };
 
     struct ValueOptions : DefaultOptions {
         using Index = typename HandleType::index_type;
@@ -6133,6 +6146,19 @@ private:
     };
     using Values = StableList<V, ValueOptions, Allocator>;
 
+    /// A copy in new memory, with empty rows after it.
+    [[nodiscard]] Rows grown(const Rows& old, size_type count) const {
+        Rows rows;
+        if (count != 0) {
+            rows.at = detail::array_at<Row>(
+                rows.block.allocate(get_allocator(), count * sizeof(Row), alignof(Row)));
+            rows.count = count;
+            detail::copy_records(rows.at, old.at, old.count);
+            std::uninitialized_fill(rows.at + old.count, rows.at + count, Row{});
+        }
+        return rows;
+    }
+
     [[nodiscard]] std::uint64_t replaced_at() const noexcept {
         return detail::Access::elements(values_).ledger.checks.replaced_at;
     }
@@ -6140,7 +6166,7 @@ private:
     /// Replaces whatever generation holds the slot, which must lie below the capacity.
     template <class Value>
     void put(handle_type handle, Value&& value) {
-        const Row row = rows_[handle.index()];
+        const Row row = rows_.at[handle.index()];
         if (row.generation == 0 || (!std::is_assignable_v<V&, Value> && !values_.full())) {
             place(handle, std::forward<Value>(value));
         } else if constexpr (std::is_assignable_v<V&, Value>) {
@@ -6153,7 +6179,7 @@ private:
                                "stable_list: HandleMap::set: a value's assignment made its map "
                                "grow; reserve beforehand");
             if (contains(old)) { // the assignment may have erased it
-                rows_[handle.index()].generation = handle.generation();
+                rows_.at[handle.index()].generation = handle.generation();
             }
         } else {
             STABLE_LIST_ASSERT(std::is_move_constructible_v<V> ||
@@ -6170,7 +6196,7 @@ private:
         return detail::Access::elements(values_).storage.values[row.entry];
     }
     [[nodiscard]] V* address_or_null(handle_type handle) const noexcept {
-        return contains(handle) ? std::addressof(value_in(rows_[handle.index()])) : nullptr;
+        return contains(handle) ? std::addressof(value_in(rows_.at[handle.index()])) : nullptr;
     }
 
     template <class Value>
@@ -6187,7 +6213,7 @@ private:
     void place(handle_type handle, Value&& value) {
         const Row added{handle.generation(),
                         values_.emplace_back(std::forward<Value>(value)).index()};
-        const Row old = std::exchange(rows_[handle.index()], added);
+        const Row old = std::exchange(rows_.at[handle.index()], added);
         if (old.generation != 0) {
             values_.erase(values_.handle_at_slot(old.entry));
         }
@@ -6221,15 +6247,28 @@ private:
     void assign(Map&& other) {
         const auto copying = detail::Access::elements(other.values_).count_as_source();
         run_destructors();
-        rows_.clear(); // so that no row outlives its value, whatever throws
+        Rows old = std::exchange(rows_, {}); // so that no row outlives its value, whatever throws
+        const Allocator old_allocator = get_allocator();
+        const detail::Rollback release_old([&] { old.block.release(old_allocator); });
         detail::Rollback drop_values([&] { values_.clear(); });
         values_ = std::forward<Map>(other).values_;
-        rows_ = std::forward<Map>(other).rows_;
+        if constexpr (!std::is_reference_v<Map>) {
+            if (get_allocator() == other.get_allocator()) {
+                std::swap(rows_, other.rows_);
+                return drop_values.cancel();
+            }
+        }
+        if (old.count == other.capacity() && old_allocator == get_allocator()) {
+            std::swap(rows_, old);
+            detail::copy_records(rows_.at, other.rows_.at, capacity());
+        } else {
+            rows_ = grown(other.rows_, other.capacity());
+        }
         drop_values.cancel();
     }
 
     Values values_; // a list already knows how to own values under any allocator
-    std::vector<Row, RowAllocator> rows_;
+    Rows rows_;
 };
 
 } // namespace stable_list

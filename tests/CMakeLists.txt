@@ -37,59 +37,58 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 endif()
 
 # One program for all; ctest runs it once a file, so that a failure names its promise.
-set(suites
-  addresses allocation allocator any_type append bad_snapshot bulk_edit chosen_handle composite cost detach
-  determinism dump editing_walk errors exception_safety golden groups handle handle_map handle_text
-  identity iterator loops odd_operators order ownership position reader reentrancy seeded_fuzz snapshot sort
-  state_hash storage user_code validate value whole_list whole_list_from_element whole_save)
-list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE unit_sources)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     promises/*_test.cpp list/*_test.cpp loops/*_test.cpp tables/*_test.cpp saving/*_test.cpp fuzz/*_test.cpp)
+list(REMOVE_ITEM unit_sources promises/threads_test.cpp loops/ranges_test.cpp) # programs of their own
 stable_list_program(unit_tests ${unit_sources} fuzz/loading.cpp fuzz/operations.cpp)
 compile_together(unit_tests units ${unit_sources} fuzz/loading.cpp)
 target_link_libraries(unit_tests PRIVATE test_support)
-foreach(suite IN LISTS suites)
-  add_test(NAME ${suite} COMMAND unit_tests --source-file=*/${suite}_test.cpp)
+foreach(source IN LISTS unit_sources)
+  string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${source})
+  string(REPLACE "/" "?" pattern ${source}) # for either kind of slash
+  add_test(NAME ${suite} COMMAND unit_tests --source-file=*${pattern})
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
 if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
-  stable_list_program(ranges_test ranges_test.cpp)
+  stable_list_program(ranges_test loops/ranges_test.cpp)
   target_link_libraries(ranges_test PRIVATE test_support)
   target_compile_features(ranges_test PRIVATE cxx_std_20)
   add_test(NAME ranges COMMAND ranges_test)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  stable_list_program(no_poison_test no_poison_test.cpp whole_list_test.cpp)
+  stable_list_program(no_poison_test builds/no_poison_test.cpp list/whole_list_test.cpp)
   target_link_libraries(no_poison_test PRIVATE test_support)
   target_compile_definitions(no_poison_test PRIVATE STABLE_LIST_NO_POISON)
   add_test(NAME no_poison COMMAND no_poison_test)
 endif()
 
 # The library's own assert, in the build that ships.
-stable_list_program(shipping_test shipping_test.cpp loops_test.cpp)
+stable_list_program(shipping_test builds/shipping_test.cpp loops/loops_test.cpp)
 target_link_libraries(shipping_test PRIVATE test_support)
 target_compile_definitions(shipping_test PRIVATE NDEBUG TEST_DEFAULT_ASSERT)
 target_compile_options(shipping_test PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O2>)
 add_test(NAME shipping COMMAND shipping_test)
 
-stable_list_program(invaders_test invaders_test.cpp)
+stable_list_program(invaders_test examples/invaders_test.cpp)
 target_link_libraries(invaders_test PRIVATE test_support)
 add_test(NAME invaders_rules COMMAND invaders_test)
 
-stable_list_program(every_option every_option.cpp)
+stable_list_program(every_option builds/every_option.cpp)
 if(NOT MSVC)
   target_compile_options(every_option PRIVATE -fno-exceptions -fno-rtti)
 endif()
 add_test(NAME without_exceptions_after_macros COMMAND every_option)
 
 if(nlohmann_json_FOUND)
-  set(json_sources json_test.cpp json_nesting_test.cpp json_values_test.cpp json_whole_save_test.cpp fuzz/json.cpp)
+  set(json_sources adapters/json_test.cpp adapters/json_nesting_test.cpp adapters/json_values_test.cpp adapters/json_whole_save_test.cpp fuzz/json.cpp)
   stable_list_program(json_test ${json_sources})
   compile_together(json_test json ${json_sources})
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
   add_test(NAME json COMMAND json_test)
   if(UNIX AND NOT CMAKE_CROSSCOMPILING)
-    add_library(plugin_codec SHARED plugin_codec.cpp)
+    add_library(plugin_codec SHARED adapters/plugin_codec.cpp)
     target_link_libraries(plugin_codec PRIVATE test_settings nlohmann_json::nlohmann_json)
     set_target_properties(plugin_codec PROPERTIES CXX_VISIBILITY_PRESET hidden)
     target_link_libraries(json_test PRIVATE plugin_codec)
@@ -98,7 +97,7 @@ if(nlohmann_json_FOUND)
 endif()
 
 if(nlohmann_json_FOUND AND NOT MSVC)
-  stable_list_program(json_game_flags_test json_game_flags_test.cpp)
+  stable_list_program(json_game_flags_test adapters/json_game_flags_test.cpp)
   target_link_libraries(json_game_flags_test PRIVATE test_settings nlohmann_json::nlohmann_json)
   if(cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
     target_compile_features(json_game_flags_test PRIVATE cxx_std_20) # for u8string
@@ -109,7 +108,7 @@ endif()
 
 find_package(cereal QUIET)
 if(TARGET cereal::cereal)
-  stable_list_program(cereal_test cereal_test.cpp)
+  stable_list_program(cereal_test adapters/cereal_test.cpp)
   target_link_libraries(cereal_test PRIVATE test_support cereal::cereal)
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=.*undefined") # RapidJSON adds to a null pointer
     target_compile_options(cereal_test PRIVATE -fno-sanitize=pointer-overflow)
@@ -121,7 +120,7 @@ endif()
 
 find_package(Threads)
 if(Threads_FOUND AND NOT EMSCRIPTEN)
-  stable_list_program(threads_test threads_test.cpp)
+  stable_list_program(threads_test promises/threads_test.cpp)
   target_link_libraries(threads_test PRIVATE test_support Threads::Threads)
   add_test(NAME threads COMMAND threads_test)
 endif()
@@ -131,7 +130,7 @@ function(add_output_test name expected program)
   if(TARGET ${program})
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
       "-DRUN=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:${program}>;${ARGN}"
-      -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake)
+      -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/tooling/expect_output.cmake)
   endif()
 endfunction()
 
@@ -158,7 +157,7 @@ option(STABLE_LIST_TEST_TOOLING "Also test packaging and compiler diagnostics" $
 if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME single_header_is_current
            COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/single_header.cmake)
-  include(doc_blocks.cmake)
+  include(tooling/doc_blocks.cmake)
   foreach(script copied_header consumers debuggers)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
     set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}

@@ -3,7 +3,7 @@
 
 // CMake, Conan and vcpkg get the version from here.
 #define STABLE_LIST_VERSION_MAJOR 1
-#define STABLE_LIST_VERSION_MINOR 2
+#define STABLE_LIST_VERSION_MINOR 3
 #define STABLE_LIST_VERSION_PATCH 0
 #define STABLE_LIST_VERSION                                                                        \
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from conan import ConanFile
 from conan.tools.cmake import CMake, CMakeToolchain, cmake_layout
-from conan.tools.files import copy
+from conan.tools.files import copy, save
+
+# CMakeDeps writes a config of its own. This gives its target what the installed one carries.
+MODULE = "share/stable_list/conan.cmake"
+MODULE_TEXT = """\
+set(stable_list_natvis "${CMAKE_CURRENT_LIST_DIR}/stable_list.natvis")
+target_compile_features(stable_list::stable_list INTERFACE cxx_std_17)
+target_link_options(stable_list::stable_list INTERFACE "$<$<CXX_COMPILER_ID:MSVC>:/NATVIS:${stable_list_natvis}>")
+"""
 
 
 class StableListRecipe(ConanFile):
@@ -41,6 +49,7 @@ class StableListRecipe(ConanFile):
 
     def package(self) -> None:
         CMake(self).install()
+        save(self, Path(self.package_folder, MODULE), MODULE_TEXT)
 
     def package_id(self) -> None:
         self.info.clear()
@@ -48,6 +57,5 @@ class StableListRecipe(ConanFile):
     def package_info(self) -> None:
         self.cpp_info.bindirs = []
         self.cpp_info.libdirs = []
-        # CMake users get the installed config, which also carries C++17 and the .natvis.
-        self.cpp_info.set_property("cmake_find_mode", "none")
+        self.cpp_info.set_property("cmake_build_modules", [MODULE])
         self.cpp_info.builddirs = ["share/cmake/stable_list"]

@@ -3,5 +3,5 @@ source "$(dirname "$0")/common.sh"
 
 for index in Narrow Half Wide; do
     "$CXX" "${strict[@]}" -fsyntax-only -I"$root/include" -DALL_WITH_INDEX=$index \
-        "$root/tests/every_option.cpp"
+        "$root/tests/builds/every_option.cpp"
 done

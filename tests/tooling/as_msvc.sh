@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
         '#define _MSC_VER 1930' '#define _M_X64 100' '#define _MSVC_LANG LANGUAGE'
 } > pose.hpp
 pose=(clang++ "${strict[@]}" -Wno-language-extension-token -fms-extensions
-      -fdelayed-template-parsing -include pose.hpp -I"$root/include" "$root/tests/every_option.cpp")
+      -fdelayed-template-parsing -include pose.hpp -I"$root/include" "$root/tests/builds/every_option.cpp")
 
 [[ $(uname -m) == x86_64 ]] || exit 0
 "${pose[@]}" -DLANGUAGE=201703L -S -o posed.s

@@ -28,6 +28,11 @@ cmake -S consumer -B found -DCMAKE_PREFIX_PATH="$PWD/moved"
 cmake --build found
 found/game
 
+# MSVC's linker is given the .natvis under any generator.
+echo 'set(CMAKE_CXX_COMPILER_ID MSVC)' > as_msvc.cmake
+cmake -S consumer -B posing -DCMAKE_PREFIX_PATH="$PWD/moved" -DCMAKE_PROJECT_INCLUDE="$PWD/as_msvc.cmake"
+grep -rqF "/NATVIS:$PWD/moved/share/stable_list/stable_list.natvis" posing || die "the linker lacks the .natvis"
+
 command -v pkg-config > /dev/null || skip "pkg-config is missing; all else passed"
 export PKG_CONFIG_PATH=$PWD/moved/share/pkgconfig
 "$CXX" -std=c++17 $(pkg-config --cflags stable_list) consumer/game.cpp -o configured

@@ -1,6 +1,8 @@
 // Builds a value of each public type, and a list of each storage, for debuggers.sh to look at.
 #include <stable_list.hpp>
 
+#include <cstring>
+
 struct Inlined : stable_list::DefaultOptions {
     using Index = std::uint8_t;
     using Generation = std::uint16_t;
@@ -44,6 +46,7 @@ int main() {
     map.set(inlined, handle, 8);
     stable_list::StableList<int> once_large(1'000'000);
     once_large.resize(1'000'000);
+    const auto large = once_large;
     once_large.detach(once_large.back_handle());
     once_large.resize(1);
     stable_list::Groups<stable_list::Handle<int>, int> groups(64);
@@ -62,6 +65,9 @@ int main() {
     [[maybe_unused]] const auto entry = map.begin();
     [[maybe_unused]] const auto member = groups.members(preallocated, -5).begin();
     [[maybe_unused]] const auto second = view.begin() + 1;
+    alignas(decltype(large)) unsigned char junk[sizeof large];
+    std::memset(junk, 0x5A, sizeof junk);
+    [[maybe_unused]] const auto& unbuilt = *reinterpret_cast<decltype(&large)>(junk);
     look_here();
     for (const int hit : preallocated) {
         damage(1000, hit);

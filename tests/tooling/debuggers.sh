@@ -19,6 +19,13 @@ grep '^[a-z_]* =' output | sed 's/^\([a-z_]*\) = \?/\1 = /; s/ = {/ {/' |
 grep -q "the natvis members exist" output || die "the .natvis is out of date"
 grep -q 'damage (health=1000, hit=101)' output || die "GDB does not see a function's arguments"
 
+# As an IDE asks, through GDB/MI.
+printf '%s\n' -enable-pretty-printing '-break-insert look_here' -exec-run '-stack-select-frame 1' \
+    '-var-create h * handle' '-var-create l * preallocated' '-var-list-children --all-values l' |
+    gdb -nx -q --interpreter=mi -x "$root/debuggers/stable_list_gdb.py" debuggee | tee output
+grep -q 'name="h",numchild="0",value="34:2"' output || die "an IDE does not see a handle"
+grep -qF 'exp="[1:1]",numchild="0",value="101"' output || die "an IDE does not see the elements"
+
 lldb=$(command -v lldb-19 || command -v lldb) || skip "LLDB is missing; all else passed"
 "$lldb" --no-lldbinit --batch -o "command script import $root/debuggers/stable_list_lldb.py" \
     -o 'settings set target.disable-aslr false' -o 'breakpoint set --name look_here' -o run -o up \
@@ -26,3 +33,6 @@ lldb=$(command -v lldb-19 || command -v lldb) || skip "LLDB is missing; all else
 # LLDB puts the type before each variable, and each child on a line of its own.
 sed -n '/^(lldb) frame variable/,$p' output | tail -n +2 | sed 's/^(.*) \([a-z_]* =\)/\1/' |
     sed -z 's/{\n  /{/g; s/\n  /, /g; s/\n}/}/g' | diff - "$root/tests/expected/debuggers.txt"
+
+adapter=$(command -v lldb-dap-19 || command -v lldb-dap) || skip "lldb-dap is missing; all else passed"
+timeout 60 python3 "$root/tests/tooling/lldb_dap.py" "$adapter" "$root/debuggers/stable_list_lldb.py" "$PWD/debuggee"

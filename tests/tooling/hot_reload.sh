@@ -21,7 +21,10 @@ echo "a link that failed" > game.so
 frame
 cp "$2" game.so
 frame
-for bytes in 40 5000 $(($(wc -c < "$3") / 2)); do # the linker is still writing
+is_elf=false # only there can the host tell that the linker is still writing
+[[ $(head -c 4 "$3" | tail -c 3) != ELF ]] || is_elf=true
+for bytes in 40 5000 $(($(wc -c < "$3") / 2)); do
+    $is_elf || bytes=$((bytes % 32 + 1)) # too short for any loader to accept
     head -c "$bytes" "$3" > game.so
     frame
 done
@@ -30,4 +33,4 @@ cat <&4 >> printed
 wait $!
 diff printed "$root/tests/expected/hot_reload.txt"
 grep -q "cannot open game.so" errors || die "the broken library was not reported"
-grep -q "only partly written" errors || die "the half-written library was not reported"
+! $is_elf || grep -q "only partly written" errors || die "the half-written library was not reported"

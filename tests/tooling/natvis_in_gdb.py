@@ -8,8 +8,6 @@ import gdb
 
 SAMPLES = ("handle", "preallocated", "inlined", "paged", "map", "groups", "front", "reversed", "item",
            "items", "entry.base_", "view", "second")
-# Microsoft's std::vector, as libstdc++ spells it.
-VECTOR = {"_Mypair._Myval2._Myfirst": "_M_impl._M_start", "_Mypair._Myval2._Mylast": "_M_impl._M_finish"}
 
 
 def exists(variable, member):
@@ -21,8 +19,6 @@ def exists(variable, member):
 
 def members_in(element):
     text = " ".join([element.text or "", *element.attrib.values()]).replace("->", "[0].")
-    for theirs, ours in VECTOR.items():
-        text = text.replace(theirs, ours)
     text = re.sub(r"\[(slot_?|\$i|position_|at_\.slot|slot / 32)\]", "[0]", text)
     return re.findall(r"(?<![.\w])[a-z]+_\b(?:\.\w+|\[0\])*", text)
 

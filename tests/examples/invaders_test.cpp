@@ -1,5 +1,5 @@
 // The game's rules need no SDL, so these run everywhere.
-#include "../examples/invaders/saves.hpp"
+#include "../../examples/invaders/saves.hpp"
 #include "support/counting_new.hpp"
 #include "support/golden.hpp"
 

@@ -89,6 +89,8 @@ TEST_CASE_TEMPLATE("broken preconditions reach the assert", Options, EVERY_KIND)
 }
 
 #ifdef STABLE_LIST_DETAIL_ASAN
+extern "C" int __asan_address_is_poisoned(const volatile void* address);
+
 TEST_CASE_TEMPLATE("AddressSanitizer sees free slots as poisoned", Options, EVERY_KIND) {
     StableList<double, Options> list(room, {1.0, 2.0});
     const double* const first = &list.front();

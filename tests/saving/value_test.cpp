@@ -1,10 +1,161 @@
-// What a game saved loads as it was: its versions, its capacities, and values of any size.
+// save_value and load_value, and what any value's bytes must be like.
 #include "support/testing.hpp"
 
+#include "support/golden.hpp"
+#include "support/golden_worlds.hpp"
 #include "support/small_stack.hpp"
 #include "support/snapshots.hpp"
+#include "support/trees.hpp"
 
 #include <map>
+#include <memory>
+
+namespace {
+struct Realm {
+    StableList<char> list;
+    LetterGroups groups;
+    std::unique_ptr<int> score; // so that it cannot be copied
+};
+
+struct RealmCodec {
+    static constexpr const char* tag = "Realm";
+    static constexpr std::uint32_t version = 4;
+
+    void write(Writer& out, const Realm& realm) const {
+        out.write_each(realm.list, realm.groups, *realm.score);
+    }
+    Realm read(Reader& in) const {
+        CHECK(in.version() == version);
+        return {in.read<StableList<char>>(), in.read<LetterGroups>(),
+                std::make_unique<int>(in.read<int>())};
+    }
+};
+
+Realm realm_with(int score) {
+    return {lived_in(), golden_groups(lived_in()), std::make_unique<int>(score)};
+}
+
+/// Neither can be made without the codec, and the one that recurses comes first.
+struct Pair;
+struct Leaf {
+    explicit Leaf(int /*unused*/) {}
+};
+struct Pair {
+    explicit Pair(const std::variant<Pair, Leaf>* /*unused*/) {}
+};
+struct Endless {
+    explicit Endless(int /*unused*/) {}
+};
+struct StrictCodec {
+    template <class Value>
+    Value read(Reader& in) const {
+        if constexpr (std::is_same_v<Value, Pair>) {
+            const std::variant<Pair, Leaf> parts[] = {in.read<std::variant<Pair, Leaf>>(*this),
+                                                      in.read<std::variant<Pair, Leaf>>(*this)};
+            return Pair(parts);
+        } else if constexpr (std::is_same_v<Value, Leaf>) {
+            return Leaf(in.read<int>());
+        } else {
+            return in.read<bool>() ? Endless(0) : in.read<Endless>(*this);
+        }
+    }
+};
+} // namespace
+
+TEST_CASE("a const, move-only world saves and loads whole") {
+    const Realm saved = realm_with(7);
+    const Bytes file = save_value(saved, RealmCodec{});
+    Realm loaded;
+    REQUIRE(load_value(loaded, file.data(), file.size(), RealmCodec{}).message() == "");
+    CHECK(identical(loaded.list, saved.list));
+    CHECK(loaded.list.capacity() == room);
+    CHECK(entries_of(loaded.groups, loaded.list) == entries_of(saved.groups, saved.list));
+    CHECK(*loaded.score == 7);
+}
+
+TEST_CASE("one checksum covers a world, and a failed load changes nothing") {
+    const Bytes file = save_value(realm_with(7), RealmCodec{});
+    Realm realm = realm_with(8);
+    for (std::size_t at = 0; at < file.size(); ++at) {
+        Bytes damaged = file;
+        damaged[at] ^= std::byte{4};
+        REQUIRE_FALSE(load_value(realm, damaged.data(), damaged.size(), RealmCodec{}));
+    }
+    Reader strict(file.data(), file.size(), {/*max_capacity=*/room + 1});
+    const LoadResult over = load_value(realm, strict, RealmCodec{});
+    CHECK(over.error() == LoadError::over_limit);
+    CHECK(mentions(over.message(), "LoadLimits::max_capacity; pass higher limits to the Reader"));
+    CHECK(*realm.score == 8);
+
+    int number = 1;
+    CHECK(load_value(number, file.data(), file.size()).error() == LoadError::wrong_type);
+    const Bytes list = save_snapshot(realm.list);
+    CHECK(mentions(load_value(number, list.data(), list.size()).message(), "not of a value"));
+}
+
+TEST_CASE("a version 1 value opens whole, and values follow each other in a file") {
+    std::tuple<StableList<char>, LetterMap, LetterGroups, int> value;
+    const std::string file = golden_file("v1_value.snapshot");
+    REQUIRE(load_value(value, file.data(), file.size()).message() == "");
+    const auto& [list, map, groups, number] = value;
+    CHECK(identical(list, lived_in()));
+    CHECK(*map.get(list.front_handle()) == 42);
+    CHECK(entries_of(groups, list) == "-7=1:1 -7=4:2 3=3:1 ");
+    CHECK(number == 7);
+
+    Bytes bytes;
+    Writer out(bytes);
+    save_value(1, out);
+    save_value(2, out);
+    Reader in(bytes.data(), bytes.size());
+    int first = 0;
+    int second = 0;
+    CHECK((load_value(first, in) && load_value(second, in) && first == 1 && second == 2));
+}
+
+TEST_CASE("a codec for a list's elements goes through write and read, as for a vector") {
+    Bytes bytes;
+    Writer out(bytes);
+    out.write(golden_units(), UnitCodec{});
+    out.write(StableList<std::uint32_t>(1, {5}), stable_list::RawCodec{});
+    Reader in(bytes.data(), bytes.size());
+    CHECK(identical(in.read<Units>(UnitCodec{}), golden_units()));
+    CHECK(in.read<StableList<std::uint32_t>>(stable_list::RawCodec{}).front() == 5);
+    CHECK(in.result().message() == "");
+}
+
+TEST_CASE("unordered containers that 1.1.0 saved open, and equal ones now give equal bytes") {
+    const std::string file = golden_file("v1_unordered.snapshot");
+    StableList<Unordered> loaded;
+    REQUIRE(load_snapshot(loaded, file.data(), file.size()).message() == "");
+    CHECK(identical(loaded, golden_unordered()));
+    CHECK(save_snapshot(loaded) == save_snapshot(golden_unordered()));
+
+    using Repeats = std::unordered_multimap<int, int>;
+    CHECK(save_value(Repeats{{2, 9}, {1, 5}, {1, 4}}) ==
+          save_value(Repeats{{1, 4}, {1, 5}, {2, 9}}));
+}
+
+TEST_CASE("reading stops after a failure, however the types recurse") {
+    const auto error_at_depth = [](int depth) {
+        const Bytes file = save_value(tree_of_depth(depth), TreeCodec{});
+        Tree tree;
+        return load_value(tree, file.data(), file.size(), TreeCodec{}).error();
+    };
+    CHECK(error_at_depth(200) == LoadError::none);
+    CHECK(error_at_depth(201) == LoadError::over_limit);
+
+    Reader failed(nullptr, 0);
+    failed.fail("the codec refuses");
+    CHECK(failed.read<Tree>(TreeCodec{}).index() == 0);
+    static_cast<void>(failed.read<std::variant<Pair, Leaf>>(StrictCodec{}));
+    CHECK(failed.result().message() == "the codec refuses");
+    CHECK(
+        mentions(message_of<std::length_error>([&] { return failed.read<Endless>(StrictCodec{}); }),
+                 "without end"));
+}
+
+// What a game saved loads as it was: its versions, its capacities, and values of any size.
 
 namespace whole_save {
 namespace {
