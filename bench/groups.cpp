@@ -145,7 +145,7 @@ struct Field {
         while (!list.full()) {
             spawn();
         }
-        for (int frames = 0; frames < 300; ++frames) {
+        for (int frame = 0; frame < 300; ++frame) {
             move_all();
         }
     }

@@ -3021,7 +3021,9 @@ public:
     friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
     friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
 #ifdef __cpp_impl_three_way_comparison
-    friend constexpr std::strong_ordering operator<=>(BasicHandle, BasicHandle) = default;
+    friend constexpr std::strong_ordering operator<=>(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ <=> b.bits_;
+    }
 #endif
 
 private:
@@ -6896,7 +6898,8 @@ struct EntryIterator {
     EntryIterator() = default;
     EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
         const auto& pool = member.ledger().pool;
-        for (decltype(member.slot) slot = 0; slot < table.arrays.capacity; ++slot) {
+        using Index = decltype(member.slot);
+        for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
             const bool is_member = table.is_live(pool, slot);
             members_at_marking += is_member ? 1U : 0U;
             table.arrays.fronts[slot].store(is_member &&
@@ -9096,7 +9099,8 @@ struct GroupsImage {
             std::size_t used;
             const typename HandleType::generation_type* generations;
         } pool{image.capacity, generations.data()};
-        for (typename HandleType::index_type front = 0; front < image.capacity; ++front) {
+        using Index = typename HandleType::index_type;
+        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
             const Key key = rows[front].key;
             if (table.is_live(pool, front) &&
                 table.seek(pool, front, key, Direction::backward) == table.none) {

@@ -178,7 +178,8 @@ struct GroupsImage {
             std::size_t used;
             const typename HandleType::generation_type* generations;
         } pool{image.capacity, generations.data()};
-        for (typename HandleType::index_type front = 0; front < image.capacity; ++front) {
+        using Index = typename HandleType::index_type;
+        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
             const Key key = rows[front].key;
             if (table.is_live(pool, front) &&
                 table.seek(pool, front, key, Direction::backward) == table.none) {

@@ -132,7 +132,8 @@ struct EntryIterator {
     EntryIterator() = default;
     EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
         const auto& pool = member.ledger().pool;
-        for (decltype(member.slot) slot = 0; slot < table.arrays.capacity; ++slot) {
+        using Index = decltype(member.slot);
+        for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
             const bool is_member = table.is_live(pool, slot);
             members_at_marking += is_member ? 1U : 0U;
             table.arrays.fronts[slot].store(is_member &&
