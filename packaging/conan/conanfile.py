@@ -12,6 +12,7 @@ MODULE = "share/stable_list/conan.cmake"
 MODULE_TEXT = """\
 set(stable_list_natvis "${CMAKE_CURRENT_LIST_DIR}/stable_list.natvis")
 target_compile_features(stable_list::stable_list INTERFACE cxx_std_17)
+target_sources(stable_list::stable_list INTERFACE "${stable_list_natvis}")
 target_link_options(stable_list::stable_list INTERFACE "$<$<CXX_COMPILER_ID:MSVC>:/NATVIS:${stable_list_natvis}>")
 """
 
@@ -58,4 +59,5 @@ class StableListRecipe(ConanFile):
         self.cpp_info.bindirs = []
         self.cpp_info.libdirs = []
         self.cpp_info.set_property("cmake_build_modules", [MODULE])
+        self.cpp_info.set_property("cmake_config_version_compat", "AnyNewerVersion")
         self.cpp_info.builddirs = ["share/cmake/stable_list"]
