@@ -289,9 +289,11 @@ TEST_CASE("a codec can fail a whole object, by naming no field") {
 }
 
 TEST_CASE("a float is spelt by the first of its roundings to 6 digits or more that reads back") {
+    std::vector<float> values = {0x1.b90988p-64F, 0x1.d624acp-54F, 0x1.f524p+98F}; // near ties
     for (std::uint32_t bits = 1; bits < 0x7F800000; bits += 104'729) {
-        float value = 0;
-        std::memcpy(&value, &bits, sizeof value);
+        std::memcpy(&values.emplace_back(), &bits, sizeof bits);
+    }
+    for (const float value : values) {
         double expected = 0;
         for (int digits = 9; digits >= 6; --digits) {
             char text[32];

@@ -36,6 +36,7 @@ SOFTWARE.
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -268,14 +269,16 @@ inline double times_ten_to(double number, int exponent) noexcept {
     return exponent < 0 ? number / tens[-exponent] : number * tens[exponent];
 }
 
-/// The double that is nearest to a decimal number.
-inline double nearest_to(double digits, int exponent) {
+/// The double that is nearest to `value` with so many `digits`, the last of which is 10^exponent.
+inline double with_digits(double value, int digits, [[maybe_unused]] int exponent) {
 #if FLT_EVAL_METHOD == 0 && !defined(__FAST_MATH__) && !defined(_M_FP_FAST)
-    if (std::abs(exponent) <= 22) {
-        return detail::times_ten_to(digits, exponent);
+    if (std::abs(exponent) <= 20) { // beyond that, a few floats would be scaled across a tie
+        return detail::times_ten_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
     }
 #endif
-    return std::strtod(detail::joined(static_cast<long>(digits), "e", exponent).c_str(), nullptr);
+    char text[32];
+    static_cast<void>(std::snprintf(text, sizeof text, "%.*g", digits, value));
+    return std::strtod(text, nullptr);
 }
 
 /// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612: the first
@@ -289,9 +292,8 @@ inline double short_decimal(float value) {
     while (detail::times_ten_to(size, -exponent) < 1e5) {
         --exponent;
     }
-    for (const int last = exponent - 3; exponent >= last; --exponent) {
-        const double candidate =
-            detail::nearest_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
+    for (int digits = 6; digits <= 9; ++digits, --exponent) {
+        const double candidate = detail::with_digits(double{value}, digits, exponent);
         if (std::abs(candidate) <= FLT_MAX && detail::stored_as<float>(candidate) == value) {
             return candidate;
         }
