@@ -4245,9 +4245,9 @@ struct Access {
         return reader.input_;
     }
 
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        return position.slot_in(owner);
+    template <class Iterator>
+    static const auto& cursor(const Iterator& iterator) noexcept {
+        return iterator.at_;
     }
 };
 
@@ -4444,13 +4444,6 @@ private:
     template <class, class>
     friend class ReverseIterator;
     friend struct Access;
-
-    /// The slot under an iterator of `owner`, or `none` at the end.
-    [[nodiscard]] Index slot_in(const Owner& owner) const {
-        at_.expect_same_list({std::addressof(owner)});
-        at_.expect_not_erased();
-        return at_.slot;
-    }
 
     Cursor<Owner> at_;
 };
@@ -5266,7 +5259,7 @@ public:
     [[nodiscard]] static constexpr size_type max_size() noexcept {
         return Elements::StorageType::max_capacity();
     }
-    /// Raises the capacity. Handles hold; iterators and `Preallocated` addresses do not. O(n).
+    /// Raises the capacity. Handles and iterators hold; `Preallocated` addresses do not. O(n).
     void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
 
     // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
@@ -5654,6 +5647,11 @@ public:
     template <class Input, class = detail::IteratorCategory<Input>>
     void assign(Input first, Input last) {
         const size_type count = detail::known_length(first, last);
+        const Elements* source = std::addressof(elements_);
+        if constexpr (std::is_same_v<Input, iterator> || std::is_same_v<Input, const_iterator>) {
+            source = count != 0 ? detail::Access::cursor(first).owner : source;
+        }
+        const auto copying = source->count_as_source(); // one of our elements may own it
         detail::clear_for_assign(elements_, count);
         add_range("assign", {}, count, first, last);
     }
@@ -5833,8 +5831,12 @@ private:
     [[nodiscard]] iterator iterator_at(Index slot) const noexcept {
         return iterator(Cursor::at(elements_, slot));
     }
+    /// `none` at the end.
     [[nodiscard]] Index slot_under(const const_iterator& position) const {
-        return detail::Access::slot<Elements>(elements_, position);
+        const Cursor& cursor = detail::Access::cursor(position);
+        cursor.expect_same_list({std::addressof(elements_)});
+        cursor.expect_not_erased();
+        return cursor.slot;
     }
     [[nodiscard]] handle_type handle_under(const const_iterator& position) const {
         return elements_.handle(slot_under(position));
@@ -6820,12 +6822,14 @@ struct MemberIterator {
     bool operator!=(const MemberIterator& other) const noexcept { return slot != other.slot; }
 
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
+        STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
+                                         "compare it with end() first");
         STABLE_LIST_ASSERT(list_replaced_at == ledger().checks.replaced_at,
                            "stable_list: members or entries: the list was assigned, loaded, moved "
                            "or swapped; leave the loop at once, or use for_each");
         if (STABLE_LIST_DETAIL_RARELY(seen != table->time)) {
-            slot = MemberIterator(*this)
-                       .place_after_edits(); // a copy, so that this can stay in registers
+            const MemberIterator copy = *this; // so that this one can stay in registers
+            slot = copy.place_after_edits();
         }
         return go_on();
     }
@@ -6916,14 +6920,14 @@ struct EntryIterator {
     bool operator!=(const EntryIterator& other) const noexcept { return member != other.member; }
 
     EntryIterator& operator++() {
-        STABLE_LIST_ASSERT(member.seen == member.table->time,
+        STABLE_LIST_ASSERT(member.table == nullptr || member.seen == member.table->time,
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
+        ++member;
         STABLE_LIST_ASSERT(member.table->members_at_marking.load(std::memory_order_relaxed) ==
                                members_at_marking,
                            "stable_list: entries: a member was erased, and then another entries "
                            "loop began inside this one; erase after the outer loop");
-        ++member;
         find_group();
         return *this;
     }

@@ -320,6 +320,10 @@ TEST_CASE("no step leads past the end, or on from a detached element") {
     const auto hidden = list.find(named(list, 'd'));
     expect_assert("at the end", [&] { ++list.end(); });
     expect_assert("at the end", [&] { ++list.rend(); });
+    stable_list::Groups<Handle<char>, int> groups;
+    groups.set(list, list.front_handle(), 0);
+    expect_assert("at the end", [&] { ++ ++groups.members(list, 0).begin(); });
+    expect_assert("at the end", [&] { ++groups.entries(list).end(); });
     expect_assert("detached", [&] { static_cast<void>(std::next(hidden)); });
     expect_assert("for_each_reverse", [&] {
         const auto it = std::next(list.rbegin());

@@ -157,6 +157,7 @@ TEST_CASE_TEMPLATE("a source that dies while it is copied gives a message", Opti
     auto* const submenu = new List(room, {nullptr, nullptr});
     shown.emplace_back(submenu);
     expect_assert("list = List(source)", [&] { shown = *submenu; });
+    expect_assert("list = List(source)", [&] { shown.assign(submenu->begin(), submenu->end()); });
     shown = List(*submenu);
     CHECK(shown.size() == 2);
 }

@@ -27,9 +27,9 @@ struct Access {
         return reader.input_;
     }
 
-    template <class Owner, class Position>
-    static auto slot(const Owner& owner, const Position& position) {
-        return position.slot_in(owner);
+    template <class Iterator>
+    static const auto& cursor(const Iterator& iterator) noexcept {
+        return iterator.at_;
     }
 };
 

@@ -54,12 +54,14 @@ struct MemberIterator {
     bool operator!=(const MemberIterator& other) const noexcept { return slot != other.slot; }
 
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
+        STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
+                                         "compare it with end() first");
         STABLE_LIST_ASSERT(list_replaced_at == ledger().checks.replaced_at,
                            "stable_list: members or entries: the list was assigned, loaded, moved "
                            "or swapped; leave the loop at once, or use for_each");
         if (STABLE_LIST_DETAIL_RARELY(seen != table->time)) {
-            slot = MemberIterator(*this)
-                       .place_after_edits(); // a copy, so that this can stay in registers
+            const MemberIterator copy = *this; // so that this one can stay in registers
+            slot = copy.place_after_edits();
         }
         return go_on();
     }
@@ -150,14 +152,14 @@ struct EntryIterator {
     bool operator!=(const EntryIterator& other) const noexcept { return member != other.member; }
 
     EntryIterator& operator++() {
-        STABLE_LIST_ASSERT(member.seen == member.table->time,
+        STABLE_LIST_ASSERT(member.table == nullptr || member.seen == member.table->time,
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
+        ++member;
         STABLE_LIST_ASSERT(member.table->members_at_marking.load(std::memory_order_relaxed) ==
                                members_at_marking,
                            "stable_list: entries: a member was erased, and then another entries "
                            "loop began inside this one; erase after the outer loop");
-        ++member;
         find_group();
         return *this;
     }
