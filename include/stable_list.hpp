@@ -1630,16 +1630,16 @@ struct SlotPool : Records<Index, Generation, Cached> {
         generations[slot] = 0;
     }
 
-    /// Takes the top of the free stack, and returns the bits of its next handle. `Holds` marks it
-    /// as in transit, for user code that runs before it is activated.
-    template <bool Holds>
+    /// Takes the top of the free stack, and returns the bits of its next handle. `Alone` marks it
+    /// so, for a detached slot or for user code that runs before it is activated.
+    template <bool Alone>
     std::uint64_t acquire() noexcept {
         const Index slot = stack.top;
         auto& link = links[slot];
         const Generation generation = after(static_cast<Generation>(link.prev));
         stack.top = link.next;
         ++stack.taken;
-        if constexpr (Holds) {
+        if constexpr (Alone) {
             link = {slot, generation};
         }
         return std::uint64_t{generation} << index_bits | slot;
@@ -3098,12 +3098,19 @@ inline constexpr bool declares_construct<Allocator, T,
                                          std::void_t<decltype(std::declval<Allocator&>().construct(
                                              std::declval<T*>(), std::declval<T>()))>> = true;
 
+#ifdef __GNUC__ // C++20 deprecates the `destroy` of std::pmr, and g++ warns even of asking
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#endif
 template <class Allocator, class T, class = void>
 inline constexpr bool declares_destroy = false;
 template <class Allocator, class T>
 inline constexpr bool declares_destroy<
     Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
     true;
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
 
 /// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
 /// too, but one that adds nothing.
@@ -3583,8 +3590,8 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(ledger.checks.locked || ledger.pool.stack.top == none)) {
             open_slot(call);
         }
-        const auto bits = static_cast<Bits>(ledger.pool.template acquire < runs_code ||
-                                            Where == Place::detached > ());
+        constexpr bool stands_alone = runs_code || Where == Place::detached;
+        const auto bits = static_cast<Bits>(ledger.pool.template acquire<stands_alone>());
         const std::size_t slot = static_cast<Index>(bits);
         if constexpr (poisons_free_slots) {
             prepare(slot);
@@ -6643,9 +6650,9 @@ struct GroupTable {
             }
         }
         for (Walk* walk = innermost; walk != nullptr; walk = walk->outer) {
+            // Back to a row of its own key, as the others may have changed chains.
             while (walk->current != none && arrays.rows[walk->current].key != walk->key) {
-                walk->current =
-                    arrays.rows[walk->current].link.prev; // the others may change chains
+                walk->current = arrays.rows[walk->current].link.prev;
             }
         }
         std::swap(arrays, larger.arrays);

@@ -46,3 +46,13 @@ END
 # With the checks defined away, nothing is left unused, and a correct program does the same.
 "$CXX" "${strict[@]}" '-DSTABLE_LIST_ASSERT(condition, message)=void()' -I. main.cpp -o unchecked
 ./unchecked | diff - "$root/tests/expected/stage.txt"
+
+# C++20 deprecates a part of std::pmr, of which a program that uses ours must not hear.
+cat > pmr.cpp <<'END'
+#include <stable_list.hpp>
+#if __has_include(<memory_resource>)
+#include <memory_resource>
+void drop(stable_list::pmr::StableList<int>& list) { list.pop_back(); }
+#endif
+END
+"$CXX" "${strict[@]}" -std=c++20 -fsyntax-only -I. pmr.cpp
