@@ -148,7 +148,6 @@ void add_keys(const std::string& pattern, const Sizes& sizes,
 
 /// A client that is told of every element in a shuffled order, and then clears. A step adds 400.
 void add_chosen_handles(const Sizes& sizes) {
-    using Handle = stable_list::Handle<int>;
     struct Client {
         Client(std::size_t size, Age /*always_fresh*/) : list(size), order(size) {
             Random random;
@@ -165,8 +164,8 @@ void add_chosen_handles(const Sizes& sizes) {
             client.list.clear();
         }
         for (int count = 0; count < 400; ++count) {
-            if (!client.list.try_emplace_as(Handle::from_parts(client.order[client.list.size()], 1),
-                                            0)) {
+            const std::uint32_t slot = client.order[client.list.size()];
+            if (!client.list.try_emplace_as(stable_list::Handle<int>::from_parts(slot, 1), 0)) {
                 throw std::logic_error("a free slot was refused");
             }
         }
