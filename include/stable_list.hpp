@@ -4786,6 +4786,29 @@ std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input la
     }
 }
 
+template <class Input>
+inline constexpr bool wraps_an_iterator = false;
+template <class Base>
+inline constexpr bool wraps_an_iterator<std::move_iterator<Base>> = true;
+template <class Base>
+inline constexpr bool wraps_an_iterator<std::reverse_iterator<Base>> = true;
+template <class Owner, class Value>
+inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
+
+/// The list of this type that an iterator walks, or else `otherwise`.
+template <class Owner, class Input>
+const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
+    using Value = typename Owner::Value;
+    if constexpr (wraps_an_iterator<Input>) {
+        return detail::list_under(it.base(), otherwise);
+    } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
+                         std::is_same_v<Input, Iterator<Owner, const Value>>) {
+        return Access::cursor(it).owner;
+    } else {
+        return otherwise;
+    }
+}
+
 /// Adds many elements before one anchor, or none of them. They stay detached until all are built,
 /// so a range over the list itself never meets them.
 template <class Owner>
@@ -5654,10 +5677,8 @@ public:
     template <class Input, class = detail::IteratorCategory<Input>>
     void assign(Input first, Input last) {
         const size_type count = detail::known_length(first, last);
-        const Elements* source = std::addressof(elements_);
-        if constexpr (std::is_same_v<Input, iterator> || std::is_same_v<Input, const_iterator>) {
-            source = count != 0 ? detail::Access::cursor(first).owner : source;
-        }
+        const Elements* const own = std::addressof(elements_);
+        const Elements* const source = count != 0 ? detail::list_under(first, own) : own;
         const auto copying = source->count_as_source(); // one of our elements may own it
         detail::clear_for_assign(elements_, count);
         add_range("assign", {}, count, first, last);

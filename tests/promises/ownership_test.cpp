@@ -157,7 +157,15 @@ TEST_CASE_TEMPLATE("a source that dies while it is copied gives a message", Opti
     auto* const submenu = new List(room, {nullptr, nullptr});
     shown.emplace_back(submenu);
     expect_assert("list = List(source)", [&] { shown = *submenu; });
-    expect_assert("list = List(source)", [&] { shown.assign(submenu->begin(), submenu->end()); });
+    const auto expect_assign_to_stop = [&](auto first, auto last) {
+        expect_assert("list = List(source)", [&] { shown.assign(first, last); });
+    };
+    expect_assign_to_stop(submenu->begin(), submenu->end());
+    expect_assign_to_stop(submenu->crbegin(), submenu->crend());
+    expect_assign_to_stop(std::make_reverse_iterator(submenu->end()),
+                          std::make_reverse_iterator(submenu->begin()));
+    expect_assign_to_stop(std::make_move_iterator(submenu->rbegin()),
+                          std::make_move_iterator(submenu->rend()));
     shown = List(*submenu);
     CHECK(shown.size() == 2);
 }
