@@ -258,15 +258,22 @@ template <class Error>
                                           "less, or use a wider Index or a larger Inline<N>");
 }
 
-[[noreturn]] inline void fail_full(const char* call, std::size_t capacity, std::size_t retired) {
-    detail::fail<std::length_error>(
-        call, capacity == 0 ? "the list has capacity 0; give it a capacity, in the constructor or "
-                              "by reserve(), or use Paged storage"
-              : retired != 0
-                  ? "the list is full, as some slots have used up their generations; use a wider "
-                    "Generation, or set wrap_generations"
-                  : "the list is full; erase something, give it a larger capacity, or test full() "
-                    "first");
+[[noreturn]] inline void fail_full(const char* call, std::size_t capacity, bool some_retired,
+                                   bool some_wait) {
+    const char* cause_and_cure =
+        "the list is full; erase something, give it a larger capacity, or test full() first";
+    if (capacity == 0) {
+        cause_and_cure = "the list has capacity 0; give it a capacity, in the constructor or by "
+                         "reserve(), or use Paged storage";
+    } else if (some_wait) {
+        cause_and_cure = "the list is full, as erased elements keep their slots while they wait "
+                         "for a callback, a bulk erase or a defer_destruction() guard to end; give "
+                         "it a larger capacity, or test full() first";
+    } else if (some_retired) {
+        cause_and_cure = "the list is full, as some slots have used up their generations; use a "
+                         "wider Generation, or set wrap_generations";
+    }
+    detail::fail<std::length_error>(call, cause_and_cure);
 }
 
 [[noreturn]] inline void fail_immovable() {
@@ -546,8 +553,20 @@ struct Link {
     Either prev;
 };
 
-/// When a slot was last linked during a walk; see `EditingWalks`.
 using Stamp = std::uint16_t;
+inline constexpr Stamp last_stamp = 0xFFFF;
+
+/// What the editing walks know of a slot; see `Turns`.
+struct Turn {
+    Stamp stamp;        // when the slot was last linked during a walk
+    std::uint16_t owed; // a bit for each nested walk that has yet to visit the slot
+};
+
+/// A waiting slot is in no walk, so its queue link takes the place of its turn.
+union SlotNote {
+    Turn turn;
+    std::uint32_t next_waiting;
+};
 
 /// The most entries that the order cache can hold: one a slot, and its holes.
 constexpr std::size_t cache_room(std::size_t capacity) noexcept {
@@ -556,7 +575,7 @@ constexpr std::size_t cache_room(std::size_t capacity) noexcept {
 
 /// Every per-slot array of a list, in one block that the storage provides.
 ///
-///     | occupancy | ends, links | generations | stamps | places | guard, entries, guard |
+///     | occupancy | ends, links | generations | notes | places | guard, entries, guard |
 ///
 /// Only the records of the first `used` slots have been written.
 template <class Index, class Generation, bool Cached>
@@ -566,20 +585,20 @@ struct Records {
     Word* occupancy = nullptr;                // a bit a slot, set while it is live
     Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
     Generation* generations = nullptr;
-    Stamp* stamps = nullptr;
+    SlotNote* notes = nullptr;
     Index* places = nullptr; // these two are the order cache, and null without it
     Index* entries = nullptr;
 
     /// Where each array begins, in bytes.
     struct Offsets {
-        std::size_t links, generations, stamps, places, end;
+        std::size_t links, generations, notes, places, end;
     };
     static constexpr Offsets offsets_for(std::size_t count) noexcept {
         Offsets at{};
         at.links = detail::words_for_bits(count) * sizeof(Word);
         at.generations = at.links + (count + 1) * sizeof(Link<Index, Generation>);
-        at.stamps = detail::round_up(at.generations + count * sizeof(Generation), sizeof(Stamp));
-        at.places = detail::round_up(at.stamps + count * sizeof(Stamp), sizeof(Word));
+        at.notes = detail::round_up(at.generations + count * sizeof(Generation), sizeof(SlotNote));
+        at.places = detail::round_up(at.notes + count * sizeof(SlotNote), sizeof(Word));
         at.end = at.places + (Cached ? count + detail::cache_room(count) + 2 : 0) * sizeof(Index);
         return at;
     }
@@ -592,7 +611,7 @@ struct Records {
         occupancy = detail::array_at<Word>(block);
         links = detail::array_at<Link<Index, Generation>>(block + at.links) + 1;
         generations = detail::array_at<Generation>(block + at.generations);
-        stamps = detail::array_at<Stamp>(block + at.stamps);
+        notes = detail::array_at<SlotNote>(block + at.notes);
         places = Cached ? detail::array_at<Index>(block + at.places) : nullptr;
         entries = Cached ? places + count + 1 : nullptr;
     }
@@ -603,7 +622,7 @@ struct Records {
             occupancy[word] = 0;
         }
         for (std::size_t slot = std::exchange(used, count); slot < count; ++slot) {
-            stamps[slot] = 0;
+            notes[slot].turn = {};
             if constexpr (Cached) {
                 places[slot] = 0;
             }
@@ -615,14 +634,14 @@ struct Records {
         if (used % word_bits == 0) {
             occupancy[used / word_bits] = 0;
         }
-        stamps[used] = 0;
+        notes[used].turn = {};
         if constexpr (Cached) {
             places[used] = 0;
         }
         ++used;
     }
 
-    /// Copies all but the stamps, and the order cache only if it has `entry_count` entries.
+    /// Copies all but the notes, and the order cache only if it has `entry_count` entries.
     void copy_from(const Records& other, std::size_t entry_count) noexcept {
         use(other.used);
         detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
@@ -646,7 +665,7 @@ struct Records {
                              words_for_bits(theirs));
         detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
         detail::swap_records(generations, ours, other.generations, theirs);
-        detail::swap_records(stamps, ours, other.stamps, theirs);
+        detail::swap_records(notes, ours, other.notes, theirs);
     }
 };
 
@@ -830,132 +849,440 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
 
-// ======== stable_list/detail/slots/editing_walks.hpp ========
-#ifndef STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
-#define STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
+// ======== stable_list/detail/slots/slot_pool.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
+#define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
 namespace stable_list::detail {
 
-/// What a call keeps a mark for, while user code may edit the list.
-enum class MarkKind : unsigned char {
-    follower, // a slot or, once that leaves the order, the first survivor after it
-    batch,    // the newest of a bulk add's detached slots; each one's `prev` leads to the next
-    removal,  // an editing walk that the library makes in order to erase
-    for_each, // an editing walk of the user's
-    chase,    // the same with `Added::visit`, which skips nothing
+/// What a used slot is doing, and how its records say so.
+enum class SlotState {
+    //             generation   link.next        link.prev
+    attached,   // live         following slot   preceding slot
+    detached,   // live         itself           unused, but in a bulk add
+    free,       // 0            next free slot   last generation
+    waiting,    // 0            `waiting_link`   last generation; T is erased, but still intact
+    in_transit, // 0            itself           last generation; T is being built or destroyed
+    retired,    // 0            itself           the highest generation
 };
 
-/// The calls in progress whose user code may edit the list. While there is one, it is told of
-/// every link and unlink, and that costs O(calls in progress).
-///
-///     chain    A <-> B <-> x <-> C <-> y      a walk that began at 7 is visiting B,
-///     stamp    0     6     7     2     7      and has added x and y
-///
-/// Invariant: a walk has yet to visit exactly the slots after its `current` whose stamp is below
-/// its `began`. A link stamps the slot with the clock. A walk takes its time at the first link that
-/// it sees, so one that links nothing never touches the clock.
+/// Waiting slots in the order in which they were erased, linked through their notes.
 template <class Index>
-struct EditingWalks {
+struct WaitingQueue {
+    Index first = no_slot<Index>;
+    Index last = no_slot<Index>; // meaningless while the queue is empty
+};
+
+/// Hands out slots and counts their generations. It knows nothing of order or values.
+///
+///     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
+///     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
+///     free stack  top -> 3 -> 1                  threaded through the links of the free slots
+///
+/// A slot's life is acquire, activate, deactivate, release. It is in transit between the first two
+/// and between the last two. After `deactivate`, it may also spend some time in a `WaitingQueue`.
+template <class Index, class Generation, bool Wrap, bool Cached>
+struct SlotPool : Records<Index, Generation, Cached> {
+    using Base = Records<Index, Generation, Cached>;
     static constexpr Index none = no_slot<Index>;
-    static constexpr Stamp last_time = 0xFFFF;
-    static constexpr std::uint32_t not_yet = last_time + 1; // later than every stamp
-    static constexpr std::size_t deepest = none < last_time ? none : last_time;
+    static constexpr Index waiting_link = none - 1U; // no slot has this number
+    static constexpr unsigned index_bits = 8 * sizeof(Index);
 
-    /// It lives on the call stack, so nesting needs no allocation.
-    struct Mark {
-        /// When `slot` leaves the chain, its neighbour on the side `way_out` takes its place.
-        /// Throws `length_error` for a walk that is nested too deep.
-        STABLE_LIST_DETAIL_INLINE Mark(EditingWalks& owner, MarkKind purpose, Index slot,
-                                       Direction way_out)
-            : walks(&owner), outer(owner.innermost), current(slot), kind(purpose), retreat(way_out),
-              depth(outer != nullptr ? outer->depth : Stamp{0}) {
-            if (purpose >= MarkKind::removal && STABLE_LIST_DETAIL_RARELY(depth++ == deepest)) {
-                detail::fail_too_deep();
-            }
-            detail::point_at_local(owner.innermost, this);
+    using Base::generations;
+    using Base::links;
+    using Base::used;
+
+    /// What the pool knows apart from its records.
+    struct FreeStack {
+        std::size_t taken = 0; // used slots that are not on the stack
+        std::size_t retired = 0;
+        std::size_t waiting = 0;
+        Index top = none;
+    } stack;
+
+    /// Whether a slot that issued `last` can issue no more.
+    STABLE_LIST_DETAIL_INLINE static constexpr bool exhausted(Generation last) noexcept {
+        return !Wrap && last == no_slot<Generation>;
+    }
+    /// What a slot issues after `last`, which is 0 if it is unused. 0 is never issued.
+    STABLE_LIST_DETAIL_INLINE static constexpr Generation after(Generation last) noexcept {
+        return static_cast<Generation>(Wrap && last == no_slot<Generation> ? 1U : last + 1U);
+    }
+
+    [[nodiscard]] std::size_t available() const noexcept { return this->capacity - stack.taken; }
+
+    /// Whether these are the bits of a live element's handle. Any bits will do.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(std::uint64_t bits) const noexcept {
+        return static_cast<Index>(bits) < used &&
+               generations[static_cast<Index>(bits)] == bits >> index_bits &&
+               bits >> index_bits != 0;
+    }
+    [[nodiscard]] bool is_live(std::size_t slot) const noexcept {
+        return slot < used && generations[slot] != 0;
+    }
+
+    // The rest take a used slot.
+
+    /// Whether it is in neither the chain nor the free stack.
+    [[nodiscard]] bool alone(Index slot) const noexcept { return links[slot].next == slot; }
+    /// A slot in transit on its last generation counts as retired, which it is about to be.
+    [[nodiscard]] SlotState state(Index slot) const noexcept {
+        if (generations[slot] != 0) {
+            return alone(slot) ? SlotState::detached : SlotState::attached;
         }
-        Mark(const Mark&) = delete;
-        Mark& operator=(const Mark&) = delete;
-        STABLE_LIST_DETAIL_INLINE ~Mark() {
-            if (walks != nullptr) {
-                walks->innermost = outer;
+        if (!alone(slot)) {
+            return links[slot].next == waiting_link ? SlotState::waiting : SlotState::free;
+        }
+        return exhausted(last_generation(slot)) ? SlotState::retired : SlotState::in_transit;
+    }
+    /// The newest generation that it has issued, live or not.
+    [[nodiscard]] Generation last_generation(std::size_t slot) const noexcept {
+        return generations[slot] != 0 ? generations[slot]
+                                      : static_cast<Generation>(links[slot].prev);
+    }
+
+    [[nodiscard]] bool is_occupied(std::size_t slot) const noexcept {
+        return (this->occupancy[slot / word_bits] >> slot % word_bits & 1U) != 0;
+    }
+    STABLE_LIST_DETAIL_INLINE void flip_occupancy(std::size_t slot) noexcept {
+        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
+    }
+
+    /// Frees the lowest unused slot, as if it had issued `last`.
+    void open_slot(Generation last) noexcept {
+        const auto slot = static_cast<Index>(used);
+        this->use_one_more();
+        links[slot] = {std::exchange(stack.top, slot), last};
+        generations[slot] = 0;
+    }
+
+    /// Takes the top of the free stack, and returns the bits of its next handle. `Alone` marks it
+    /// so, for a detached slot or for user code that runs before it is activated.
+    template <bool Alone>
+    std::uint64_t acquire() noexcept {
+        const Index slot = stack.top;
+        auto& link = links[slot];
+        const Generation generation = after(static_cast<Generation>(link.prev));
+        stack.top = link.next;
+        ++stack.taken;
+        if constexpr (Alone) {
+            link = {slot, generation};
+        }
+        return std::uint64_t{generation} << index_bits | slot;
+    }
+
+    /// Makes the next `acquire`, which must follow at once, give this handle; or returns false.
+    /// Amortised O(1) with the order cache, and else O(the slot's depth in the stack).
+    template <class HandleType>
+    bool choose(HandleType handle) noexcept {
+        const Index slot = handle.index();
+        const Generation wanted = handle.generation();
+        const bool has_spare_bits = handle != HandleType::from_parts(slot, wanted);
+        if (wanted == 0 || has_spare_bits || slot >= this->capacity) {
+            return false;
+        }
+        while (used <= slot) {
+            open_slot(1); // a saved slot never has generation 0
+        }
+        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted)) {
+            return false;
+        }
+        if (slot != stack.top) {
+            const Index above = free_slot_above(slot);
+            const Index below = links[above].next = links[slot].next;
+            if (below != none && Cached) {
+                this->places[below] = above;
+            }
+            links[slot].next = std::exchange(stack.top, slot);
+        }
+        links[slot].prev = static_cast<Generation>(wanted - 1U);
+        return true;
+    }
+
+    /// Makes the handle of an acquired slot live.
+    STABLE_LIST_DETAIL_INLINE void activate(Index slot, Generation generation) noexcept {
+        generations[slot] = generation;
+        flip_occupancy(slot);
+    }
+    /// Makes the handle stale, and puts the slot in transit. This overwrites its link.
+    void deactivate(Index slot) noexcept {
+        const Generation last = generations[slot];
+        links[slot].prev = last; // apart from `next`, or g++ packs the two in a vector register
+        generations[slot] = 0;
+        flip_occupancy(slot);
+        links[slot].next = slot;
+    }
+    /// Frees a slot in transit, or retires it if its generations are used up.
+    void release(Index slot) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(exhausted(static_cast<Generation>(links[slot].prev)))) {
+            ++stack.retired;
+            return;
+        }
+        links[slot].next = stack.top;
+        stack.top = slot;
+        --stack.taken;
+    }
+
+    /// Makes a slot in transit wait at the end of a queue.
+    STABLE_LIST_DETAIL_INLINE void enqueue(WaitingQueue<Index>& queue, Index slot) noexcept {
+        links[slot].next = waiting_link;
+        this->notes[slot].next_waiting = none;
+        if (queue.first == none) {
+            queue.first = slot;
+        } else {
+            this->notes[queue.last].next_waiting = slot;
+        }
+        queue.last = slot;
+        ++stack.waiting;
+    }
+    /// Puts the first slot of a queue in transit again, and returns it. There must be one.
+    STABLE_LIST_DETAIL_INLINE Index dequeue(WaitingQueue<Index>& queue) noexcept {
+        const Index slot = queue.first;
+        queue.first = next_waiting(slot);
+        this->notes[slot].turn = {};
+        links[slot].next = slot;
+        --stack.waiting;
+        return slot;
+    }
+    [[nodiscard]] Index next_waiting(Index slot) const noexcept {
+        return static_cast<Index>(this->notes[slot].next_waiting);
+    }
+    /// For a pool that was just copied. The copy has no value in a waiting slot, or one in transit.
+    void release_copied(Index slot) noexcept {
+        links[slot].next = slot;
+        release(slot);
+    }
+
+    /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
+    void release_all() noexcept {
+        SlotPool local = *this; // the arrays cannot alias a local
+        local.stack = {used, stack.retired, stack.waiting, none};
+        for (auto slot = static_cast<Index>(used); slot-- != 0;) {
+            // Leave the retired, the waiting, and those that a constructor or destructor is using.
+            if (generations[slot] != 0 || state(slot) == SlotState::free) {
+                links[slot] = {slot, last_generation(slot)};
+                generations[slot] = 0;
+                local.release(slot);
             }
         }
-
-        EditingWalks* walks; // null once the list has been destroyed
-        Mark* outer;
-        Index current;
-        MarkKind kind;
-        Direction retreat;
-        bool vacated = false; // `current` only stands in for a slot that has left
-        bool ended = false;
-        Stamp depth; // the walks in progress, from this mark outward
-        std::uint32_t began = not_yet;
-        std::size_t run_end = 0;    // the cache's entries below this hold no slot to skip
-        std::size_t near_end = 0;   // the same, or 0 in a list so long that the walk prefetches
-        const Mark* stop = nullptr; // in a range erase, what is left is from `current` up to this
-
-        void leave_cache() noexcept { run_end = near_end = 0; }
-    };
-
-    Mark* innermost = nullptr;
-    Stamp clock = 0; // no stamp is later
-
-    EditingWalks() = default;
-    EditingWalks(const EditingWalks&) = delete;
-    EditingWalks& operator=(const EditingWalks&) = delete;
-    /// Ends the walks of a list that is being destroyed, so that they touch it no more.
-    ~EditingWalks() {
-        end_all();
-        for (; innermost != nullptr; innermost = innermost->outer) {
-            innermost->walks = nullptr;
+        stack = local.stack;
+        for (std::size_t word = 0; word < detail::words_for_bits(used); ++word) {
+            this->occupancy[word] = 0;
         }
     }
 
-    /// The number of walks in progress.
-    [[nodiscard]] Stamp depth() const noexcept {
-        return innermost != nullptr ? innermost->depth : Stamp{0};
+    /// Whether the stack holds `free_count` slots, all free and fit for reuse, and no more.
+    [[nodiscard]] bool valid(std::size_t free_count) const noexcept {
+        for (std::size_t slot = 0; slot < used; ++slot) {
+            if (is_occupied(slot) != is_live(slot)) {
+                return false;
+            }
+        }
+        Index slot = stack.top;
+        for (std::size_t seen = 0; seen < free_count; ++seen, slot = links[slot].next) {
+            if (slot >= used || state(slot) != SlotState::free || last_generation(slot) == 0 ||
+                exhausted(last_generation(slot))) {
+                return false;
+            }
+        }
+        return slot == none && used <= this->capacity && stack.taken + free_count == used;
     }
 
-    [[nodiscard]] bool has_batch() const noexcept {
-        const Mark* mark = innermost;
-        while (mark != nullptr && mark->kind != MarkKind::batch) {
+private:
+    /// A free slot has no use for its place in the cache, so that holds a hint, which is checked.
+    /// A search renews the hints to twice the depth that it needed, so that searches are rare.
+    Index free_slot_above(Index slot) noexcept {
+        Index above = Cached ? this->places[slot] : none;
+        if (above < used && generations[above] == 0 && links[above].next == slot) {
+            return above;
+        }
+        std::size_t deepest = used;
+        Index at = stack.top;
+        for (std::size_t depth = 1; depth <= deepest && links[at].next != none; ++depth) {
+            if (links[at].next == slot) {
+                above = at;
+                deepest = Cached ? 2 * depth : 0;
+            }
+            if constexpr (Cached) {
+                this->places[links[at].next] = at;
+            }
+            at = links[at].next;
+        }
+        return above;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
+
+// ======== stable_list/detail/slots/marks.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
+
+// A call that runs user code, such as `for_each`, keeps a *mark* on the call stack. The user code
+// may edit the list, and each edit updates every mark, so that the call can go on afterwards.
+//
+// Invariant: the position of a walk or a follower is always an attached slot, or `no_slot`.
+
+namespace stable_list::detail {
+
+/// What a call keeps its mark for.
+enum class MarkKind : unsigned char {
+    walk,        // an ordered editing walk that visits each of the original elements once
+    visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
+    holder,      // an unordered walk or a group's walk, which only keeps its element alive
+    follower,    // an erase that must know the first survivor from some slot on
+    batch,       // a bulk add; `stand_in` is the first slot of its batch
+    building,    // an add whose constructor knows its own handle; `stand_in` is its slot
+};
+
+/// The state of one call in progress.
+template <class Index>
+struct Mark {
+    static constexpr Index none = no_slot<Index>;
+    static constexpr std::uint32_t not_yet = std::uint32_t{last_stamp} + 1; // after every stamp
+
+    /// For a walk that has visited nothing yet.
+    STABLE_LIST_DETAIL_INLINE Mark(MarkKind purpose, Direction back) noexcept
+        : depth(purpose <= MarkKind::visit_added ? 1 : 0), kind(purpose), retreat(back) {}
+    /// For any other call.
+    Mark(MarkKind purpose, Index slot) noexcept
+        : stand_in(slot), kind(purpose), retreat(Direction::forward), displaced(true) {}
+    Mark(const Mark&) = delete;
+    Mark& operator=(const Mark&) = delete;
+    ~Mark() = default;
+
+    /// The slot from which the call goes on.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
+        return displaced ? stand_in : current;
+    }
+
+    /// Makes a walk leave its fast loop when the running callback returns.
+    STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
+        limit = 0;
+        prefetch_limit = 0;
+        needs_attention = true;
+    }
+    /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
+    void leave_cache() noexcept {
+        cache_end = 0;
+        interrupt();
+    }
+
+    Mark* outer = nullptr;
+
+    // A walk stays in its fast loop while its next cache place, or its next slot in a group, is
+    // below `limit`. Setting `limit` to 0 stops that loop at no cost to the steps.
+    std::size_t limit = 0;
+    std::size_t prefetch_limit = 0; // replaces `limit` in a list so long that the walk prefetches
+    std::size_t cache_end = 0;      // the cache entries below this hold no slot to be skipped
+
+    Index current = none;  // the slot that the callback is running on, or that is being erased
+    Index stand_in = none; // the position once `current` has left its place
+    WaitingQueue<Index> waiting; // the erased slots that wait for this callback or this call
+
+    // These three belong to `Turns`.
+    std::uint32_t began = not_yet;
+    std::uint16_t owed_bit = 0;
+    std::uint16_t depth = 0; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+
+    MarkKind kind;
+    Direction retreat;            // when the position leaves the chain, it steps to this side
+    bool displaced = false;       // the position is `stand_in`, and not `current`
+    bool holds_current = true;    // an erase of `current` must wait
+    bool encloses_guards = false; // the guards of `defer_destruction` began inside this call
+    bool needs_attention = false; // the call must not take its short way to the end
+    bool ended = false;           // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone = false;    // the list was destroyed, so nothing may touch it
+};
+
+/// The stack of a list's marks. An edit costs one step for each mark.
+template <class Index>
+struct Marks {
+    using MarkType = Mark<Index>;
+    static constexpr Index none = no_slot<Index>;
+    static constexpr std::size_t deepest = none < last_stamp ? none : last_stamp;
+
+    MarkType* innermost = nullptr;
+
+    Marks() = default;
+    Marks(const Marks&) = delete;
+    Marks& operator=(const Marks&) = delete;
+    ~Marks() {
+        end_walks();
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            mark->list_is_gone = true;
+        }
+    }
+
+    STABLE_LIST_DETAIL_INLINE void push(MarkType& mark) noexcept {
+        mark.outer = innermost;
+        detail::point_at_local(innermost, &mark);
+    }
+    /// Gives an ordered walk its depth, before `push`. Throws `length_error` if it is too deep.
+    STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
+        const std::size_t outer_depth = walk_depth();
+        if (outer_depth == deepest) {
+            detail::fail_too_deep();
+        }
+        walk.depth = static_cast<std::uint16_t>(outer_depth + 1);
+    }
+
+    /// The number of ordered walks in progress.
+    [[nodiscard]] std::uint16_t walk_depth() const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->depth != 0) {
+                return mark->depth;
+            }
+        }
+        return 0;
+    }
+    /// The innermost mark of this kind that has not been ended, or null.
+    [[nodiscard]] const MarkType* find(MarkKind kind) const noexcept {
+        const MarkType* mark = innermost;
+        while (mark != nullptr && (mark->kind != kind || mark->ended)) {
             mark = mark->outer;
         }
-        return mark != nullptr;
+        return mark;
+    }
+    /// Whether a call of this kind is in progress, even if the list has been cleared since.
+    [[nodiscard]] bool has(MarkKind kind) const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == kind) {
+                return true;
+            }
+        }
+        return false;
+    }
+    [[nodiscard]] bool is_building(Index slot) const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::building && mark->stand_in == slot) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /// Makes every walk in progress skip this slot, one of `count`. There must be a mark.
-    void stamp(Index slot, Stamp* stamps, std::size_t count) noexcept {
-        if (innermost->began == not_yet && innermost->depth != 0) {
-            clock =
-                clock == last_time ? turn_clock_back(stamps, count) : static_cast<Stamp>(clock + 1);
-            for (Mark* mark = innermost; mark != nullptr && mark->began == not_yet;
-                 mark = mark->outer) {
-                mark->began = clock;
-            }
-        }
-        stamps[slot] = clock;
-    }
-    void on_unlink(Index slot, Index prev, Index next) noexcept {
-        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->current == slot) {
-                mark->current = mark->retreat == Direction::forward ? next : prev;
-                mark->vacated = true;
-                if (mark->kind == MarkKind::chase) {
-                    mark->leave_cache();
-                }
+    /// For a slot that has left the chain. A mark that stood on it steps to a neighbour.
+    STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->position() == slot) {
+                mark->stand_in = mark->retreat == Direction::forward ? next : prev;
+                mark->displaced = true;
+                mark->interrupt();
             }
         }
     }
-    /// Sends each chase to the chain. What is put at the front, or after an element that a chase
-    /// has passed, lies behind it even if the element that it stood on has left.
+    /// For a slot that was linked after `prev`. `Added::visit` walks stop using the order cache,
+    /// which may not show the slot. If it was put at the front, or after the walk's stand-in, it
+    /// lies behind the place where the current element stood, so the walk moves past it.
     void on_link(Index slot, Index prev, Direction side) noexcept {
-        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == MarkKind::chase) {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::visit_added) {
                 mark->leave_cache();
-                if (mark->vacated && mark->current == prev && side == Direction::forward) {
-                    mark->current = slot;
+                if (mark->displaced && mark->stand_in == prev && side == Direction::forward) {
+                    mark->stand_in = slot;
                 }
             }
         }
@@ -963,41 +1290,34 @@ struct EditingWalks {
 
     /// For when the order cache's entries move, or are no longer patched.
     void leave_cache() noexcept {
-        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->leave_cache();
         }
     }
-    void end_all() noexcept {
-        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->current = none;
-            mark->leave_cache();
-            mark->vacated = mark->ended = true;
-            mark->depth = 0; // an ended walk forbids nothing
-        }
-    }
-
-private:
-    /// Renumbers the walks by depth, and each stamp by the innermost walk that skips it. Returns
-    /// the time for the walks that have none yet. O(count).
-    STABLE_LIST_DETAIL_OUTLINE Stamp turn_clock_back(Stamp* stamps, std::size_t count) noexcept {
-        for (std::size_t slot = 0; slot < count; ++slot) {
-            const Mark* mark = innermost;
-            while (mark != nullptr &&
-                   (mark->kind < MarkKind::removal || stamps[slot] < mark->began)) {
-                mark = mark->outer;
+    /// For when every element has gone. The running callbacks still hold their elements.
+    void end_walks() noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind != MarkKind::building) { // its element is not in the list yet
+                mark->stand_in = none;
             }
-            stamps[slot] = mark != nullptr ? mark->depth : Stamp{0};
+            mark->displaced = true;
+            mark->ended = true;
+            mark->depth = 0;
+            mark->leave_cache();
         }
-        for (Mark* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->began = mark->began != not_yet ? mark->depth : not_yet;
+    }
+    /// For when the elements are replaced or moved, which no callback can prevent.
+    void stop_holding() noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            mark->holds_current = false;
+            mark->interrupt();
         }
-        return innermost->depth;
     }
 };
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_EDITING_WALKS_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
 
 // ======== stable_list/detail/slots/order_cache.hpp ========
 #ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
@@ -1093,6 +1413,12 @@ struct OrderCache {
     }
     /// Whether the entries are the order, with no hole.
     [[nodiscard]] bool fresh() const noexcept { return ready() && damage_ == 0; }
+    /// Whether it is so damaged that a rebuild would pay.
+    [[nodiscard]] bool is_worn() const noexcept { return damage_ > length_ / worn_share + 1; }
+    /// The number of entries, if they show every slot and are too few to need prefetching. Else 0.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t simple_length() const noexcept {
+        return ready() && !has_detours_ && length_ < prefetch_from_length ? length_ : 0;
+    }
     [[nodiscard]] CacheView<Index> view() const noexcept {
         return ready() ? CacheView<Index>{entries_, places_, length_, has_detours_}
                        : CacheView<Index>{};
@@ -1332,6 +1658,7 @@ struct NoOrderCache {
     void abandon() noexcept {}
     static constexpr bool ready() noexcept { return false; }
     static constexpr bool fresh() noexcept { return false; }
+    static constexpr bool is_worn() noexcept { return false; }
     static bool on_link(Index /*slot*/, Index /*prev*/, Index /*next*/) noexcept { return false; }
     static bool on_unlink(Index /*slot*/) noexcept { return false; }
     void review(bool /*being_walked*/) noexcept {}
@@ -1529,246 +1856,278 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 
-// ======== stable_list/detail/slots/slot_pool.hpp ========
-#ifndef STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
-#define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
+// ======== stable_list/detail/slots/turns.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
+
+// Knows which elements an editing walk has yet to visit, whatever its callback adds or moves.
+//
+// At first a walk goes by *stamps*. The list has a clock. A slot that is linked during a walk is
+// stamped with the time, and the walk skips every slot whose stamp is not earlier than its `began`.
+//
+//     chain    A <-> B <-> x <-> C <-> y      a walk that began at 7 is visiting B,
+//     stamp    0     6     7     2     7      and has added x and y
+//
+// Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
+// sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
+//
+// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position whose
+// stamp is below its `began`. Any other walk has yet to visit the attached slots that have its bit.
 
 namespace stable_list::detail {
 
-/// What a used slot is doing, and how its records say so.
-enum class SlotState {
-    //             generation   link.next        link.prev
-    attached,   // live         following slot   preceding slot
-    detached,   // live         itself           unused, but in a bulk add
-    free,       // 0            next free slot   last generation
-    in_transit, // 0            itself           last generation; T is being built or destroyed
-    retired,    // 0            itself           the highest generation
-};
-
-/// Hands out slots and counts their generations. It knows nothing of order or values.
-///
-///     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
-///     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
-///     free stack  top -> 3 -> 1                  threaded through the links of the free slots
-///
-/// A slot's life is acquire, activate, deactivate, release. It is in transit between the first two
-/// and between the last two.
-template <class Index, class Generation, bool Wrap, bool Cached>
-struct SlotPool : Records<Index, Generation, Cached> {
-    using Base = Records<Index, Generation, Cached>;
+template <class Index, class Generation>
+struct Turns {
+    using MarkType = Mark<Index>;
+    using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
-    static constexpr unsigned index_bits = 8 * sizeof(Index);
+    static constexpr unsigned owed_bits = 16;
 
-    using Base::generations;
-    using Base::links;
-    using Base::used;
+    Stamp clock = 0; // no stamp is later
 
-    /// What the pool knows apart from its records.
-    struct FreeStack {
-        std::size_t taken = 0; // used slots that are not on the stack
-        std::size_t retired = 0;
-        Index top = none;
-    } stack;
-
-    /// Whether a slot that issued `last` can issue no more.
-    STABLE_LIST_DETAIL_INLINE static constexpr bool exhausted(Generation last) noexcept {
-        return !Wrap && last == no_slot<Generation>;
-    }
-    /// What a slot issues after `last`, which is 0 if it is unused. 0 is never issued.
-    STABLE_LIST_DETAIL_INLINE static constexpr Generation after(Generation last) noexcept {
-        return static_cast<Generation>(Wrap && last == no_slot<Generation> ? 1U : last + 1U);
-    }
-
-    [[nodiscard]] std::size_t available() const noexcept { return this->capacity - stack.taken; }
-
-    /// Whether these are the bits of a live element's handle. Any bits will do.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(std::uint64_t bits) const noexcept {
-        return static_cast<Index>(bits) < used &&
-               generations[static_cast<Index>(bits)] == bits >> index_bits &&
-               bits >> index_bits != 0;
-    }
-    [[nodiscard]] bool is_live(std::size_t slot) const noexcept {
-        return slot < used && generations[slot] != 0;
-    }
-
-    // The rest take a used slot.
-
-    /// Whether it is in neither the chain nor the free stack.
-    [[nodiscard]] bool alone(Index slot) const noexcept { return links[slot].next == slot; }
-    /// A slot in transit on its last generation counts as retired, which it is about to be.
-    [[nodiscard]] SlotState state(Index slot) const noexcept {
-        if (generations[slot] != 0) {
-            return alone(slot) ? SlotState::detached : SlotState::attached;
+    /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
+    template <class Pool>
+    STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
+        if (marks.innermost->began == MarkType::not_yet) {
+            give_walks_their_time(marks, pool);
         }
-        if (!alone(slot)) {
-            return SlotState::free;
-        }
-        return exhausted(last_generation(slot)) ? SlotState::retired : SlotState::in_transit;
-    }
-    /// The newest generation that it has issued, live or not.
-    [[nodiscard]] Generation last_generation(std::size_t slot) const noexcept {
-        return generations[slot] != 0 ? generations[slot]
-                                      : static_cast<Generation>(links[slot].prev);
-    }
-    /// That, and the slot after it in the chain or the free stack.
-    [[nodiscard]] std::uint64_t fingerprint(std::size_t slot) const noexcept {
-        return std::uint64_t{last_generation(slot)} << 32U | links[slot].next;
+        pool.notes[slot].turn = {clock, 0};
     }
 
-    [[nodiscard]] bool is_occupied(std::size_t slot) const noexcept {
-        return (this->occupancy[slot / word_bits] >> slot % word_bits & 1U) != 0;
-    }
-    STABLE_LIST_DETAIL_INLINE void flip_occupancy(std::size_t slot) noexcept {
-        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
-    }
-
-    /// Frees the lowest unused slot, as if it had issued `last`.
-    void open_slot(Generation last) noexcept {
-        const auto slot = static_cast<Index>(used);
-        this->use_one_more();
-        links[slot] = {std::exchange(stack.top, slot), last};
-        generations[slot] = 0;
-    }
-
-    /// Takes the top of the free stack, and returns the bits of its next handle. `Alone` marks it
-    /// so, for a detached slot or for user code that runs before it is activated.
-    template <bool Alone>
-    std::uint64_t acquire() noexcept {
-        const Index slot = stack.top;
-        auto& link = links[slot];
-        const Generation generation = after(static_cast<Generation>(link.prev));
-        stack.top = link.next;
-        ++stack.taken;
-        if constexpr (Alone) {
-            link = {slot, generation};
-        }
-        return std::uint64_t{generation} << index_bits | slot;
-    }
-
-    /// Makes the next `acquire`, which must follow at once, give this handle; or returns false.
-    /// Amortised O(1) with the order cache, and else O(the slot's depth in the stack).
-    template <class HandleType>
-    bool choose(HandleType handle) noexcept {
-        const Index slot = handle.index();
-        const Generation wanted = handle.generation();
-        const bool has_spare_bits = handle != HandleType::from_parts(slot, wanted);
-        if (wanted == 0 || has_spare_bits || slot >= this->capacity) {
-            return false;
-        }
-        while (used <= slot) {
-            open_slot(1); // a saved slot never has generation 0
-        }
-        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted)) {
-            return false;
-        }
-        if (slot != stack.top) {
-            const Index above = free_slot_above(slot);
-            const Index below = links[above].next = links[slot].next;
-            if (below != none && Cached) {
-                this->places[below] = above;
-            }
-            links[slot].next = std::exchange(stack.top, slot);
-        }
-        links[slot].prev = static_cast<Generation>(wanted - 1U);
-        return true;
-    }
-
-    /// Makes the handle of an acquired slot live.
-    STABLE_LIST_DETAIL_INLINE void activate(Index slot, Generation generation) noexcept {
-        generations[slot] = generation;
-        flip_occupancy(slot);
-    }
-    /// Makes the handle stale, and puts the slot in transit. This overwrites its link.
-    void deactivate(Index slot) noexcept {
-        const Generation last = generations[slot];
-        links[slot].prev = last; // apart from `next`, or g++ packs the two in a vector register
-        generations[slot] = 0;
-        flip_occupancy(slot);
-        links[slot].next = slot;
-    }
-    /// Frees a slot in transit, or retires it if its generations are used up.
-    void release(Index slot) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(exhausted(static_cast<Generation>(links[slot].prev)))) {
-            ++stack.retired;
-            return;
-        }
-        links[slot].next = stack.top;
-        stack.top = slot;
-        --stack.taken;
-    }
-
-    /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
-    void release_all() noexcept {
-        SlotPool local = *this; // the arrays cannot alias a local
-        local.stack = {used, stack.retired, none};
-        for (auto slot = static_cast<Index>(used); slot-- != 0;) {
-            // Leave the retired, and those that a constructor or destructor is holding.
-            if (generations[slot] != 0 || !alone(slot)) {
-                links[slot] = {slot, last_generation(slot)};
-                generations[slot] = 0;
-                local.release(slot);
+    /// Comes before an attached slot is moved. O(n) for each walk that has to start using its bit.
+    static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
+                             SlotNote* notes) noexcept {
+        for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (goes_by_stamps(*mark) && slot != mark->current &&
+                notes[slot].turn.stamp < mark->began) {
+                set_owed_bits(*mark, chain, notes);
             }
         }
-        stack = local.stack;
-        for (std::size_t word = 0; word < detail::words_for_bits(used); ++word) {
-            this->occupancy[word] = 0;
+    }
+
+    /// Comes before a sort. A walk will go on from wherever the sort puts its current element.
+    template <class Pool>
+    static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
+        for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (goes_by_stamps(*mark)) {
+                set_owed_bits(*mark, chain, pool.notes);
+            }
+            if (mark->depth != 0 && mark->holds_current &&
+                pool.state(mark->current) == SlotState::attached) {
+                mark->displaced = false;
+            }
         }
     }
 
-    /// Whether both have the same handles and links, and so will issue the same ones from now on.
-    [[nodiscard]] bool identical_to(const SlotPool& other) const noexcept {
-        bool same = used == other.used; // equal links make the ends of both lists equal too
-        for (std::size_t slot = 0; same && slot < used; ++slot) {
-            same = generations[slot] == other.generations[slot] &&
-                   fingerprint(slot) == other.fingerprint(slot);
+    /// The slot whose turn it is, or `none` if the walk is over. That slot's turn is then used up.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
+                                                     SlotNote* notes) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(walk.owed_bit != 0)) {
+            return take_next_owed(walk, chain, notes, Way);
         }
-        return same;
+        return next_by_stamps<Way>(walk, walk.position(), chain, notes);
     }
-
-    /// Whether the stack holds `free_count` slots, all free and fit for reuse, and no more.
-    [[nodiscard]] bool valid(std::size_t free_count) const noexcept {
-        for (std::size_t slot = 0; slot < used; ++slot) {
-            if (is_occupied(slot) != is_live(slot)) {
-                return false;
+    /// The same for a walk that has no owed bit, and whose position is `from`.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
+                                                          const Order& chain,
+                                                          const SlotNote* notes) noexcept {
+        Index slot = chain.after(from, Way);
+        if (walk.began != MarkType::not_yet && walk.kind == MarkKind::walk) {
+            while (slot != none && notes[slot].turn.stamp >= walk.began) {
+                slot = chain.after(slot, Way);
             }
         }
-        Index slot = stack.top;
-        for (std::size_t seen = 0; seen < free_count; ++seen, slot = links[slot].next) {
-            if (slot >= used || state(slot) != SlotState::free || last_generation(slot) == 0 ||
-                exhausted(last_generation(slot))) {
-                return false;
-            }
-        }
-        return slot == none && used <= this->capacity && stack.taken + free_count == used;
+        return slot;
     }
 
 private:
-    /// A free slot has no use for its place in the cache, so that holds a hint, which is checked.
-    /// A search renews the hints to twice the depth that it needed, so that searches are rare.
-    Index free_slot_above(Index slot) noexcept {
-        Index above = Cached ? this->places[slot] : none;
-        if (above < used && generations[above] == 0 && links[above].next == slot) {
-            return above;
+    static bool goes_by_stamps(const MarkType& mark) noexcept {
+        return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
+                                                         SlotNote* notes) {
+        STABLE_LIST_ASSERT(walk.depth <= owed_bits,
+                           "stable_list: move or sort: more than 16 walks of the list are nested; "
+                           "reorder from an outer walk, or make the inner walks const");
+        walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
+        walk.leave_cache();
+        const Direction way =
+            walk.retreat == Direction::forward ? Direction::backward : Direction::forward;
+        const Index position = walk.position();
+        bool is_ahead = position == none;
+        for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
+            Turn& turn = notes[slot].turn;
+            const bool is_owed = is_ahead && turn.stamp < walk.began;
+            turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
+                                                           : turn.owed & ~walk.owed_bit);
+            is_ahead = is_ahead || slot == position;
         }
-        std::size_t deepest = used;
-        Index at = stack.top;
-        for (std::size_t depth = 1; depth <= deepest && links[at].next != none; ++depth) {
-            if (links[at].next == slot) {
-                above = at;
-                deepest = Cached ? 2 * depth : 0;
+    }
+
+    /// Goes once round the chain, from the walk's position to the end and on from the start.
+    STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
+                                                           SlotNote* notes,
+                                                           Direction way) noexcept {
+        const Index position = walk.position();
+        Index slot = position;
+        do {
+            slot = chain.after(slot, way);
+            if (slot != none && (notes[slot].turn.owed & walk.owed_bit) != 0) {
+                notes[slot].turn.owed ^= walk.owed_bit;
+                return slot;
             }
-            if constexpr (Cached) {
-                this->places[links[at].next] = at;
-            }
-            at = links[at].next;
+        } while (slot != position);
+        return none;
+    }
+
+    /// A walk gets its time at the first link that it sees, so most walks never touch the clock.
+    template <class Pool>
+    STABLE_LIST_DETAIL_OUTLINE void give_walks_their_time(Marks<Index>& marks,
+                                                          Pool& pool) noexcept {
+        MarkType* timed = marks.innermost;
+        bool has_new_walk = false;
+        for (; timed != nullptr && timed->began == MarkType::not_yet; timed = timed->outer) {
+            has_new_walk = has_new_walk || timed->depth != 0;
         }
-        return above;
+        if (has_new_walk && clock == last_stamp) {
+            turn_clock_back(timed, pool);
+            clock = marks.walk_depth();
+        } else if (has_new_walk) {
+            ++clock;
+        }
+        for (MarkType* mark = marks.innermost; mark != timed; mark = mark->outer) {
+            mark->began = clock;
+        }
+    }
+
+    /// Makes room on a clock that has run out. The time of each walk, from `timed` outward, becomes
+    /// its depth. Each stamp becomes the depth of the innermost walk that skips it. O(used slots).
+    template <class Pool>
+    static void turn_clock_back(MarkType* timed, Pool& pool) noexcept {
+        for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
+            if (pool.state(slot) == SlotState::waiting) {
+                continue; // its note holds a queue link, and no stamp
+            }
+            Stamp& stamp = pool.notes[slot].turn.stamp;
+            const MarkType* walk = timed;
+            while (walk != nullptr && (walk->depth == 0 || stamp < walk->began)) {
+                walk = walk->outer;
+            }
+            stamp = walk != nullptr ? walk->depth : Stamp{0};
+        }
+        for (MarkType* mark = timed; mark != nullptr; mark = mark->outer) {
+            mark->began = mark->depth;
+        }
     }
 };
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
+
+// ======== stable_list/detail/slots/waiting.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_WAITING_HPP
+#define STABLE_LIST_DETAIL_SLOTS_WAITING_HPP
+
+// Decides whether an erased element waits to be destroyed, and for what.
+//
+// Three kinds of scope make an element wait: a callback that is running on it, the bulk erase that
+// removes it, and the guards of `defer_destruction`. The first two have a queue in their mark. All
+// the guards of a list are one scope, whose queue is here.
+//
+// Invariant: each waiting slot is in the queue of the outermost scope that held it when it was
+// erased.
+
+namespace stable_list::detail {
+
+/// Whether an erase waits for the guards. One that exists to make room does not.
+enum class UnderGuard : bool { waits, does_not_wait };
+
+/// The part of a guard that its list knows.
+struct GuardLink {
+    GuardLink* older = nullptr;
+    bool list_is_gone = false;
+};
+
+template <class Index>
+struct Waiting {
+    using Queue = WaitingQueue<Index>;
+    using MarkType = Mark<Index>;
+
+    GuardLink* newest_guard = nullptr;
+    Queue for_guards;
+
+    Waiting() = default;
+    Waiting(const Waiting&) = delete;
+    Waiting& operator=(const Waiting&) = delete;
+    ~Waiting() {
+        for (GuardLink* guard = newest_guard; guard != nullptr; guard = guard->older) {
+            guard->list_is_gone = true;
+        }
+    }
+
+    void add_guard(GuardLink& guard, Marks<Index>& marks) noexcept {
+        if (newest_guard == nullptr) {
+            for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+                mark->encloses_guards = true;
+            }
+        }
+        guard.older = newest_guard;
+        detail::point_at_local(newest_guard, &guard);
+    }
+    /// Guards on the heap may end in any order.
+    void remove_guard(const GuardLink& guard) noexcept {
+        GuardLink** link = &newest_guard;
+        while (*link != &guard) {
+            link = &(*link)->older;
+        }
+        *link = guard.older;
+    }
+
+    /// The outermost mark that keeps this slot's element alive, or null.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE static MarkType*
+    holder_of(Index slot, const Marks<Index>& marks) noexcept {
+        MarkType* holder = nullptr;
+        for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->current == slot && mark->holds_current) {
+                holder = mark;
+            }
+        }
+        return holder;
+    }
+
+    /// The queue that an erased slot must join, or null if its element is to be destroyed now.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Queue* queue_for(Index slot, Marks<Index>& marks,
+                                                             UnderGuard rule) noexcept {
+        MarkType* const holder = holder_of(slot, marks);
+        const bool is_guarded = rule == UnderGuard::waits && newest_guard != nullptr;
+        if (holder == nullptr || (is_guarded && !holder->encloses_guards)) {
+            return is_guarded ? &for_guards : nullptr;
+        }
+        holder->interrupt();
+        return &holder->waiting;
+    }
+
+    /// Calls `visit(queue)` for every queue, in the order in which the scopes will end.
+    template <class Self, class Visit>
+    static void for_each_queue(Self& waiting, const Marks<Index>& marks, Visit visit) {
+        MarkType* mark = marks.innermost;
+        for (; mark != nullptr && !mark->encloses_guards; mark = mark->outer) {
+            visit(mark->waiting);
+        }
+        visit(waiting.for_guards);
+        for (; mark != nullptr; mark = mark->outer) {
+            visit(mark->waiting);
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_WAITING_HPP
 
 // ======== stable_list/detail/slots/ledger.hpp ========
 #ifndef STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
@@ -1786,7 +2145,7 @@ struct Ledger {
     using Order = Chain<Index, Generation>;
     using Cache =
         std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
-    using Mark = typename EditingWalks<Index>::Mark;
+    using Mark = detail::Mark<Index>;
     static constexpr bool cached = Cached;
     static constexpr Index none = no_slot<Index>;
     static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
@@ -1797,7 +2156,9 @@ struct Ledger {
 
     Pool pool;
     Order chain;
-    EditingWalks<Index> walks;
+    Marks<Index> marks;
+    Waiting<Index> waiting;
+    Turns<Index, Generation> turns;
     std::size_t detached = 0;
     Cache cache;
     EditChecks checks;
@@ -1808,13 +2169,17 @@ struct Ledger {
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
         const Gap<Index> gap = detail::link_slot(chain.ends, slot, anchor, side);
         ++chain.size;
-        report_link(slot, gap.prev, gap.next, side, false);
+        const bool review_is_due = cache.patched && cache.on_link(slot, gap.prev, gap.next);
+        if (STABLE_LIST_DETAIL_RARELY(review_is_due || marks.innermost != nullptr)) {
+            tell_marks_and_review(slot, side, review_is_due);
+        }
     }
     /// Takes a slot that stood between these two out of the chain. Its own link is the caller's.
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot, Index prev, Index next) noexcept {
         detail::unlink_slot(chain.ends, prev, next);
         --chain.size;
-        if (STABLE_LIST_DETAIL_RARELY(report_unlink(slot, prev, next))) {
+        marks.on_unlink(slot, prev, next);
+        if (STABLE_LIST_DETAIL_RARELY(cache.patched && cache.on_unlink(slot))) {
             review();
         }
     }
@@ -1849,11 +2214,14 @@ struct Ledger {
         if (slot == anchor || anchor == (Side == Direction::forward ? old.prev : old.next)) {
             return;
         }
+        if (STABLE_LIST_DETAIL_RARELY(marks.innermost != nullptr)) {
+            return relink(slot, anchor, Side);
+        }
         checks.count_relink();
         detail::unlink_slot(chain.ends, static_cast<Index>(old.prev), old.next);
         detail::link_slot(chain.ends, slot, anchor, Side);
-        if (cache.patched || walks.innermost != nullptr) {
-            report_move(slot, static_cast<Index>(old.prev), old.next, Side);
+        if (cache.patched) {
+            patch_cache_after_move(slot);
         }
     }
     /// The same for a detached slot.
@@ -1863,14 +2231,19 @@ struct Ledger {
         link(slot, anchor, side);
     }
 
-    /// Exchanges the places of two different attached slots. Walks see both as moved.
+    /// Exchanges the places of two different attached slots, by moving each of them.
     void swap_places(Index a, Index b) noexcept {
+        checks.expect_unlocked();
+        // An `Added::visit` walk can tell which slot moves first, so its own slot always does.
+        const Mark* const walk = marks.find(MarkKind::visit_added);
+        if (walk != nullptr && a != walk->current &&
+            (b == walk->current || b == walk->position())) {
+            std::swap(a, b);
+        }
         const Index after_a = chain.of(a).next;
         const Index after_b = chain.of(b).next;
-        detach(a);
-        attach(a, after_b == a ? b : after_b, Direction::backward);
-        detach(b);
-        attach(b, after_a == b ? a : after_a, Direction::backward);
+        relink(a, after_b == a ? b : after_b, Direction::backward);
+        relink(b, after_a == b ? a : after_a, Direction::backward);
     }
 
     /// For a live slot. Most lists detach nothing, and then need not load its link.
@@ -1879,7 +2252,44 @@ struct Ledger {
     }
     /// Whether an element's constructor or destructor is running.
     [[nodiscard]] bool has_slot_in_transit() const noexcept {
-        return pool.stack.taken != pool.stack.retired + chain.size + detached;
+        return pool.stack.taken != pool.stack.retired + pool.stack.waiting + chain.size + detached;
+    }
+    /// Whether this is the handle that `push_back_with` or `try_emplace_as` is about to return.
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool
+    is_being_built(std::uint64_t bits) const noexcept {
+        const auto slot = static_cast<Index>(bits);
+        return marks.is_building(slot) && pool.generations[slot] == 0 &&
+               pool.last_generation(slot) == bits >> Pool::index_bits;
+    }
+    /// For a handle that is not live: whether its element has come and gone. Otherwise it is being
+    /// built, or belongs to a newer copy of the list. Wrapping generations hide the latter.
+    [[nodiscard]] bool has_erased(Index slot, Generation generation) const noexcept {
+        const bool was_issued =
+            Wrap || (slot < pool.used && pool.last_generation(slot) >= generation);
+        return was_issued &&
+               (marks.innermost == nullptr ||
+                !is_being_built(std::uint64_t{generation} << Pool::index_bits | slot));
+    }
+    /// Calls `visit(slot)` for the slots that a copy or a save counts as free although they are
+    /// not: those in transit, then the waiting ones, in the order in which they will be freed.
+    template <class Visit>
+    void for_each_slot_to_be_freed(Visit visit) const {
+        if (has_slot_in_transit()) {
+            for (auto slot = static_cast<Index>(pool.used); slot-- != 0;) {
+                if (pool.state(slot) == SlotState::in_transit) {
+                    visit(slot);
+                }
+            }
+        }
+        for_each_waiting(visit);
+    }
+    template <class Visit>
+    void for_each_waiting(Visit visit) const {
+        waiting.for_each_queue(waiting, marks, [&](WaitingQueue<Index> queue) {
+            for (Index slot = queue.first; slot != none; slot = pool.next_waiting(slot)) {
+                visit(slot);
+            }
+        });
     }
     /// Like the start of a walk, it may rebuild the cache.
     [[nodiscard]] Positions<Index, Generation> positions() const noexcept {
@@ -1889,17 +2299,21 @@ struct Ledger {
 
     // What user code may do in the middle of a call. docs/guarantees.md has the table.
 
-    /// No walk may be in progress, but for one removal whose destructor is running.
-    void expect_reorderable() const {
+    void expect_growable() const {
         checks.expect_unlocked();
-        STABLE_LIST_ASSERT(walks.depth() == 0 || (sole_removal() && has_slot_in_transit()),
-                           "stable_list: sort, reverse or reserve: it was called inside for_each, "
-                           "a predicate or a nested removal; call it before or after that walk");
+        STABLE_LIST_ASSERT(marks.walk_depth() == 0,
+                           "stable_list: reserve: it was called inside for_each or a predicate; "
+                           "call it before or after that walk");
+    }
+    void expect_not_being_built([[maybe_unused]] std::uint64_t bits) const {
+        STABLE_LIST_ASSERT(marks.innermost == nullptr || !is_being_built(bits),
+                           "stable_list: detach, swap_order, reposition or a move_ call: the "
+                           "element is still being built; make this call after the add returns");
     }
     /// No constructor, destructor or bulk add may be counting on the list's contents.
     void expect_replaceable() const {
         checks.expect_unlocked();
-        STABLE_LIST_ASSERT(!has_slot_in_transit() && !walks.has_batch(),
+        STABLE_LIST_ASSERT(!has_slot_in_transit() && !marks.has(MarkKind::batch),
                            "stable_list: assignment, load, move or swap: it was called from the "
                            "constructor or destructor of one of the list's elements, or during a "
                            "bulk add; do it after that call returns");
@@ -1908,16 +2322,10 @@ struct Ledger {
     /// iterators.
     void begin_replacing() {
         expect_replaceable();
-        walks.end_all();
+        marks.end_walks();
+        marks.stop_holding();
         checks.count_relink();
         checks.replaced_at = checks.changes;
-    }
-    void begin_moving_out() {
-        expect_replaceable();
-        STABLE_LIST_ASSERT(walks.depth() == 0,
-                           "stable_list: move: the list is moved from inside for_each or a "
-                           "predicate, on that list; move it after the walk, or swap it");
-        begin_replacing();
     }
 
     // The whole ledger. These are O(used).
@@ -1936,18 +2344,18 @@ struct Ledger {
         std::swap(pool, other.pool);
         std::swap(chain, other.chain);
         std::swap(cache, other.cache);
-        std::swap(walks.clock, other.walks.clock); // it goes with the stamps
+        std::swap(turns.clock, other.turns.clock); // it goes with the stamps
         std::swap(detached, other.detached);
         checks.count_relink();
         other.checks.count_relink();
-        walks.leave_cache();
+        marks.leave_cache();
     }
 
     /// Exchanges what two ledgers say, while each stays in its block.
     void swap_contents(Ledger& other) noexcept {
         pool.swap_contents(other.pool);
         std::swap(pool.stack, other.pool.stack);
-        std::swap(walks.clock, other.walks.clock);
+        std::swap(turns.clock, other.turns.clock);
         std::swap(chain.size, other.chain.size);
         std::swap(detached, other.detached);
         cache.abandon();
@@ -1963,21 +2371,18 @@ struct Ledger {
         old.cache = cache;
         bind(block, capacity);
         copy_records_from(old);
-        detail::copy_records(pool.stamps, old.pool.stamps, pool.used);
+        detail::copy_records(pool.notes, old.pool.notes, pool.used);
         ++checks.changes;
-        walks.leave_cache();
+        marks.leave_cache();
     }
 
-    /// Takes the state of `other`, but not its walks. A slot in transit there is free here.
+    /// Takes the state of `other`, but not its marks. What waits or is in transit there is free.
     STABLE_LIST_DETAIL_OUTLINE void copy_from(const Ledger& other) noexcept {
         checks.count_relink();
         copy_records_from(other);
-        if (STABLE_LIST_DETAIL_RARELY(has_slot_in_transit())) {
-            for (auto slot = static_cast<Index>(pool.used); slot-- != 0;) {
-                if (pool.state(slot) == SlotState::in_transit) {
-                    pool.release(slot);
-                }
-            }
+        if (STABLE_LIST_DETAIL_RARELY(pool.stack.waiting != 0 || has_slot_in_transit())) {
+            other.for_each_slot_to_be_freed([&](Index slot) { pool.release_copied(slot); });
+            pool.stack.waiting = 0;
             pool.stack.retired = pool.stack.taken - chain.size - detached;
         }
     }
@@ -2021,7 +2426,7 @@ struct Ledger {
     STABLE_LIST_DETAIL_OUTLINE void clear() noexcept {
         checks.expect_unlocked();
         ++checks.changes;
-        walks.end_all();
+        marks.end_walks();
         if (pool.capacity != 0) {
             pool.release_all();
             chain.reset();
@@ -2037,12 +2442,12 @@ struct Ledger {
                 cache.set_state(CacheState::due);
             }
             cache.refresh_if_due(chain);
-            walks.leave_cache();
+            marks.leave_cache();
         }
     }
 
     [[nodiscard]] bool valid() const noexcept {
-        std::size_t in_state[5] = {};
+        std::size_t in_state[6] = {};
         for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
             ++in_state[static_cast<int>(pool.state(slot))];
         }
@@ -2050,7 +2455,16 @@ struct Ledger {
         const auto may_be_linked = [&](Index slot) {
             return slot < pool.used && pool.state(slot) == SlotState::attached;
         };
-        return count(SlotState::attached) == chain.size && count(SlotState::detached) == detached &&
+        std::size_t queued = 0;
+        waiting.for_each_queue(waiting, marks, [&](WaitingQueue<Index> queue) {
+            for (Index slot = queue.first;
+                 slot < pool.used && pool.state(slot) == SlotState::waiting && queued <= pool.used;
+                 slot = pool.next_waiting(slot)) {
+                ++queued;
+            }
+        });
+        return count(SlotState::waiting) == pool.stack.waiting && queued == pool.stack.waiting &&
+               count(SlotState::attached) == chain.size && count(SlotState::detached) == detached &&
                count(SlotState::retired) >= pool.stack.retired &&
                pool.valid(count(SlotState::free)) && chain.valid(may_be_linked) &&
                cache.valid(chain);
@@ -2058,28 +2472,30 @@ struct Ledger {
 
     /// Sets the cache's state by its damage.
     STABLE_LIST_DETAIL_OUTLINE void review() noexcept {
-        cache.review(walks.depth() != 0);
+        cache.review(marks.walk_depth() != 0);
         if (!cache.ready()) {
-            walks.leave_cache();
+            marks.leave_cache();
+        }
+        for (Mark* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            mark->needs_attention = true; // so that the outermost walk ends with another review
         }
     }
-
-    // Marks.
-
-    /// After an editing walk that changed something: the review that had to wait for it.
-    STABLE_LIST_DETAIL_OUTLINE void end_walk() noexcept {
-        if (walks.depth() == 1) {
+    /// A worn cache stays ready while an ordered walk is using it. This comes after the last walk.
+    void review_after_walks() noexcept {
+        if (cache.ready() && cache.is_worn()) {
             checks.count_upkeep();
             cache.review(false);
         }
     }
 
+    // Marks.
+
     /// Makes a batch lead from its oldest slot to its newest.
     void reverse_batch(Mark& batch) noexcept {
-        for (Index slot = std::exchange(batch.current, none); slot != none;) {
+        for (Index slot = std::exchange(batch.stand_in, none); slot != none;) {
             const auto older = static_cast<Index>(pool.links[slot].prev);
-            pool.links[slot].prev = batch.current;
-            batch.current = std::exchange(slot, older);
+            pool.links[slot].prev = batch.stand_in;
+            batch.stand_in = std::exchange(slot, older);
         }
     }
 
@@ -2087,12 +2503,12 @@ struct Ledger {
     /// has meddled with it.
     STABLE_LIST_DETAIL_INLINE void forget_detached(Index slot) noexcept {
         --detached;
-        for (Mark* mark = walks.innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == MarkKind::batch && mark->current == slot) {
-                mark->current = static_cast<Index>(pool.links[slot].prev);
+        for (Mark* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::batch && mark->stand_in == slot) {
+                mark->stand_in = static_cast<Index>(pool.links[slot].prev);
                 return;
             }
-            for (Index at = mark->current; mark->kind == MarkKind::batch && at != none;) {
+            for (Index at = mark->stand_in; mark->kind == MarkKind::batch && at != none;) {
                 auto& following = pool.links[at].prev;
                 following = following == slot ? pool.links[slot].prev : following;
                 at = static_cast<Index>(following);
@@ -2100,61 +2516,40 @@ struct Ledger {
         }
     }
 
-    /// A sort scatters what a removal has yet to visit. So the removal starts again from the front,
-    /// and skips all else.
+    /// Comes before a sort or `reverse`.
     void prepare_to_reorder() {
-        expect_reorderable();
-        walks.leave_cache();
-        Mark* const removal = sole_removal();
-        if (removal == nullptr) {
-            return;
+        checks.expect_unlocked();
+        if (marks.innermost != nullptr) {
+            STABLE_LIST_ASSERT(marks.find(MarkKind::visit_added) == nullptr,
+                               "stable_list: sort or reverse: it was called inside for_each with "
+                               "Added::visit; call it before or after that walk");
+            turns.prepare_sort(marks, chain, pool);
         }
-        const Stretch<Index> left =
-            removal->stop != nullptr
-                ? Stretch<Index>{removal->current, removal->stop->current}
-                : Stretch<Index>{chain.after(removal->current, Direction::forward), none};
-        bool is_left = false;
-        for (Index slot = chain.front(); slot != none; slot = chain.of(slot).next) {
-            is_left = (is_left || slot == left.first) && slot != left.stop;
-            if (!is_left) {
-                walks.stamp(slot, pool.stamps, pool.used);
-            }
-        }
-        removal->current = none;
-        removal->retreat = Direction::backward;
-        removal->stop = nullptr;
     }
 
 private:
-    // These tell the marks and the cache what the chain has done.
+    /// Moves an attached slot, even if that is to where it stands. The slot keeps its turns.
+    STABLE_LIST_DETAIL_OUTLINE void relink(Index slot, Index anchor, Direction side) noexcept {
+        checks.count_relink();
+        turns.prepare_move(slot, marks, chain, pool.notes);
+        const std::uint16_t owed = pool.notes[slot].turn.owed;
+        unlink(slot, static_cast<Index>(pool.links[slot].prev), pool.links[slot].next);
+        link(slot, anchor, side);
+        pool.notes[slot].turn.owed = owed;
+    }
 
-    /// Returns whether the cache is due for a review.
-    STABLE_LIST_DETAIL_INLINE bool report_unlink(Index slot, Index prev, Index next) noexcept {
-        if (walks.innermost != nullptr) {
-            walks.on_unlink(slot, prev, next);
-        }
-        return cache.patched && cache.on_unlink(slot);
-    }
-    STABLE_LIST_DETAIL_INLINE void report_link(Index slot, Index prev, Index next, Direction side,
-                                               bool review_is_due) noexcept {
-        if (cache.patched && cache.on_link(slot, prev, next)) {
-            review_is_due = true;
-        }
-        if (STABLE_LIST_DETAIL_RARELY(review_is_due || walks.innermost != nullptr)) {
-            stamp_and_review(slot, side, review_is_due);
+    STABLE_LIST_DETAIL_OUTLINE void patch_cache_after_move(Index slot) noexcept {
+        const auto link = pool.links[slot];
+        const bool is_due_from_unlink = cache.on_unlink(slot);
+        if (cache.on_link(slot, static_cast<Index>(link.prev), link.next) || is_due_from_unlink) {
+            review();
         }
     }
-    STABLE_LIST_DETAIL_OUTLINE void report_move(Index slot, Index old_prev, Index old_next,
-                                                Direction side) noexcept {
-        const bool review_is_due = report_unlink(slot, old_prev, old_next);
-        report_link(slot, static_cast<Index>(pool.links[slot].prev), pool.links[slot].next, side,
-                    review_is_due);
-    }
-    STABLE_LIST_DETAIL_OUTLINE void stamp_and_review(Index slot, Direction side,
-                                                     bool review_is_due) noexcept {
-        if (walks.innermost != nullptr) {
-            walks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
-            walks.stamp(slot, pool.stamps, pool.used);
+    STABLE_LIST_DETAIL_OUTLINE void tell_marks_and_review(Index slot, Direction side,
+                                                          bool review_is_due) noexcept {
+        if (marks.innermost != nullptr) {
+            marks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
+            turns.skip(slot, marks, pool);
         }
         if (review_is_due) {
             review();
@@ -2189,20 +2584,93 @@ private:
             chain.mend_prev_links({none, none});
         }
     }
-
-    /// The one walk in progress, if that is a removal.
-    [[nodiscard]] Mark* sole_removal() const noexcept {
-        Mark* mark = walks.depth() == 1 ? walks.innermost : nullptr;
-        while (mark != nullptr && mark->kind < MarkKind::removal) {
-            mark = mark->outer;
-        }
-        return mark != nullptr && mark->kind == MarkKind::removal ? mark : nullptr;
-    }
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
+
+// ======== stable_list/detail/slots/fingerprints.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+
+// What `identical` compares and `state_hash` hashes, apart from the values.
+//
+// Invariant: a list and its copy have the same fingerprints, even if the copy has freed slots whose
+// elements are still waiting, or being built or destroyed, in the original.
+
+namespace stable_list::detail {
+
+/// Gives each used slot's last generation, with the slot after it in the chain or the free stack.
+/// Ask for the slots in rising order.
+template <class LedgerType>
+class Fingerprints {
+    using Index = typename LedgerType::Index;
+
+public:
+    explicit Fingerprints(const LedgerType& ledger) noexcept
+        : ledger_(ledger),
+          has_slots_to_free_(ledger.pool.stack.waiting != 0 || ledger.has_slot_in_transit()) {}
+
+    [[nodiscard]] std::uint64_t of(Index slot) noexcept {
+        const Index next = STABLE_LIST_DETAIL_RARELY(has_slots_to_free_)
+                               ? next_once_freed(slot)
+                               : ledger_.pool.links[slot].next;
+        return std::uint64_t{ledger_.pool.last_generation(slot)} << 32U | next;
+    }
+
+private:
+    // The queues can only be read in order, and these calls may not allocate. So one pass over the
+    // queues answers for a window of this many slots.
+    static constexpr std::size_t window = 512;
+
+    STABLE_LIST_DETAIL_OUTLINE Index next_once_freed(Index slot) noexcept {
+        const SlotState state = ledger_.pool.state(slot);
+        if (state != SlotState::waiting && state != SlotState::in_transit) {
+            return ledger_.pool.links[slot].next;
+        }
+        if (slot >= window_end_) {
+            fill_window_from(slot);
+        }
+        return next_in_window_[slot + window - window_end_];
+    }
+
+    void fill_window_from(std::size_t first) noexcept {
+        const auto& pool = ledger_.pool;
+        window_end_ = first + window;
+        Index top = pool.stack.top;
+        ledger_.for_each_slot_to_be_freed([&](Index slot) {
+            const bool retires = pool.exhausted(pool.last_generation(slot));
+            if (slot >= first && slot < window_end_) {
+                next_in_window_[slot - first] = retires ? slot : top;
+            }
+            top = retires ? top : slot;
+        });
+    }
+
+    const LedgerType& ledger_;
+    bool has_slots_to_free_;
+    std::size_t window_end_ = 0;
+    Index next_in_window_[window];
+};
+
+/// Whether both have the same handles in the same order, and will issue the same ones from now on.
+template <class LedgerType>
+bool have_identical_slots(const LedgerType& a, const LedgerType& b) noexcept {
+    using Index = typename LedgerType::Index;
+    Fingerprints<LedgerType> of_a(a);
+    Fingerprints<LedgerType> of_b(b);
+    bool same = a.pool.used == b.pool.used; // equal links make the ends of both lists equal too
+    for (Index slot = 0; same && slot < static_cast<Index>(a.pool.used); ++slot) {
+        same =
+            a.pool.generations[slot] == b.pool.generations[slot] && of_a.of(slot) == of_b.of(slot);
+    }
+    return same;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
 
 // ======== stable_list/detail/sort/sort_space.hpp ========
 #ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
@@ -3249,6 +3717,100 @@ private:
 
 #endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
 
+// ======== stable_list/detail/storage/scopes.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
+#define STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
+
+// The objects whose end destroys the elements that waited for them.
+//
+// Invariant: a scope is already over while those destructors run, so nothing more joins its queue.
+
+namespace stable_list::detail {
+
+/// Ends the hold that a mark has on its current element, and destroys what waited for the mark.
+template <class Owner>
+STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::LedgerType::Mark& mark) {
+    mark.holds_current = false;
+    if (mark.waiting.first != Owner::none) {
+        // A guard that began inside the scope and has outlived it must still get its elements.
+        const bool defers = std::exchange(mark.encloses_guards, false);
+        owner.destroy_waiting(mark.waiting, defers ? UnderGuard::waits : UnderGuard::does_not_wait);
+    }
+}
+
+/// Keeps a mark on its list's stack. The list may be destroyed meanwhile.
+template <class Owner>
+class Scope {
+    using Mark = typename Owner::LedgerType::Mark;
+
+public:
+    /// Throws `length_error` for an ordered walk that is nested too deep.
+    STABLE_LIST_DETAIL_INLINE Scope(Owner& owner, Mark& mark) : owner_(owner), mark_(mark) {
+        if (mark.depth != 0 && STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
+            owner.ledger.marks.nest(mark);
+        }
+        owner.ledger.marks.push(mark);
+    }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    STABLE_LIST_DETAIL_INLINE ~Scope() {
+        if (STABLE_LIST_DETAIL_RARELY(mark_.needs_attention)) {
+            close(owner_, mark_);
+        } else {
+            owner_.ledger.marks.innermost = mark_.outer;
+        }
+    }
+
+private:
+    STABLE_LIST_DETAIL_OUTLINE static void close(Owner& owner, Mark& mark) noexcept {
+        if (mark.list_is_gone) {
+            return;
+        }
+        detail::end_hold(owner, mark);
+        owner.ledger.marks.innermost = mark.outer;
+        if (mark.depth == 1) {
+            owner.ledger.review_after_walks();
+        }
+    }
+
+    Owner& owner_;
+    Mark& mark_;
+};
+
+/// What `defer_destruction()` returns.
+template <class Owner>
+class DestructionGuard {
+public:
+    explicit DestructionGuard(Owner& owner) noexcept : owner_(owner) {
+        owner.ledger.waiting.add_guard(link_, owner.ledger.marks);
+    }
+    DestructionGuard(const DestructionGuard&) = delete;
+    DestructionGuard& operator=(const DestructionGuard&) = delete;
+
+    ~DestructionGuard() {
+        if (link_.list_is_gone) {
+            return;
+        }
+        auto& waiting = owner_.ledger.waiting;
+        waiting.remove_guard(link_);
+        if (waiting.newest_guard == nullptr && waiting.for_guards.first != Owner::none) {
+            // The queue moves to a mark, so that a destructor can open a guard with an empty queue.
+            typename Owner::LedgerType::Mark mark(MarkKind::holder, Owner::none);
+            mark.waiting = std::exchange(waiting.for_guards, {});
+            mark.needs_attention = true;
+            const Scope<Owner> destroy_them(owner_, mark);
+        }
+    }
+
+private:
+    Owner& owner_;
+    GuardLink link_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
+
 // ======== stable_list/detail/storage/storages.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
 #define STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
@@ -3527,10 +4089,15 @@ inline constexpr bool is_made_by = false;
 template <class Make>
 inline constexpr bool is_made_by<MadeBy<Make>> = true;
 
+/// Whether the end of an element needs more than freeing its slot.
+template <class T, class Allocator>
+inline constexpr bool destroying_runs_code =
+    !detail::destroys_trivially<Allocator, T>() || poisons_free_slots;
+
 /// Owns the values: builds and destroys them in step with the ledger.
 ///
 /// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
-/// constructor or destructor runs.
+/// constructor or destructor runs, or while it waits to be destroyed.
 template <class T, class Options, class AllocatorType>
 class Elements {
 public:
@@ -3542,6 +4109,7 @@ public:
     using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
                               Options::order_cache>;
     using StorageType = Storage<typename Options::Storage, T, LedgerType>;
+    using Mark = typename LedgerType::Mark;
     using Traits = std::allocator_traits<Allocator>;
     static constexpr Index none = no_slot<Index>;
 
@@ -3603,6 +4171,8 @@ public:
         unbuilt.slot = slot;
         if constexpr (is_made_by<Args...>) {
             HandleType own(bits);
+            Mark building(MarkKind::building, static_cast<Index>(slot));
+            const Scope<Elements> scope(*this, building);
             detail::construct_from_result(allocator, storage.values + slot,
                                           [&]() -> T { return (args.make(own), ...); });
         } else {
@@ -3626,10 +4196,10 @@ public:
         return HandleType(bits);
     }
 
-    /// Every erase. The slot is stale and out of the order before the destructor runs.
+    /// Every erase. The slot is stale and out of the order before the destructor runs, which may be
+    /// now or when some scope ends.
+    template <UnderGuard Rule = UnderGuard::waits>
     STABLE_LIST_DETAIL_OUTLINE void erase(Index slot) noexcept {
-        constexpr bool runs_code =
-            !detail::destroys_trivially<Allocator, T>() || poisons_free_slots;
         ledger.checks.expect_unlocked();
         ++ledger.checks.changes;
         const auto link = ledger.pool.links[slot];
@@ -3637,15 +4207,60 @@ public:
             ledger.forget_detached(slot);
         }
         ledger.pool.deactivate(slot);
-        if constexpr (!runs_code) { // now, so that the unlink's rare work is a tail call
-            ledger.pool.release(slot);
+        WaitingQueue<Index>* queue = nullptr;
+        if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
+                                      ledger.waiting.newest_guard != nullptr)) {
+            queue = ledger.waiting.queue_for(slot, ledger.marks, Rule);
+        }
+        if (queue != nullptr) {
+            ledger.pool.enqueue(*queue, slot);
+        } else if constexpr (!destroying_runs_code<T, Allocator>) {
+            ledger.pool.release(slot); // now, so that the unlink's rare work is a tail call
         }
         if (link.next != slot) {
             ledger.unlink(slot, static_cast<Index>(link.prev), link.next);
         }
-        if constexpr (runs_code) {
-            destroy(slot);
+        if constexpr (destroying_runs_code<T, Allocator>) {
+            if (queue == nullptr) {
+                destroy(slot);
+                ledger.pool.release(slot);
+            }
+        }
+    }
+
+    /// Destroys the elements of a queue whose scope has ended, and frees their slots. If scopes
+    /// ended out of order, another may still hold an element, which then goes to that one's queue.
+    STABLE_LIST_DETAIL_OUTLINE void destroy_waiting(WaitingQueue<Index>& queue,
+                                                    UnderGuard rule) noexcept {
+        ledger.checks.expect_unlocked();
+        while (queue.first != none) {
+            const Index slot = ledger.pool.dequeue(queue);
+            ++ledger.checks.changes;
+            if (auto* const later = ledger.waiting.queue_for(slot, ledger.marks, rule)) {
+                ledger.pool.enqueue(*later, slot);
+                continue;
+            }
+            if constexpr (destroying_runs_code<T, Allocator>) {
+                destroy(slot);
+            }
             ledger.pool.release(slot);
+        }
+    }
+    /// Destroys every waiting element, whatever it waits for.
+    STABLE_LIST_DETAIL_OUTLINE void destroy_all_waiting() noexcept {
+        ledger.marks.stop_holding();
+        while (ledger.pool.stack.waiting != 0) {
+            ledger.waiting.for_each_queue(ledger.waiting, ledger.marks,
+                                          [&](WaitingQueue<Index>& queue) {
+                                              destroy_waiting(queue, UnderGuard::does_not_wait);
+                                          });
+        }
+    }
+    /// Comes before the elements go to another list.
+    void begin_moving_out() {
+        ledger.begin_replacing();
+        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.stack.waiting != 0)) {
+            destroy_all_waiting();
         }
     }
 
@@ -3669,10 +4284,16 @@ public:
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
     }
 
-    /// Whether the object is part of one of the elements.
+    /// Whether the object is part of one of the elements, live or waiting.
     template <class Object>
     [[nodiscard]] bool encloses(const Object& object) const noexcept {
-        return sizeof(Value) >= sizeof(Object) && slot_holding(std::addressof(object)) != none;
+        if (sizeof(Value) < sizeof(Object)) {
+            return false;
+        }
+        const std::size_t slot = storage.slot_of(std::addressof(object));
+        return ledger.pool.is_live(slot) ||
+               (slot < ledger.pool.used &&
+                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
     }
 
     /// How many more elements can be added, growing if the storage does.
@@ -3685,7 +4306,8 @@ public:
     STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
         ledger.checks.expect_unlocked();
         if (count > room()) {
-            detail::fail_full(call, ledger.pool.capacity, ledger.pool.stack.retired);
+            detail::fail_full(call, ledger.pool.capacity, ledger.pool.stack.retired != 0,
+                              ledger.pool.stack.waiting != 0);
         }
         if constexpr (StorageType::grows) {
             while (ledger.pool.available() < count) {
@@ -3706,15 +4328,19 @@ public:
             erase(slot);
             return next;
         } else {
-            typename LedgerType::Mark survivor(ledger.walks, MarkKind::follower, next,
-                                               Direction::forward);
+            Mark survivor(MarkKind::follower, next);
+            const Scope<Elements> scope(*this, survivor);
             erase(slot);
-            return survivor.current;
+            return survivor.stand_in;
         }
     }
 
     void clear() noexcept {
-        destroy_values();
+        const bool some_may_wait =
+            ledger.marks.innermost != nullptr || ledger.waiting.newest_guard != nullptr;
+        if (destroying_runs_code<T, Allocator> || some_may_wait) {
+            erase_all<UnderGuard::waits>();
+        }
         ledger.clear();
     }
 
@@ -3725,22 +4351,18 @@ public:
         start_empty();
     }
 
-    /// Runs the destructors, front to back and then the detached, if they do anything. Otherwise
-    /// the ledger is left as it was, for the caller to clear or overwrite.
+    /// Destroys the waiting elements, and then the others. If that runs no code, the live slots are
+    /// left as they were, for the caller to clear or overwrite.
     void destroy_values() noexcept {
-        if constexpr (!detail::destroys_trivially<Allocator, Value>() || poisons_free_slots) {
-            // A destructor may add or detach more.
-            while (ledger.chain.size + ledger.detached != 0) {
-                while (ledger.chain.size != 0) {
-                    erase(ledger.chain.front());
-                }
-                for (Index slot = 0; ledger.detached != 0 && slot < ledger.pool.used; ++slot) {
-                    if (ledger.pool.is_live(slot)) {
-                        erase(slot);
-                    }
-                }
+        do {
+            if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
+                                          ledger.pool.stack.waiting != 0)) {
+                destroy_all_waiting();
             }
-        }
+            if constexpr (destroying_runs_code<T, Allocator>) {
+                erase_all<UnderGuard::does_not_wait>();
+            }
+        } while (ledger.pool.stack.waiting != 0); // a destructor erased something under a guard
     }
 
     /// For as long as the result lives, destroying this list asserts.
@@ -3789,6 +4411,21 @@ private:
             }
         }
     };
+
+    /// Erases front to back, and then the detached elements.
+    template <UnderGuard Rule>
+    void erase_all() noexcept {
+        while (ledger.chain.size + ledger.detached != 0) { // a destructor may add or detach more
+            while (ledger.chain.size != 0) {
+                erase<Rule>(ledger.chain.front());
+            }
+            for (Index slot = 0; ledger.detached != 0 && slot < ledger.pool.used; ++slot) {
+                if (ledger.pool.is_live(slot)) {
+                    erase<Rule>(slot);
+                }
+            }
+        }
+    }
 
     /// Sees that the free stack is not empty, or throws `length_error`.
     STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
@@ -3988,7 +4625,7 @@ public:
         if constexpr (in_object) {
             take(other);
         } else {
-            other.ledger.begin_moving_out();
+            other.begin_moving_out();
             detail::swap_memory<Base>(*this, other);
         }
     }
@@ -4017,8 +4654,10 @@ public:
         if (is_this(other)) {
             return;
         }
-        ledger.begin_replacing();
-        other.ledger.begin_replacing();
+        do {
+            this->begin_moving_out();
+            other.begin_moving_out();
+        } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
         if constexpr (in_object) {
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
                                         on_swap ? allocator : other.allocator);
@@ -4050,11 +4689,12 @@ public:
         if (ledger.has_slot_in_transit() && !grows) {
             detail::fail_reserve_in_transit();
         }
-        ledger.expect_reorderable();
+        ledger.expect_growable();
         if constexpr (grows) {
             this->add_pages(capacity);
         } else if constexpr (!in_object) {
             Base larger(capacity, allocator);
+            this->destroy_all_waiting();
             detail::fill_slots<Base, Base>(larger, *this);
             detail::swap_memory<Base>(*this, larger);
         }
@@ -4066,7 +4706,7 @@ public:
         if (is_this(other)) {
             return;
         }
-        other.ledger.begin_moving_out();
+        other.begin_moving_out();
         ledger.begin_replacing();
         if constexpr (in_object) {
             assign<Propagates, Base>(other);
@@ -4161,8 +4801,10 @@ private:
         return source;
     }
     const Base& destroy_values_before(const Base& other, typename Base::Heir& /*heir*/) {
-        if constexpr (!detail::destroys_trivially<Allocator, T>() || poisons_free_slots) {
+        if constexpr (destroying_runs_code<T, Allocator>) {
             const auto copying = other.count_as_source();
+            this->destroy_values();
+        } else {
             this->destroy_values();
         }
         return other;
@@ -4644,92 +5286,148 @@ STABLE_LIST_DETAIL_INLINE void walk(const Owner& owner, Function& function) {
     }
 }
 
-/// Where an editing walk goes on: a slot, and its place in the order cache if it has one.
+/// Where an editing walk stands: a slot, and its place in the order cache if the walk may use that.
 template <class Index>
-struct Resumption {
+struct Stop {
     Index slot;
-    std::size_t place = static_cast<std::size_t>(-1) / 2; // far from every entry
+    std::size_t place;
 };
 
-/// Finds the next slot that a walk has yet to visit, by the chain.
-template <Direction Way, class LedgerType>
-STABLE_LIST_DETAIL_OUTLINE Resumption<typename LedgerType::Index>
-resume(const LedgerType& ledger, typename LedgerType::Mark& walk) noexcept {
-    const auto cache = ledger.cache.view();
-    auto slot = ledger.chain.after(walk.current, Way);
-    walk.vacated = false;
-    if (walk.began == ledger.walks.not_yet || walk.kind == MarkKind::chase) {
-        walk.run_end = cache.length;
-        walk.near_end = cache.length < prefetch_from_length ? cache.length : 0;
-    } else {
-        while (slot != ledger.none && ledger.pool.stamps[slot] >= walk.began) {
-            slot = ledger.chain.after(slot, Way);
+/// The slow step of an editing walk. It destroys what waited for the last callback, finds the next
+/// slot by the chain, and sets the limits within which the walk may then take fast steps.
+template <Direction Way, class Owner>
+STABLE_LIST_DETAIL_OUTLINE Stop<typename Owner::Index>
+slow_step(Owner& owner, typename Owner::Mark& walk) noexcept {
+    if (!walk.list_is_gone) {
+        detail::end_hold(owner, walk);
+    }
+    if (walk.ended) {
+        return {Owner::none, 0};
+    }
+    auto& ledger = owner.ledger;
+    if (walk.current == Owner::none) { // the walk is starting
+        ledger.cache.refresh_if_due(ledger.chain);
+    }
+    const auto slot = ledger.turns.template take_next<Way>(walk, ledger.chain, ledger.pool.notes);
+    if (slot == Owner::none) {
+        return {Owner::none, 0};
+    }
+    walk.displaced = false;
+    walk.holds_current = true;
+    walk.interrupt();
+    if (walk.owed_bit != 0) {
+        return {slot, 0};
+    }
+    if constexpr (Owner::LedgerType::cached) {
+        const auto cache = ledger.cache.view();
+        if (walk.began == walk.not_yet || walk.kind == MarkKind::visit_added) {
+            walk.cache_end = cache.length; // nothing has been linked that the walk must skip
         }
+        if (cache.cached(slot)) {
+            const std::size_t place = cache.places[slot];
+            const std::size_t left = Way == Direction::forward ? walk.cache_end - place : place;
+            const bool prefetches =
+                cache.length >= prefetch_from_length && left > 2 * prefetch_distance;
+            (prefetches ? walk.prefetch_limit : walk.limit) = walk.cache_end;
+            return {slot, place};
+        }
+    } else {
+        walk.limit = 1; // without a cache, any limit but 0 allows fast steps
     }
-    if (slot != ledger.none && cache.cached(slot)) {
-        return {slot, cache.places[slot]};
-    }
-    return {slot};
+    return {slot, 0};
 }
 
 /// In order. `function` may edit the list, or destroy it.
 ///
-/// It runs along the cache's entries up to where they ended at the start. An erase or a move leaves
-/// a tombstone there, an insert a detour, and an add at the back lies beyond. Whatever else happens
-/// to the cache sets the mark's `run_end` to 0.
+/// It runs along the cache's entries up to where they ended when the walk began. An erase or a move
+/// leaves a tombstone among them, an insert leaves a detour, and an add at the back lies beyond.
+/// Whatever else happens interrupts the walk, which then takes a slow step.
 template <Direction Way, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, typename Owner::LedgerType::Mark& walk,
-                                            Function& function) {
+STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Function& function) {
     using Index = typename Owner::Index;
-    [[maybe_unused]] constexpr auto stride =
-        static_cast<std::size_t>(Way == Direction::forward ? 1 : -1);
-    auto& ledger = owner.ledger;
-    const std::uint64_t changes = ledger.checks.changes;
-    ledger.cache.refresh_if_due(ledger.chain);
-    while (!walk.ended) {
-        auto at = detail::resume<Way>(ledger, walk);
-        if (at.slot == Owner::none) {
-            break;
+    constexpr bool is_forward = Way == Direction::forward;
+    const auto& ledger = owner.ledger;
+    if (ledger.chain.size == 0) {
+        return;
+    }
+    typename Owner::Mark walk(kind, is_forward ? Direction::backward : Direction::forward);
+    const Scope<Owner> scope(owner, walk);
+    Stop<Index> at{Owner::none, 0};
+    if constexpr (Owner::LedgerType::cached) {
+        constexpr auto stride = static_cast<std::size_t>(is_forward ? 1 : -1);
+        const std::size_t length = ledger.cache.simple_length();
+        const Index* entries = ledger.pool.entries;
+        if (length != 0) {
+            walk.limit = walk.cache_end = length;
+            at.place = is_forward ? 0 : length - 1;
+            at.slot = entries[at.place];
         }
-        [[maybe_unused]] const Index* const entries = ledger.pool.entries;
-        for (;;) { // each `break` asks the chain again
+        for (;;) {
+            if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
+                // A step passes one tombstone at most, which keeps it O(1).
+                if (at.slot == tombstone<Index> && at.place + stride < walk.cache_end) {
+                    at.place += stride;
+                    at.slot = entries[at.place];
+                }
+                if (at.slot >= tombstone<Index>) {
+                    at = detail::slow_step<Way>(owner, walk);
+                    if (at.slot == Owner::none) {
+                        return;
+                    }
+                    entries = ledger.pool.entries;
+                }
+            }
             walk.current = at.slot;
             if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
-                walk.ended = true;
-                break;
+                return;
             }
-            if constexpr (Owner::LedgerType::cached) {
-                if (STABLE_LIST_DETAIL_RARELY((at.place += stride) >= walk.near_end)) {
-                    if (at.place >= walk.run_end) {
-                        break;
-                    }
-                    if (at.place + stride * prefetch_distance < walk.run_end) {
-                        owner.storage.prefetch(entries[at.place + stride * prefetch_distance]);
-                    }
+            at.place += stride;
+            if (STABLE_LIST_DETAIL_RARELY(at.place >= walk.limit)) {
+                if (!walk.needs_attention) {
+                    return; // the entries showed every slot, and this was the last
                 }
-                // It passes one tombstone at most, which keeps a step O(1).
-                if (STABLE_LIST_DETAIL_RARELY((at.slot = entries[at.place]) >= tombstone<Index>)) {
-                    if (at.slot == detour<Index> || (at.place += stride) >= walk.run_end ||
-                        (at.slot = entries[at.place]) >= tombstone<Index>) {
-                        break;
-                    }
+                const std::size_t ahead = at.place + stride * prefetch_distance;
+                if (ahead >= walk.prefetch_limit) {
+                    at.slot = detour<Index>;
+                    continue;
                 }
-            } else if (STABLE_LIST_DETAIL_RARELY(walk.vacated) ||
-                       (at.slot = ledger.chain.after(at.slot, Way)) == Owner::none ||
-                       STABLE_LIST_DETAIL_RARELY(walk.began != ledger.walks.not_yet &&
-                                                 ledger.pool.stamps[at.slot] >= walk.began)) {
-                break;
+                owner.storage.prefetch(entries[ahead]);
+            }
+            at.slot = entries[at.place];
+        }
+    } else {
+        walk.limit = 1;
+        at.slot = ledger.chain.first(Way);
+        while (at.slot != Owner::none) {
+            walk.current = at.slot;
+            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
+                return;
+            }
+            if (!STABLE_LIST_DETAIL_RARELY(walk.limit == 0)) {
+                at.slot = ledger.turns.template next_by_stamps<Way>(walk, at.slot, ledger.chain,
+                                                                    ledger.pool.notes);
+            } else {
+                at = detail::slow_step<Way>(owner, walk);
             }
         }
-    }
-    if (walk.walks != nullptr && ledger.checks.changes != changes) {
-        ledger.end_walk();
     }
 }
 
-/// The live slots, detached ones too, by index. `function` may erase.
+/// Between two callbacks of an unordered walk: destroys what waited for the first.
+template <class Owner>
+STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Owner::Mark& walk,
+                                                       std::uint64_t relinks) {
+    detail::end_hold(owner, walk);
+    walk.holds_current = true;
+    owner.ledger.checks.expect_only_erases(relinks);
+}
+
+/// The live slots, detached ones too, by index. `function` may erase. Unless the owner is const,
+/// `walk` must be on its stack of marks.
 template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void walk_unordered(const Owner& owner, Function& function) {
+STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark* walk,
+                                              Function& function) {
+    using Index = typename Owner::Index;
     const auto& pool = owner.ledger.pool;
     const std::uint64_t relinks = owner.ledger.checks.relinks;
     for (std::size_t word = 0, words = detail::words_for_bits(pool.used); word < words; ++word) {
@@ -4738,25 +5436,38 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(const Owner& owner, Function& func
         if (live == ~Word{0}) { // a plain count, until something is erased
             std::size_t done = 0;
             do {
-                if (!detail::visit<Value>(owner, function, word * word_bits + done)) {
+                const std::size_t slot = word * word_bits + done;
+                if constexpr (!std::is_const_v<Owner>) {
+                    walk->current = static_cast<Index>(slot);
+                }
+                if (!detail::visit<Value>(owner, function, slot)) {
                     return;
                 }
                 owner.ledger.checks.expect_only_erases(relinks);
-            } while (++done != word_bits && pool.occupancy[word] == live);
-            live = pool.occupancy[word];
-            left = done == word_bits ? 0 : live >> done << done;
+                ++done;
+            } while (done != word_bits && pool.occupancy[word] == live);
+            left = done == word_bits ? 0 : live << done;
         }
-        while (left != 0) {
-            if (!detail::visit<Value>(owner, function,
-                                      word * word_bits + detail::lowest_one(left))) {
+        for (;;) {
+            if (STABLE_LIST_DETAIL_RARELY(pool.occupancy[word] != live)) {
+                if constexpr (!std::is_const_v<Owner>) {
+                    detail::end_unordered_callback(owner, *walk, relinks);
+                }
+                live = pool.occupancy[word];
+                left &= live;
+            }
+            if (left == 0) {
+                break;
+            }
+            const std::size_t slot = word * word_bits + detail::lowest_one(left);
+            if constexpr (!std::is_const_v<Owner>) {
+                walk->current = static_cast<Index>(slot);
+            }
+            if (!detail::visit<Value>(owner, function, slot)) {
                 return;
             }
             owner.ledger.checks.expect_only_erases(relinks);
             left &= left - 1;
-            if (STABLE_LIST_DETAIL_RARELY(pool.occupancy[word] != live)) {
-                live = pool.occupancy[word];
-                left &= live;
-            }
         }
     }
 }
@@ -4819,15 +5530,15 @@ class Batch {
 public:
     /// A null anchor is the end. Throws `length_error` unless `count` elements fit.
     Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
-        : owner_(owner), call_(call), anchor_(anchor),
-          added_(owner.ledger.walks, MarkKind::batch, Owner::none, Direction::forward) {
+        : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
+          scope_(owner, added_) {
         owner.make_room(call, count);
     }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-        for (owner_.ledger.reverse_batch(added_); added_.current != Owner::none;) {
-            owner_.erase(added_.current);
+        for (owner_.ledger.reverse_batch(added_); added_.stand_in != Owner::none;) {
+            owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
         }
     }
 
@@ -4836,19 +5547,19 @@ public:
         static_cast<void>(anchor_slot());
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
-        owner_.ledger.pool.links[slot].prev = std::exchange(added_.current, slot);
+        owner_.ledger.pool.links[slot].prev = std::exchange(added_.stand_in, slot);
     }
 
     /// Returns the first element added, or else the anchor.
     HandleType link() {
-        if (added_.current == Owner::none) {
+        if (added_.stand_in == Owner::none) {
             return anchor_;
         }
         const Index anchor = anchor_slot();
         owner_.ledger.reverse_batch(added_);
-        const HandleType first = owner_.handle(added_.current);
-        while (added_.current != Owner::none) {
-            owner_.ledger.attach(added_.current, anchor, Direction::backward);
+        const HandleType first = owner_.handle(added_.stand_in);
+        while (added_.stand_in != Owner::none) {
+            owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
         }
         return first;
     }
@@ -4867,67 +5578,76 @@ private:
     Owner& owner_;
     const char* call_;
     HandleType anchor_;
-    typename Owner::LedgerType::Mark added_;
+    typename Owner::Mark added_;
+    Scope<Owner> scope_;
 };
 
 /// Clears the list, unless `count` elements would not fit afterwards: then throws `length_error`.
 template <class Owner>
 void clear_for_assign(Owner& owner, std::size_t count) {
-    const auto& pool = owner.ledger.pool;
-    for (std::size_t slot = 0; count != 0 && slot < pool.used; ++slot) {
-        count -= pool.is_live(slot) && !pool.exhausted(pool.generations[slot]) ? 1U : 0U;
+    using Index = typename Owner::Index;
+    const auto& ledger = owner.ledger;
+    const auto& pool = ledger.pool;
+    bool some_will_wait = false;
+    for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
+        if (!pool.is_live(slot) || pool.exhausted(pool.generations[slot])) {
+            continue;
+        }
+        if (ledger.waiting.newest_guard != nullptr ||
+            ledger.waiting.holder_of(slot, ledger.marks) != nullptr) {
+            some_will_wait = true;
+        } else {
+            --count;
+        }
+    }
+    if (some_will_wait && count > owner.room()) {
+        detail::fail_full("assign", pool.capacity, false, true);
     }
     owner.make_room("assign", count);
     owner.clear();
 }
 
+/// Erases an element as a part of the bulk erase that keeps this mark, so that it waits for that.
+template <class Owner>
+void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Index slot) noexcept {
+    bulk.current = slot;
+    owner.erase(slot);
+    bulk.current = Owner::none;
+}
+
 /// Returns the first slot from `stretch.stop` on that the destructors left in the order.
 template <class Owner, class Index>
 Index erase_stretch(Owner& owner, Stretch<Index> stretch) {
-    auto& ledger = owner.ledger;
-    if (stretch.first != stretch.stop && !ledger.attached(stretch.first)) {
-        stretch.first = owner.erase_and_step(stretch.first); // nothing follows a detached slot
+    typename Owner::Mark bulk(MarkKind::follower, stretch.stop);
+    {
+        const Scope<Owner> scope(owner, bulk);
+        // Nothing follows a detached slot, so the step from one gives `none`.
+        for (Index slot = stretch.first; slot != stretch.stop && slot != Owner::none;) {
+            const Index next = owner.ledger.chain.after(slot, Direction::forward);
+            detail::erase_in_bulk(owner, bulk, slot);
+            slot = next;
+        }
     }
-    using Mark = typename Owner::LedgerType::Mark;
-    Mark stop(ledger.walks, MarkKind::follower, stretch.stop, Direction::forward);
-    Mark left(ledger.walks, MarkKind::removal, stretch.first, Direction::forward);
-    left.stop = &stop;
-    while (left.stop != nullptr && left.current != Owner::none && left.current != stop.current) {
-        owner.erase(left.current);
-    }
-    // If a destructor has sorted the list, what is left lies scattered.
-    while (left.stop == nullptr && !left.ended &&
-           (left.current = detail::resume<Direction::forward>(ledger, left).slot) != Owner::none) {
-        owner.erase(left.current);
-    }
-    ledger.end_walk();
-    return stop.current;
+    return bulk.stand_in;
 }
 
-/// Erases nothing until all are compared, as any of them may own `value`. Meanwhile the matches
-/// wait at the back.
-template <class List, class LedgerType>
-std::size_t remove_equal(List& list, LedgerType& ledger, const typename List::value_type& value) {
-    using HandleType = typename List::handle_type;
-    HandleType first_match;
+/// Erases the elements for which the predicate holds, and returns how many.
+template <class Owner, class Predicate>
+STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predicate) {
+    using Index = typename Owner::Index;
     std::size_t count = 0;
-    const Rollback erase_matches([&] {
-        bool reached = false;
-        if (first_match) {
-            list.remove_if([&](HandleType handle, const auto& /*element*/) {
-                return reached = reached || handle == first_match;
-            });
+    typename Owner::Mark bulk(MarkKind::holder, Owner::none);
+    const Scope<Owner> scope(owner, bulk);
+    const auto erase_if_true = [&](typename Owner::HandleType handle,
+                                   typename Owner::Value& value) {
+        // The predicate may itself have erased the element, or have replaced the list.
+        if (detail::call_back(predicate, handle, value) && !bulk.ended &&
+            owner.ledger.pool.holds(handle.bits())) {
+            detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
+            ++count;
         }
-    });
-    list.for_each([&](HandleType handle, const typename List::value_type& element) {
-        if (const auto lock = ledger.checks.lock(); !static_cast<bool>(element == value)) {
-            return;
-        }
-        first_match = count++ == 0 ? handle : first_match;
-        const std::uint64_t relinks = ledger.checks.relinks;
-        ledger.template move<Direction::backward>(handle.index(), ledger.none);
-        ledger.checks.relinks = relinks; // it is part of an erase, which an unordered walk allows
-    });
+    };
+    detail::editing_walk<Direction::forward>(owner, MarkKind::walk, erase_if_true);
     return count;
 }
 
@@ -5216,6 +5936,7 @@ class StableList {
     using Place = detail::Place;
     using Cursor = detail::Cursor<Elements>;
     using Mark = typename Ledger::Mark;
+    using Scope = detail::Scope<Elements>;
     using Batch = detail::Batch<Elements>;
     using Stretch = detail::Stretch<Index>;
     static constexpr Index none = detail::no_slot<Index>;
@@ -5342,7 +6063,8 @@ public:
                                                     static_cast<Args&&>(args)...);
     }
     /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
-    /// the call returns, and is never issued again if `make` throws.
+    /// the call returns, but a `Groups` or a `HandleMap` accepts it. If `make` throws, the handle
+    /// is never issued again.
     template <class Make>
     handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
@@ -5365,11 +6087,20 @@ public:
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
         elements_.ledger.checks.expect_unlocked();
-        const bool is_chosen = elements_.ledger.pool.choose(handle);
-        return is_chosen ? emplace_back(std::forward<Args>(args)...) : handle_type{};
+        if (!elements_.ledger.pool.choose(handle)) {
+            return {};
+        }
+        if constexpr (detail::constructs_trivially<Allocator, T, Args...>()) {
+            return emplace_back(std::forward<Args>(args)...);
+        } else {
+            Mark building(detail::MarkKind::building, handle.index());
+            const Scope scope(elements_, building);
+            return emplace_back(std::forward<Args>(args)...);
+        }
     }
 
-    // Remove.
+    // Remove. An erased element is destroyed at once, unless it *waits*: for a callback that is
+    // running on it, for the end of the bulk erase that removes it, or for a guard.
 
     /// False if the handle is stale.
     bool erase(handle_type handle) noexcept {
@@ -5388,25 +6119,21 @@ public:
         }
         return taken;
     }
-    /// The list must not be empty.
-    void pop_front() { elements_.erase(end_slot(forward)); }
-    void pop_back() { elements_.erase(end_slot(backward)); }
+    /// The list must not be empty. These two exist to make room, so a guard does not defer them.
+    void pop_front() { pop(forward); }
+    void pop_back() { pop(backward); }
     /// Erases everything. Old handles stay stale. O(slots ever used).
     void clear() noexcept { elements_.clear(); }
     /// Erases, front to back, where `predicate(value)` or `predicate(handle, value)` holds, and
-    /// returns how many. It erases at once, so the predicate must not keep a reference to an
-    /// element. O(n).
+    /// returns how many. It destroys those elements at the end. O(n).
     template <class Predicate>
     size_type remove_if(Predicate predicate) {
-        size_type count = 0;
-        Mark walk(elements_.ledger.walks, detail::MarkKind::removal, none, backward);
-        const auto erase_if_true = [&](handle_type handle, T& value) {
-            if (detail::call_back(predicate, handle, value)) {
-                count += !walk.ended && erase(handle) ? 1U : 0U; // the predicate may have erased it
-            }
-        };
-        detail::editing_walk<forward>(elements_, walk, erase_if_true);
-        return count;
+        return detail::erase_where<Elements>(elements_, predicate);
+    }
+    /// While the result exists, erased elements keep their values and their slots. The end of the
+    /// list's last guard destroys them, in the order in which they were erased.
+    [[nodiscard]] detail::DestructionGuard<Elements> defer_destruction() noexcept {
+        return detail::DestructionGuard<Elements>(elements_);
     }
 
     // Look up.
@@ -5490,10 +6217,10 @@ public:
     bool move_to_front(handle_type handle) noexcept { return move_beside<forward>(handle, none); }
     bool move_to_back(handle_type handle) noexcept { return move_beside<backward>(handle, none); }
     bool move_before(handle_type handle, handle_type anchor) noexcept {
-        return attached(anchor) && move_beside<backward>(handle, anchor.index());
+        return can_reorder(handle, anchor) && move_beside<backward>(handle, anchor.index());
     }
     bool move_after(handle_type handle, handle_type anchor) noexcept {
-        return attached(anchor) && move_beside<forward>(handle, anchor.index());
+        return can_reorder(handle, anchor) && move_beside<forward>(handle, anchor.index());
     }
     /// Afterwards the element is at `position`, or last if that is past the end.
     bool move_to_position(handle_type handle, size_type position) noexcept {
@@ -5503,7 +6230,7 @@ public:
                                  : move_beside<backward>(handle, there);
     }
     bool swap_order(handle_type a, handle_type b) noexcept {
-        if (!attached(a) || !attached(b)) {
+        if (!can_reorder(a, b) || !can_reorder(b, a)) {
             return false;
         }
         if (a != b) {
@@ -5557,15 +6284,14 @@ public:
     }
 
     /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
-    /// On a non-const list it may add, erase, detach and move any elements. Each one present at
-    /// the start is visited once, unless it is erased, detached or moved before its turn.
+    /// On a non-const list it may edit the list in any way, and its element outlives the call. Each
+    /// element present at the start is visited once, unless it is erased or detached first.
     /// `Added::visit` instead visits whatever lies ahead of where the current element stood.
     template <class Function>
     void for_each(Function&& function, Added added = Added::wait) {
         const auto kind =
-            added == Added::visit ? detail::MarkKind::chase : detail::MarkKind::for_each;
-        Mark walk(elements_.ledger.walks, kind, none, backward);
-        detail::editing_walk<forward>(elements_, walk, function);
+            added == Added::visit ? detail::MarkKind::visit_added : detail::MarkKind::walk;
+        detail::editing_walk<forward, Elements>(elements_, kind, function);
     }
     template <class Function>
     void for_each(Function&& function) const {
@@ -5573,8 +6299,7 @@ public:
     }
     template <class Function>
     void for_each_reverse(Function&& function) {
-        Mark walk(elements_.ledger.walks, detail::MarkKind::for_each, none, forward);
-        detail::editing_walk<backward>(elements_, walk, function);
+        detail::editing_walk<backward, Elements>(elements_, detail::MarkKind::walk, function);
     }
     template <class Function>
     void for_each_reverse(Function&& function) const {
@@ -5583,11 +6308,13 @@ public:
     /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
     template <class Function>
     void for_each_unordered(Function&& function) {
-        detail::walk_unordered<T>(elements_, function);
+        Mark walk(detail::MarkKind::holder, none);
+        const Scope scope(elements_, walk);
+        detail::walk_unordered<T, Elements>(elements_, &walk, function);
     }
     template <class Function>
     void for_each_unordered(Function&& function) const {
-        detail::walk_unordered<const T>(elements_, function);
+        detail::walk_unordered<const T, const Elements>(elements_, nullptr, function);
     }
 
     // Z order. Sorts are stable, move no `T`, and leave the old order if the comparison throws. A
@@ -5625,10 +6352,11 @@ public:
     /// False if it is stale or detached. O(distance moved).
     template <class Compare = detail::Less>
     bool reposition(handle_type handle, Compare less = {}) {
-        if (!attached(handle)) {
+        if (!can_reorder(handle, handle)) {
             return false;
         }
-        return move_beside<forward>(handle, sorted_place_of(handle.index(), less));
+        const Index before = sorted_place_of(handle.index(), less);
+        return move_beside<backward>(handle, elements_.ledger.chain.after(before, forward));
     }
     /// O(n).
     void reverse() {
@@ -5641,7 +6369,7 @@ public:
 
     /// False if the element is stale or already detached.
     bool detach(handle_type handle) noexcept {
-        const bool was_attached = attached(handle);
+        const bool was_attached = can_reorder(handle, handle);
         if (was_attached) {
             elements_.ledger.detach(handle.index());
         }
@@ -5692,7 +6420,10 @@ public:
     /// Returns how many it erased. `value` may be an element, or belong to one. O(n).
     template <class = void>
     size_type remove(const T& value) {
-        return detail::remove_equal(*this, elements_.ledger, value);
+        return remove_if([&](const T& element) {
+            const auto lock = elements_.ledger.checks.lock();
+            return static_cast<bool>(element == value);
+        });
     }
     /// Erases each element that equals the one before it, and returns how many. O(n).
     template <class Equal = detail::Equal>
@@ -5714,8 +6445,8 @@ public:
         return iterator_at(elements_.erase_and_step(slot));
     }
     iterator erase(const_iterator first, const_iterator last) {
-        return iterator_at(
-            detail::erase_stretch(elements_, stretch_of(slot_under(first), slot_under(last))));
+        return iterator_at(detail::erase_stretch<Elements>(
+            elements_, stretch_of(slot_under(first), slot_under(last))));
     }
     /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
     void splice(const_iterator position, StableList& source, const_iterator element) {
@@ -5813,11 +6544,17 @@ private:
     template <class Value, class Compare>
     handle_type add_sorted(Value&& value, Compare& less) {
         const Index before = last_not_after(elements_.ledger.chain.first(backward), value, less);
-        return before == none ? elements_.template add<Place::front>("insert_sorted", 0,
-                                                                     std::forward<Value>(value))
-                              : elements_.template add<Place::after>("insert_sorted",
-                                                                     elements_.handle(before).bits_,
-                                                                     std::forward<Value>(value));
+        // It goes before the next element, so that an `Added::visit` walk finds it ahead.
+        const Index next = elements_.ledger.chain.after(before, forward);
+        return next == none ? elements_.template add<Place::back>("insert_sorted", 0,
+                                                                  std::forward<Value>(value))
+                            : elements_.template add<Place::before>("insert_sorted",
+                                                                    elements_.handle(next).bits_,
+                                                                    std::forward<Value>(value));
+    }
+
+    void pop(detail::Direction end) {
+        elements_.template erase<detail::UnderGuard::does_not_wait>(end_slot(end));
     }
 
     [[nodiscard]] const T& value_in(Index slot) const noexcept {
@@ -5892,10 +6629,20 @@ private:
         return position < size() ? elements_.ledger.positions().slot_at(position) : none;
     }
 
+    /// Whether `anchor` is attached. If it is not, neither element may be one that is being built.
+    [[nodiscard]] bool can_reorder(handle_type handle, handle_type anchor) const {
+        if (attached(anchor)) {
+            return true;
+        }
+        elements_.ledger.expect_not_being_built(handle.bits_);
+        elements_.ledger.expect_not_being_built(anchor.bits_);
+        return false;
+    }
     /// `anchor` is attached, or `none`.
     template <detail::Direction Side>
     bool move_beside(handle_type handle, Index anchor) noexcept {
-        if (!elements_.ledger.pool.holds(handle.bits_)) {
+        if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.holds(handle.bits_))) {
+            elements_.ledger.expect_not_being_built(handle.bits_);
             return false;
         }
         elements_.ledger.template move<Side>(static_cast<Index>(handle.bits_), anchor);
@@ -5954,7 +6701,7 @@ template <class T, class Options, class Allocator>
                              const StableList<T, Options, Allocator>& b) {
     const auto& ledger = detail::Access::elements(a).ledger;
     const std::uint64_t edits = ledger.checks.edits();
-    bool same = ledger.pool.identical_to(detail::Access::elements(b).ledger.pool);
+    bool same = detail::have_identical_slots(ledger, detail::Access::elements(b).ledger);
     if (same) {
         a.for_each_unordered([&](Handle<T, Options> handle, const T& value) {
             same = static_cast<bool>(value == b[handle]);
@@ -5975,6 +6722,18 @@ template <class T, class Options, class Allocator>
 
 namespace stable_list {
 namespace detail {
+
+/// Whether the list is running a constructor that knows this handle as its own.
+template <class T, class Options, class Allocator>
+bool is_being_built(const StableList<T, Options, Allocator>* list,
+                    typename StableList<T, Options, Allocator>::handle_type handle) noexcept {
+    return Access::elements(*list).ledger.is_being_built(handle.bits());
+}
+/// A map's `list` may also be any object with `contains` and `capacity`.
+template <class HandleType>
+bool is_being_built(const void* /*list*/, HandleType /*handle*/) noexcept {
+    return false;
+}
 
 /// Steps over a `HandleMap`'s filled rows.
 template <class Map, class Value>
@@ -6099,7 +6858,7 @@ public:
     /// stale there. It allocates if it has to grow to the list's capacity.
     template <class List, class Value = V>
     bool set(const List& list, handle_type handle, Value&& value) {
-        if (!list.contains(handle)) {
+        if (!is_known_to(list, handle)) {
             return false;
         }
         if (handle.index() < capacity()) {
@@ -6143,7 +6902,7 @@ public:
         size_type count = 0;
         for (size_type slot = 0; slot < capacity(); ++slot) {
             const handle_type handle = handle_at_slot(slot);
-            count += !list.contains(handle) && erase(handle) ? 1U : 0U;
+            count += handle && !is_known_to(list, handle) && erase(handle) ? 1U : 0U;
         }
         return count;
     }
@@ -6177,6 +6936,11 @@ private:
         static constexpr bool order_cache = false;
     };
     using Values = StableList<V, ValueOptions, Allocator>;
+
+    template <class List>
+    static bool is_known_to(const List& list, handle_type handle) noexcept {
+        return list.contains(handle) || detail::is_being_built(std::addressof(list), handle);
+    }
 
     /// A copy in new memory, with empty rows after it.
     [[nodiscard]] Rows grown(const Rows& old, size_type count) const {
@@ -6348,7 +7112,10 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
 
     detail::Rollback erase_added([&] {
         for (const auto item : renamed) {
-            destination.erase(item.value);
+            if (destination.contains(item.value)) {
+                detail::Access::elements(destination)
+                    .template erase<detail::UnderGuard::does_not_wait>(item.value.index());
+            }
         }
     });
     for (const OldHandle old : old_handles) {
@@ -6464,6 +7231,8 @@ std::string slot_state(const LedgerType& ledger, Index slot) {
         return "detached";
     case SlotState::free:
         return "free";
+    case SlotState::waiting:
+        return "erased, waiting to be destroyed";
     case SlotState::retired:
         return "retired";
     case SlotState::in_transit:
@@ -6491,6 +7260,11 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
         "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
         "\norder:", detail::trail(next(ledger.none), used, next),
         "\nfree stack:", detail::trail(ledger.pool.stack.top, used, next_free), "\n");
+    if (ledger.pool.stack.waiting != 0) {
+        text += "waiting:";
+        ledger.for_each_waiting([&](Index slot) { text += detail::joined(" ", slot); });
+        text += '\n';
+    }
     for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
         text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
                                ", ", detail::slot_state(ledger, slot));
@@ -6548,23 +7322,36 @@ struct GroupTable {
         Generation generation; // 0 if it is in no chain
         Record link;
     };
-    /// An editing walk over one group. A game starts one for each tile, so it is a few stores.
-    struct Walk {
-        GroupTable* table; // null once the walk has been ended
-        Walk* outer;
-        Index current = none; // when that is unlinked, the one before it
+    /// An editing walk over one group. It is also the mark that keeps the callback's element alive
+    /// in the list, so that an edit of either the list or the table interrupts the same loop.
+    struct Walk : Mark<Index> {
+        GroupTable* table; // null once the table has ended the walk
+        Walk* outer_in_table;
+        std::uint64_t began_at; // the table's time at the start
         Key key;
+        bool row_is_displaced = false; // the row of `current` has been unlinked
+        Index row_stand_in = none;     // then the walk goes on after this row
 
         STABLE_LIST_DETAIL_INLINE Walk(GroupTable& owner, Key group) noexcept
-            : table(std::addressof(owner)), outer(owner.innermost), key(group) {
+            : Mark<Index>(MarkKind::holder, Direction::backward), table(&owner),
+              outer_in_table(owner.innermost), began_at(owner.time), key(group) {
             detail::point_at_local(owner.innermost, this);
         }
         Walk(const Walk&) = delete;
         Walk& operator=(const Walk&) = delete;
         STABLE_LIST_DETAIL_INLINE ~Walk() {
             if (table != nullptr) {
-                table->innermost = outer;
+                table->innermost = outer_in_table;
             }
+        }
+
+        /// The row after which the walk goes on, or `none` for the front of the chain.
+        [[nodiscard]] Index row() const noexcept {
+            return row_is_displaced ? row_stand_in : this->current;
+        }
+        void stand_on(Index other_row) noexcept {
+            row_is_displaced = true;
+            row_stand_in = other_row;
         }
     };
 
@@ -6606,22 +7393,31 @@ struct GroupTable {
         return slot < pool.used && pool.generations[slot] == arrays.rows[slot].generation &&
                arrays.rows[slot].generation != 0;
     }
-    /// The next live member of a group. After `none` comes the first.
-    template <class Pool>
-    [[nodiscard]] Index seek(const Pool& pool, Index slot, Key key, Direction way) const noexcept {
+    /// The next row of a group for which `counts(slot)` holds. After `none` comes the first.
+    template <class Counts>
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index seek_if(Index slot, Key key, Direction way,
+                                                          Counts counts) const noexcept {
         do {
             const Record link = slot != none ? arrays.rows[slot].link : ends_of(key);
             slot = way == Direction::forward ? link.next : link.prev;
-        } while (slot != none && (arrays.rows[slot].key != key || !is_live(pool, slot)));
+        } while (slot != none && (arrays.rows[slot].key != key || !counts(slot)));
         return slot;
+    }
+    /// The next live member of a group. After `none` comes the first.
+    template <class Pool>
+    [[nodiscard]] Index seek(const Pool& pool, Index slot, Key key, Direction way) const noexcept {
+        return seek_if(slot, key, way, [&](Index row) { return is_live(pool, row); });
     }
 
     /// Links a slot beside one of the same key, or at an end for `none`, out of any chain it is in.
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Generation generation, Key key, Index anchor,
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
+        if (STABLE_LIST_DETAIL_RARELY(innermost != nullptr)) {
+            interrupt_walks(slot);
+        }
         if (row.generation != 0) {
-            unlink(slot);
+            detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
         }
         row.edited_at = tick(anchor != none               ? elsewhere
                              : side == Direction::forward ? at_front
@@ -6631,19 +7427,23 @@ struct GroupTable {
         detail::link_slot(links_for(key), slot, anchor, side);
     }
     void remove(Index slot) noexcept {
-        unlink(slot);
+        drop(slot);
         arrays.rows[slot].edited_at = tick(elsewhere);
     }
-    /// Its key and link stay, so that a loop can still step from it.
-    STABLE_LIST_DETAIL_INLINE void unlink(Index slot) noexcept {
+    /// Unlinks a row. Its key and link stay, so that a loop can still step from it.
+    STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept {
+        interrupt_walks(slot);
         Row& row = arrays.rows[slot];
         row.generation = 0;
         detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer) {
-            walk->current = walk->current == slot ? row.link.prev : walk->current;
+    }
+    /// For a linked row that is not live in this list. A row from a newer copy of the list stays.
+    template <class LedgerType>
+    void drop_if_erased(const LedgerType& ledger, Index slot) noexcept {
+        if (ledger.has_erased(slot, arrays.rows[slot].generation)) {
+            drop(slot);
         }
     }
-    STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept { unlink(slot); }
 
     void clear() noexcept {
         tick(elsewhere);
@@ -6670,11 +7470,12 @@ struct GroupTable {
                                   Direction::backward);
             }
         }
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer) {
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
             // Back to a row of its own key, as the others may have changed chains.
-            while (walk->current != none && arrays.rows[walk->current].key != walk->key) {
-                walk->current = arrays.rows[walk->current].link.prev;
+            while (walk->row() != none && arrays.rows[walk->row()].key != walk->key) {
+                walk->stand_on(arrays.rows[walk->row()].link.prev);
             }
+            walk->interrupt();
         }
         std::swap(arrays, larger.arrays);
         time = larger.time;
@@ -6786,9 +7587,20 @@ private:
         return time = (time | 3U) + 1 + where;
     }
 
+    /// Comes before a row is linked or unlinked. A walk that stands on that row steps back.
+    STABLE_LIST_DETAIL_INLINE void interrupt_walks(Index slot) noexcept {
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
+            if (walk->row() == slot) {
+                walk->stand_on(arrays.rows[slot].link.prev);
+            }
+            walk->interrupt();
+        }
+    }
     void end_walks() noexcept {
-        for (; innermost != nullptr; innermost = innermost->outer) {
+        for (; innermost != nullptr; innermost = innermost->outer_in_table) {
             innermost->table = nullptr;
+            innermost->ended = true;
+            innermost->interrupt();
         }
     }
     /// The rows of `source` may come here, so the time passes both.
@@ -6826,15 +7638,16 @@ struct MemberIterator {
     Key key{};
     Index slot = none;
     typename HandleType::generation_type generation = 0;
-    std::uint64_t edited_at = 0; // its row's, on arrival
-    std::uint64_t seen = 0;      // the table's time, on arrival
-    std::uint64_t list_replaced_at = 0;
+    std::uint64_t edited_at = 0;    // its row's, on arrival
+    std::uint64_t seen = 0;         // the table's time, on arrival
+    std::uint64_t list_changes = 0; // the list's count of changes, on arrival
+    Index following = none;         // the next live member, on arrival
+    Index rows_between = 0;         // the stale rows and other keys' rows before `following`
 
     MemberIterator() = default;
     /// Before the first member.
     MemberIterator(const Table& groups, List& owner, Key group) noexcept
-        : table(std::addressof(groups)), list(std::addressof(owner)), key(group),
-          list_replaced_at(ledger().checks.replaced_at) {}
+        : table(std::addressof(groups)), list(std::addressof(owner)), key(group) {}
 
     [[nodiscard]] HandleType handle() const noexcept {
         return HandleType::from_parts(slot, generation);
@@ -6852,24 +7665,19 @@ struct MemberIterator {
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
         STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
                                          "compare it with end() first");
-        STABLE_LIST_ASSERT(list_replaced_at == ledger().checks.replaced_at,
-                           "stable_list: members or entries: the list was assigned, loaded, moved "
-                           "or swapped; leave the loop at once, or use for_each");
-        if (STABLE_LIST_DETAIL_RARELY(seen != table->time)) {
+        if (STABLE_LIST_DETAIL_RARELY(seen != table->time ||
+                                      list_changes != ledger().checks.changes)) {
             const MemberIterator copy = *this; // so that this one can stay in registers
             slot = copy.place_after_edits();
+            return go_on();
         }
-        return go_on();
+        return arrive_at(following);
     }
     /// To the first live member after `slot`, or of the group if that is `none`.
     STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
-        slot = table->seek(ledger().pool, slot, key, Direction::forward);
-        if (slot != none) {
-            generation = table->arrays.rows[slot].generation;
-            edited_at = table->arrays.rows[slot].edited_at;
-        }
         seen = table->time;
-        return *this;
+        list_changes = ledger().checks.changes;
+        return arrive_at(table->seek(ledger().pool, slot, key, Direction::forward));
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE const auto& ledger() const noexcept {
@@ -6877,25 +7685,79 @@ struct MemberIterator {
     }
 
 private:
+    /// Looks ahead too, as the loop's body may destroy every trace of where this member stood.
+    STABLE_LIST_DETAIL_INLINE MemberIterator& arrive_at(Index member) noexcept {
+        slot = member;
+        if (member != none) {
+            const auto* const rows = table->arrays.rows;
+            generation = rows[member].generation;
+            edited_at = rows[member].edited_at;
+            following = rows[member].link.next;
+            rows_between = 0;
+            while (following != none && STABLE_LIST_DETAIL_RARELY(!is_member(following))) {
+                following = rows[following].link.next;
+                ++rows_between;
+            }
+        }
+        return *this;
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_member(Index row) const noexcept {
+        return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
+    }
+
     /// Orders the rows that were put at an end of their group. For any other it is 0.
     static std::int64_t rank_of(std::uint64_t time) noexcept {
         const auto age = static_cast<std::int64_t>(time);
         return time % 4 == Table::at_back ? age : time % 4 == Table::at_front ? -age : 0;
     }
 
-    /// The row to go on from, or `none` for the front. If its own was dropped or reused, that is
-    /// the last one of a lower rank: O(the group).
+    /// The row to go on from, or `none` for the front.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index place_after_edits() const {
+        STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
+                           "stable_list: members or entries: the list was assigned, loaded, moved "
+                           "or swapped; leave the loop at once, or use for_each");
         STABLE_LIST_ASSERT(seen >= table->replaced_at,
                            "stable_list: members: the Groups was assigned, loaded, moved or "
                            "swapped; leave the loop at once, or use for_each");
         const auto* const rows = table->arrays.rows;
-        if (rows[slot].edited_at == edited_at && rows[slot].generation != 0) {
+        if (seen == table->time ||
+            (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
             return slot;
         }
         STABLE_LIST_ASSERT(!list->contains(handle()),
                            "stable_list: members: the current member was regrouped, moved or "
                            "removed; use for_each");
+        const std::optional<Index> place = place_before_following();
+        return place.has_value() ? *place : place_by_rank();
+    }
+
+    /// Finds where the lost row stood by going back from the member that followed it, in O(1). It
+    /// gives up if that member has moved too, or if `move_before` or `move_after` was used here.
+    [[nodiscard]] std::optional<Index> place_before_following() const noexcept {
+        const auto* const rows = table->arrays.rows;
+        if (following != none &&
+            (rows[following].generation == 0 || rows[following].edited_at > seen)) {
+            return std::nullopt;
+        }
+        Index at = following != none ? rows[following].link.prev : table->ends_of(key).prev;
+        for (Index old_rows_left = rows_between; at != none; at = rows[at].link.prev) {
+            if (rows[at].edited_at <= seen) {
+                if (old_rows_left == 0 || is_member(at)) {
+                    break; // this row stood before the lost one
+                }
+                --old_rows_left;
+            } else if (is_member(at) && rank_of(rows[at].edited_at) == 0) {
+                return std::nullopt;
+            } else if (rows[at].key == key && rank_of(rows[at].edited_at) < 0) {
+                break; // it was put at the front, so it lies behind the loop
+            }
+        }
+        return at;
+    }
+
+    /// Finds the last member whose rank is below the lost row's. O(the group).
+    [[nodiscard]] Index place_by_rank() const {
+        const auto* const rows = table->arrays.rows;
         const std::int64_t own = rank_of(edited_at);
         Index behind = none;
         [[maybe_unused]] bool is_sure = own != 0;
@@ -6975,6 +7837,98 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+
+// ======== stable_list/detail/walk/group_walk.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+
+// The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
+//
+// Invariant: while the walk's `limit` is not 0, no row has been edited since the walk began, and
+// none has been dropped since the last callback began. So the link that was read before that
+// callback still leads to the next row.
+
+namespace stable_list::detail {
+
+/// The slow step. It destroys what waited for the last callback, and returns the next member that
+/// the group has had since the walk began, or `none`. It drops the erased members that it passes.
+template <class Owner, class Walk>
+STABLE_LIST_DETAIL_OUTLINE typename Owner::Index slow_group_step(Owner& owner,
+                                                                 Walk& walk) noexcept {
+    if constexpr (!std::is_const_v<Owner>) {
+        if (!walk.list_is_gone) {
+            detail::end_hold(owner, walk);
+        }
+    }
+    if (walk.ended) {
+        return Owner::none;
+    }
+    auto& table = *walk.table;
+    const auto* const rows = table.arrays.rows;
+    auto slot =
+        walk.row() == Owner::none ? table.ends_of(walk.key).next : rows[walk.row()].link.next;
+    for (; slot != Owner::none; slot = rows[slot].link.next) {
+        if (rows[slot].key != walk.key || rows[slot].edited_at > walk.began_at) {
+            continue;
+        }
+        if (table.is_live(owner.ledger.pool, slot)) {
+            break;
+        }
+        table.drop_if_erased(owner.ledger, slot);
+    }
+    walk.row_is_displaced = false;
+    walk.holds_current = true;
+    walk.needs_attention = false;
+    walk.limit = table.time == walk.began_at ? owner.ledger.pool.used : 0;
+    return slot;
+}
+
+/// A const list may be shared by threads, so a walk must not put its mark there.
+struct NoScope {
+    template <class Owner, class MarkType>
+    STABLE_LIST_DETAIL_INLINE NoScope(const Owner& /*owner*/, MarkType& /*mark*/) noexcept {}
+};
+
+/// `slot` is the first row in the chain of `key`.
+template <class Value, class Owner, class Table, class Key, class Function>
+STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Key key,
+                                                  std::size_t slot, Function& function) {
+    constexpr bool is_const = std::is_const_v<Owner>;
+    typename Table::Walk walk(table, key);
+    const std::conditional_t<is_const, NoScope, Scope<Owner>> scope(owner, walk);
+    [[maybe_unused]] const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
+    walk.limit = owner.ledger.pool.used;
+    for (;;) {
+        // The first test is true at the end of the chain, for a slot that the list has never used,
+        // and after an interruption.
+        if (STABLE_LIST_DETAIL_RARELY(slot >= walk.limit || table.arrays.rows[slot].key != key ||
+                                      table.arrays.rows[slot].generation !=
+                                          owner.ledger.pool.generations[slot])) {
+            if (slot == Owner::none) {
+                return;
+            }
+            slot = detail::slow_group_step(owner, walk);
+            if (slot == Owner::none) {
+                return;
+            }
+        }
+        const std::size_t next = table.arrays.rows[slot].link.next;
+        walk.current = static_cast<typename Owner::Index>(slot);
+        if (!detail::visit<Value>(owner, function, slot)) {
+            return;
+        }
+        if constexpr (is_const) { // the list does not know this walk, so it cannot end it
+            if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
+                return;
+            }
+        }
+        slot = next;
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
 
 // ======== stable_list/groups.hpp ========
 #ifndef STABLE_LIST_GROUPS_HPP
@@ -7083,7 +8037,7 @@ public:
     /// Puts it last in that group, unless it is there already. The call for every frame.
     template <class List>
     bool set(const List& list, handle_type handle, Key key) {
-        if (!pool_of(list).holds(handle.bits_)) {
+        if (!accepts(list, handle)) {
             return false;
         }
         if (!has_row(handle) || table_.arrays.rows[static_cast<Index>(handle.bits_)].key != key) {
@@ -7102,18 +8056,18 @@ public:
     /// Into the anchor's group. False if it has none.
     template <class List>
     bool move_before(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_of(list, anchor);
+        const std::optional<Key> key = key_joined_by(list, anchor);
         return key.has_value() && move_beside(list, handle, *key, anchor.index(), backward);
     }
     template <class List>
     bool move_after(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_of(list, anchor);
+        const std::optional<Key> key = key_joined_by(list, anchor);
         return key.has_value() && move_beside(list, handle, *key, anchor.index(), forward);
     }
     /// Takes it out of its group, not out of the list. False if it had none.
     template <class List>
     bool remove(const List& list, handle_type handle) noexcept {
-        const bool is_member = list.contains(handle) && has_row(handle);
+        const bool is_member = accepts(list, handle) && has_row(handle);
         if (is_member) {
             table_.remove(handle.index());
         }
@@ -7126,7 +8080,7 @@ public:
     size_type prune(const List& list) noexcept {
         size_type count = 0;
         for (Index slot = 0; slot < static_cast<Index>(capacity()); ++slot) {
-            if (table_.arrays.rows[slot].generation != 0 && !table_.is_live(pool_of(list), slot)) {
+            if (table_.arrays.rows[slot].generation != 0 && !accepts(list, handle_in(slot))) {
                 table_.drop(slot);
                 ++count;
             }
@@ -7195,41 +8149,15 @@ public:
         return detail::range_from<Entry>(detail::EntryIterator<Table, List, Entry>(table_, list));
     }
 
-    /// As the list's `for_each`. `function` may edit the list and any group. Each member present at
-    /// the start is visited once, unless it leaves or moves before its turn. Replacing the list or
-    /// the groups ends the walk.
+    /// As the list's `for_each`. `function` may edit the list and any group, and its element
+    /// outlives the call unless `list` is const. Each member present at the start is visited once,
+    /// unless it leaves or moves before its turn. Replacing the list or the groups ends the walk.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) {
-        Index slot = table_.ends_of(key).next;
-        if (slot == none) {
-            return; // as most tiles are empty
+        const Index first = table_.ends_of(key).next;
+        if (first != none) { // most tiles are empty
+            detail::editing_group_walk<ValueIn<List>>(table_, list.elements_, key, first, function);
         }
-        const auto& owner = list.elements_;
-        const std::uint64_t began = table_.time;
-        const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
-        typename Table::Walk walk(table_, key);
-        do {
-            const auto* row = table_.arrays.rows + slot;
-            if (row->key == key && row->edited_at <= began) {
-                if (STABLE_LIST_DETAIL_RARELY(slot >= owner.ledger.pool.used ||
-                                              owner.ledger.pool.generations[slot] !=
-                                                  row->generation)) {
-                    table_.drop(slot);
-                } else {
-                    walk.current = slot;
-                    if (!detail::visit<ValueIn<List>>(owner, function, slot) ||
-                        walk.table == nullptr || owner.ledger.checks.replaced_at != replaced_at) {
-                        return;
-                    }
-                    if (STABLE_LIST_DETAIL_RARELY(walk.current == none)) {
-                        slot = table_.ends_of(key).next;
-                        continue;
-                    }
-                    row = table_.arrays.rows + walk.current;
-                }
-            }
-            slot = row->link.next;
-        } while (slot != none);
     }
     /// `function` may edit the list, but not this `Groups`.
     template <class List, class Function>
@@ -7266,6 +8194,21 @@ private:
                       "stable_list: this list has another handle type than the Groups");
         return list.elements_.ledger.pool;
     }
+    /// Whether an edit may use this handle: its element is live, or its constructor is running.
+    template <class List>
+    STABLE_LIST_DETAIL_INLINE static bool accepts(const List& list, handle_type handle) noexcept {
+        return !STABLE_LIST_DETAIL_RARELY(!pool_of(list).holds(handle.bits_)) ||
+               list.elements_.ledger.is_being_built(handle.bits_);
+    }
+    /// As `key_of`, but it also answers for an element that is being built.
+    template <class List>
+    [[nodiscard]] std::optional<Key> key_joined_by(const List& list,
+                                                   handle_type handle) const noexcept {
+        if (!accepts(list, handle) || !has_row(handle)) {
+            return std::nullopt;
+        }
+        return table_.arrays.rows[handle.index()].key;
+    }
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool has_row(handle_type handle) const noexcept {
         const auto slot = static_cast<Index>(handle.bits_);
         return slot < table_.arrays.capacity &&
@@ -7299,7 +8242,7 @@ private:
                 if (table_.is_live(pool_of(list), slot)) {
                     return slot;
                 }
-                table_.drop(slot);
+                table_.drop_if_erased(list.elements_.ledger, slot);
             }
             link = table_.arrays.rows[slot].link;
         }
@@ -7316,9 +8259,6 @@ private:
     }
     /// Leaves `other` with capacity 0.
     void take(Groups& other) {
-        STABLE_LIST_ASSERT(other.table_.innermost == nullptr,
-                           "stable_list: move: the Groups is moved from inside for_each, on that "
-                           "Groups; move it after the walk, or swap it");
         if (table_.allocator == other.table_.allocator) {
             table_.swap_memory(other.table_);
         } else {
@@ -7339,14 +8279,15 @@ private:
     template <class List>
     bool move_beside(const List& list, handle_type handle, Key key, Index anchor,
                      detail::Direction side) {
-        if (!list.contains(handle)) {
+        if (!accepts(list, handle)) {
             return false;
         }
+        const auto is_member = [&](Index slot) { return accepts(list, handle_in(slot)); };
         // Only a walk can tell a move to where it already is from no move.
         const bool stays = handle.index() == anchor ||
                            (table_.innermost != nullptr && has_row(handle) &&
                             table_.arrays.rows[handle.index()].key == key &&
-                            table_.seek(pool_of(list), anchor, key, side) == handle.index());
+                            table_.seek_if(anchor, key, side, is_member) == handle.index());
         if (!stays) {
             side == forward ? put<forward, true>(list, handle, key, anchor)
                             : put<backward, true>(list, handle, key, anchor);
@@ -8929,22 +9870,26 @@ template <class T, class Options, class Allocator>
 [[nodiscard]] Layout<Handle<T, Options>>
 export_layout(const StableList<T, Options, Allocator>& list) {
     using Index = typename Options::Index;
-    const auto& pool = detail::Access::elements(list).ledger.pool;
+    const auto& ledger = detail::Access::elements(list).ledger;
+    const auto& pool = ledger.pool;
     Layout<Handle<T, Options>> layout;
     layout.capacity = list.capacity();
     layout.wrap_generations = Options::wrap_generations;
     layout.generations.resize(pool.used);
     for (Index slot = 0, used = static_cast<Index>(pool.used); slot < used; ++slot) {
         layout.generations[slot] = pool.last_generation(slot);
-        if (!pool.alone(slot)) {
-            continue;
-        }
-        const detail::SlotState state = pool.state(slot);
-        if (state == detail::SlotState::detached) {
+        if (pool.alone(slot) && pool.state(slot) == detail::SlotState::detached) {
             layout.detached.push_back(slot);
-        } else if (state == detail::SlotState::in_transit) { // as in a copy
+        }
+    }
+    ledger.for_each_slot_to_be_freed([&](Index slot) {
+        if (!pool.exhausted(pool.last_generation(slot))) {
             layout.free_stack.push_back(slot);
         }
+    });
+    // The slot that is freed last will be on top of the stack.
+    for (std::size_t low = 0, high = layout.free_stack.size(); low + 1 < high; ++low, --high) {
+        std::swap(layout.free_stack[low], layout.free_stack[high - 1]);
     }
     for (Index slot = pool.stack.top; slot != detail::no_slot<Index>;
          slot = pool.links[slot].next) {
@@ -9455,10 +10400,11 @@ template <class T, class Options, class Allocator, class HashOf>
     const auto& elements = detail::Access::elements(list);
     const auto& pool = elements.ledger.pool;
     const std::uint64_t edits = elements.ledger.checks.edits();
+    detail::Fingerprints fingerprints(elements.ledger);
     xxh::Lane records = xxh::p1;
     xxh::Lane values = xxh::p2;
     for (Index slot = 0, used = static_cast<Index>(pool.used); slot < used; ++slot) {
-        records = xxh::stirred(records, pool.fingerprint(slot));
+        records = xxh::stirred(records, fingerprints.of(slot));
         if (pool.generations[slot] != 0) {
             const T& value = elements.storage.values[slot];
             values =

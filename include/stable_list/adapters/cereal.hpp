@@ -306,6 +306,7 @@ void load_values(Archive& archive, List& list, Staged& staged, const Layout<Hand
                 detail::swap_in_place<Staged>(elements, elements.allocator, staged,
                                               staged.allocator);
             };
+            elements.destroy_all_waiting();
             const std::size_t old_capacity = list.capacity();
             elements.grow_to_hold(staged);
             exchange();

@@ -23,8 +23,20 @@ struct Link {
     Either prev;
 };
 
-/// When a slot was last linked during a walk; see `EditingWalks`.
 using Stamp = std::uint16_t;
+inline constexpr Stamp last_stamp = 0xFFFF;
+
+/// What the editing walks know of a slot; see `Turns`.
+struct Turn {
+    Stamp stamp;        // when the slot was last linked during a walk
+    std::uint16_t owed; // a bit for each nested walk that has yet to visit the slot
+};
+
+/// A waiting slot is in no walk, so its queue link takes the place of its turn.
+union SlotNote {
+    Turn turn;
+    std::uint32_t next_waiting;
+};
 
 /// The most entries that the order cache can hold: one a slot, and its holes.
 constexpr std::size_t cache_room(std::size_t capacity) noexcept {
@@ -33,7 +45,7 @@ constexpr std::size_t cache_room(std::size_t capacity) noexcept {
 
 /// Every per-slot array of a list, in one block that the storage provides.
 ///
-///     | occupancy | ends, links | generations | stamps | places | guard, entries, guard |
+///     | occupancy | ends, links | generations | notes | places | guard, entries, guard |
 ///
 /// Only the records of the first `used` slots have been written.
 template <class Index, class Generation, bool Cached>
@@ -43,20 +55,20 @@ struct Records {
     Word* occupancy = nullptr;                // a bit a slot, set while it is live
     Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
     Generation* generations = nullptr;
-    Stamp* stamps = nullptr;
+    SlotNote* notes = nullptr;
     Index* places = nullptr; // these two are the order cache, and null without it
     Index* entries = nullptr;
 
     /// Where each array begins, in bytes.
     struct Offsets {
-        std::size_t links, generations, stamps, places, end;
+        std::size_t links, generations, notes, places, end;
     };
     static constexpr Offsets offsets_for(std::size_t count) noexcept {
         Offsets at{};
         at.links = detail::words_for_bits(count) * sizeof(Word);
         at.generations = at.links + (count + 1) * sizeof(Link<Index, Generation>);
-        at.stamps = detail::round_up(at.generations + count * sizeof(Generation), sizeof(Stamp));
-        at.places = detail::round_up(at.stamps + count * sizeof(Stamp), sizeof(Word));
+        at.notes = detail::round_up(at.generations + count * sizeof(Generation), sizeof(SlotNote));
+        at.places = detail::round_up(at.notes + count * sizeof(SlotNote), sizeof(Word));
         at.end = at.places + (Cached ? count + detail::cache_room(count) + 2 : 0) * sizeof(Index);
         return at;
     }
@@ -69,7 +81,7 @@ struct Records {
         occupancy = detail::array_at<Word>(block);
         links = detail::array_at<Link<Index, Generation>>(block + at.links) + 1;
         generations = detail::array_at<Generation>(block + at.generations);
-        stamps = detail::array_at<Stamp>(block + at.stamps);
+        notes = detail::array_at<SlotNote>(block + at.notes);
         places = Cached ? detail::array_at<Index>(block + at.places) : nullptr;
         entries = Cached ? places + count + 1 : nullptr;
     }
@@ -80,7 +92,7 @@ struct Records {
             occupancy[word] = 0;
         }
         for (std::size_t slot = std::exchange(used, count); slot < count; ++slot) {
-            stamps[slot] = 0;
+            notes[slot].turn = {};
             if constexpr (Cached) {
                 places[slot] = 0;
             }
@@ -92,14 +104,14 @@ struct Records {
         if (used % word_bits == 0) {
             occupancy[used / word_bits] = 0;
         }
-        stamps[used] = 0;
+        notes[used].turn = {};
         if constexpr (Cached) {
             places[used] = 0;
         }
         ++used;
     }
 
-    /// Copies all but the stamps, and the order cache only if it has `entry_count` entries.
+    /// Copies all but the notes, and the order cache only if it has `entry_count` entries.
     void copy_from(const Records& other, std::size_t entry_count) noexcept {
         use(other.used);
         detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
@@ -123,7 +135,7 @@ struct Records {
                              words_for_bits(theirs));
         detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
         detail::swap_records(generations, ours, other.generations, theirs);
-        detail::swap_records(stamps, ours, other.stamps, theirs);
+        detail::swap_records(notes, ours, other.notes, theirs);
     }
 };
 

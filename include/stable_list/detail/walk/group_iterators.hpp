@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <type_traits>
 
 // What `members` and `entries` step with. They are const, so no edit can tell them anything. Each
@@ -30,15 +31,16 @@ struct MemberIterator {
     Key key{};
     Index slot = none;
     typename HandleType::generation_type generation = 0;
-    std::uint64_t edited_at = 0; // its row's, on arrival
-    std::uint64_t seen = 0;      // the table's time, on arrival
-    std::uint64_t list_replaced_at = 0;
+    std::uint64_t edited_at = 0;    // its row's, on arrival
+    std::uint64_t seen = 0;         // the table's time, on arrival
+    std::uint64_t list_changes = 0; // the list's count of changes, on arrival
+    Index following = none;         // the next live member, on arrival
+    Index rows_between = 0;         // the stale rows and other keys' rows before `following`
 
     MemberIterator() = default;
     /// Before the first member.
     MemberIterator(const Table& groups, List& owner, Key group) noexcept
-        : table(std::addressof(groups)), list(std::addressof(owner)), key(group),
-          list_replaced_at(ledger().checks.replaced_at) {}
+        : table(std::addressof(groups)), list(std::addressof(owner)), key(group) {}
 
     [[nodiscard]] HandleType handle() const noexcept {
         return HandleType::from_parts(slot, generation);
@@ -56,24 +58,19 @@ struct MemberIterator {
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
         STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
                                          "compare it with end() first");
-        STABLE_LIST_ASSERT(list_replaced_at == ledger().checks.replaced_at,
-                           "stable_list: members or entries: the list was assigned, loaded, moved "
-                           "or swapped; leave the loop at once, or use for_each");
-        if (STABLE_LIST_DETAIL_RARELY(seen != table->time)) {
+        if (STABLE_LIST_DETAIL_RARELY(seen != table->time ||
+                                      list_changes != ledger().checks.changes)) {
             const MemberIterator copy = *this; // so that this one can stay in registers
             slot = copy.place_after_edits();
+            return go_on();
         }
-        return go_on();
+        return arrive_at(following);
     }
     /// To the first live member after `slot`, or of the group if that is `none`.
     STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
-        slot = table->seek(ledger().pool, slot, key, Direction::forward);
-        if (slot != none) {
-            generation = table->arrays.rows[slot].generation;
-            edited_at = table->arrays.rows[slot].edited_at;
-        }
         seen = table->time;
-        return *this;
+        list_changes = ledger().checks.changes;
+        return arrive_at(table->seek(ledger().pool, slot, key, Direction::forward));
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE const auto& ledger() const noexcept {
@@ -81,25 +78,79 @@ struct MemberIterator {
     }
 
 private:
+    /// Looks ahead too, as the loop's body may destroy every trace of where this member stood.
+    STABLE_LIST_DETAIL_INLINE MemberIterator& arrive_at(Index member) noexcept {
+        slot = member;
+        if (member != none) {
+            const auto* const rows = table->arrays.rows;
+            generation = rows[member].generation;
+            edited_at = rows[member].edited_at;
+            following = rows[member].link.next;
+            rows_between = 0;
+            while (following != none && STABLE_LIST_DETAIL_RARELY(!is_member(following))) {
+                following = rows[following].link.next;
+                ++rows_between;
+            }
+        }
+        return *this;
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_member(Index row) const noexcept {
+        return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
+    }
+
     /// Orders the rows that were put at an end of their group. For any other it is 0.
     static std::int64_t rank_of(std::uint64_t time) noexcept {
         const auto age = static_cast<std::int64_t>(time);
         return time % 4 == Table::at_back ? age : time % 4 == Table::at_front ? -age : 0;
     }
 
-    /// The row to go on from, or `none` for the front. If its own was dropped or reused, that is
-    /// the last one of a lower rank: O(the group).
+    /// The row to go on from, or `none` for the front.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index place_after_edits() const {
+        STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
+                           "stable_list: members or entries: the list was assigned, loaded, moved "
+                           "or swapped; leave the loop at once, or use for_each");
         STABLE_LIST_ASSERT(seen >= table->replaced_at,
                            "stable_list: members: the Groups was assigned, loaded, moved or "
                            "swapped; leave the loop at once, or use for_each");
         const auto* const rows = table->arrays.rows;
-        if (rows[slot].edited_at == edited_at && rows[slot].generation != 0) {
+        if (seen == table->time ||
+            (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
             return slot;
         }
         STABLE_LIST_ASSERT(!list->contains(handle()),
                            "stable_list: members: the current member was regrouped, moved or "
                            "removed; use for_each");
+        const std::optional<Index> place = place_before_following();
+        return place.has_value() ? *place : place_by_rank();
+    }
+
+    /// Finds where the lost row stood by going back from the member that followed it, in O(1). It
+    /// gives up if that member has moved too, or if `move_before` or `move_after` was used here.
+    [[nodiscard]] std::optional<Index> place_before_following() const noexcept {
+        const auto* const rows = table->arrays.rows;
+        if (following != none &&
+            (rows[following].generation == 0 || rows[following].edited_at > seen)) {
+            return std::nullopt;
+        }
+        Index at = following != none ? rows[following].link.prev : table->ends_of(key).prev;
+        for (Index old_rows_left = rows_between; at != none; at = rows[at].link.prev) {
+            if (rows[at].edited_at <= seen) {
+                if (old_rows_left == 0 || is_member(at)) {
+                    break; // this row stood before the lost one
+                }
+                --old_rows_left;
+            } else if (is_member(at) && rank_of(rows[at].edited_at) == 0) {
+                return std::nullopt;
+            } else if (rows[at].key == key && rank_of(rows[at].edited_at) < 0) {
+                break; // it was put at the front, so it lies behind the loop
+            }
+        }
+        return at;
+    }
+
+    /// Finds the last member whose rank is below the lost row's. O(the group).
+    [[nodiscard]] Index place_by_rank() const {
+        const auto* const rows = table->arrays.rows;
         const std::int64_t own = rank_of(edited_at);
         Index behind = none;
         [[maybe_unused]] bool is_sure = own != 0;

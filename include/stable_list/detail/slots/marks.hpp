@@ -1,0 +1,208 @@
+#ifndef STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
+
+#include "../support/errors.hpp"
+#include "chain.hpp"
+#include "slot_pool.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+// A call that runs user code, such as `for_each`, keeps a *mark* on the call stack. The user code
+// may edit the list, and each edit updates every mark, so that the call can go on afterwards.
+//
+// Invariant: the position of a walk or a follower is always an attached slot, or `no_slot`.
+
+namespace stable_list::detail {
+
+/// What a call keeps its mark for.
+enum class MarkKind : unsigned char {
+    walk,        // an ordered editing walk that visits each of the original elements once
+    visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
+    holder,      // an unordered walk or a group's walk, which only keeps its element alive
+    follower,    // an erase that must know the first survivor from some slot on
+    batch,       // a bulk add; `stand_in` is the first slot of its batch
+    building,    // an add whose constructor knows its own handle; `stand_in` is its slot
+};
+
+/// The state of one call in progress.
+template <class Index>
+struct Mark {
+    static constexpr Index none = no_slot<Index>;
+    static constexpr std::uint32_t not_yet = std::uint32_t{last_stamp} + 1; // after every stamp
+
+    /// For a walk that has visited nothing yet.
+    STABLE_LIST_DETAIL_INLINE Mark(MarkKind purpose, Direction back) noexcept
+        : depth(purpose <= MarkKind::visit_added ? 1 : 0), kind(purpose), retreat(back) {}
+    /// For any other call.
+    Mark(MarkKind purpose, Index slot) noexcept
+        : stand_in(slot), kind(purpose), retreat(Direction::forward), displaced(true) {}
+    Mark(const Mark&) = delete;
+    Mark& operator=(const Mark&) = delete;
+    ~Mark() = default;
+
+    /// The slot from which the call goes on.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
+        return displaced ? stand_in : current;
+    }
+
+    /// Makes a walk leave its fast loop when the running callback returns.
+    STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
+        limit = 0;
+        prefetch_limit = 0;
+        needs_attention = true;
+    }
+    /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
+    void leave_cache() noexcept {
+        cache_end = 0;
+        interrupt();
+    }
+
+    Mark* outer = nullptr;
+
+    // A walk stays in its fast loop while its next cache place, or its next slot in a group, is
+    // below `limit`. Setting `limit` to 0 stops that loop at no cost to the steps.
+    std::size_t limit = 0;
+    std::size_t prefetch_limit = 0; // replaces `limit` in a list so long that the walk prefetches
+    std::size_t cache_end = 0;      // the cache entries below this hold no slot to be skipped
+
+    Index current = none;  // the slot that the callback is running on, or that is being erased
+    Index stand_in = none; // the position once `current` has left its place
+    WaitingQueue<Index> waiting; // the erased slots that wait for this callback or this call
+
+    // These three belong to `Turns`.
+    std::uint32_t began = not_yet;
+    std::uint16_t owed_bit = 0;
+    std::uint16_t depth = 0; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+
+    MarkKind kind;
+    Direction retreat;            // when the position leaves the chain, it steps to this side
+    bool displaced = false;       // the position is `stand_in`, and not `current`
+    bool holds_current = true;    // an erase of `current` must wait
+    bool encloses_guards = false; // the guards of `defer_destruction` began inside this call
+    bool needs_attention = false; // the call must not take its short way to the end
+    bool ended = false;           // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone = false;    // the list was destroyed, so nothing may touch it
+};
+
+/// The stack of a list's marks. An edit costs one step for each mark.
+template <class Index>
+struct Marks {
+    using MarkType = Mark<Index>;
+    static constexpr Index none = no_slot<Index>;
+    static constexpr std::size_t deepest = none < last_stamp ? none : last_stamp;
+
+    MarkType* innermost = nullptr;
+
+    Marks() = default;
+    Marks(const Marks&) = delete;
+    Marks& operator=(const Marks&) = delete;
+    ~Marks() {
+        end_walks();
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            mark->list_is_gone = true;
+        }
+    }
+
+    STABLE_LIST_DETAIL_INLINE void push(MarkType& mark) noexcept {
+        mark.outer = innermost;
+        detail::point_at_local(innermost, &mark);
+    }
+    /// Gives an ordered walk its depth, before `push`. Throws `length_error` if it is too deep.
+    STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
+        const std::size_t outer_depth = walk_depth();
+        if (outer_depth == deepest) {
+            detail::fail_too_deep();
+        }
+        walk.depth = static_cast<std::uint16_t>(outer_depth + 1);
+    }
+
+    /// The number of ordered walks in progress.
+    [[nodiscard]] std::uint16_t walk_depth() const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->depth != 0) {
+                return mark->depth;
+            }
+        }
+        return 0;
+    }
+    /// The innermost mark of this kind that has not been ended, or null.
+    [[nodiscard]] const MarkType* find(MarkKind kind) const noexcept {
+        const MarkType* mark = innermost;
+        while (mark != nullptr && (mark->kind != kind || mark->ended)) {
+            mark = mark->outer;
+        }
+        return mark;
+    }
+    /// Whether a call of this kind is in progress, even if the list has been cleared since.
+    [[nodiscard]] bool has(MarkKind kind) const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == kind) {
+                return true;
+            }
+        }
+        return false;
+    }
+    [[nodiscard]] bool is_building(Index slot) const noexcept {
+        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::building && mark->stand_in == slot) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// For a slot that has left the chain. A mark that stood on it steps to a neighbour.
+    STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->position() == slot) {
+                mark->stand_in = mark->retreat == Direction::forward ? next : prev;
+                mark->displaced = true;
+                mark->interrupt();
+            }
+        }
+    }
+    /// For a slot that was linked after `prev`. `Added::visit` walks stop using the order cache,
+    /// which may not show the slot. If it was put at the front, or after the walk's stand-in, it
+    /// lies behind the place where the current element stood, so the walk moves past it.
+    void on_link(Index slot, Index prev, Direction side) noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind == MarkKind::visit_added) {
+                mark->leave_cache();
+                if (mark->displaced && mark->stand_in == prev && side == Direction::forward) {
+                    mark->stand_in = slot;
+                }
+            }
+        }
+    }
+
+    /// For when the order cache's entries move, or are no longer patched.
+    void leave_cache() noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            mark->leave_cache();
+        }
+    }
+    /// For when every element has gone. The running callbacks still hold their elements.
+    void end_walks() noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind != MarkKind::building) { // its element is not in the list yet
+                mark->stand_in = none;
+            }
+            mark->displaced = true;
+            mark->ended = true;
+            mark->depth = 0;
+            mark->leave_cache();
+        }
+    }
+    /// For when the elements are replaced or moved, which no callback can prevent.
+    void stop_holding() noexcept {
+        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
+            mark->holds_current = false;
+            mark->interrupt();
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_MARKS_HPP

@@ -1,0 +1,175 @@
+#ifndef STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
+
+#include "marks.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+// Knows which elements an editing walk has yet to visit, whatever its callback adds or moves.
+//
+// At first a walk goes by *stamps*. The list has a clock. A slot that is linked during a walk is
+// stamped with the time, and the walk skips every slot whose stamp is not earlier than its `began`.
+//
+//     chain    A <-> B <-> x <-> C <-> y      a walk that began at 7 is visiting B,
+//     stamp    0     6     7     2     7      and has added x and y
+//
+// Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
+// sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
+//
+// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position whose
+// stamp is below its `began`. Any other walk has yet to visit the attached slots that have its bit.
+
+namespace stable_list::detail {
+
+template <class Index, class Generation>
+struct Turns {
+    using MarkType = Mark<Index>;
+    using Order = Chain<Index, Generation>;
+    static constexpr Index none = no_slot<Index>;
+    static constexpr unsigned owed_bits = 16;
+
+    Stamp clock = 0; // no stamp is later
+
+    /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
+    template <class Pool>
+    STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
+        if (marks.innermost->began == MarkType::not_yet) {
+            give_walks_their_time(marks, pool);
+        }
+        pool.notes[slot].turn = {clock, 0};
+    }
+
+    /// Comes before an attached slot is moved. O(n) for each walk that has to start using its bit.
+    static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
+                             SlotNote* notes) noexcept {
+        for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (goes_by_stamps(*mark) && slot != mark->current &&
+                notes[slot].turn.stamp < mark->began) {
+                set_owed_bits(*mark, chain, notes);
+            }
+        }
+    }
+
+    /// Comes before a sort. A walk will go on from wherever the sort puts its current element.
+    template <class Pool>
+    static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
+        for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (goes_by_stamps(*mark)) {
+                set_owed_bits(*mark, chain, pool.notes);
+            }
+            if (mark->depth != 0 && mark->holds_current &&
+                pool.state(mark->current) == SlotState::attached) {
+                mark->displaced = false;
+            }
+        }
+    }
+
+    /// The slot whose turn it is, or `none` if the walk is over. That slot's turn is then used up.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
+                                                     SlotNote* notes) noexcept {
+        if (STABLE_LIST_DETAIL_RARELY(walk.owed_bit != 0)) {
+            return take_next_owed(walk, chain, notes, Way);
+        }
+        return next_by_stamps<Way>(walk, walk.position(), chain, notes);
+    }
+    /// The same for a walk that has no owed bit, and whose position is `from`.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
+                                                          const Order& chain,
+                                                          const SlotNote* notes) noexcept {
+        Index slot = chain.after(from, Way);
+        if (walk.began != MarkType::not_yet && walk.kind == MarkKind::walk) {
+            while (slot != none && notes[slot].turn.stamp >= walk.began) {
+                slot = chain.after(slot, Way);
+            }
+        }
+        return slot;
+    }
+
+private:
+    static bool goes_by_stamps(const MarkType& mark) noexcept {
+        return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
+                                                         SlotNote* notes) {
+        STABLE_LIST_ASSERT(walk.depth <= owed_bits,
+                           "stable_list: move or sort: more than 16 walks of the list are nested; "
+                           "reorder from an outer walk, or make the inner walks const");
+        walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
+        walk.leave_cache();
+        const Direction way =
+            walk.retreat == Direction::forward ? Direction::backward : Direction::forward;
+        const Index position = walk.position();
+        bool is_ahead = position == none;
+        for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
+            Turn& turn = notes[slot].turn;
+            const bool is_owed = is_ahead && turn.stamp < walk.began;
+            turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
+                                                           : turn.owed & ~walk.owed_bit);
+            is_ahead = is_ahead || slot == position;
+        }
+    }
+
+    /// Goes once round the chain, from the walk's position to the end and on from the start.
+    STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
+                                                           SlotNote* notes,
+                                                           Direction way) noexcept {
+        const Index position = walk.position();
+        Index slot = position;
+        do {
+            slot = chain.after(slot, way);
+            if (slot != none && (notes[slot].turn.owed & walk.owed_bit) != 0) {
+                notes[slot].turn.owed ^= walk.owed_bit;
+                return slot;
+            }
+        } while (slot != position);
+        return none;
+    }
+
+    /// A walk gets its time at the first link that it sees, so most walks never touch the clock.
+    template <class Pool>
+    STABLE_LIST_DETAIL_OUTLINE void give_walks_their_time(Marks<Index>& marks,
+                                                          Pool& pool) noexcept {
+        MarkType* timed = marks.innermost;
+        bool has_new_walk = false;
+        for (; timed != nullptr && timed->began == MarkType::not_yet; timed = timed->outer) {
+            has_new_walk = has_new_walk || timed->depth != 0;
+        }
+        if (has_new_walk && clock == last_stamp) {
+            turn_clock_back(timed, pool);
+            clock = marks.walk_depth();
+        } else if (has_new_walk) {
+            ++clock;
+        }
+        for (MarkType* mark = marks.innermost; mark != timed; mark = mark->outer) {
+            mark->began = clock;
+        }
+    }
+
+    /// Makes room on a clock that has run out. The time of each walk, from `timed` outward, becomes
+    /// its depth. Each stamp becomes the depth of the innermost walk that skips it. O(used slots).
+    template <class Pool>
+    static void turn_clock_back(MarkType* timed, Pool& pool) noexcept {
+        for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
+            if (pool.state(slot) == SlotState::waiting) {
+                continue; // its note holds a queue link, and no stamp
+            }
+            Stamp& stamp = pool.notes[slot].turn.stamp;
+            const MarkType* walk = timed;
+            while (walk != nullptr && (walk->depth == 0 || stamp < walk->began)) {
+                walk = walk->outer;
+            }
+            stamp = walk != nullptr ? walk->depth : Stamp{0};
+        }
+        for (MarkType* mark = timed; mark != nullptr; mark = mark->outer) {
+            mark->began = mark->depth;
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
