@@ -52,11 +52,15 @@ class Elements:
         self.used = int(self.pool["used"])
         self.size = int(self.ledger["chain"]["size"])
         self.detached = int(self.ledger["detached"])
+        self.waiting = int(self.pool["stack"]["waiting"])
 
     def is_constructed(self):
         links, ends = self.pool["links"], self.ledger["chain"]["ends"].address()
         is_bound = links.address() == ends + links.target_size() or links.address() == ends == self.used == 0
-        return is_bound and self.size + self.detached <= self.used <= int(self.pool["capacity"])
+        return is_bound and self.count() <= self.used <= int(self.pool["capacity"])
+
+    def count(self):
+        return self.size + self.detached + self.waiting
 
     def generation(self, slot):
         return int(self.pool["generations"][slot]) if slot < self.used else 0
@@ -84,11 +88,25 @@ class Elements:
             word = int(words[index])
             yield from (index * bits + bit for bit in range(bits) if word >> bit & 1)
 
+    def waiting_slots(self):
+        """A waiting slot's `next` is all ones minus one, as in detail/slots/slot_pool.hpp."""
+        links = self.pool["links"]
+        field = links[0]["next"]
+        mark = (1 << 8 * field.size()) - 2
+        # Asking for each link would be slow, so look for the mark's low byte first.
+        size, first = links.target_size(), field.location() - links.address()
+        memory = links.read(self.used * size)
+        likely = {byte.start() for offset in range(first, first + field.size())
+                  for byte in re.finditer(rb"\xfe", memory[offset::size])}
+        yield from (slot for slot in sorted(likely) if self.next(slot) == mark)
+
     def everything(self):
         yield from self.in_order()
         detached = (slot for slot in self.live_slots() if self.next(slot) == slot)
         for slot in islice(detached, self.detached):
             yield f"[{self.name(slot)} detached]", self.value(slot)
+        for slot in islice(self.waiting_slots(), self.waiting):
+            yield f"[{slot}:{int(self.pool['links'][slot]['prev'])} waiting]", self.value(slot)
 
 
 def handle_view(handle):
@@ -102,7 +120,7 @@ def list_view(stable_list):
     if not elements.is_constructed():
         return NOT_CONSTRUCTED
     summary = f"StableList of size {elements.size}, capacity {int(elements.pool['capacity'])}"
-    return summary, Rows(elements.size + elements.detached, elements.everything())
+    return summary, Rows(elements.count(), elements.everything())
 
 
 def map_view(handle_map):

@@ -65,6 +65,14 @@ int main() {
     [[maybe_unused]] const auto entry = map.begin();
     [[maybe_unused]] const auto member = groups.members(preallocated, -5).begin();
     [[maybe_unused]] const auto second = view.begin() + 1;
+    auto guarded = paged;
+    auto narrow = inlined;
+    const auto guard = guarded.defer_destruction();
+    const auto narrow_guard = narrow.defer_destruction();
+    guarded.erase(guarded.back_handle());
+    guarded.erase(guarded.front_handle());
+    narrow.erase(narrow.front_handle());
+    narrow.pop_back(); // which does not wait
     alignas(decltype(large)) unsigned char junk[sizeof large];
     std::memset(junk, 0x5A, sizeof junk);
     [[maybe_unused]] const auto& unbuilt = *reinterpret_cast<decltype(&large)>(junk);
