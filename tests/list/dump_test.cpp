@@ -36,6 +36,28 @@ TEST_CASE("a dump tells apart the four kinds of slot that are outside the order"
     CHECK(mentions(dump(list, [](int value) { return value; }), "next none = 7\n"));
 }
 
+TEST_CASE("a dump gives the waiting slots in the order in which they will be freed") {
+    auto list = letters("abcde");
+    list.pop_back();
+    list.for_each([&](Handle<char> self, char) {
+        const auto guard = list.defer_destruction();
+        list.erase(self);
+        list.erase(named(list, 'd'));
+        list.erase(named(list, 'b'));
+        CHECK(dump(list) == "size 1, capacity 64, available 60\n"
+                            "order: 2\n"
+                            "free stack: 4\n"
+                            "waiting: 3 1 0\n"
+                            "slot 0: generation 1, erased, waiting to be destroyed\n"
+                            "slot 1: generation 1, erased, waiting to be destroyed\n"
+                            "slot 2: generation 1, prev none, next none\n"
+                            "slot 3: generation 1, erased, waiting to be destroyed\n"
+                            "slot 4: generation 1, free\n");
+        return Walk::stop;
+    });
+    CHECK(mentions(dump(list), "free stack: 0 1 3 4\nslot 0"));
+}
+
 TEST_CASE("a list without memory can be dumped") {
     CHECK(dump(StableList<int>()) == "size 0, capacity 0, available 0\norder:\nfree stack:\n");
 }

@@ -226,8 +226,6 @@ TEST_CASE_TEMPLATE("a sort keeps iterators, and leaves the detached alone", Opti
     CHECK(spelled(list) == "edcba");
     CHECK(*++it == 'd');
     CHECK_FALSE(list.attached(hidden));
-    CHECK_ASSERTS("inside for_each", list.for_each([&](char) { list.sort(); }));
-    CHECK_ASSERTS("inside for_each", list.for_each([&](char) { list.reverse(); }));
 }
 
 TEST_CASE_TEMPLATE("a sorted insert goes after its equals", Options, EVERY_KIND) {

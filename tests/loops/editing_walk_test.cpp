@@ -45,12 +45,12 @@ TEST_CASE_TEMPLATE("added elements wait for the next walk", Options, EVERY_KIND)
           }) == "ABCD > 2AB3C456D1");
 }
 
-TEST_CASE_TEMPLATE("an element moved before its turn is not visited", Options, EVERY_KIND) {
+TEST_CASE_TEMPLATE("a moved element is visited once", Options, EVERY_KIND) {
     const auto walk = [](auto edit) { return editing_at_b<Options>(edit); };
     CHECK(walk([](auto& list, auto at) { list.move_to_back(at('B')); }) == "ABCDE > ACDEB");
     CHECK(walk([](auto& list, auto at) { list.move_after(at('A'), at('C')); }) == "ABCDE > BCADE");
-    CHECK(walk([](auto& list, auto at) { list.move_after(at('C'), at('D')); }) == "ABDE > ABDCE");
-    CHECK(walk([](auto& list, auto at) { list.swap_order(at('C'), at('D')); }) == "ABE > ABDCE");
+    CHECK(walk([](auto& list, auto at) { list.move_after(at('C'), at('D')); }) == "ABDCE > ABDCE");
+    CHECK(walk([](auto& list, auto at) { list.swap_order(at('C'), at('D')); }) == "ABDCE > ABDCE");
     CHECK(walk([](auto& list, auto at) { list.move_to_back(at('E')); }) == "ABCDE > ABCDE");
 }
 

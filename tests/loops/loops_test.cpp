@@ -6,6 +6,8 @@
 
 #include <stable_list.hpp>
 
+#include <algorithm>
+
 namespace loops {
 namespace {
 
@@ -34,6 +36,7 @@ enum Rule : char {
     follows = 'f',    // from where its element is now
     stays = 'g',      // from the gap where its element stood
     as_begun = 'b',   // with those that were ahead at the start, and have not left or moved
+    by_turns = 't',   // as `stays`, and then back for what was ahead and is now behind
     falls_back = 'r', // one further than `stays`, as std::list's reverse iterator does
     by_slot = 's',    // as `as_begun`, and a newcomer too if its slot is ahead
     ends = 'e',
@@ -81,11 +84,11 @@ const Loop<Options> all_loops[] = {
      [](auto& w, auto& visit) { for (auto h = w.list.front_handle(); h; h = w.list.next(h)) { visit(w.list[h]); } }},
     {"prev", Over::list, true, "SSfffffSS----f", "ffffffffS----f", "for_each",
      [](auto& w, auto& visit) { for (auto h = w.list.back_handle(); h; h = w.list.prev(h)) { visit(w.list[h]); } }},
-    {"for_each", Over::list, false, "bbbbbbbbeeee-S", "bbbbbbbbeeee-S", "before or after",
+    {"for_each", Over::list, false, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
      [](auto& w, auto& visit) { w.list.for_each([&](char c) { visit(c); }); }},
-    {"for_each_reverse", Over::list, true, "bbbbbbbbeeee-S", "bbbbbbbbeeee-S", "before or after",
+    {"for_each_reverse", Over::list, true, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
      [](auto& w, auto& visit) { w.list.for_each_reverse([&](char c) { visit(c); }); }},
-    {"remove_if", Over::list, false, "bbbbbbbbeeee-S", "bbbbbbbbeeee-S", "before or after",
+    {"remove_if", Over::list, false, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
      [](auto& w, auto& visit) { w.list.remove_if([&](char c) { return visit(c), false; }); }},
     {"Added::visit", Over::list, false, "ggggggggeeee-S", "ggggggggeeee-S", "before or after",
      [](auto& w, auto& visit) { w.list.for_each([&](char c) { visit(c); }, stable_list::Added::visit); }},
@@ -193,6 +196,13 @@ std::string rest_of(Rule rule, Edit edit, bool backwards, char current, char tar
     if (backwards) {
         order.assign(std::string(order.rbegin(), order.rend()));
     }
+    if (rule == by_turns) {
+        const std::size_t gap = order.find('|');
+        order = order.substr(gap + 1) + order.substr(0, gap);
+        const auto had_its_turn = [&](char c) { return backwards ? c >= current : c <= current; };
+        order.erase(std::remove_if(order.begin(), order.end(), had_its_turn), order.end());
+        return order;
+    }
     std::string rest = order.substr(order.find(rule == follows ? current : '|') + 1);
     if (rest.find('|') != std::string::npos) {
         rest.erase(rest.find('|'), 1);
@@ -279,6 +289,10 @@ TEST_CASE_TEMPLATE("replacing a list ends its walks, whatever its storage", Opti
         [&](List& list) { list = cave; },
         [&](List& list) { list = List(cave); },
         [&](List& list) { List(cave).swap(list); },
+        [&](List& list) {
+            List other = cave;
+            std::swap(list, other);
+        },
         [&](List& list) { REQUIRE(load_snapshot(list, file.data(), file.size())); },
     };
     for (const auto& next_level : ways) {
@@ -299,20 +313,26 @@ TEST_CASE_TEMPLATE("replacing a list ends its walks, whatever its storage", Opti
     }
 }
 
-TEST_CASE("a failed load ends no walk, and moving from a walked list or groups stops") {
+TEST_CASE("a failed load ends no walk, and moving from a walked list or groups ends it") {
+    using Groups = stable_list::Groups<Handle<char>, int>;
     auto list = letters("abc");
-    stable_list::Groups<Handle<char>, int> groups;
-    groups.set(list, list.front_handle(), 0);
+    Groups groups;
     std::string seen;
-    list.for_each([&](char c) {
+    list.for_each([&](auto self, char c) {
         seen += c;
+        groups.set(list, self, 0);
         CHECK_FALSE(load_snapshot(list, "junk", 4));
     });
-    CHECK(seen == "abc");
-    expect_assert("list is moved from",
-                  [&] { list.for_each([&](char) { auto taken = std::move(list); }); });
-    expect_assert("Groups is moved from",
-                  [&] { groups.for_each(list, 0, [&](char) { auto taken = std::move(groups); }); });
+    CHECK(std::exchange(seen, "") == "abc");
+
+    Groups other_groups = groups;
+    StableList<char> other_list;
+    groups.for_each(list, 0, [&](char c) { seen += c, std::swap(groups, other_groups); });
+    groups.for_each(list, 0, [&](char c) { seen += c, other_groups = std::move(groups); });
+    list.for_each([&](char c) { seen += c, other_list = std::move(list); });
+    other_groups.for_each(other_list, 0, [&](char c) { seen += c, list = std::move(other_list); });
+    CHECK(seen == "aaaa");
+    CHECK((spelled(list) == "abc" && other_groups.count(list, 0) == 3));
 }
 
 TEST_CASE("no step leads past the end, or on from a detached element") {
@@ -371,8 +391,10 @@ TEST_CASE("a group loop stops where it cannot know its way") {
     groups.move_before(list, named(list, 'c'), named(list, 'a'));
     expect_assert("hides where it stood", [&] {
         for (const auto member : groups.members(list, 0)) {
+            list.erase(groups.next(list, member.handle));
             list.erase(member.handle);
             groups.set(list, list.push_back('x'), 0);
+            groups.prune(list);
         }
     });
 }

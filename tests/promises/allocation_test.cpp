@@ -33,3 +33,26 @@ TEST_CASE_TEMPLATE("edits, walks and same-size assignment allocate nothing", Opt
     CHECK(heap_use_of(play).calls == 0);
     CHECK(list.size() == 8);
 }
+
+TEST_CASE_TEMPLATE("waiting elements, and sorts inside a walk, allocate nothing", Options,
+                   EVERY_KIND) {
+    auto list = letters<Options>("abcdefgh");
+    auto backup = list;
+    int visits = 0;
+    const auto play = [&] {
+        const auto frame = list.defer_destruction();
+        list.for_each([&](auto handle, char c) {
+            ++visits;
+            list.erase(handle);
+            list.push_back(c);
+            list.sort();
+            list.reverse();
+            list.move_to_front(list.back_handle());
+            backup = list;
+        });
+        list.remove('a');
+        list.resize(2);
+    };
+    CHECK(heap_use_of(play).calls == 0);
+    CHECK((visits == 8 && list.available() == room - 2));
+}

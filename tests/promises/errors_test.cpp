@@ -102,6 +102,39 @@ TEST_CASE_TEMPLATE("AddressSanitizer sees free slots as poisoned", Options, EVER
     list.clear();
     CHECK(__asan_address_is_poisoned(second));
 }
+
+TEST_CASE_TEMPLATE("a waiting element is poisoned only once it is destroyed", Options, EVERY_KIND) {
+    StableList<double, Options> list(room, {0.0, 1.0, 2.0, 3.0, 4.0, 5.0});
+    std::vector<const double*> addresses;
+    for (const double& value : list) {
+        addresses.push_back(&value);
+    }
+    const auto poisoned = [&] {
+        std::string marks;
+        for (const double* address : addresses) {
+            marks += __asan_address_is_poisoned(address) ? 'x' : '.';
+        }
+        return marks;
+    };
+    list.for_each([&](double) {
+        list.pop_front();
+        list.pop_front();
+        CHECK(poisoned() == ".x....");
+        return Walk::stop;
+    });
+    list.remove_if([&](double value) {
+        CHECK(poisoned() == "xx....");
+        return value == 2.0;
+    });
+    {
+        const auto guard = list.defer_destruction();
+        list.erase(list.front_handle());
+        list.pop_back();
+        list.clear();
+        CHECK(poisoned() == "xxx..x");
+    }
+    CHECK(poisoned() == "xxxxxx");
+}
 #endif
 
 TEST_CASE_TEMPLATE("misuse that would read wild memory reaches the assert", Options, EVERY_KIND) {

@@ -50,7 +50,7 @@ TEST_CASE_TEMPLATE("a destructor may erase itself and a sibling", Options, EVERY
             CHECK(list.erase(list.begin(), list.find(b)).handle() == c);
         }
         SUBCASE("under remove_if") {
-            CHECK(list.remove_if([](Hooked&) { return true; }) == 2);
+            CHECK(list.remove_if([&](auto handle, Hooked&) { return handle != b; }) == 2);
         }
         SUBCASE("under clear") {
             list.clear();

@@ -116,7 +116,7 @@ struct Row {
     const char* cells;
 };
 constexpr const char* all_but_replace = ".........A";
-constexpr const char* edits = "........A.";
+constexpr const char* anything = "..........";
 constexpr const char* reads = "....AAAAAA";
 constexpr Row table[] = {
     {Place::constructor, Event::made, 1, all_but_replace},
@@ -127,11 +127,11 @@ constexpr Row table[] = {
     {Place::destructor_in_remove_if, Event::destroyed, 2, all_but_replace},
     {Place::destructor_in_range_erase, Event::destroyed, 2, all_but_replace},
     {Place::destructor_in_clear, Event::destroyed, 2, all_but_replace},
-    {Place::load_codec, Event::called, 2, ".........."},
+    {Place::load_codec, Event::called, 2, anything},
     {Place::save_codec, Event::called, 2, "....AA...A"}, // each takes what is yet to be saved
-    {Place::for_each, Event::called, 2, edits},
-    {Place::predicate, Event::called, 2, edits},
-    {Place::unique, Event::compared, 2, edits},
+    {Place::for_each, Event::called, 2, anything},
+    {Place::predicate, Event::called, 2, anything},
+    {Place::unique, Event::compared, 2, anything},
     {Place::unordered, Event::called, 2, "......AAAA"},
     {Place::const_for_each, Event::called, 2, reads},
     {Place::hash, Event::called, 2, reads},
@@ -152,10 +152,6 @@ std::string words_for(Place place) {
     switch (place) {
     case Place::save_codec:
         return "stale handle";
-    case Place::for_each:
-    case Place::predicate:
-    case Place::unique:
-        return "inside for_each";
     case Place::unordered:
         return "for_each_unordered";
     case Place::const_for_each:
@@ -203,7 +199,7 @@ private:
         }
         list_.erase(list_.emplace_front(0)); // so that the order cache is not fresh
         other_.emplace_back(1);
-        bystander_ = list_.handle_at_position(44);
+        bystander_ = list_.handle_at_position(45); // an even one, which no removal takes
     }
 
     void note(std::size_t number) { notes_ += std::to_string(number) + ' '; }
