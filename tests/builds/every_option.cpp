@@ -99,11 +99,30 @@ bool groups_work(List& list) {
            (*groups.members(list, chosen).begin()).value == 2 && groups.validate();
 }
 
+template <class List>
+bool waiting_works(List& list) {
+    list.assign({1, 2, 3});
+    const std::size_t available = list.available();
+    int visited = 0;
+    {
+        const auto guard = list.defer_destruction();
+        list.for_each([&](int& value) {
+            list.erase(list.handle_of(value));
+            list.reverse();
+            visited = 10 * visited + value;
+        });
+        if (list.available() != available || !list.validate()) {
+            return false;
+        }
+    }
+    return visited == 132 && list.available() == available + 3;
+}
+
 template <class Options>
 int failures_with() {
     stable_list::StableList<int, Options> list(16);
     return edits_work(list) && display_list_calls_work(list) && whole_lists_work(list) &&
-                   groups_work(list)
+                   groups_work(list) && waiting_works(list)
                ? 0
                : 1;
 }
