@@ -5,12 +5,22 @@
 
 #include "choices.hpp"
 #include "display_list_steps.hpp"
+#include "erasing_steps.hpp"
 #include "model.hpp"
 #include "noisy.hpp"
+#include "walking_steps.hpp"
 
+#include <stable_list/handle_map.hpp>
 #include <stable_list/list.hpp>
+#include <stable_list/saving/layout.hpp>
+#include <stable_list/saving/restore.hpp>
+#include <stable_list/state_hash.hpp>
 
 #include <array>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -20,8 +30,11 @@
 template <class Element, class Options>
 class Differential final : Listener {
     using List = stable_list::StableList<Element, Options>;
-    using Handle = typename List::handle_type;
+    using Handle = ModelHandle;
+    using Generation = typename Options::Generation;
+    using Rank = Model::Rank;
     static constexpr bool grows = std::is_same_v<typename Options::Storage, stable_list::Paged>;
+    static constexpr bool reports = std::is_same_v<Element, Noisy>;
 
 public:
     /// Returns the first difference, or nothing.
@@ -29,14 +42,20 @@ public:
         Differential test(choices);
         while (!test.choices_.spent() && test.failure_.empty()) {
             test.step();
+            test.count_elements();
         }
         test.compare_everything();
         test.listening_ = false;
+        test.handle_at_address_.clear();
+        test.list_ = List();
+        test.expect(test.alive == 0, "the number of elements that outlive the list");
         return test.failure_;
     }
 
 private:
     friend class DisplayListSteps<Differential>;
+    friend class ErasingSteps<Differential>;
+    friend class WalkingSteps<Differential>;
 
     explicit Differential(Choices choices)
         : choices_(choices), list_(std::min(1 + choices_.below(256), List::max_size())) {}
@@ -47,16 +66,29 @@ private:
         }
     }
 
+    template <class Call>
+    void expect_to_stop(const char* words, Call call) {
+        try {
+            call();
+            expect(false, "a call that must stop");
+        } catch (const BrokenPrecondition& broken) {
+            expect(std::strstr(broken.message, words) != nullptr, "why a call stopped");
+        }
+    }
+
     void step() {
         ++steps_;
         if (choices_.one_in(64)) {
             growing_ = !growing_;
         }
+        if (model_.allows_only_erases()) {
+            return choices_.one_in(8) ? WalkingSteps(*this).step() : ErasingSteps(*this).step();
+        }
         switch (choices_.below(16)) {
         case 0:
             return move_an_iterator();
         case 1:
-            return choices_.one_in(4) ? choices_.one_in(3) ? chase() : walk() : move_an_iterator();
+            return choices_.one_in(3) ? WalkingSteps(*this).step() : move_an_iterator();
         case 2:
             return choices_.one_in(4) ? compare_everything() : compare_one();
         case 3:
@@ -66,6 +98,7 @@ private:
         case 5:
             return choices_.one_in(3) ? detach() : reorder();
         case 6:
+            return ErasingSteps(*this).step();
         case 7:
         case 8:
             return erase(pick());
@@ -81,18 +114,14 @@ private:
     void rare_step() {
         switch (choices_.below(8)) {
         case 0:
-            return choices_.one_in(4) ? clear() : list_.optimize();
         case 1:
-            return model_.walks.empty() && choices_.one_in(2) ? remove_while_reordering()
-                                                              : remove_some();
+            return list_.optimize();
         case 2:
             return wear_out_a_slot();
         case 3:
             return replace_list();
-        case 4:
-            return model_.walks.empty() ? reverse() : list_.optimize();
         default:
-            return model_.walks.empty() ? sort() : list_.optimize();
+            return sort_or_reverse();
         }
     }
 
@@ -109,26 +138,31 @@ private:
         const bool must_grow = !list_.full() && list_.available() == 0;
         expect(list_.available() == list_.capacity() - model_.taken(), "available()");
         if (list_.full() || (must_grow && list_.capacity() > 128)) {
-            expect(must_grow || !list_.try_emplace_back(0, listener()),
-                   "try_emplace_back when full");
-            return;
+            return must_grow ? void() : add_to_a_full_list();
         }
         const Handle anchor = pick();
         const std::size_t place = choices_.below(model_.attached(anchor) ? 6 : 4);
         const int value = ++last_value_;
         const Handle expected = model_.acquire();
+        model_.in_transit[expected.slot] =
+            place == 2 ? Transit::constructor_with_handle : Transit::constructor;
+        const auto make = [&](Handle own) {
+            expect(own == expected, "the handle that push_back_with gives");
+            return Element(value, listener());
+        };
         Handle added;
         try {
-            added = place == 3   ? list_.emplace_front(value, listener())
+            added = place == 2   ? list_.push_back_with(make)
+                    : place == 3 ? list_.emplace_front(value, listener())
                     : place == 4 ? list_.emplace_before(anchor, value, listener())
                     : place == 5 ? list_.emplace_after(anchor, value, listener())
                                  : list_.emplace_back(value, listener());
         } catch (const std::out_of_range&) {
             expect(!model_.attached(anchor), "a refused anchor"); // the constructor erased it
-            return model_.release(expected);
+            return model_.release(expected.slot);
         }
         expect(added == expected, "the new handle");
-        model_.values[expected] = value;
+        note_added(expected, value);
         model_.move_before(expected,
                            place == 3   ? model_.next({})
                            : place == 4 ? anchor
@@ -137,53 +171,68 @@ private:
                            place == 3 || place == 5);
     }
 
+    void add_to_a_full_list() {
+        expect(!list_.try_emplace_back(0, listener()), "try_emplace_back when full");
+        if (choices_.one_in(model_.waiting.empty() ? 64 : 4)) {
+            try {
+                list_.emplace_back(0, listener());
+                expect(false, "emplace_back when full");
+            } catch (const std::length_error& error) {
+                const bool blames_waiting = std::strstr(error.what(), "wait") != nullptr;
+                expect(blames_waiting == !model_.waiting.empty(), "why the list is full");
+            }
+        }
+    }
+
     void add_as_chosen() {
-        using Generation = typename Handle::generation_type;
-        const Handle wanted =
-            choices_.one_in(2)
-                ? erased_
-                : Handle::from_parts(static_cast<typename Handle::index_type>(choices_.below(64)),
-                                     static_cast<Generation>(choices_.below(256)));
+        const auto slot = static_cast<Model::Index>(choices_.below(64));
+        const auto generation = static_cast<Model::Generation>(choices_.below(256));
+        const Handle wanted = choices_.one_in(2) ? erased_ : Handle(slot, generation);
         for (auto& held : iterators_) { // an iterator does not outlive its element, even so
             held.second = held.second == wanted ? Handle{} : held.second;
         }
         const bool possible = model_.acquire_as(wanted, list_.capacity());
+        if (possible) {
+            model_.in_transit[wanted.slot] = Transit::constructor_with_handle;
+        }
         const int value = ++last_value_;
-        expect(list_.try_emplace_as(wanted, value, listener()) == (possible ? wanted : Handle{}),
+        expect((possible ? wanted : Handle{}) == list_.try_emplace_as(wanted, value, listener()),
                "try_emplace_as");
         if (possible) {
-            model_.values[wanted] = value;
+            note_added(wanted, value);
             model_.move_before(wanted, {});
         }
     }
 
-    void erase(Handle handle) {
-        if (!model_.contains(handle)) {
-            return expect(!list_.erase(handle), "erase of a stale handle");
+    void note_added(Handle handle, int value) {
+        model_.in_transit.erase(handle.slot);
+        model_.values[handle] = value;
+        handle_at_address_[list_.get(handle)] = handle;
+        if (handle == in_side_table_) {
+            expect(side_table_.erase(handle), "the entry that a constructor set");
+            in_side_table_ = {};
         }
-        model_.kill(handle);
-        if (choices_.one_in(4)) {
-            const Handle after = list_.erase(list_.find(handle)).handle();
-            expect(!after || model_.attached(after), "erase's iterator");
-        } else {
-            expect(list_.erase(handle), "erase");
-        }
-        model_.release(handle);
-        erased_ = handle;
     }
 
+    void erase(Handle handle) { ErasingSteps(*this).erase(handle); }
+
     void wear_out_a_slot() {
+        if (!model_.scopes.empty()) {
+            return; // under a guard, it would only fill the list
+        }
         for (int round = 0; round < 100 && list_.available() != 0; ++round) {
             const Silence silence(*this);
             const Handle handle = model_.acquire();
-            expect(list_.emplace_back(0, listener()) == handle && list_.erase(handle), "reuse");
-            model_.release(handle);
+            expect(handle == list_.emplace_back(0, listener()) && list_.erase(handle), "reuse");
+            model_.release(handle.slot);
         }
     }
 
     void reorder() {
-        const Handle a = pick();
-        const Handle b = pick();
+        const Handle first = pick();
+        reorder(first, pick());
+    }
+    void reorder(Handle a, Handle b) {
         const std::size_t how = choices_.below(5);
         const bool possible =
             (how == 4 ? model_.attached(a) : model_.contains(a)) && (how < 2 || model_.attached(b));
@@ -201,66 +250,87 @@ private:
                                           : model_.next(b),
                                how % 2 == 1);
         } else if (possible && a != b) {
-            const Handle after_a = model_.next(a);
-            const Handle after_b = model_.next(b);
-            model_.unlink(a);
-            model_.move_before(a, after_b == a ? b : after_b);
-            model_.unlink(b);
-            model_.move_before(b, after_a == b ? a : after_a);
+            model_.swap_order(a, b);
         }
     }
 
     void detach() {
         const Handle handle = pick();
         expect(list_.detach(handle) == model_.attached(handle), "detach");
-        model_.unlink(handle);
+        model_.detach(handle);
     }
 
     void reverse() {
         list_.reverse();
         model_.order.reverse();
+        model_.note_sort();
+    }
+
+    void sort_or_reverse() {
+        if (!model_.allows_sorting()) {
+            return expect_to_stop("Added::visit", [&] { list_.reverse(); });
+        }
+        choices_.one_in(3)   ? reverse()
+        : choices_.one_in(3) ? DisplayListSteps(*this).sort_a_range()
+                             : sort();
     }
 
     /// Sorts by a key with many ties, then keeps the list sorted through an insert and a move.
     void sort() {
         const Silence silence(*this);
         const int modulus = choices_.one_in(2) ? 5 : 1000;
-        bool is_sorting = true;
         const auto key = [&](const Element& e) {
-            if (is_sorting && ++keys_read_ % 97 == 0) {
+            if (++keys_read_ % 97 == 0) {
                 read_in_a_sort();
             }
             return e.value % modulus;
         };
         const auto less = [&](const Element& a, const Element& b) { return key(a) < key(b); };
-        const auto model_less = [&](Handle a, Handle b) {
-            return model_.values[a] % modulus < model_.values[b] % modulus;
-        };
-        const auto place_after_equals = [&](Handle handle) {
-            model_.unlink(handle);
-            model_.order.insert(
-                std::upper_bound(model_.order.begin(), model_.order.end(), handle, model_less),
-                handle);
-        };
         choices_.one_in(2) ? list_.sort(less) : list_.sort_by_key(key);
-        is_sorting = false;
-        model_.order.sort(model_less);
+        const Rank rank = [=](int value) { return value % modulus; };
+        model_.sort(0, model_.order.size(), rank);
+        keep_sorted(rank, pick());
+    }
 
-        if (list_.available() != 0) {
-            const Handle added = model_.acquire();
-            model_.values[added] = ++last_value_;
-            expect(list_.insert_sorted(Element(last_value_, listener()), less) == added,
-                   "insert_sorted");
-            place_after_equals(added);
+    /// Any order is sorted by some key, so this works where a sort is forbidden. The new values go
+    /// where the innermost walk stands, or anywhere.
+    void keep_the_present_order() {
+        const Silence silence(*this);
+        const Handle after = choices_.one_in(2) ? pick() : model_.walks.back().position;
+        std::map<int, int> ranks;
+        int new_rank = 0;
+        for (const Handle handle : model_.order) {
+            const int rank = 1 + static_cast<int>(ranks.size());
+            ranks[model_.values[handle]] = rank;
+            new_rank = handle == after ? rank : new_rank;
         }
-        const Handle changed = pick();
+        const auto rank = [&](int value) { return ranks.emplace(value, new_rank).first->second; };
+        keep_sorted(rank, pick());
+    }
+
+    /// May add an element to the sorted list, and then gives `changed` a new value.
+    void keep_sorted(const Rank& rank, Handle changed) {
+        const auto less = [&](const Element& a, const Element& b) {
+            return rank(a.value) < rank(b.value);
+        };
+        if (list_.available() != 0 && !choices_.one_in(3)) {
+            const Handle added = model_.acquire();
+            ++last_value_;
+            expect(added == list_.insert_sorted(Element(last_value_, listener()), less),
+                   "insert_sorted");
+            note_added(added, last_value_);
+            model_.place_after_equals(added, rank);
+        }
         if (model_.attached(changed)) {
             list_[changed].value = model_.values[changed] = ++last_value_;
-            if (!std::is_sorted(model_.order.begin(), model_.order.end(), model_less)) {
-                place_after_equals(changed);
+            if (!model_.is_sorted(rank)) {
+                model_.place_after_equals(changed, rank);
             }
         }
-        expect(list_.reposition(changed, less) == model_.attached(changed), "reposition");
+        const auto reposition = [&] { return list_.reposition(changed, less); };
+        model_.is_being_built(changed)
+            ? expect_to_stop("being built", reposition)
+            : expect(reposition() == model_.attached(changed), "reposition");
     }
 
     /// A comparison or a key must see the order from before the sort.
@@ -269,123 +339,28 @@ private:
         choices_.one_in(8) ? compare_everything() : compare_one();
     }
 
-    /// A removal whose destructors reorder the list must take what it would have taken anyway.
-    void remove_while_reordering() {
-        const std::size_t first = choices_.below(std::min<std::size_t>(list_.size() + 1, 256));
-        const std::size_t last = std::min(first + choices_.below(8), list_.size());
-        const bool by_range = choices_.one_in(2);
-        std::vector<Handle> doomed;
-        std::size_t position = 0;
-        for (const Handle handle : model_.order) {
-            if (by_range ? position >= first && position < last : model_.values[handle] % 7 == 0) {
-                doomed.push_back(handle);
-            }
-            ++position;
-        }
-        const std::size_t survivors = list_.size() - doomed.size();
-        const bool was_removing = std::exchange(only_reorders_, true);
-        if (by_range) {
-            list_.erase(list_.find(list_.handle_at_position(first)),
-                        list_.find(list_.handle_at_position(last)));
-        } else {
-            list_.remove_if([](const Element& e) { return e.value % 7 == 0; });
-        }
-        only_reorders_ = was_removing;
-        for (const Handle handle : doomed) {
-            if (model_.contains(handle)) { // its destructor is trivial, and did not report
-                model_.kill(handle);
-                model_.release(handle);
-            }
-            expect(!list_.contains(handle), "what a removal took");
-        }
-        expect(list_.size() == survivors, "what a removal left");
-    }
-
-    void walk() {
-        if (model_.walks.size() >= 3) {
-            return;
-        }
-        const bool backwards = choices_.one_in(2);
-        const std::size_t calm = 1 + choices_.below(12);
-        model_.walks.push_back(model_.order);
-        if (backwards) {
-            model_.walks.back().reverse();
-        }
-        const auto visit = [&](Handle handle, Element& /*element*/) {
-            auto& pending = model_.walks.back();
-            expect(!pending.empty() && pending.front() == handle, "the element visited");
-            pending.remove(handle);
-            for (int edits = 0; edits < 4 && choices_.one_in(calm + 1); ++edits) {
-                choices_.one_in(4) ? erase(handle) : step();
-            }
-            if (choices_.one_in(100) || !failure_.empty()) {
-                model_.walks.back().clear();
-                return stable_list::Walk::stop;
-            }
-            return stable_list::Walk::proceed;
-        };
-        backwards ? list_.for_each_reverse(visit) : list_.for_each(visit);
-        expect(model_.walks.back().empty(), "the end of a walk");
-        model_.walks.pop_back();
-    }
-
-    void chase() {
-        if (model_.walks.size() >= 3) {
-            return;
-        }
-        const std::size_t calm = 1 + choices_.below(12);
-        const auto first_ahead = [&] {
-            const auto& chase = model_.chases.back();
-            const auto found =
-                std::find_if(model_.order.begin(), model_.order.end(),
-                             [&](Handle handle) { return chase.behind.count(handle) == 0; });
-            return chase.ended || found == model_.order.end() ? Handle{} : *found;
-        };
-        model_.walks.emplace_back(); // which forbids what any walk forbids
-        model_.chases.emplace_back();
-        const auto visit = [&](Handle handle, Element& /*element*/) {
-            expect(handle == first_ahead(), "the element that Added::visit visited");
-            model_.chases.back().current = handle;
-            model_.chases.back().behind.insert(handle);
-            for (int edits = 0; edits < 4 && choices_.one_in(calm + 1); ++edits) {
-                choices_.one_in(4) ? erase(handle) : step();
-            }
-            return failure_.empty() ? stable_list::Walk::proceed : stable_list::Walk::stop;
-        };
-        list_.for_each(visit, stable_list::Added::visit);
-        expect(!first_ahead(), "the end of a walk with Added::visit");
-        model_.chases.pop_back();
-        model_.walks.pop_back();
-    }
-
-    void remove_some() {
-        const Silence silence(*this);
-        const int divisor = 2 + static_cast<int>(choices_.below(6));
-        std::size_t count = 0;
-        for (const Handle handle : std::list<Handle>(model_.order)) {
-            if (model_.values[handle] % divisor == 0) {
-                model_.kill(handle);
-                model_.release(handle);
-                ++count;
-            }
-        }
-        expect(list_.remove_if([&](const Element& e) { return e.value % divisor == 0; }) == count,
-               "remove_if's count");
-    }
-
-    void clear() {
-        list_.clear();
-        model_.clear(); // of those whose destructors did not report
-    }
-
+    /// Replaces the list by a copy or a save of itself, or moves its elements to more memory.
     void replace_list() {
         const Silence silence(*this);
         iterators_ = {};
         List other(choices_.one_in(2) ? list_.capacity() : 1);
         other.emplace_back(0, listener());
         other = list_;
-        model_.end_walks();
-        switch (choices_.below(model_.walks.empty() ? 4 : 3)) {
+        const std::size_t how = choices_.below(model_.allows_reserve() ? 8 : 6);
+        const bool reserves = how >= 6;
+        if (reserves && !can_reserve_more()) {
+            return;
+        }
+        // Only the waiting elements are to be destroyed in an order that is promised.
+        for (const auto& entry : model_.values) {
+            handle_at_address_.erase(list_.get(entry.first));
+        }
+        model_.begin(ScopeKind::call);
+        if (!reserves || !grows) {
+            model_.stop_waiting();
+            ++relocations_;
+        }
+        switch (how) {
         case 0:
             list_ = other;
             break;
@@ -393,12 +368,35 @@ private:
             list_ = std::move(other);
             break;
         case 2:
-            list_.swap(other);
+            choices_.one_in(2) ? list_.swap(other) : other.swap(list_);
+            break;
+        case 3:
+            choices_.one_in(2) ? std::swap(list_, other) : std::swap(other, list_);
+            break;
+        case 4:
+            other = std::move(list_);
+            list_ = std::move(other);
+            break;
+        case 5:
+            load_from(other);
             break;
         default:
-            list_.reserve(
-                std::min(list_.capacity() + 1, std::min<std::size_t>(List::max_size(), 256)));
+            list_.reserve(list_.capacity() + 1);
         }
+        end_scope();
+        if (!reserves) {
+            model_.end_walks();
+        }
+        for (const auto& entry : model_.values) {
+            handle_at_address_[list_.get(entry.first)] = entry.first;
+        }
+    }
+    void load_from(const List& source) {
+        const auto value = [&](typename List::handle_type handle) { return source[handle]; };
+        expect(static_cast<bool>(restore(list_, export_layout(source), value)), "a load");
+    }
+    [[nodiscard]] bool can_reserve_more() const {
+        return list_.capacity() < std::min<std::size_t>(List::max_size(), 256);
     }
 
     /// Iterators are kept across edits, and must step as `std::list`'s would.
@@ -420,7 +418,7 @@ private:
         const bool forward = choices_.below(3) != 0;
         for (std::size_t steps = 1 + choices_.below(8); steps != 0 && handle; --steps) {
             handle = forward ? model_.next(handle) : model_.prev(handle);
-            expect((forward ? ++it : --it).handle() == handle, "an iterator's step");
+            expect(handle == (forward ? ++it : --it).handle(), "an iterator's step");
         }
     }
 
@@ -430,9 +428,9 @@ private:
         expect(list_.attached(handle) == model_.attached(handle), "attached");
         if (model_.attached(handle) && list_.contains(handle)) {
             expect(list_[handle].value == model_.values[handle], "a value");
-            expect(list_.handle_of(list_[handle]) == handle, "handle_of");
-            expect(list_.next(handle) == model_.next(handle), "next");
-            expect(list_.prev(handle) == model_.prev(handle), "prev");
+            expect(handle == list_.handle_of(list_[handle]), "handle_of");
+            expect(model_.next(handle) == list_.next(handle), "next");
+            expect(model_.prev(handle) == list_.prev(handle), "prev");
         }
         expect(list_.validate(), "validate()");
     }
@@ -444,7 +442,7 @@ private:
             list.for_each_reverse([&](Handle handle, const Element&) { order.push_front(handle); });
         } else {
             for (const auto item : list.items()) {
-                order.push_back(item.handle);
+                order.emplace_back(item.handle);
             }
         }
         std::map<Handle, int> values;
@@ -454,52 +452,116 @@ private:
         expect(list.validate(), "validate()");
     }
 
+    /// A copy and a save count the slots that wait, or are in transit, as free.
+    void compare_copy() {
+        const Silence silence(*this);
+        const List copy = list_;
+        const auto hash = [](const List& list) { return state_hash(list, &Element::value); };
+        expect(copy.validate() && copy == list_, "a copy");
+        expect(identical(copy, list_) && identical(list_, copy), "identical");
+        expect(hash(copy) == hash(list_), "a copy's state_hash");
+        const auto free_stack = model_.settled_free_stack();
+        for (const auto& layout : {export_layout(list_), export_layout(copy)}) {
+            expect(same_numbers(layout.free_stack, free_stack),
+                   "the free stack of a copy or a save");
+            expect(same_numbers(layout.generations, model_.generations),
+                   "the generations of a copy or a save");
+        }
+        expect(copy.available() == copy.capacity() - model_.generations.size() + free_stack.size(),
+               "a copy's available()");
+    }
+
+    template <class Number>
+    static bool same_numbers(const std::vector<Number>& a, const std::vector<std::uint32_t>& b) {
+        return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    }
+
+    void count_elements() {
+        const std::size_t held = model_.values.size() + model_.waiting.size();
+        expect(!reports || static_cast<std::size_t>(alive) == held, "the number of elements alive");
+    }
+
+    /// Frees the slots that are due. A `Noisy` element has reported by now, so none is left.
+    void catch_up() {
+        while (const Handle due = model_.next_death()) {
+            expect(!reports, "a destructor that is overdue");
+            model_.waiting.erase(due);
+            model_.release(due.slot);
+        }
+    }
+    void end_scope() {
+        catch_up();
+        model_.end();
+    }
+
     void on_build() override {
         if (listening_ && choices_.one_in(8)) {
-            choices_.one_in(6) ? call_from_an_element() : add();
+            choices_.one_in(6)   ? call_from_an_element()
+            : choices_.one_in(4) ? use_own_handle()
+                                 : add();
         }
     }
 
-    void on_destroy(int value) override {
-        if (!listening_) {
+    /// A side table takes the handle of an element that is being built. To the list it is stale.
+    void use_own_handle() {
+        const Handle own = in_side_table_ = model_.one_being_built();
+        if (!own) {
             return;
         }
-        // Under clear(), this is how the model learns that the element has gone.
-        const auto known = std::find_if(model_.values.begin(), model_.values.end(),
-                                        [&](const auto& entry) { return entry.second == value; });
-        const Handle dying = known != model_.values.end() ? known->first : Handle{};
+        expect(!list_.get(own) && !list_.erase(own) && !list_.take(own), "a constructor's handle");
+        expect(side_table_.set(list_, own, 1), "HandleMap::set from a constructor");
+        side_table_.prune(list_);
+    }
+
+    void on_destroy(const void* address, int value) override {
+        const auto known = handle_at_address_.extract(address);
+        if (!known) { // a copy, or an element whose add has failed
+            return edit_from_a_destructor();
+        }
+        Handle due = model_.next_death();
+        if (!due && model_.is_between_predicates()) {
+            WalkingSteps(*this).end_the_predicates();
+            due = model_.next_death();
+        }
+        const Handle dying = known.mapped();
+        expect(dying == due, "the element that is destroyed now");
+        if (dying != due) {
+            return;
+        }
+        expect(model_.waiting.extract(dying).mapped() == value, "a dying element's value");
         expect(!list_.contains(dying), "a dying element's handle");
-        model_.kill(dying);
-        if (only_reorders_) {
-            choices_.one_in(2) ? reverse() : DisplayListSteps(*this).sort_a_range();
-        } else if (choices_.one_in(8)) {
-            choices_.one_in(6) ? call_from_an_element() : erase(pick());
+        model_.in_transit[dying.slot] = Transit::destructor;
+        edit_from_a_destructor();
+        model_.release(dying.slot);
+    }
+
+    void edit_from_a_destructor() {
+        if (!listening_ || !failure_.empty() || !choices_.one_in(6)) {
+            return;
         }
-        if (dying) {
-            model_.release(dying);
+        if (model_.allows_only_erases() || choices_.one_in(2)) {
+            return choices_.one_in(4) ? ErasingSteps(*this).step() : erase(pick());
         }
+        choices_.one_in(3) ? add() : call_from_an_element();
     }
 
     /// A call on the whole list, while a constructor or destructor holds a slot.
     void call_from_an_element() {
-        const std::size_t call = choices_.below(model_.walks.empty() ? 8 : 2);
-        if (call == 0 && choices_.one_in(4)) {
-            return clear();
+        const std::size_t call = choices_.below(model_.walks.empty() ? 8 : 4);
+        if (call == 0 && choices_.one_in(8)) {
+            return ErasingSteps(*this).clear();
         }
         if (call == 2 || call == 3) {
-            return call == 2 ? sort() : reverse();
+            return sort_or_reverse();
         }
+        compare_copy();
         const Silence silence(*this);
-        const List copy = list_;
-        expect(copy.validate() && copy == list_, "a copy made by an element");
-        expect(copy.available() + model_.values.size() + model_.retired() >= copy.capacity(),
-               "the free slots of a copy made by an element");
         try {
             if (call == 4) {
+                const List copy = list_;
                 list_ = copy;
                 expect(false, "assignment from an element");
-            } else if (call == 5 &&
-                       list_.capacity() < std::min<std::size_t>(List::max_size(), 256)) {
+            } else if (call == 5 && can_reserve_more()) {
                 list_.reserve(list_.capacity() + 1);
                 expect(grows, "reserve from an element");
                 iterators_ = {};
@@ -530,13 +592,16 @@ private:
     Choices choices_;
     bool listening_ = true;
     bool growing_ = true;
-    bool only_reorders_ = false; // what destructors do
+    int relocations_ = 0; // the calls that have left references dangling
     unsigned keys_read_ = 0;
     int last_value_ = 0;
     int steps_ = 0;
     std::string failure_;
     Handle erased_;
-    Model<Handle, Options::wrap_generations> model_;
+    Handle in_side_table_; // until its add returns
+    stable_list::HandleMap<typename List::handle_type, int> side_table_;
+    std::map<const void*, Handle> handle_at_address_; // of each element that is live or waiting
+    Model model_{std::numeric_limits<Generation>::max(), Options::wrap_generations};
     std::array<std::pair<typename List::const_iterator, Handle>, 4> iterators_;
     List list_;
 };

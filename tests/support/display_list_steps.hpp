@@ -1,6 +1,8 @@
 #ifndef TESTS_SUPPORT_DISPLAY_LIST_STEPS_HPP
 #define TESTS_SUPPORT_DISPLAY_LIST_STEPS_HPP
 
+#include "model.hpp"
+
 #include <stable_list/handle_map.hpp>
 #include <stable_list/state_hash.hpp>
 
@@ -9,11 +11,11 @@
 #include <stdexcept>
 #include <vector>
 
-/// A `Differential`'s steps for positions, the ordered view, range sorts and the bulk edits.
+/// A `Differential`'s steps for positions, the ordered view, range sorts and the bulk adds.
 template <class Test>
 class DisplayListSteps {
     using List = typename Test::List;
-    using Handle = typename Test::Handle;
+    using Handle = ModelHandle;
     using Element = typename List::value_type;
 
 public:
@@ -29,7 +31,7 @@ public:
         case 2:
             return below(4) == 3 ? assign() : resize();
         case 3:
-            return below(2) == 0 ? compare_view() : below(4) == 3 ? unique() : remove();
+            return compare_view();
         case 4:
             return compare_hash_and_side_table();
         case 5:
@@ -46,12 +48,8 @@ private:
 
     std::size_t below(std::size_t count) { return test_.choices_.below(count); }
     std::size_t any_position() { return below(std::min<std::size_t>(list_.size() + 1, 256)); }
-    auto model_at(std::size_t position) {
-        return std::next(model_.order.begin(),
-                         static_cast<std::ptrdiff_t>(std::min(position, model_.order.size())));
-    }
     Handle handle_at(std::size_t position) {
-        return position < model_.order.size() ? *model_at(position) : Handle{};
+        return position < model_.order.size() ? *model_.at(position) : Handle{};
     }
     std::size_t position_of(Handle handle) {
         return static_cast<std::size_t>(
@@ -65,7 +63,7 @@ private:
         test_.expect(model_.attached(a) ? list_.position_of(a) == position_of(a)
                                         : !list_.position_of(a),
                      "position_of");
-        test_.expect(list_.handle_at_position(position) == handle_at(position),
+        test_.expect(handle_at(position) == list_.handle_at_position(position),
                      "handle_at_position");
         test_.expect(list_.precedes(a, b) ==
                          (model_.attached(b) && position_of(a) < position_of(b)),
@@ -88,13 +86,13 @@ private:
     }
 
     void compare_view() {
-        test_.expect(std::list(list_.handles().begin(), list_.handles().end()) == model_.order,
+        test_.expect(Model::Order(list_.handles().begin(), list_.handles().end()) == model_.order,
                      "handles()");
         if constexpr (List::options_type::order_cache) {
             const auto view = list_.ordered();
             std::size_t position = 0;
             for (const Handle handle : model_.order) {
-                test_.expect(view.handle(position) == handle &&
+                test_.expect(handle == view.handle(position) &&
                                  &view[position] == list_.get(handle),
                              "ordered()");
                 ++position;
@@ -110,14 +108,14 @@ private:
         const Handle handle = test_.pick();
         test_.expect(copy.erase(handle) == (hash(copy) != hash(list_)),
                      "state_hash after an erase");
-        stable_list::HandleMap<Handle, int> map(below(4));
+        stable_list::HandleMap<typename List::handle_type, int> map(below(4));
         test_.expect(map.set(list_, handle, 1) == model_.contains(handle) &&
                          map.contains(handle) == model_.contains(handle),
                      "HandleMap::set");
     }
 
     void sort_a_range() {
-        if (!model_.walks.empty()) {
+        if (!model_.allows_sorting()) {
             return;
         }
         const std::size_t first = any_position();
@@ -132,11 +130,7 @@ private:
         const auto to = list_.find(handle_at(last));
         below(2) == 0 ? list_.sort_by_key(from, to, key)
                       : list_.sort(from, to, [&](auto& a, auto& b) { return key(a) < key(b); });
-        std::vector<Handle> range(model_at(first), model_at(last));
-        std::stable_sort(range.begin(), range.end(), [&](Handle a, Handle b) {
-            return model_.values[a] % 7 < model_.values[b] % 7;
-        });
-        std::copy(range.begin(), range.end(), model_at(first));
+        model_.sort(first, last, [](int value) { return value % 7; });
     }
 
     /// Runs a call that adds `count` with `freed` more slots than now, and says whether it did.
@@ -160,18 +154,13 @@ private:
     void adopt(const std::vector<int>& values, Handle anchor) {
         for (const int value : values) {
             const Handle added = model_.acquire();
-            model_.values[added] = ++test_.last_value_;
+            test_.note_added(added, ++test_.last_value_);
             model_.move_before(added, anchor);
             Element* const element = list_.get(added);
             test_.expect(element != nullptr &&
                              std::exchange(element->value, test_.last_value_) == value,
                          "a value added in bulk");
         }
-    }
-
-    void drop(Handle handle) {
-        model_.kill(handle);
-        model_.release(handle);
     }
 
     /// An element of the list, if it has one.
@@ -187,7 +176,7 @@ private:
         const Element& element = any_element();
         const bool from_itself = below(2) == 0;
         std::vector<int> values(from_itself ? 0 : count, element.value);
-        for (auto it = model_at(first); from_itself && it != model_at(first + count); ++it) {
+        for (auto it = model_.at(first); from_itself && it != model_.at(first + count); ++it) {
             values.push_back(model_.values[*it]);
         }
         const bool backwards = from_itself && below(2) == 0;
@@ -208,14 +197,11 @@ private:
     }
 
     void resize() {
-        const std::size_t size = list_.size() - std::min<std::size_t>(list_.size(), 3) + below(8);
+        const std::size_t size = list_.size() + below(5);
         const Element& element = any_element();
-        const std::vector<int> values(size - std::min(size, list_.size()), element.value);
+        const std::vector<int> values(size - list_.size(), element.value);
         if (fits(values.size(), 0, [&] { list_.resize(size, element); })) {
             adopt(values, {});
-            while (model_.order.size() > size) {
-                drop(handle_at(size));
-            }
         }
     }
 
@@ -223,44 +209,25 @@ private:
         const Element& element = any_element();
         const std::vector<int> values(below(40), element.value);
         auto cleared = model_;
-        cleared.clear();
+        cleared.begin(ScopeKind::clear);
+        while (const Handle due = cleared.next_death()) {
+            cleared.release(due.slot);
+        }
         const std::size_t freed = cleared.free_stack.size() - model_.free_stack.size();
+        model_.begin(ScopeKind::clear);
         if (fits(values.size(), freed, [&] { list_.assign(values.size(), element); })) {
-            model_.clear();
+            test_.end_scope();
             adopt(values, {});
+        } else {
+            model_.scopes.pop_back();
+            test_.compare_everything();
         }
-    }
-
-    template <class Doomed>
-    std::size_t drop_if(Doomed doomed) {
-        const std::size_t before = model_.order.size();
-        for (const Handle handle : std::list<Handle>(model_.order)) {
-            if (doomed(handle)) {
-                drop(handle);
-            }
-        }
-        return before - model_.order.size();
-    }
-
-    void remove() {
-        const Element& element = any_element();
-        const std::size_t count =
-            drop_if([&](Handle handle) { return model_.values[handle] % 3 == element.value % 3; });
-        test_.expect(list_.remove(element) == count, "remove's count");
-    }
-
-    void unique() {
-        const std::size_t count = drop_if([&](Handle handle) {
-            const Handle before = model_.prev(handle);
-            return before && model_.values[before] % 3 == model_.values[handle] % 3;
-        });
-        test_.expect(list_.unique() == count, "unique's count");
     }
 
     Test& test_;
     typename Test::Silence silence_;
     List& list_;
-    decltype(Test::model_)& model_;
+    Model& model_;
     Element outsider_{0, test_.listener()};
 };
 

@@ -6,6 +6,7 @@
 #include "choices.hpp"
 
 #include <stable_list/groups.hpp>
+#include <stable_list/saving/layout.hpp>
 #include <stable_list/saving/snapshot.hpp>
 #include <stable_list/state_hash.hpp>
 
@@ -121,20 +122,103 @@ private:
             static_cast<void>(now_.list.try_emplace_as(choices_.one_in(4) ? erased_ : Handle{}, 0));
         }
         if (now_.list.size() < 100) {
-            static_cast<void>(now_.list.try_push_back(0));
+            choices_.one_in(4) ? add_one_that_joins()
+                               : static_cast<void>(now_.list.try_push_back(0));
         }
     }
+
+    /// An argument that edits the groups while its element is being built.
+    struct Joiner {
+        operator int() const { return test->edit_while_building(own); }
+        Grouping* test;
+        Handle own;
+    };
+    struct FailedConstructor {};
+
+    void add_one_that_joins() {
+        try {
+            if (choices_.one_in(4)) {
+                prune();
+                static_cast<void>(now_.list.try_emplace_as(erased_, Joiner{this, erased_}));
+            } else if (!now_.list.full()) {
+                now_.list.push_back_with([&](Handle own) { return edit_while_building(own); });
+            }
+        } catch (const FailedConstructor&) {
+            forget(building_);
+        }
+        building_ = {};
+    }
+    int edit_while_building(Handle own) {
+        building_ = own;
+        do {
+            const Handle other = pick();
+            choices_.one_in(3) ? regroup(other, choices_.one_in(2) ? own : pick())
+                               : regroup(own, other);
+            if (choices_.one_in(4)) {
+                read_while_building();
+            }
+        } while (choices_.one_in(2));
+        if (choices_.one_in(8)) {
+            throw FailedConstructor{};
+        }
+        return 0;
+    }
+    /// No read shows the element that is being built, and none drops it.
+    void read_while_building() {
+        const std::map<Key, Members> with_it = now_.model;
+        const Key key = key_of(building_).value_or(0);
+        now_.model[key].remove(building_);
+        const Members& shown = now_.model[key];
+        expect(!now_.groups.key_of(now_.list, building_), "the key of what is being built");
+        expect(read_and_drop(now_.list, key) == shown, "a walk in a constructor");
+        expect(now_.groups.back(now_.list, key) == (shown.empty() ? Handle{} : shown.back()),
+               "back in a constructor");
+        prune();
+        compare_everything();
+        now_.model = with_it;
+    }
+
+    /// The group as `list` has it, by the reads that drop erased members.
+    Members read_and_drop(List& list, Key key) {
+        const Handle front = now_.groups.front(list, key);
+        Members seen;
+        now_.groups.for_each(list, key, [&](Handle handle, int&) { seen.push_back(handle); });
+        expect(front == (seen.empty() ? Handle{} : seen.front()), "a front that drops");
+        return seen;
+    }
+
+    /// It drops only what the older list has issued and erased, unless generations wrap.
+    void read_with_an_older_list() {
+        const Key key = any_key();
+        const auto issued = export_layout(saved_.list).generations;
+        Members expected;
+        for (const Handle member : Members(now_.model[key])) {
+            if (saved_.list.contains(member)) {
+                expected.push_back(member);
+            } else if (Options::wrap_generations ||
+                       (member.index() < issued.size() &&
+                        member.generation() <= issued[member.index()])) {
+                now_.peer.remove(now_.list, member);
+                forget(member);
+            }
+        }
+        Members seen = read_and_drop(saved_.list, key);
+        seen.remove_if([&](Handle handle) { return !now_.list.contains(handle); });
+        expect(seen == expected, "a walk with an older list");
+        compare_everything();
+    }
+
     void erase(Handle handle) {
         if (now_.list.erase(handle)) {
             forget(erased_ = handle);
         }
     }
 
-    void regroup(Handle handle) {
+    void regroup(Handle handle) { regroup(handle, pick()); }
+    void regroup(Handle handle, Handle anchor) {
         const List& list = now_.list;
         auto& model = now_.model;
         const std::size_t how = choices_.below(8);
-        const Handle anchor = pick();
         if (how == 0) {
             expect(now_.groups.remove(list, handle) == key_of(handle).has_value(), "remove");
             now_.peer.remove(list, handle);
@@ -150,7 +234,8 @@ private:
         };
         const bool done = edit(now_.groups);
         edit(now_.peer);
-        expect(done == (list.contains(handle) && key), "an edit's result");
+        const bool exists = list.contains(handle) || (handle && handle == building_);
+        expect(done == (exists && key), "an edit's result");
         if (!done || (how > 4 && key_of(handle) == key) || (how < 3 && handle == anchor)) {
             return;
         }
@@ -196,15 +281,19 @@ private:
         for (auto it = members.begin(); failure_.empty() && it != members.end();) {
             const Handle handle = (*it).handle;
             expect(at != order.end() && *at == handle, "the member that a loop reached");
+            const Handle follower = now_.groups.next(now_.list, handle);
+            bool follower_left = false;
             for (int edits = 0; edits < 4 && choices_.one_in(2); ++edits) {
-                edit_in_a_loop(order, handle, key);
+                const Handle edited = edit_in_a_loop(order, handle, key);
+                follower_left = follower_left || (follower && edited == follower);
             }
             try {
                 ++it;
             } catch (const BrokenPrecondition& broken) {
                 const bool is_excused =
                     std::string(broken.message).find("hides") != std::string::npos;
-                return expect(is_excused && !now_.list.contains(handle), "an assert in a loop");
+                return expect(is_excused && follower_left && !now_.list.contains(handle),
+                              "an assert in a loop");
             }
             at = failure_.empty()
                      ? std::find_if(std::next(at), order.end(),
@@ -213,7 +302,8 @@ private:
         }
         expect(at == order.end(), "the end of a loop");
     }
-    void edit_in_a_loop(Members& order, Handle current, Key key) {
+    /// Returns the member that it may have erased or moved.
+    Handle edit_in_a_loop(Members& order, Handle current, Key key) {
         const std::size_t how = choices_.below(6);
         const Handle other = how == 5 && !Options::wrap_generations && now_.list.size() < 100
                                  ? now_.list.try_push_back(0)
@@ -237,10 +327,11 @@ private:
                 }
             }
         }
+        return how == 0 || how == 2 ? Handle{} : other;
     }
 
     void rare_step() {
-        switch (choices_.below(12)) {
+        switch (choices_.below(16)) {
         case 0:
             choices_.one_in(2) ? now_.list.clear() : (now_.groups.clear(), now_.peer.clear());
             return forget_everyone();
@@ -259,6 +350,12 @@ private:
         case 7:
             now_ = saved_;
             return walks_.assign(walks_.size(), {});
+        case 8:
+        case 9:
+        case 10:
+            return read_with_an_older_list();
+        case 11:
+            return swap_lists();
         default:
             return reload();
         }
@@ -273,11 +370,17 @@ private:
         }
     }
 
+    void swap_lists() {
+        List copy = now_.list;
+        std::swap(now_.list, copy);
+        walks_.assign(walks_.size(), {});
+    }
+
     void reload() {
         const auto bytes = save_snapshot(now_.groups);
         Groups loaded = any_groups();
         expect(static_cast<bool>(load_snapshot(loaded, bytes.data(), bytes.size())), "a load");
-        swap(now_.groups, loaded);
+        choices_.one_in(2) ? swap(now_.groups, loaded) : std::swap(now_.groups, loaded);
         walks_.assign(walks_.size(), {});
     }
 
@@ -332,6 +435,7 @@ private:
     World saved_;
     std::vector<Members> walks_; // for each walk in progress, what it has yet to visit
     Handle erased_;
+    Handle building_;
     int steps_ = 0;
     std::string failure_;
 };

@@ -32,6 +32,7 @@ private:
         int value;
         stable_list::StableList<Node, Options> children;
     };
+    using Handle = stable_list::Handle<Node, Options>;
     struct ModelNode {
         int value;
         std::vector<ModelNode> children;
@@ -106,10 +107,21 @@ private:
             modelled.assign(2, ModelNode(*deep.model));
         } else if (!deep.model->children.empty()) { // the owner dies during a walk
             int visits = 0;
-            deep.node->children.for_each([&](Node& /*node*/) {
-                ++visits;
-                list.erase(list.handle_at_position(position));
-            });
+            const auto walk = [&] {
+                deep.node->children.for_each([&](Handle own, Node& /*node*/) {
+                    ++visits;
+                    if (choices_.one_in(2)) { // so that the list dies while an element waits
+                        deep.node->children.erase(own);
+                    }
+                    list.erase(list.handle_at_position(position));
+                });
+            };
+            if (choices_.one_in(2)) {
+                const auto outlives_its_list = deep.node->children.defer_destruction();
+                walk();
+            } else {
+                walk();
+            }
             modelled.erase(modelled.begin() + static_cast<std::ptrdiff_t>(position));
             return visits == 1;
         }

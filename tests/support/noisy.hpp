@@ -5,18 +5,26 @@
 class Listener {
 public:
     virtual void on_build() = 0;
-    virtual void on_destroy(int value) = 0;
+    virtual void on_destroy(const void* address, int value) = 0;
+
+    int alive = 0; // copies and temporaries too
 
 protected:
     ~Listener() = default;
 };
 
-/// Copies are silent, as T may not edit its list while being copied or relocated.
+/// Copies are only counted, as T may not edit its list while being copied or relocated.
 struct Noisy {
-    Noisy(int number, Listener* told) : value(number), listener(told) { listener->on_build(); }
-    Noisy(const Noisy& other) = default;
+    Noisy(int number, Listener* told) : value(number), listener(told) {
+        ++listener->alive;
+        listener->on_build();
+    }
+    Noisy(const Noisy& other) : value(other.value), listener(other.listener) { ++listener->alive; }
     Noisy& operator=(const Noisy&) = delete;
-    ~Noisy() { listener->on_destroy(value); }
+    ~Noisy() {
+        --listener->alive;
+        listener->on_destroy(this, value);
+    }
 
     bool operator==(const Noisy& other) const { return value % 3 == other.value % 3; }
 
@@ -24,7 +32,7 @@ struct Noisy {
     Listener* listener;
 };
 
-/// Takes the paths for trivial types.
+/// Takes the paths for trivial types. It answers to the same model, so it gets the same handles.
 struct Plain {
     Plain(int number, Listener* /*told*/) : value(number) {}
     bool operator==(const Plain& other) const { return value % 3 == other.value % 3; }
