@@ -33,7 +33,7 @@ public:
         case 4:
         case 5:
         case 6:
-            return pop();
+            return pop(below(2) == 0);
         case 7:
         case 8:
             return test_.compare_copy();
@@ -68,6 +68,14 @@ public:
         test_.end_scope();
     }
 
+    void pop(bool from_the_front) {
+        if (!model_.order.empty()) {
+            begin_erasing(from_the_front ? model_.order.front() : model_.order.back(), true);
+            from_the_front ? list_.pop_front() : list_.pop_back();
+            test_.end_scope();
+        }
+    }
+
     void clear() {
         model_.begin(ScopeKind::clear);
         list_.clear();
@@ -91,15 +99,6 @@ private:
     }
     std::vector<Handle> handles_between(std::size_t first, std::size_t last) {
         return {model_.at(first), model_.at(last)};
-    }
-
-    void pop() {
-        if (!model_.order.empty()) {
-            const bool from_the_front = below(2) == 0;
-            begin_erasing(from_the_front ? model_.order.front() : model_.order.back(), true);
-            from_the_front ? list_.pop_front() : list_.pop_back();
-            test_.end_scope();
-        }
     }
 
     void erase_a_range() {

@@ -196,13 +196,23 @@ private:
             test_.reorder(test_.pick(), one_in(2) ? current : position);
         } else if (how == 10 && one_in(2)) {
             one_in(4) ? test_.replace_list() : test_.sort_or_reverse();
-        } else if (how == 13) {
-            test_.keep_the_present_order();
         } else if (how == 11 || how == 12) {
             test_.add();
+        } else if (how == 13) {
+            test_.keep_the_present_order();
+        } else if (how == 14 && model_.attached(current)) {
+            pop(current);
         } else {
             test_.step();
         }
+    }
+
+    /// A guard ignores a pop, so this is how a guard and a callback inside it both hold elements.
+    void pop(Handle current) {
+        list_.move_to_front(current);
+        model_.move_before(current, model_.next({}), true);
+        ErasingSteps(test_).pop(true);
+        test_.compare_copy();
     }
 
     void check_intact(Handle handle, const Element& element) {
