@@ -195,6 +195,14 @@ class Writer;
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// For a function that a debug build should not call, but that is too large to force on its caller:
+// the optimiser would then refuse to inline that caller in turn.
+#ifdef __OPTIMIZE__
+#define STABLE_LIST_DETAIL_INLINE_IN_DEBUG inline
+#else
+#define STABLE_LIST_DETAIL_INLINE_IN_DEBUG STABLE_LIST_DETAIL_INLINE
+#endif
+
 #ifdef __OPTIMIZE__ // in a debug build, the hint would only cost instructions
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #else
@@ -1129,72 +1137,79 @@ namespace stable_list::detail {
 
 /// What a call keeps its mark for.
 enum class MarkKind : unsigned char {
+    holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
-    holder,      // an unordered walk or a group's walk, which only keeps its element alive
     follower,    // an erase that must know the first survivor from some slot on
     batch,       // a bulk add; `stand_in` is the first slot of its batch
     building,    // an add whose constructor knows its own handle; `stand_in` is its slot
 };
 
+/// The fields of a mark that start as zero. As a base class they are cleared in one step.
+template <class Index>
+struct MarkStatus {
+    // A walk stays in its fast loop while it is below its limit. So clearing the limits stops that
+    // loop, at no cost to the steps.
+    const Index* entry_limit;    // for an ordered walk along the order cache
+    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;      // the walk may read the entries below this; null if it may not
+    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
+
+    // These three belong to `Turns`.
+    Stamp began; // 0 until the first link during the walk
+    std::uint16_t owed_bit;
+    std::uint16_t depth; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+
+    MarkKind kind;
+    bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
+    bool displaced;        // the position is `stand_in`, and not `current`
+    bool has_let_go;       // an erase of `current` need not wait for this mark any more
+    bool needs_attention;  // the call must not take its short way to the end
+    bool encloses_guards;  // the guards of `defer_destruction` began inside this call
+    bool ended;            // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone;     // the list was destroyed, so nothing may touch it
+};
+
 /// The state of one call in progress.
 template <class Index>
-struct Mark {
+struct Mark : MarkStatus<Index> {
     static constexpr Index none = no_slot<Index>;
-    static constexpr std::uint32_t not_yet = std::uint32_t{last_stamp} + 1; // after every stamp
 
-    /// For a walk that has visited nothing yet.
-    STABLE_LIST_DETAIL_INLINE Mark(MarkKind purpose, Direction back) noexcept
-        : depth(purpose <= MarkKind::visit_added ? 1 : 0), kind(purpose), retreat(back) {}
-    /// For any other call.
-    Mark(MarkKind purpose, Index slot) noexcept
-        : stand_in(slot), kind(purpose), retreat(Direction::forward), displaced(true) {}
+    /// A holder.
+    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
+    /// A follower, a batch or a building mark.
+    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
+        this->kind = purpose;
+        this->retreats_forward = true;
+        this->displaced = true;
+    }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
     ~Mark() = default;
 
     /// The slot from which the call goes on.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
-        return displaced ? stand_in : current;
+        return this->displaced ? stand_in : current;
     }
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        limit = 0;
-        prefetch_limit = 0;
-        needs_attention = true;
+        this->entry_limit = nullptr;
+        this->prefetch_limit = nullptr;
+        this->slot_limit = 0;
+        this->needs_attention = true;
     }
     /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
     void leave_cache() noexcept {
-        cache_end = 0;
+        this->cache_end = nullptr;
         interrupt();
     }
 
-    Mark* outer = nullptr;
-
-    // A walk stays in its fast loop while its next cache place, or its next slot in a group, is
-    // below `limit`. Setting `limit` to 0 stops that loop at no cost to the steps.
-    std::size_t limit = 0;
-    std::size_t prefetch_limit = 0; // replaces `limit` in a list so long that the walk prefetches
-    std::size_t cache_end = 0;      // the cache entries below this hold no slot to be skipped
-
     Index current = none;  // the slot that the callback is running on, or that is being erased
     Index stand_in = none; // the position once `current` has left its place
-    WaitingQueue<Index> waiting; // the erased slots that wait for this callback or this call
-
-    // These three belong to `Turns`.
-    std::uint32_t began = not_yet;
-    std::uint16_t owed_bit = 0;
-    std::uint16_t depth = 0; // counts ordered walks from 1 at the outermost; else, or if ended, 0
-
-    MarkKind kind;
-    Direction retreat;            // when the position leaves the chain, it steps to this side
-    bool displaced = false;       // the position is `stand_in`, and not `current`
-    bool holds_current = true;    // an erase of `current` must wait
-    bool encloses_guards = false; // the guards of `defer_destruction` began inside this call
-    bool needs_attention = false; // the call must not take its short way to the end
-    bool ended = false;           // the list was cleared or replaced, so a walk must stop
-    bool list_is_gone = false;    // the list was destroyed, so nothing may touch it
+    WaitingQueue<Index> waiting{none,
+                                none}; // the erased slots that wait for this callback or this call
+    Mark* outer = nullptr;
 };
 
 /// The stack of a list's marks. An edit costs one step for each mark.
@@ -1220,7 +1235,8 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an ordered walk its depth, before `push`. Throws `length_error` if it is too deep.
+    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if it is too
+    /// deep.
     STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
@@ -1268,7 +1284,7 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
-                mark->stand_in = mark->retreat == Direction::forward ? next : prev;
+                mark->stand_in = mark->retreats_forward ? next : prev;
                 mark->displaced = true;
                 mark->interrupt();
             }
@@ -1309,7 +1325,7 @@ struct Marks {
     /// For when the elements are replaced or moved, which no callback can prevent.
     void stop_holding() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->holds_current = false;
+            mark->has_let_go = true;
             mark->interrupt();
         }
     }
@@ -1871,8 +1887,8 @@ private:
 // Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
 // sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
 //
-// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position whose
-// stamp is below its `began`. Any other walk has yet to visit the attached slots that have its bit.
+// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position that
+// it does not skip. Any other walk has yet to visit the attached slots that have its bit.
 
 namespace stable_list::detail {
 
@@ -1888,7 +1904,7 @@ struct Turns {
     /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
     template <class Pool>
     STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
-        if (marks.innermost->began == MarkType::not_yet) {
+        if (marks.innermost->began == 0) {
             give_walks_their_time(marks, pool);
         }
         pool.notes[slot].turn = {clock, 0};
@@ -1898,8 +1914,7 @@ struct Turns {
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
                              SlotNote* notes) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (goes_by_stamps(*mark) && slot != mark->current &&
-                notes[slot].turn.stamp < mark->began) {
+            if (goes_by_stamps(*mark) && slot != mark->current && !skips(*mark, notes[slot].turn)) {
                 set_owed_bits(*mark, chain, notes);
             }
         }
@@ -1912,7 +1927,7 @@ struct Turns {
             if (goes_by_stamps(*mark)) {
                 set_owed_bits(*mark, chain, pool.notes);
             }
-            if (mark->depth != 0 && mark->holds_current &&
+            if (mark->depth != 0 && !mark->has_let_go &&
                 pool.state(mark->current) == SlotState::attached) {
                 mark->displaced = false;
             }
@@ -1934,7 +1949,7 @@ struct Turns {
                                                           const Order& chain,
                                                           const SlotNote* notes) noexcept {
         Index slot = chain.after(from, Way);
-        if (walk.began != MarkType::not_yet && walk.kind == MarkKind::walk) {
+        if (walk.began != 0 && walk.kind == MarkKind::walk) {
             while (slot != none && notes[slot].turn.stamp >= walk.began) {
                 slot = chain.after(slot, Way);
             }
@@ -1943,6 +1958,9 @@ struct Turns {
     }
 
 private:
+    static bool skips(const MarkType& walk, Turn turn) noexcept {
+        return walk.began != 0 && turn.stamp >= walk.began;
+    }
     static bool goes_by_stamps(const MarkType& mark) noexcept {
         return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
     }
@@ -1954,13 +1972,12 @@ private:
                            "reorder from an outer walk, or make the inner walks const");
         walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
         walk.leave_cache();
-        const Direction way =
-            walk.retreat == Direction::forward ? Direction::backward : Direction::forward;
+        const Direction way = walk.retreats_forward ? Direction::backward : Direction::forward;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
             Turn& turn = notes[slot].turn;
-            const bool is_owed = is_ahead && turn.stamp < walk.began;
+            const bool is_owed = is_ahead && !skips(walk, turn);
             turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
                                                            : turn.owed & ~walk.owed_bit);
             is_ahead = is_ahead || slot == position;
@@ -1989,7 +2006,7 @@ private:
                                                           Pool& pool) noexcept {
         MarkType* timed = marks.innermost;
         bool has_new_walk = false;
-        for (; timed != nullptr && timed->began == MarkType::not_yet; timed = timed->outer) {
+        for (; timed != nullptr && timed->began == 0; timed = timed->outer) {
             has_new_walk = has_new_walk || timed->depth != 0;
         }
         if (has_new_walk && clock == last_stamp) {
@@ -2092,7 +2109,7 @@ struct Waiting {
     holder_of(Index slot, const Marks<Index>& marks) noexcept {
         MarkType* holder = nullptr;
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->current == slot && mark->holds_current) {
+            if (mark->current == slot && !mark->has_let_go) {
                 holder = mark;
             }
         }
@@ -2109,6 +2126,19 @@ struct Waiting {
         }
         holder->interrupt();
         return &holder->waiting;
+    }
+
+    /// For the queue of a scope that has just ended. A guard on the heap can begin and end out of
+    /// step with the calls, so another scope may still hold some of these slots. They move there.
+    template <class Pool>
+    STABLE_LIST_DETAIL_OUTLINE void pass_on(Queue& queue, Marks<Index>& marks,
+                                            Pool& pool) noexcept {
+        Queue ended = std::exchange(queue, {});
+        while (ended.first != no_slot<Index>) {
+            const Index slot = pool.dequeue(ended);
+            Queue* const later = queue_for(slot, marks, UnderGuard::waits);
+            pool.enqueue(later != nullptr ? *later : queue, slot);
+        }
     }
 
     /// Calls `visit(queue)` for every queue, in the order in which the scopes will end.
@@ -3729,50 +3759,51 @@ namespace stable_list::detail {
 
 /// Ends the hold that a mark has on its current element, and destroys what waited for the mark.
 template <class Owner>
-STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::LedgerType::Mark& mark) {
-    mark.holds_current = false;
+STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark) {
+    mark.has_let_go = true;
     if (mark.waiting.first != Owner::none) {
-        // A guard that began inside the scope and has outlived it must still get its elements.
-        const bool defers = std::exchange(mark.encloses_guards, false);
-        owner.destroy_waiting(mark.waiting, defers ? UnderGuard::waits : UnderGuard::does_not_wait);
+        if (STABLE_LIST_DETAIL_RARELY(mark.encloses_guards)) {
+            mark.encloses_guards = false;
+            owner.ledger.waiting.pass_on(mark.waiting, owner.ledger.marks, owner.ledger.pool);
+        }
+        owner.destroy_waiting(mark.waiting);
+    }
+}
+
+/// Ends a call whose mark `needs_attention`, and takes that mark off its list's stack.
+template <class Owner>
+STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
+    if (mark.list_is_gone) {
+        return;
+    }
+    detail::end_hold(owner, mark);
+    owner.ledger.marks.innermost = mark.outer;
+    if (mark.depth == 1) {
+        owner.ledger.review_after_walks();
     }
 }
 
 /// Keeps a mark on its list's stack. The list may be destroyed meanwhile.
 template <class Owner>
 class Scope {
-    using Mark = typename Owner::LedgerType::Mark;
+    using Mark = typename Owner::Mark;
 
 public:
-    /// Throws `length_error` for an ordered walk that is nested too deep.
-    STABLE_LIST_DETAIL_INLINE Scope(Owner& owner, Mark& mark) : owner_(owner), mark_(mark) {
-        if (mark.depth != 0 && STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
-            owner.ledger.marks.nest(mark);
-        }
+    STABLE_LIST_DETAIL_INLINE Scope(Owner& owner, Mark& mark) noexcept
+        : owner_(owner), mark_(mark) {
         owner.ledger.marks.push(mark);
     }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     STABLE_LIST_DETAIL_INLINE ~Scope() {
         if (STABLE_LIST_DETAIL_RARELY(mark_.needs_attention)) {
-            close(owner_, mark_);
+            detail::close_scope(owner_, mark_);
         } else {
             owner_.ledger.marks.innermost = mark_.outer;
         }
     }
 
 private:
-    STABLE_LIST_DETAIL_OUTLINE static void close(Owner& owner, Mark& mark) noexcept {
-        if (mark.list_is_gone) {
-            return;
-        }
-        detail::end_hold(owner, mark);
-        owner.ledger.marks.innermost = mark.outer;
-        if (mark.depth == 1) {
-            owner.ledger.review_after_walks();
-        }
-    }
-
     Owner& owner_;
     Mark& mark_;
 };
@@ -3795,9 +3826,12 @@ public:
         waiting.remove_guard(link_);
         if (waiting.newest_guard == nullptr && waiting.for_guards.first != Owner::none) {
             // The queue moves to a mark, so that a destructor can open a guard with an empty queue.
-            typename Owner::LedgerType::Mark mark(MarkKind::holder, Owner::none);
+            typename Owner::Mark mark;
             mark.waiting = std::exchange(waiting.for_guards, {});
             mark.needs_attention = true;
+            if (owner_.ledger.marks.innermost != nullptr) {
+                waiting.pass_on(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
+            }
             const Scope<Owner> destroy_them(owner_, mark);
         }
     }
@@ -4200,46 +4234,19 @@ public:
     /// now or when some scope ends.
     template <UnderGuard Rule = UnderGuard::waits>
     STABLE_LIST_DETAIL_OUTLINE void erase(Index slot) noexcept {
-        ledger.checks.expect_unlocked();
-        ++ledger.checks.changes;
-        const auto link = ledger.pool.links[slot];
-        if (STABLE_LIST_DETAIL_RARELY(link.next == slot)) {
-            ledger.forget_detached(slot);
-        }
-        ledger.pool.deactivate(slot);
-        WaitingQueue<Index>* queue = nullptr;
         if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
                                       ledger.waiting.newest_guard != nullptr)) {
-            queue = ledger.waiting.queue_for(slot, ledger.marks, Rule);
-        }
-        if (queue != nullptr) {
-            ledger.pool.enqueue(*queue, slot);
-        } else if constexpr (!destroying_runs_code<T, Allocator>) {
-            ledger.pool.release(slot); // now, so that the unlink's rare work is a tail call
-        }
-        if (link.next != slot) {
-            ledger.unlink(slot, static_cast<Index>(link.prev), link.next);
-        }
-        if constexpr (destroying_runs_code<T, Allocator>) {
-            if (queue == nullptr) {
-                destroy(slot);
-                ledger.pool.release(slot);
-            }
+            erase_in_scope(slot, Rule);
+        } else {
+            erase_into(nullptr, slot);
         }
     }
 
-    /// Destroys the elements of a queue whose scope has ended, and frees their slots. If scopes
-    /// ended out of order, another may still hold an element, which then goes to that one's queue.
-    STABLE_LIST_DETAIL_OUTLINE void destroy_waiting(WaitingQueue<Index>& queue,
-                                                    UnderGuard rule) noexcept {
+    /// Destroys the elements of a queue whose scope has ended, and frees their slots.
+    STABLE_LIST_DETAIL_INLINE void destroy_waiting(WaitingQueue<Index>& queue) noexcept {
         ledger.checks.expect_unlocked();
         while (queue.first != none) {
             const Index slot = ledger.pool.dequeue(queue);
-            ++ledger.checks.changes;
-            if (auto* const later = ledger.waiting.queue_for(slot, ledger.marks, rule)) {
-                ledger.pool.enqueue(*later, slot);
-                continue;
-            }
             if constexpr (destroying_runs_code<T, Allocator>) {
                 destroy(slot);
             }
@@ -4250,10 +4257,9 @@ public:
     STABLE_LIST_DETAIL_OUTLINE void destroy_all_waiting() noexcept {
         ledger.marks.stop_holding();
         while (ledger.pool.stack.waiting != 0) {
-            ledger.waiting.for_each_queue(ledger.waiting, ledger.marks,
-                                          [&](WaitingQueue<Index>& queue) {
-                                              destroy_waiting(queue, UnderGuard::does_not_wait);
-                                          });
+            ledger.waiting.for_each_queue(
+                ledger.waiting, ledger.marks,
+                [&](WaitingQueue<Index>& queue) { destroy_waiting(queue); });
         }
     }
     /// Comes before the elements go to another list.
@@ -4411,6 +4417,34 @@ private:
             }
         }
     };
+
+    STABLE_LIST_DETAIL_OUTLINE void erase_in_scope(Index slot, UnderGuard rule) noexcept {
+        erase_into(ledger.waiting.queue_for(slot, ledger.marks, rule), slot);
+    }
+    /// The element waits in `queue`. If that is null, the element is destroyed now.
+    STABLE_LIST_DETAIL_INLINE void erase_into(WaitingQueue<Index>* queue, Index slot) noexcept {
+        ledger.checks.expect_unlocked();
+        ++ledger.checks.changes;
+        const auto link = ledger.pool.links[slot];
+        if (STABLE_LIST_DETAIL_RARELY(link.next == slot)) {
+            ledger.forget_detached(slot);
+        }
+        ledger.pool.deactivate(slot);
+        if (queue != nullptr) {
+            ledger.pool.enqueue(*queue, slot);
+        } else if constexpr (!destroying_runs_code<T, Allocator>) {
+            ledger.pool.release(slot); // now, so that the unlink's rare work is a tail call
+        }
+        if (link.next != slot) {
+            ledger.unlink(slot, static_cast<Index>(link.prev), link.next);
+        }
+        if constexpr (destroying_runs_code<T, Allocator>) {
+            if (queue == nullptr) {
+                destroy(slot);
+                ledger.pool.release(slot);
+            }
+        }
+    }
 
     /// Erases front to back, and then the detached elements.
     template <UnderGuard Rule>
@@ -5286,130 +5320,177 @@ STABLE_LIST_DETAIL_INLINE void walk(const Owner& owner, Function& function) {
     }
 }
 
-/// Where an editing walk stands: a slot, and its place in the order cache if the walk may use that.
+/// Where an editing walk stands: a slot, and its entry in the order cache if the walk may use that.
 template <class Index>
 struct Stop {
     Index slot;
-    std::size_t place;
+    const Index* entry;
 };
 
-/// The slow step of an editing walk. It destroys what waited for the last callback, finds the next
-/// slot by the chain, and sets the limits within which the walk may then take fast steps.
-template <Direction Way, class Owner>
-STABLE_LIST_DETAIL_OUTLINE Stop<typename Owner::Index>
-slow_step(Owner& owner, typename Owner::Mark& walk) noexcept {
-    if (!walk.list_is_gone) {
-        detail::end_hold(owner, walk);
-    }
-    if (walk.ended) {
-        return {Owner::none, 0};
-    }
-    auto& ledger = owner.ledger;
-    if (walk.current == Owner::none) { // the walk is starting
-        ledger.cache.refresh_if_due(ledger.chain);
-    }
-    const auto slot = ledger.turns.template take_next<Way>(walk, ledger.chain, ledger.pool.notes);
-    if (slot == Owner::none) {
-        return {Owner::none, 0};
-    }
-    walk.displaced = false;
-    walk.holds_current = true;
-    walk.interrupt();
-    if (walk.owed_bit != 0) {
-        return {slot, 0};
-    }
-    if constexpr (Owner::LedgerType::cached) {
-        const auto cache = ledger.cache.view();
-        if (walk.began == walk.not_yet || walk.kind == MarkKind::visit_added) {
-            walk.cache_end = cache.length; // nothing has been linked that the walk must skip
-        }
-        if (cache.cached(slot)) {
-            const std::size_t place = cache.places[slot];
-            const std::size_t left = Way == Direction::forward ? walk.cache_end - place : place;
-            const bool prefetches =
-                cache.length >= prefetch_from_length && left > 2 * prefetch_distance;
-            (prefetches ? walk.prefetch_limit : walk.limit) = walk.cache_end;
-            return {slot, place};
-        }
+/// Lets an interrupted walk take fast steps up to its `cache_end` again. Going forward, the limit
+/// is the last entry. Going backward, the guard before the first entry stops the walk instead.
+template <Direction Way, class LedgerType>
+STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
+                                               typename LedgerType::Mark& walk) noexcept {
+    const auto* const limit = walk.cache_end - (Way == Direction::forward ? 1 : 0);
+    if (ledger.chain.size < prefetch_from_length) {
+        walk.entry_limit = limit;
     } else {
-        walk.limit = 1; // without a cache, any limit but 0 allows fast steps
+        walk.prefetch_limit = limit;
     }
-    return {slot, 0};
 }
 
-/// In order. `function` may edit the list, or destroy it.
+/// The slow step of an editing walk. It finds the next slot by the chain, and lets the walk take
+/// fast steps from there if it can.
+template <Direction Way, class Owner>
+STABLE_LIST_DETAIL_OUTLINE Stop<typename Owner::Index>
+step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
+    if (walk.ended) {
+        return {Owner::none, nullptr};
+    }
+    auto& ledger = owner.ledger;
+    const auto slot = ledger.turns.template take_next<Way>(walk, ledger.chain, ledger.pool.notes);
+    if (slot == Owner::none) {
+        return {slot, nullptr};
+    }
+    walk.displaced = false;
+    walk.has_let_go = false;
+    walk.interrupt();
+    if (walk.owed_bit != 0) {
+        return {slot, nullptr};
+    }
+    if constexpr (Owner::LedgerType::cached) {
+        if (walk.began == 0 || walk.kind == MarkKind::visit_added) {
+            // No entry holds a slot that the walk must skip.
+            const auto cache = ledger.cache.view();
+            walk.cache_end = cache.entries + cache.length;
+        }
+        if (walk.cache_end != nullptr && ledger.pool.places[slot] != Owner::none) {
+            detail::return_to_cache<Way>(ledger, walk);
+            return {slot, ledger.pool.entries + ledger.pool.places[slot]};
+        }
+    } else {
+        walk.slot_limit = 1; // without a cache, any limit but 0 allows fast steps
+    }
+    return {slot, nullptr};
+}
+
+/// For a walk whose element has left its place. It destroys what waited for the callback. Returns
+/// whether the walk can go straight on from `entry`, as it usually can after erasing that element.
+template <Direction Way, class Owner, class Index>
+STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
+                                             const Index* entry) noexcept {
+    detail::end_hold(owner, walk);
+    constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+    if (entry == nullptr || walk.cache_end == nullptr || entry + stride >= walk.cache_end ||
+        entry[stride] >= tombstone<Index>) {
+        return false;
+    }
+    walk.displaced = false;
+    walk.has_let_go = false;
+    detail::return_to_cache<Way>(owner.ledger, walk);
+    return true;
+}
+
+/// The editing walk of a list with an order cache.
 ///
 /// It runs along the cache's entries up to where they ended when the walk began. An erase or a move
 /// leaves a tombstone among them, an insert leaves a detour, and an add at the back lies beyond.
-/// Whatever else happens interrupts the walk, which then takes a slow step.
+/// Whatever else happens interrupts the walk, which then asks the chain.
 template <Direction Way, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Function& function) {
+STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Mark& walk,
+                                                Function& function) {
     using Index = typename Owner::Index;
     constexpr bool is_forward = Way == Direction::forward;
+    constexpr std::ptrdiff_t stride = is_forward ? 1 : -1;
     const auto& ledger = owner.ledger;
-    if (ledger.chain.size == 0) {
+    Stop<Index> at{detour<Index>, nullptr};
+    const std::size_t length = ledger.cache.simple_length();
+    if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
+        ledger.cache.refresh_if_due(ledger.chain);
+    } else {
+        walk.cache_end = ledger.pool.entries + length;
+        walk.entry_limit = walk.cache_end - (is_forward ? 1 : 0);
+        at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
+        at.slot = *at.entry;
+    }
+    for (;;) {
+        if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
+            // A step passes one tombstone at most, which keeps it O(1).
+            if (at.slot == tombstone<Index> && at.entry + stride < walk.cache_end) {
+                at.entry += stride;
+                at.slot = *at.entry;
+            }
+            if (at.slot >= tombstone<Index>) {
+                at = detail::step_by_chain<Way>(owner, walk);
+                if (at.slot == Owner::none) {
+                    return;
+                }
+            }
+        }
+        walk.current = at.slot;
+        if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
+            return;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
+            if (!walk.needs_attention) {
+                return; // the entries showed every slot, and this was the last
+            }
+            if (at.entry < walk.prefetch_limit) {
+                if (is_forward ? at.entry < ledger.cache.prefetch_below
+                               : at.entry > ledger.cache.prefetch_above) {
+                    owner.storage.prefetch(at.entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                }
+            } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
+                at.slot = detour<Index>;
+                continue;
+            }
+        }
+        at.entry += stride;
+        at.slot = *at.entry;
+    }
+}
+
+/// The editing walk of a list with no order cache.
+template <Direction Way, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Mark& walk,
+                                                Function& function) {
+    using Index = typename Owner::Index;
+    const auto& ledger = owner.ledger;
+    walk.slot_limit = 1;
+    for (Index slot = ledger.chain.first(Way); slot != Owner::none;) {
+        walk.current = slot;
+        if (!detail::visit<typename Owner::Value>(owner, function, slot)) {
+            return;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(walk.slot_limit == 0)) {
+            detail::end_callback<Way, Owner, Index>(owner, walk, nullptr);
+            slot = detail::step_by_chain<Way>(owner, walk).slot;
+        } else {
+            slot = ledger.turns.template next_by_stamps<Way>(walk, slot, ledger.chain,
+                                                             ledger.pool.notes);
+        }
+    }
+}
+
+/// In order. `function` may edit the list, or destroy it.
+template <Direction Way, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Function& function) {
+    if (owner.ledger.chain.size == 0) {
         return;
     }
-    typename Owner::Mark walk(kind, is_forward ? Direction::backward : Direction::forward);
+    typename Owner::Mark walk;
+    walk.kind = kind;
+    walk.retreats_forward = Way == Direction::backward;
+    walk.depth = 1;
+    if (STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
+        owner.ledger.marks.nest(walk);
+    }
     const Scope<Owner> scope(owner, walk);
-    Stop<Index> at{Owner::none, 0};
     if constexpr (Owner::LedgerType::cached) {
-        constexpr auto stride = static_cast<std::size_t>(is_forward ? 1 : -1);
-        const std::size_t length = ledger.cache.simple_length();
-        const Index* entries = ledger.pool.entries;
-        if (length != 0) {
-            walk.limit = walk.cache_end = length;
-            at.place = is_forward ? 0 : length - 1;
-            at.slot = entries[at.place];
-        }
-        for (;;) {
-            if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
-                // A step passes one tombstone at most, which keeps it O(1).
-                if (at.slot == tombstone<Index> && at.place + stride < walk.cache_end) {
-                    at.place += stride;
-                    at.slot = entries[at.place];
-                }
-                if (at.slot >= tombstone<Index>) {
-                    at = detail::slow_step<Way>(owner, walk);
-                    if (at.slot == Owner::none) {
-                        return;
-                    }
-                    entries = ledger.pool.entries;
-                }
-            }
-            walk.current = at.slot;
-            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
-                return;
-            }
-            at.place += stride;
-            if (STABLE_LIST_DETAIL_RARELY(at.place >= walk.limit)) {
-                if (!walk.needs_attention) {
-                    return; // the entries showed every slot, and this was the last
-                }
-                const std::size_t ahead = at.place + stride * prefetch_distance;
-                if (ahead >= walk.prefetch_limit) {
-                    at.slot = detour<Index>;
-                    continue;
-                }
-                owner.storage.prefetch(entries[ahead]);
-            }
-            at.slot = entries[at.place];
-        }
+        detail::walk_along_cache<Way>(owner, walk, function);
     } else {
-        walk.limit = 1;
-        at.slot = ledger.chain.first(Way);
-        while (at.slot != Owner::none) {
-            walk.current = at.slot;
-            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
-                return;
-            }
-            if (!STABLE_LIST_DETAIL_RARELY(walk.limit == 0)) {
-                at.slot = ledger.turns.template next_by_stamps<Way>(walk, at.slot, ledger.chain,
-                                                                    ledger.pool.notes);
-            } else {
-                at = detail::slow_step<Way>(owner, walk);
-            }
-        }
+        detail::walk_along_chain<Way>(owner, walk, function);
     }
 }
 
@@ -5418,7 +5499,7 @@ template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Owner::Mark& walk,
                                                        std::uint64_t relinks) {
     detail::end_hold(owner, walk);
-    walk.holds_current = true;
+    walk.has_let_go = false;
     owner.ledger.checks.expect_only_erases(relinks);
 }
 
@@ -5636,7 +5717,7 @@ template <class Owner, class Predicate>
 STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predicate) {
     using Index = typename Owner::Index;
     std::size_t count = 0;
-    typename Owner::Mark bulk(MarkKind::holder, Owner::none);
+    typename Owner::Mark bulk;
     const Scope<Owner> scope(owner, bulk);
     const auto erase_if_true = [&](typename Owner::HandleType handle,
                                    typename Owner::Value& value) {
@@ -6308,7 +6389,7 @@ public:
     /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
     template <class Function>
     void for_each_unordered(Function&& function) {
-        Mark walk(detail::MarkKind::holder, none);
+        Mark walk;
         const Scope scope(elements_, walk);
         detail::walk_unordered<T, Elements>(elements_, &walk, function);
     }
@@ -6902,7 +6983,7 @@ public:
         size_type count = 0;
         for (size_type slot = 0; slot < capacity(); ++slot) {
             const handle_type handle = handle_at_slot(slot);
-            count += handle && !is_known_to(list, handle) && erase(handle) ? 1U : 0U;
+            count += contains(handle) && !is_known_to(list, handle) && erase(handle) ? 1U : 0U;
         }
         return count;
     }
@@ -7322,36 +7403,30 @@ struct GroupTable {
         Generation generation; // 0 if it is in no chain
         Record link;
     };
+    /// The fields of a walk that start as zero; see `MarkStatus`.
+    struct WalkStatus {
+        std::uint64_t began_at; // the table's time before the first edit during the walk
+        Index row_stand_in;     // once the row of `current` is unlinked, the row before that
+        bool row_is_displaced;  // whether that has happened
+        bool saw_edit;          // whether `began_at` has been set
+        bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
+    };
     /// An editing walk over one group. It is also the mark that keeps the callback's element alive
     /// in the list, so that an edit of either the list or the table interrupts the same loop.
-    struct Walk : Mark<Index> {
-        GroupTable* table; // null once the table has ended the walk
+    struct Walk : Mark<Index>, WalkStatus {
         Walk* outer_in_table;
-        std::uint64_t began_at; // the table's time at the start
         Key key;
-        bool row_is_displaced = false; // the row of `current` has been unlinked
-        Index row_stand_in = none;     // then the walk goes on after this row
 
-        STABLE_LIST_DETAIL_INLINE Walk(GroupTable& owner, Key group) noexcept
-            : Mark<Index>(MarkKind::holder, Direction::backward), table(&owner),
-              outer_in_table(owner.innermost), began_at(owner.time), key(group) {
-            detail::point_at_local(owner.innermost, this);
-        }
-        Walk(const Walk&) = delete;
-        Walk& operator=(const Walk&) = delete;
-        STABLE_LIST_DETAIL_INLINE ~Walk() {
-            if (table != nullptr) {
-                table->innermost = outer_in_table;
-            }
-        }
+        STABLE_LIST_DETAIL_INLINE Walk(Walk* outer_walk, Key group) noexcept
+            : WalkStatus(), outer_in_table(outer_walk), key(group) {}
 
         /// The row after which the walk goes on, or `none` for the front of the chain.
         [[nodiscard]] Index row() const noexcept {
-            return row_is_displaced ? row_stand_in : this->current;
+            return this->row_is_displaced ? this->row_stand_in : this->current;
         }
         void stand_on(Index other_row) noexcept {
-            row_is_displaced = true;
-            row_stand_in = other_row;
+            this->row_is_displaced = true;
+            this->row_stand_in = other_row;
         }
     };
 
@@ -7414,7 +7489,7 @@ struct GroupTable {
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
         if (STABLE_LIST_DETAIL_RARELY(innermost != nullptr)) {
-            interrupt_walks(slot);
+            tell_walks_of_move(slot);
         }
         if (row.generation != 0) {
             detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
@@ -7437,12 +7512,15 @@ struct GroupTable {
         row.generation = 0;
         detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
     }
-    /// For a linked row that is not live in this list. A row from a newer copy of the list stays.
+    /// For a read of this group that meets a row which is not live in this list. It drops the row,
+    /// unless the element is being built or belongs to a newer copy of the list. Returns the next.
     template <class LedgerType>
-    void drop_if_erased(const LedgerType& ledger, Index slot) noexcept {
-        if (ledger.has_erased(slot, arrays.rows[slot].generation)) {
+    STABLE_LIST_DETAIL_OUTLINE Index pass_stale_row(const LedgerType& ledger, Key key,
+                                                    Index slot) noexcept {
+        if (arrays.rows[slot].key == key && ledger.has_erased(slot, arrays.rows[slot].generation)) {
             drop(slot);
         }
+        return arrays.rows[slot].link.next;
     }
 
     void clear() noexcept {
@@ -7596,9 +7674,17 @@ private:
             walk->interrupt();
         }
     }
+    STABLE_LIST_DETAIL_OUTLINE void tell_walks_of_move(Index slot) noexcept {
+        interrupt_walks(slot);
+        for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
+             walk = walk->outer_in_table) {
+            walk->saw_edit = true;
+            walk->began_at = time;
+        }
+    }
     void end_walks() noexcept {
         for (; innermost != nullptr; innermost = innermost->outer_in_table) {
-            innermost->table = nullptr;
+            innermost->table_ended_it = true;
             innermost->ended = true;
             innermost->interrupt();
         }
@@ -7844,85 +7930,144 @@ private:
 
 // The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
 //
-// Invariant: while the walk's `limit` is not 0, no row has been edited since the walk began, and
-// none has been dropped since the last callback began. So the link that was read before that
+// Invariant: while the walk's `slot_limit` is not 0, no row has been edited since the walk began,
+// and none has been dropped since the last callback began. So the link that was read before that
 // callback still leads to the next row.
 
 namespace stable_list::detail {
 
 /// The slow step. It destroys what waited for the last callback, and returns the next member that
 /// the group has had since the walk began, or `none`. It drops the erased members that it passes.
-template <class Owner, class Walk>
-STABLE_LIST_DETAIL_OUTLINE typename Owner::Index slow_group_step(Owner& owner,
-                                                                 Walk& walk) noexcept {
+template <class Table, class Owner>
+STABLE_LIST_DETAIL_OUTLINE typename Owner::Index
+slow_group_step(Table& table, Owner& owner, typename Table::Walk& walk) noexcept {
     if constexpr (!std::is_const_v<Owner>) {
-        if (!walk.list_is_gone) {
-            detail::end_hold(owner, walk);
-        }
+        detail::end_hold(owner, walk);
     }
     if (walk.ended) {
         return Owner::none;
     }
-    auto& table = *walk.table;
     const auto* const rows = table.arrays.rows;
     auto slot =
         walk.row() == Owner::none ? table.ends_of(walk.key).next : rows[walk.row()].link.next;
     for (; slot != Owner::none; slot = rows[slot].link.next) {
-        if (rows[slot].key != walk.key || rows[slot].edited_at > walk.began_at) {
+        if (rows[slot].key != walk.key || (walk.saw_edit && rows[slot].edited_at > walk.began_at)) {
             continue;
         }
         if (table.is_live(owner.ledger.pool, slot)) {
             break;
         }
-        table.drop_if_erased(owner.ledger, slot);
+        table.pass_stale_row(owner.ledger, walk.key, slot);
     }
     walk.row_is_displaced = false;
-    walk.holds_current = true;
-    walk.needs_attention = false;
-    walk.limit = table.time == walk.began_at ? owner.ledger.pool.used : 0;
+    walk.has_let_go = false;
+    walk.needs_attention = walk.saw_edit; // new rows must be skipped from now on
+    walk.slot_limit =
+        static_cast<typename Owner::Index>(walk.saw_edit ? 0 : owner.ledger.pool.used);
     return slot;
 }
 
-/// A const list may be shared by threads, so a walk must not put its mark there.
-struct NoScope {
-    template <class Owner, class MarkType>
-    STABLE_LIST_DETAIL_INLINE NoScope(const Owner& /*owner*/, MarkType& /*mark*/) noexcept {}
-};
+/// Keeps a walk on the stacks of its table and its list. A const list may be shared by threads, so
+/// the walk stays off that list's stack.
+template <class Table, class Owner>
+class GroupScope {
+    using Walk = typename Table::Walk;
+    static constexpr bool marks_list = !std::is_const_v<Owner>;
 
-/// `slot` is the first row in the chain of `key`.
-template <class Value, class Owner, class Table, class Key, class Function>
-STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Key key,
-                                                  std::size_t slot, Function& function) {
-    constexpr bool is_const = std::is_const_v<Owner>;
-    typename Table::Walk walk(table, key);
-    const std::conditional_t<is_const, NoScope, Scope<Owner>> scope(owner, walk);
-    [[maybe_unused]] const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
-    walk.limit = owner.ledger.pool.used;
-    for (;;) {
-        // The first test is true at the end of the chain, for a slot that the list has never used,
-        // and after an interruption.
-        if (STABLE_LIST_DETAIL_RARELY(slot >= walk.limit || table.arrays.rows[slot].key != key ||
-                                      table.arrays.rows[slot].generation !=
-                                          owner.ledger.pool.generations[slot])) {
-            if (slot == Owner::none) {
-                return;
-            }
-            slot = detail::slow_group_step(owner, walk);
-            if (slot == Owner::none) {
-                return;
-            }
+public:
+    STABLE_LIST_DETAIL_INLINE GroupScope(Table& table, Owner& owner, Walk& walk) noexcept
+        : table_(table), owner_(owner), walk_(walk) {
+        detail::point_at_local(table.innermost, &walk);
+        if constexpr (marks_list) {
+            owner.ledger.marks.push(walk);
         }
-        const std::size_t next = table.arrays.rows[slot].link.next;
-        walk.current = static_cast<typename Owner::Index>(slot);
-        if (!detail::visit<Value>(owner, function, slot)) {
+    }
+    GroupScope(const GroupScope&) = delete;
+    GroupScope& operator=(const GroupScope&) = delete;
+    STABLE_LIST_DETAIL_INLINE ~GroupScope() {
+        if (STABLE_LIST_DETAIL_RARELY(walk_.needs_attention)) {
+            close(table_, owner_, walk_);
             return;
         }
-        if constexpr (is_const) { // the list does not know this walk, so it cannot end it
-            if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
-                return;
+        table_.innermost = walk_.outer_in_table;
+        if constexpr (marks_list) {
+            owner_.ledger.marks.innermost = walk_.outer;
+        }
+    }
+
+private:
+    STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
+                                                 Walk& walk) noexcept {
+        if (!walk.table_ended_it) {
+            table.innermost = walk.outer_in_table;
+        }
+        if constexpr (marks_list) {
+            detail::close_scope(owner, walk);
+        }
+    }
+
+    Table& table_;
+    Owner& owner_;
+    Walk& walk_;
+};
+
+/// Visits the members from row `slot` on. Returns `none` if the walk is over, and otherwise a row
+/// whose element is not in the list.
+template <class Value, class Owner, class Table, class Key, class Index, class Function>
+STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owner, Key key,
+                                                       Index slot, Function& function) {
+    typename Table::Walk walk(table.innermost, key);
+    const GroupScope<Table, Owner> scope(table, owner, walk);
+    [[maybe_unused]] const std::uint64_t replaced_at =
+        std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
+    walk.slot_limit = static_cast<Index>(owner.ledger.pool.used);
+    for (;;) {
+        // This one test finds the end of the chain, a slot that the list has never used, and an
+        // interruption.
+        if (STABLE_LIST_DETAIL_RARELY(slot >= walk.slot_limit)) {
+            if (slot == Owner::none || !walk.needs_attention) {
+                return slot;
+            }
+            slot = detail::slow_group_step(table, owner, walk);
+            if (slot == Owner::none) {
+                return slot;
             }
         }
-        slot = next;
+        const auto& row = table.arrays.rows[slot];
+        if (STABLE_LIST_DETAIL_RARELY(row.key != key)) {
+            slot = row.link.next;
+            continue;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(row.generation != owner.ledger.pool.generations[slot])) {
+            return slot;
+        }
+        const std::size_t member = slot;
+        walk.current = slot;
+        slot = row.link.next;
+        if (!detail::visit<Value>(owner, function, member)) {
+            return Owner::none;
+        }
+        if constexpr (std::is_const_v<Owner>) { // the list does not know this walk, so cannot end
+                                                // it
+            if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
+                return Owner::none;
+            }
+        }
+    }
+}
+
+/// `slot` is the first row in the chain of `key`.
+///
+/// A stale row is dropped here, while no mark exists. If the callback is inlined and edits nothing,
+/// `visit_members` then makes no call at all, and the compiler can leave its mark out.
+template <class Value, class Owner, class Table, class Key, class Index, class Function>
+STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Key key, Index slot,
+                                                  Function& function) {
+    while (slot != Owner::none) {
+        slot = detail::visit_members<Value>(table, owner, key, slot, function);
+        if (STABLE_LIST_DETAIL_RARELY(slot != Owner::none)) {
+            slot = table.pass_stale_row(owner.ledger, key, slot);
+        }
     }
 }
 
@@ -8154,10 +8299,8 @@ public:
     /// unless it leaves or moves before its turn. Replacing the list or the groups ends the walk.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) {
-        const Index first = table_.ends_of(key).next;
-        if (first != none) { // most tiles are empty
-            detail::editing_group_walk<ValueIn<List>>(table_, list.elements_, key, first, function);
-        }
+        detail::editing_group_walk<ValueIn<List>>(table_, list.elements_, key,
+                                                  table_.ends_of(key).next, function);
     }
     /// `function` may edit the list, but not this `Groups`.
     template <class List, class Function>
@@ -8242,7 +8385,7 @@ private:
                 if (table_.is_live(pool_of(list), slot)) {
                     return slot;
                 }
-                table_.drop_if_erased(list.elements_.ledger, slot);
+                table_.pass_stale_row(list.elements_.ledger, key, slot);
             }
             link = table_.arrays.rows[slot].link;
         }

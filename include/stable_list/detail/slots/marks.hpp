@@ -17,72 +17,79 @@ namespace stable_list::detail {
 
 /// What a call keeps its mark for.
 enum class MarkKind : unsigned char {
+    holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
-    holder,      // an unordered walk or a group's walk, which only keeps its element alive
     follower,    // an erase that must know the first survivor from some slot on
     batch,       // a bulk add; `stand_in` is the first slot of its batch
     building,    // an add whose constructor knows its own handle; `stand_in` is its slot
 };
 
+/// The fields of a mark that start as zero. As a base class they are cleared in one step.
+template <class Index>
+struct MarkStatus {
+    // A walk stays in its fast loop while it is below its limit. So clearing the limits stops that
+    // loop, at no cost to the steps.
+    const Index* entry_limit;    // for an ordered walk along the order cache
+    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;      // the walk may read the entries below this; null if it may not
+    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
+
+    // These three belong to `Turns`.
+    Stamp began; // 0 until the first link during the walk
+    std::uint16_t owed_bit;
+    std::uint16_t depth; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+
+    MarkKind kind;
+    bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
+    bool displaced;        // the position is `stand_in`, and not `current`
+    bool has_let_go;       // an erase of `current` need not wait for this mark any more
+    bool needs_attention;  // the call must not take its short way to the end
+    bool encloses_guards;  // the guards of `defer_destruction` began inside this call
+    bool ended;            // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone;     // the list was destroyed, so nothing may touch it
+};
+
 /// The state of one call in progress.
 template <class Index>
-struct Mark {
+struct Mark : MarkStatus<Index> {
     static constexpr Index none = no_slot<Index>;
-    static constexpr std::uint32_t not_yet = std::uint32_t{last_stamp} + 1; // after every stamp
 
-    /// For a walk that has visited nothing yet.
-    STABLE_LIST_DETAIL_INLINE Mark(MarkKind purpose, Direction back) noexcept
-        : depth(purpose <= MarkKind::visit_added ? 1 : 0), kind(purpose), retreat(back) {}
-    /// For any other call.
-    Mark(MarkKind purpose, Index slot) noexcept
-        : stand_in(slot), kind(purpose), retreat(Direction::forward), displaced(true) {}
+    /// A holder.
+    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
+    /// A follower, a batch or a building mark.
+    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
+        this->kind = purpose;
+        this->retreats_forward = true;
+        this->displaced = true;
+    }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
     ~Mark() = default;
 
     /// The slot from which the call goes on.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
-        return displaced ? stand_in : current;
+        return this->displaced ? stand_in : current;
     }
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        limit = 0;
-        prefetch_limit = 0;
-        needs_attention = true;
+        this->entry_limit = nullptr;
+        this->prefetch_limit = nullptr;
+        this->slot_limit = 0;
+        this->needs_attention = true;
     }
     /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
     void leave_cache() noexcept {
-        cache_end = 0;
+        this->cache_end = nullptr;
         interrupt();
     }
 
-    Mark* outer = nullptr;
-
-    // A walk stays in its fast loop while its next cache place, or its next slot in a group, is
-    // below `limit`. Setting `limit` to 0 stops that loop at no cost to the steps.
-    std::size_t limit = 0;
-    std::size_t prefetch_limit = 0; // replaces `limit` in a list so long that the walk prefetches
-    std::size_t cache_end = 0;      // the cache entries below this hold no slot to be skipped
-
     Index current = none;  // the slot that the callback is running on, or that is being erased
     Index stand_in = none; // the position once `current` has left its place
-    WaitingQueue<Index> waiting; // the erased slots that wait for this callback or this call
-
-    // These three belong to `Turns`.
-    std::uint32_t began = not_yet;
-    std::uint16_t owed_bit = 0;
-    std::uint16_t depth = 0; // counts ordered walks from 1 at the outermost; else, or if ended, 0
-
-    MarkKind kind;
-    Direction retreat;            // when the position leaves the chain, it steps to this side
-    bool displaced = false;       // the position is `stand_in`, and not `current`
-    bool holds_current = true;    // an erase of `current` must wait
-    bool encloses_guards = false; // the guards of `defer_destruction` began inside this call
-    bool needs_attention = false; // the call must not take its short way to the end
-    bool ended = false;           // the list was cleared or replaced, so a walk must stop
-    bool list_is_gone = false;    // the list was destroyed, so nothing may touch it
+    WaitingQueue<Index> waiting{none,
+                                none}; // the erased slots that wait for this callback or this call
+    Mark* outer = nullptr;
 };
 
 /// The stack of a list's marks. An edit costs one step for each mark.
@@ -108,7 +115,8 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an ordered walk its depth, before `push`. Throws `length_error` if it is too deep.
+    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if it is too
+    /// deep.
     STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
@@ -156,7 +164,7 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
-                mark->stand_in = mark->retreat == Direction::forward ? next : prev;
+                mark->stand_in = mark->retreats_forward ? next : prev;
                 mark->displaced = true;
                 mark->interrupt();
             }
@@ -197,7 +205,7 @@ struct Marks {
     /// For when the elements are replaced or moved, which no callback can prevent.
     void stop_holding() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->holds_current = false;
+            mark->has_let_go = true;
             mark->interrupt();
         }
     }

@@ -17,8 +17,8 @@
 // Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
 // sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
 //
-// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position whose
-// stamp is below its `began`. Any other walk has yet to visit the attached slots that have its bit.
+// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position that
+// it does not skip. Any other walk has yet to visit the attached slots that have its bit.
 
 namespace stable_list::detail {
 
@@ -34,7 +34,7 @@ struct Turns {
     /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
     template <class Pool>
     STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
-        if (marks.innermost->began == MarkType::not_yet) {
+        if (marks.innermost->began == 0) {
             give_walks_their_time(marks, pool);
         }
         pool.notes[slot].turn = {clock, 0};
@@ -44,8 +44,7 @@ struct Turns {
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
                              SlotNote* notes) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (goes_by_stamps(*mark) && slot != mark->current &&
-                notes[slot].turn.stamp < mark->began) {
+            if (goes_by_stamps(*mark) && slot != mark->current && !skips(*mark, notes[slot].turn)) {
                 set_owed_bits(*mark, chain, notes);
             }
         }
@@ -58,7 +57,7 @@ struct Turns {
             if (goes_by_stamps(*mark)) {
                 set_owed_bits(*mark, chain, pool.notes);
             }
-            if (mark->depth != 0 && mark->holds_current &&
+            if (mark->depth != 0 && !mark->has_let_go &&
                 pool.state(mark->current) == SlotState::attached) {
                 mark->displaced = false;
             }
@@ -80,7 +79,7 @@ struct Turns {
                                                           const Order& chain,
                                                           const SlotNote* notes) noexcept {
         Index slot = chain.after(from, Way);
-        if (walk.began != MarkType::not_yet && walk.kind == MarkKind::walk) {
+        if (walk.began != 0 && walk.kind == MarkKind::walk) {
             while (slot != none && notes[slot].turn.stamp >= walk.began) {
                 slot = chain.after(slot, Way);
             }
@@ -89,6 +88,9 @@ struct Turns {
     }
 
 private:
+    static bool skips(const MarkType& walk, Turn turn) noexcept {
+        return walk.began != 0 && turn.stamp >= walk.began;
+    }
     static bool goes_by_stamps(const MarkType& mark) noexcept {
         return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
     }
@@ -100,13 +102,12 @@ private:
                            "reorder from an outer walk, or make the inner walks const");
         walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
         walk.leave_cache();
-        const Direction way =
-            walk.retreat == Direction::forward ? Direction::backward : Direction::forward;
+        const Direction way = walk.retreats_forward ? Direction::backward : Direction::forward;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
             Turn& turn = notes[slot].turn;
-            const bool is_owed = is_ahead && turn.stamp < walk.began;
+            const bool is_owed = is_ahead && !skips(walk, turn);
             turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
                                                            : turn.owed & ~walk.owed_bit);
             is_ahead = is_ahead || slot == position;
@@ -135,7 +136,7 @@ private:
                                                           Pool& pool) noexcept {
         MarkType* timed = marks.innermost;
         bool has_new_walk = false;
-        for (; timed != nullptr && timed->began == MarkType::not_yet; timed = timed->outer) {
+        for (; timed != nullptr && timed->began == 0; timed = timed->outer) {
             has_new_walk = has_new_walk || timed->depth != 0;
         }
         if (has_new_walk && clock == last_stamp) {

@@ -4,6 +4,8 @@
 #include "marks.hpp"
 #include "slot_pool.hpp"
 
+#include <utility>
+
 // Decides whether an erased element waits to be destroyed, and for what.
 //
 // Three kinds of scope make an element wait: a callback that is running on it, the bulk erase that
@@ -64,7 +66,7 @@ struct Waiting {
     holder_of(Index slot, const Marks<Index>& marks) noexcept {
         MarkType* holder = nullptr;
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->current == slot && mark->holds_current) {
+            if (mark->current == slot && !mark->has_let_go) {
                 holder = mark;
             }
         }
@@ -81,6 +83,19 @@ struct Waiting {
         }
         holder->interrupt();
         return &holder->waiting;
+    }
+
+    /// For the queue of a scope that has just ended. A guard on the heap can begin and end out of
+    /// step with the calls, so another scope may still hold some of these slots. They move there.
+    template <class Pool>
+    STABLE_LIST_DETAIL_OUTLINE void pass_on(Queue& queue, Marks<Index>& marks,
+                                            Pool& pool) noexcept {
+        Queue ended = std::exchange(queue, {});
+        while (ended.first != no_slot<Index>) {
+            const Index slot = pool.dequeue(ended);
+            Queue* const later = queue_for(slot, marks, UnderGuard::waits);
+            pool.enqueue(later != nullptr ? *later : queue, slot);
+        }
     }
 
     /// Calls `visit(queue)` for every queue, in the order in which the scopes will end.

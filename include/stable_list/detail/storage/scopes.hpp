@@ -14,50 +14,51 @@ namespace stable_list::detail {
 
 /// Ends the hold that a mark has on its current element, and destroys what waited for the mark.
 template <class Owner>
-STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::LedgerType::Mark& mark) {
-    mark.holds_current = false;
+STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark) {
+    mark.has_let_go = true;
     if (mark.waiting.first != Owner::none) {
-        // A guard that began inside the scope and has outlived it must still get its elements.
-        const bool defers = std::exchange(mark.encloses_guards, false);
-        owner.destroy_waiting(mark.waiting, defers ? UnderGuard::waits : UnderGuard::does_not_wait);
+        if (STABLE_LIST_DETAIL_RARELY(mark.encloses_guards)) {
+            mark.encloses_guards = false;
+            owner.ledger.waiting.pass_on(mark.waiting, owner.ledger.marks, owner.ledger.pool);
+        }
+        owner.destroy_waiting(mark.waiting);
+    }
+}
+
+/// Ends a call whose mark `needs_attention`, and takes that mark off its list's stack.
+template <class Owner>
+STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
+    if (mark.list_is_gone) {
+        return;
+    }
+    detail::end_hold(owner, mark);
+    owner.ledger.marks.innermost = mark.outer;
+    if (mark.depth == 1) {
+        owner.ledger.review_after_walks();
     }
 }
 
 /// Keeps a mark on its list's stack. The list may be destroyed meanwhile.
 template <class Owner>
 class Scope {
-    using Mark = typename Owner::LedgerType::Mark;
+    using Mark = typename Owner::Mark;
 
 public:
-    /// Throws `length_error` for an ordered walk that is nested too deep.
-    STABLE_LIST_DETAIL_INLINE Scope(Owner& owner, Mark& mark) : owner_(owner), mark_(mark) {
-        if (mark.depth != 0 && STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
-            owner.ledger.marks.nest(mark);
-        }
+    STABLE_LIST_DETAIL_INLINE Scope(Owner& owner, Mark& mark) noexcept
+        : owner_(owner), mark_(mark) {
         owner.ledger.marks.push(mark);
     }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     STABLE_LIST_DETAIL_INLINE ~Scope() {
         if (STABLE_LIST_DETAIL_RARELY(mark_.needs_attention)) {
-            close(owner_, mark_);
+            detail::close_scope(owner_, mark_);
         } else {
             owner_.ledger.marks.innermost = mark_.outer;
         }
     }
 
 private:
-    STABLE_LIST_DETAIL_OUTLINE static void close(Owner& owner, Mark& mark) noexcept {
-        if (mark.list_is_gone) {
-            return;
-        }
-        detail::end_hold(owner, mark);
-        owner.ledger.marks.innermost = mark.outer;
-        if (mark.depth == 1) {
-            owner.ledger.review_after_walks();
-        }
-    }
-
     Owner& owner_;
     Mark& mark_;
 };
@@ -80,9 +81,12 @@ public:
         waiting.remove_guard(link_);
         if (waiting.newest_guard == nullptr && waiting.for_guards.first != Owner::none) {
             // The queue moves to a mark, so that a destructor can open a guard with an empty queue.
-            typename Owner::LedgerType::Mark mark(MarkKind::holder, Owner::none);
+            typename Owner::Mark mark;
             mark.waiting = std::exchange(waiting.for_guards, {});
             mark.needs_attention = true;
+            if (owner_.ledger.marks.innermost != nullptr) {
+                waiting.pass_on(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
+            }
             const Scope<Owner> destroy_them(owner_, mark);
         }
     }
