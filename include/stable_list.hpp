@@ -2381,6 +2381,26 @@ struct Ledger {
         marks.leave_cache();
     }
 
+    /// What belongs to the calls in progress, and stays behind in a `swap_memory`.
+    struct Calls {
+        Mark* innermost;
+        GuardLink* newest_guard;
+        WaitingQueue<Index> for_guards;
+        EditChecks checks;
+    };
+    /// Between these two, the ledger may hold other records, and no walk, guard or iterator knows.
+    [[nodiscard]] Calls hide_calls() noexcept {
+        return {std::exchange(marks.innermost, nullptr),
+                std::exchange(waiting.newest_guard, nullptr), std::exchange(waiting.for_guards, {}),
+                checks};
+    }
+    void show_calls(const Calls& calls) noexcept {
+        marks.innermost = calls.innermost;
+        waiting.newest_guard = calls.newest_guard;
+        waiting.for_guards = calls.for_guards;
+        checks = calls.checks;
+    }
+
     /// Exchanges what two ledgers say, while each stays in its block.
     void swap_contents(Ledger& other) noexcept {
         pool.swap_contents(other.pool);
@@ -3723,24 +3743,53 @@ private:
     Boxed<Temporary<T, true>> box_;
 };
 
-/// One value on the stack, built and destroyed through an allocator.
+/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
+template <class T, class Allocator>
+inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
+template <class First, class Second, class Allocator>
+inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
+    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
+
+/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
+/// the element would have to be moved, and the original's destructor might release what it owns.
+/// So that is done only if there is no destructor, or if the element needs the allocator.
+template <class Allocator, class T, class Make>
+void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
+    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
+    if constexpr (may_move && std::is_move_constructible_v<T> &&
+                  detail::allocator_constructs<Allocator, T>()) {
+        Temporary<T> value([&]() -> T { return make(); });
+        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
+}
+
+/// Memory for one `T`, with no `T` in it.
+template <class T>
+struct Room {
+    Room() noexcept {} // NOLINT(modernize-use-equals-default): `Room()` would then zero the bytes
+    alignas(T) unsigned char bytes[sizeof(T)];
+};
+
+/// One value in a `Room`, built and destroyed through an allocator.
 template <class T, class Allocator>
 class Held {
 public:
     template <class Argument>
-    Held(const Allocator& allocator, Argument&& argument) : allocator_(allocator) {
-        detail::construct(allocator_, std::addressof(value), std::forward<Argument>(argument));
+    Held(Room<T>& room, const Allocator& allocator, Argument&& argument)
+        : allocator_(allocator), value_(static_cast<T*>(static_cast<void*>(room.bytes))) {
+        detail::construct(allocator_, value_, std::forward<Argument>(argument));
     }
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
-    ~Held() { std::allocator_traits<Allocator>::destroy(allocator_, std::addressof(value)); }
+    ~Held() { std::allocator_traits<Allocator>::destroy(allocator_, std::addressof(value())); }
 
-    union {
-        T value;
-    };
+    [[nodiscard]] T& value() const noexcept { return *std::launder(value_); }
 
 private:
     Allocator allocator_;
+    T* value_;
 };
 
 } // namespace stable_list::detail
@@ -3857,6 +3906,7 @@ namespace stable_list::detail {
 ///     max_capacity()
 ///     allocate(a, n)        room for n slots, all poisoned; returns the records
 ///     release(a)
+///     swap_view(other)      makes each stand for the other's memory, until it is called again
 ///     values                `values[slot]` and `values + slot`, as if it were a pointer
 ///     prefetch(slot)        a hint; any number is safe
 ///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
@@ -3910,6 +3960,7 @@ public:
         block_.release(allocator);
         values = nullptr;
     }
+    void swap_view(Storage& other) noexcept { std::swap(*this, other); }
 
     STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
         detail::prefetch_in_array(values, slot);
@@ -3954,6 +4005,7 @@ public:
     void release(const Allocator& /*unused*/) noexcept {
         detail::unpoison(bytes_, sizeof bytes_);
     }
+    void swap_view(Storage& other) noexcept { std::swap(values, other.values); }
 
     STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
         detail::prefetch_in_array<T>(values, slot);
@@ -4038,6 +4090,7 @@ public:
         block_.release(allocator);
         *this = {};
     }
+    void swap_view(Storage& other) noexcept { std::swap(*this, other); }
 
     STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
         const std::size_t last = page_count_ * page_size - 1;
@@ -4113,15 +4166,15 @@ namespace stable_list::detail {
 /// Where an add goes. Only `before` and `after` have an anchor.
 enum class Place { front, back, before, after, detached };
 
-/// As the one argument of an add: the value is `make(handle)`.
-template <class Make>
-struct MadeBy {
-    Make& make;
+/// As the one argument of an add: `build(place, handle)` constructs the value.
+template <class Build>
+struct BuiltBy {
+    Build& build;
 };
 template <class... Args>
-inline constexpr bool is_made_by = false;
-template <class Make>
-inline constexpr bool is_made_by<MadeBy<Make>> = true;
+inline constexpr bool is_built_by = false;
+template <class Build>
+inline constexpr bool is_built_by<BuiltBy<Build>> = true;
 
 /// Whether the end of an element needs more than freeing its slot.
 template <class T, class Allocator>
@@ -4185,7 +4238,7 @@ public:
     HandleType add(const char* call, [[maybe_unused]] Bits anchor, Args&&... args) {
         constexpr bool anchored = Where == Place::before || Where == Place::after;
         constexpr bool runs_code =
-            is_made_by<Args...> || !detail::constructs_trivially<Allocator, T, Args...>();
+            is_built_by<Args...> || !detail::constructs_trivially<Allocator, T, Args...>();
         if (anchored && !attached(HandleType(anchor))) {
             detail::fail_stale(call);
         }
@@ -4203,12 +4256,10 @@ public:
         [[maybe_unused]] std::conditional_t<runs_code, ReleaseOnThrow, Unbuilt> unbuilt{};
         unbuilt.owner = this;
         unbuilt.slot = slot;
-        if constexpr (is_made_by<Args...>) {
-            HandleType own(bits);
+        if constexpr (is_built_by<Args...>) {
             Mark building(MarkKind::building, static_cast<Index>(slot));
             const Scope<Elements> scope(*this, building);
-            detail::construct_from_result(allocator, storage.values + slot,
-                                          [&]() -> T { return (args.make(own), ...); });
+            (args.build(storage.values + slot, HandleType(bits)), ...);
         } else {
             detail::construct(allocator, storage.values + slot, static_cast<Args&&>(args)...);
         }
@@ -4240,6 +4291,13 @@ public:
         } else {
             erase_into(nullptr, slot);
         }
+    }
+
+    /// Frees a live slot whose value was never built.
+    void erase_unbuilt(Index slot) noexcept {
+        WaitingQueue<Index> queue;
+        erase_into(&queue, slot);
+        ledger.pool.release(ledger.pool.dequeue(queue));
     }
 
     /// Destroys the elements of a queue whose scope has ended, and frees their slots.
@@ -4551,10 +4609,11 @@ void fill_slots(Target& to, Source& from) {
     to.ledger.copy_from(from.ledger);
 }
 
-/// Swaps two lists that keep their memory, a slot at a time, so that it needs room for one `T`
-/// only. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left empty.
+/// Swaps two lists that keep their memory, a slot at a time, so that it needs `room` for one
+/// `T` only. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left empty.
 template <class Owner, class Allocator>
-void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b) {
+void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
+                   Room<typename Owner::Value>& room) {
     using T = typename Owner::Value;
     typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
     typename Owner::LedgerType of_b;
@@ -4598,11 +4657,11 @@ void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b) {
             b_to_a();
             continue;
         }
-        Held<T, Allocator> held(a.allocator, std::move_if_noexcept(a.storage.values[slot]));
+        Held<T, Allocator> held(room, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
         a.destroy(slot);
         in_a = false;
         b_to_a();
-        detail::build_from<false>(for_b, b.prepare(slot), held.value);
+        detail::build_from<false>(for_b, b.prepare(slot), held.value());
     }
     empty_both.cancel();
     of_a.swap_contents(of_b);
@@ -4693,8 +4752,9 @@ public:
             other.begin_moving_out();
         } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
         if constexpr (in_object) {
+            Room<T> room;
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
-                                        on_swap ? allocator : other.allocator);
+                                        on_swap ? allocator : other.allocator, room);
         } else if (shares_memory_with(other) || on_swap) {
             detail::swap_memory<Base>(*this, other);
         } else if constexpr (!on_swap && !always_equal) {
@@ -4755,19 +4815,30 @@ public:
 
     // Loading. `staged` has our allocator, and at least our capacity.
 
-    /// Whether the elements of `staged` can move into this list's own memory.
-    [[nodiscard]] bool can_keep_addresses(const Base& staged) const noexcept {
-        return in_object || (std::is_nothrow_move_constructible_v<T> &&
-                             ledger.pool.links != nullptr && fits(staged));
+    /// Whether a load may move its elements into this list's own memory. Moving one that has a
+    /// destructor would run that destructor, which may release what the loaded element owns. An
+    /// `Inline` list has no other way.
+    static constexpr bool moves_loaded_elements() noexcept {
+        return in_object ||
+               (std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>);
     }
+    [[nodiscard]] bool can_keep_addresses(const Base& staged) const noexcept {
+        return moves_loaded_elements() && ledger.pool.links != nullptr && fits(staged);
+    }
+    /// Does all the allocating that `load_from` needs.
+    void prepare_to_load(const Base& staged) {
+        if (can_keep_addresses(staged)) {
+            grow_to_hold(staged);
+        }
+    }
+    /// The caller must then `discard` whatever is left in `staged`.
     void load_from(Base& staged) {
-        if constexpr (in_object || std::is_nothrow_move_constructible_v<T>) {
+        if constexpr (moves_loaded_elements()) {
             if (can_keep_addresses(staged)) {
                 grow_to_hold(staged);
                 ledger.begin_replacing();
                 this->destroy_values();
-                refill(staged);
-                return discard(staged);
+                return refill(staged);
             }
         }
         take(staged);
@@ -4781,19 +4852,23 @@ public:
             }
         }
     }
-    /// Destroys what a load or a copy leaves over. Those destructors may call this list, with
-    /// handles that its own elements have too. So they find the leftovers there, or else nothing.
-    void discard(Base& leftovers) noexcept {
-        if constexpr (in_object) {
-            typename Base::LedgerType ours;
-            ledger.swap_memory(ours);
-            const auto lock = ledger.checks.lock();
-            leftovers.destroy_values();
-            ledger.swap_memory(ours);
-        } else if constexpr (!detail::destroys_trivially<Allocator, T>()) {
-            detail::swap_memory<Base>(*this, leftovers);
-            this->destroy_values();
-            detail::swap_memory<Base>(*this, leftovers);
+    /// Destroys the elements that a load or a copy leaves over. Their destructors may call this
+    /// list, with handles that its own elements have too. So this list hides its elements and its
+    /// calls in progress meanwhile, and stands for `leftovers`, in which every handle is stale.
+    void discard([[maybe_unused]] Base& leftovers) noexcept {
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
+                return;
+            }
+            const auto calls = ledger.hide_calls();
+            swap_views(leftovers);
+            {
+                const DestructionGuard<Base> until_all_are_stale(*this);
+                this->clear();
+            }
+            this->destroy_values(); // those that the destructors added
+            swap_views(leftovers);
+            ledger.show_calls(calls);
         }
     }
 
@@ -4805,6 +4880,11 @@ private:
                           "stable_list: moving an Inline list moves its elements, so T must move");
         }
         return this == std::addressof(other);
+    }
+
+    void swap_views(Base& other) noexcept {
+        this->storage.swap_view(other.storage);
+        ledger.swap_memory(other.ledger);
     }
 
     [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
@@ -4921,6 +5001,19 @@ struct Access {
     template <class Map, class Value>
     static void put(Map& map, typename Map::handle_type handle, Value&& value) {
         map.put(handle, static_cast<Value&&>(value));
+    }
+
+    template <class Map, class Build>
+    static void build_entry(Map& map, typename Map::handle_type handle, const Build& build) {
+        map.build_entry(handle, build);
+    }
+    template <class Map>
+    static void discard(Map& map, Map& leftovers) noexcept {
+        map.discard(leftovers);
+    }
+    template <class Map>
+    static auto& values(Map& map) noexcept {
+        return map.values_.elements_;
     }
 
     template <class AnyReader>
@@ -6150,7 +6243,12 @@ public:
     handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
                       "stable_list: push_back_with's callback must take a handle and return a T");
-        return elements_.template add<Place::back>("push_back_with", 0, detail::MadeBy<Make>{make});
+        const auto build = [&](T* place, handle_type own) {
+            detail::construct_from_result(elements_.allocator, place,
+                                          [&]() -> T { return make(own); });
+        };
+        return elements_.template add<Place::back>("push_back_with", 0,
+                                                   detail::BuiltBy<decltype(build)>{build});
     }
 
     // Add if there is room. A full list gives null, and leaves the arguments untouched.
@@ -7096,13 +7194,30 @@ private:
         }
     }
 
+    /// For a load, into a slot that has no entry. `build(place)` constructs the value.
+    template <class Build>
+    void build_entry(handle_type handle, const Build& build) {
+        const auto build_value = [&](V* value, auto /*own_handle*/) { build(value); };
+        const auto entry = detail::Access::elements(values_).template add<detail::Place::back>(
+            "load", 0, detail::BuiltBy<decltype(build_value)>{build_value});
+        rows_.at[handle.index()] = {handle.generation(), entry.index()};
+    }
+    /// Destroys the values that a load leaves over. Their destructors find nothing in this map.
+    void discard(HandleMap& leftovers) noexcept {
+        std::uninitialized_fill_n(leftovers.rows_.at, leftovers.capacity(), Row{});
+        std::swap(rows_, leftovers.rows_);
+        detail::Access::elements(values_).discard(detail::Access::elements(leftovers.values_));
+        std::swap(rows_, leftovers.rows_);
+    }
+
     /// For when `make_room()` may destroy or move the argument.
     template <class MakeRoom, class Value>
     void place_after(MakeRoom make_room, handle_type handle, Value&& value) {
         if constexpr (std::is_move_constructible_v<V>) {
-            detail::Held<V, Allocator> held(get_allocator(), std::forward<Value>(value));
+            detail::Room<V> room;
+            detail::Held<V, Allocator> held(room, get_allocator(), std::forward<Value>(value));
             make_room();
-            place(handle, std::move(held.value));
+            place(handle, std::move(held.value()));
         } else {
             make_room();
             place(handle, std::forward<Value>(value));
@@ -10092,26 +10207,60 @@ LoadResult inspect(const LayoutType& layout) {
     return {};
 }
 
-template <class MakeValue, class HandleType>
-decltype(auto) make_one(MakeValue& make_value, HandleType handle,
-                        [[maybe_unused]] LoadResult& result) {
+/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
+template <class Allocator, class T, class MakeValue, class HandleType>
+void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
+               [[maybe_unused]] LoadResult& result) {
     if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
-        return make_value(handle, result);
+        detail::construct_loaded(allocator, place,
+                                 [&]() -> T { return make_value(handle, result); });
+    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {
+        detail::construct_loaded(allocator, place, [&]() -> T { return make_value(handle); });
     } else {
-        static_assert(std::is_invocable_v<MakeValue&, HandleType>,
+        static_assert(std::is_invocable_v<MakeValue&, std::in_place_t, Allocator&, T*>,
                       "stable_list: make_value must take (handle) or (handle, LoadResult&)");
-        return make_value(handle);
+        make_value(std::in_place, allocator, place);
     }
 }
 
+/// Notices an element that user code adds to a load's destination, which the load would drop.
+template <class Owner>
+class AddWatch {
+public:
+    explicit AddWatch(const Owner& destination)
+        : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
+          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
+
+    /// Fails if the destination has an element that it did not have at the start.
+    [[nodiscard]] LoadResult check() const {
+        const auto& pool = ledger_.pool;
+        for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
+            if (pool.is_live(slot) &&
+                (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
+                return {LoadError::bad_value,
+                        "a codec or a constructor added an element to the destination during the "
+                        "load, which would have dropped it; give loaded objects a constructor that "
+                        "adds nothing, or add after the load"};
+            }
+        }
+        return {};
+    }
+
+private:
+    const typename Owner::LedgerType& ledger_;
+    std::uint64_t relinks_;
+    std::vector<typename Owner::LedgerType::Generation> generations_;
+};
+
 struct TakeOver {
-    template <class Destination, class Staged>
-    void operator()(Destination& destination, Staged& staged) const {
+    template <class Destination, class Staged, class Watch>
+    LoadResult operator()(Destination& destination, Staged& staged, const Watch& /*watch*/) const {
         destination.load_from(staged);
+        return {};
     }
 };
 
-/// `restore`, which builds a second list and then calls `finish(destination, staged)`.
+/// `restore`, which builds a second list and then returns `finish(destination, staged, watch)`.
 /// A list that `is_nested` in an element or a value has no capacity that must stay.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
@@ -10141,25 +10290,26 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     // On the heap, because an Inline list may be too large for the stack.
     Boxed<Elements> box;
     Elements& staged = box.make(capacity, list.get_allocator());
+    const AddWatch<Elements> watch(destination);
+    staged.ledger.restore(layout);
     std::size_t built = 0;
-    detail::Rollback destroy_built([&] {
-        for (std::size_t at = 0, ordered = layout.order.size(); at < built; ++at) {
-            staged.destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
+    const Rollback discard_leftovers([&] {
+        const std::size_t ordered = layout.order.size();
+        for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
+            staged.erase_unbuilt(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
+        destination.discard(staged);
     });
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
-        detail::construct_from_result(staged.allocator, staged.prepare(handle.index()), [&]() -> T {
-            return detail::make_one(make_value, handle, result);
-        });
+        detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
+                          result);
         ++built;
         return static_cast<bool>(result);
     });
     if (result) {
-        destroy_built.cancel();
-        staged.ledger.restore(layout);
-        finish(destination, staged);
+        result = watch.check();
     }
-    return result;
+    return result ? finish(destination, staged, watch) : result;
 }
 
 /// By slot, up to the last entry; 0 where there is none.
@@ -10184,17 +10334,33 @@ void for_each_entry(const Generations& generations, Visit visit) {
     }
 }
 
-/// Gives an empty map, which has the destination's capacity, an entry for each of `generations`,
-/// until `add_entry(handle)` returns false.
-template <class Map, class Generations, class AddEntry>
-LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& generations,
-                    LoadLimits& left, AddEntry add_entry) {
+/// The same for a map. It builds a second map with an entry for each of `generations`, calls
+/// `fill(staged)`, and then takes that map over.
+template <class Map, class Generations, class MakeValue, class Fill>
+LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& generations,
+                       MakeValue& make_value, LoadLimits& left, Fill fill) {
+    using HandleType = typename Map::handle_type;
     std::size_t capacity = map.capacity();
     LoadResult result =
         Demand{generations.size(), saved_capacity, map.max_size(), true}.settle(capacity, left);
+    if (!result) {
+        return result;
+    }
+    Map staged(capacity, map.get_allocator());
+    const AddWatch watch(Access::values(map));
+    const Rollback discard_leftovers([&] { Access::discard(map, staged); });
+    detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
+        Access::build_entry(staged, handle, [&](typename Map::mapped_type* place) {
+            detail::build_one(Access::values(staged).allocator, place, make_value, handle, result);
+        });
+        return static_cast<bool>(result);
+    });
     if (result) {
-        map.reserve(capacity);
-        detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
+        fill(staged);
+        result = watch.check();
+    }
+    if (result) {
+        map = std::move(staged);
     }
     return result;
 }
@@ -10311,6 +10477,28 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
                            in.result().message());
 }
 
+/// Reads `count` values for `restore_values(make_value)`, and says which one failed, if any did.
+template <class T, class Codec, class RestoreValues>
+LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValues restore_values) {
+    if (!values_are_sound(in, count)) {
+        return detail::values_failure(in, 0);
+    }
+    std::size_t done = 0;
+    bool sound = true;
+    const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
+        // Checked on the way out, so that the value is built where it will stay.
+        const Rollback check_reader([&] {
+            sound = values_are_sound(in, count - ++done);
+            if (!sound) {
+                result = {LoadError::bad_value, {}};
+            }
+        });
+        return detail::read_whole<T>(codec, in);
+    };
+    LoadResult result = restore_values(make_value);
+    return sound ? result : detail::values_failure(in, done);
+}
+
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
     return detail::make_label<Handle<T, Options>>(SnapshotKind::list, detail::tag_of<T>(codec),
@@ -10336,24 +10524,10 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     detail::for_each_field(
         layout, [&](const char* /*name*/, auto& field) { Envelope::read_field(in, field); });
     const std::size_t count = layout.order.size() + layout.detached.size();
-    if (!values_are_sound(in, count)) {
-        return detail::values_failure(in, 0);
-    }
-    std::size_t done = 0;
-    bool sound = true;
-    const auto make_value = [&](Handle<T, Options> /*handle*/, LoadResult& result) -> T {
-        // Checked on the way out, so that an immovable value is returned where it is made.
-        const Rollback check_reader([&] {
-            sound = values_are_sound(in, count - ++done);
-            if (!sound) {
-                result = {LoadError::bad_value, {}};
-            }
-        });
-        return detail::read_whole<T>(codec, in);
-    };
-    LoadResult result = detail::restore_with(list, layout, make_value, Access::input(in).limits,
-                                             Access::input(in).is_nested);
-    return sound ? result : detail::values_failure(in, done);
+    return detail::read_values<T>(in, codec, count, [&](const auto& make_value) {
+        return detail::restore_with(list, layout, make_value, Access::input(in).limits,
+                                    Access::input(in).is_nested);
+    });
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -10384,18 +10558,14 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     if (!in) {
         return in.result();
     }
-    HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
-    LoadResult result = detail::fill_map(
-        staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            Temporary<V> value([&] { return detail::read_whole<V>(codec, in); });
-            Access::put(staged, handle, value.take());
-            return static_cast<bool>(in);
-        });
-    if (!result || !values_are_sound(in, 0)) {
-        return result ? detail::values_failure(in, staged.size()) : result;
+    std::size_t count = 0;
+    for (const auto generation : generations) {
+        count += generation != 0 ? 1U : 0U;
     }
-    map = std::move(staged);
-    return {};
+    return detail::read_values<V>(in, codec, count, [&](const auto& make_value) {
+        return detail::restore_map(map, saved_capacity, generations, make_value,
+                                   Access::input(in).limits, [](const auto& /*complete*/) {});
+    });
 }
 
 template <class HandleType, class Key, class Allocator, class Codec>

@@ -267,15 +267,19 @@ void archive_groups(Archive& archive, GroupsImage<HandleType, Key>& image) {
     });
 }
 
-/// Also for a constructor that only `cereal::access` may call.
+/// The `make_value` of a cereal load: a default value, which the archive then fills in.
 template <class T>
-T made_for_loading() {
-    if constexpr (std::is_default_constructible_v<T>) {
-        return T();
-    } else {
-        return std::move(*std::unique_ptr<T>(cereal::access::construct<T>()));
+struct DefaultValue {
+    template <class Allocator>
+    void operator()(std::in_place_t /*tag*/, [[maybe_unused]] Allocator& allocator,
+                    T* place) const {
+        if constexpr (std::is_default_constructible_v<T>) {
+            detail::construct(allocator, place);
+        } else { // only `cereal::access` may call the constructor
+            cereal::access::construct(place);
+        }
     }
-}
+};
 
 /// The values of the order, then of the detached.
 template <class Archive, class HandleType, class ValueOf>
@@ -297,34 +301,47 @@ void archive_entries(Archive& archive, Map& map) {
 
 /// cereal remembers some addresses, so it must load each element where that will stay. To keep the
 /// list's own, the old elements move aside into `staged`, and come back if the load fails.
-template <class Archive, class List, class Staged, class HandleType>
-void load_values(Archive& archive, List& list, Staged& staged, const Layout<HandleType>& layout) {
-    auto& elements = Access::elements(list);
-    if constexpr (std::is_move_constructible_v<typename List::value_type>) {
-        if (elements.can_keep_addresses(staged)) {
+template <class Archive, class Destination, class Staged, class HandleType>
+LoadResult load_values(Archive& archive, Destination& destination, Staged& staged,
+                       const Layout<HandleType>& layout, const AddWatch<Staged>& watch) {
+    using T = typename Staged::Value;
+    if constexpr (Destination::moves_loaded_elements()) {
+        if (destination.can_keep_addresses(staged)) {
+            const auto room = std::make_unique<Room<T>>(); // an element may not fit on the stack
             const auto exchange = [&] {
-                detail::swap_in_place<Staged>(elements, elements.allocator, staged,
-                                              staged.allocator);
+                detail::swap_in_place<Staged>(destination, destination.allocator, staged,
+                                              staged.allocator, *room);
             };
-            elements.destroy_all_waiting();
-            const std::size_t old_capacity = list.capacity();
-            elements.grow_to_hold(staged);
+            const std::size_t old_capacity = destination.ledger.pool.capacity;
+            destination.grow_to_hold(staged);
+            destination.destroy_all_waiting();
             exchange();
             Rollback put_back([&] {
+                destination.destroy_all_waiting();
                 exchange();
-                elements.ledger.pool.capacity = old_capacity;
+                destination.ledger.pool.capacity = old_capacity;
             });
             detail::archive_elements(
-                archive, layout, [&](HandleType handle) -> auto& { return list[handle]; });
+                archive, layout, [&](HandleType handle) -> auto& {
+                    STABLE_LIST_ASSERT(
+                        destination.ledger.pool.holds(handle.bits()),
+                        "stable_list: cereal load: an element erased another that was "
+                        "yet to be loaded; erase it after the load");
+                    return destination.storage.values[handle.index()];
+                });
             put_back.cancel();
-            elements.ledger.begin_replacing();
-            return elements.discard(staged);
+            destination.ledger.begin_replacing();
+            return {};
         }
     }
     detail::archive_elements(
         archive,
         layout, [&](HandleType handle) -> auto& { return staged.storage.values[handle.index()]; });
-    elements.take(staged);
+    LoadResult result = watch.check();
+    if (result) {
+        destination.take(staged);
+    }
+    return result;
 }
 
 } // namespace detail
@@ -369,9 +386,9 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
 
-    const auto make_value = [](auto /*handle*/) { return ours::made_for_loading<T>(); };
-    const auto load_values = [&](auto& /*destination*/, auto& staged) {
-        ours::load_values(archive, list, staged, layout);
+    const ours::DefaultValue<T> make_value{};
+    const auto load_values = [&](auto& destination, auto& staged, const auto& watch) {
+        return ours::load_values(archive, destination, staged, layout, watch);
     };
     ours::expect_loaded(
         ours::restore_with(list, layout, make_value, level.left(), level.is_nested(), load_values));
@@ -396,14 +413,10 @@ void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
     std::vector<typename HandleType::generation_type> generations;
     ours::archive_map_layout<HandleType>(archive, saved_capacity, generations);
 
-    stable_list::HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
+    const ours::DefaultValue<V> make_value{};
+    const auto load_values = [&](auto& staged) { ours::archive_entries(archive, staged); };
     ours::expect_loaded(
-        ours::fill_map(staged, saved_capacity, generations, level.left(), [&](HandleType handle) {
-            ours::Access::put(staged, handle, ours::Temporary<V>(ours::made_for_loading<V>).take());
-            return true;
-        }));
-    ours::archive_entries(archive, staged);
-    map = std::move(staged);
+        ours::restore_map(map, saved_capacity, generations, make_value, level.left(), load_values));
 }
 
 template <class Archive, class HandleType, class Key, class Allocator>

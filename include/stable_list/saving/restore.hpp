@@ -7,6 +7,7 @@
 #include "load_result.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -51,26 +52,60 @@ LoadResult inspect(const LayoutType& layout) {
     return {};
 }
 
-template <class MakeValue, class HandleType>
-decltype(auto) make_one(MakeValue& make_value, HandleType handle,
-                        [[maybe_unused]] LoadResult& result) {
+/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
+template <class Allocator, class T, class MakeValue, class HandleType>
+void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
+               [[maybe_unused]] LoadResult& result) {
     if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
-        return make_value(handle, result);
+        detail::construct_loaded(allocator, place,
+                                 [&]() -> T { return make_value(handle, result); });
+    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {
+        detail::construct_loaded(allocator, place, [&]() -> T { return make_value(handle); });
     } else {
-        static_assert(std::is_invocable_v<MakeValue&, HandleType>,
+        static_assert(std::is_invocable_v<MakeValue&, std::in_place_t, Allocator&, T*>,
                       "stable_list: make_value must take (handle) or (handle, LoadResult&)");
-        return make_value(handle);
+        make_value(std::in_place, allocator, place);
     }
 }
 
+/// Notices an element that user code adds to a load's destination, which the load would drop.
+template <class Owner>
+class AddWatch {
+public:
+    explicit AddWatch(const Owner& destination)
+        : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
+          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
+
+    /// Fails if the destination has an element that it did not have at the start.
+    [[nodiscard]] LoadResult check() const {
+        const auto& pool = ledger_.pool;
+        for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
+            if (pool.is_live(slot) &&
+                (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
+                return {LoadError::bad_value,
+                        "a codec or a constructor added an element to the destination during the "
+                        "load, which would have dropped it; give loaded objects a constructor that "
+                        "adds nothing, or add after the load"};
+            }
+        }
+        return {};
+    }
+
+private:
+    const typename Owner::LedgerType& ledger_;
+    std::uint64_t relinks_;
+    std::vector<typename Owner::LedgerType::Generation> generations_;
+};
+
 struct TakeOver {
-    template <class Destination, class Staged>
-    void operator()(Destination& destination, Staged& staged) const {
+    template <class Destination, class Staged, class Watch>
+    LoadResult operator()(Destination& destination, Staged& staged, const Watch& /*watch*/) const {
         destination.load_from(staged);
+        return {};
     }
 };
 
-/// `restore`, which builds a second list and then calls `finish(destination, staged)`.
+/// `restore`, which builds a second list and then returns `finish(destination, staged, watch)`.
 /// A list that `is_nested` in an element or a value has no capacity that must stay.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
@@ -100,25 +135,26 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     // On the heap, because an Inline list may be too large for the stack.
     Boxed<Elements> box;
     Elements& staged = box.make(capacity, list.get_allocator());
+    const AddWatch<Elements> watch(destination);
+    staged.ledger.restore(layout);
     std::size_t built = 0;
-    detail::Rollback destroy_built([&] {
-        for (std::size_t at = 0, ordered = layout.order.size(); at < built; ++at) {
-            staged.destroy(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
+    const Rollback discard_leftovers([&] {
+        const std::size_t ordered = layout.order.size();
+        for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
+            staged.erase_unbuilt(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
+        destination.discard(staged);
     });
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
-        detail::construct_from_result(staged.allocator, staged.prepare(handle.index()), [&]() -> T {
-            return detail::make_one(make_value, handle, result);
-        });
+        detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
+                          result);
         ++built;
         return static_cast<bool>(result);
     });
     if (result) {
-        destroy_built.cancel();
-        staged.ledger.restore(layout);
-        finish(destination, staged);
+        result = watch.check();
     }
-    return result;
+    return result ? finish(destination, staged, watch) : result;
 }
 
 /// By slot, up to the last entry; 0 where there is none.
@@ -143,17 +179,33 @@ void for_each_entry(const Generations& generations, Visit visit) {
     }
 }
 
-/// Gives an empty map, which has the destination's capacity, an entry for each of `generations`,
-/// until `add_entry(handle)` returns false.
-template <class Map, class Generations, class AddEntry>
-LoadResult fill_map(Map& map, std::size_t saved_capacity, const Generations& generations,
-                    LoadLimits& left, AddEntry add_entry) {
+/// The same for a map. It builds a second map with an entry for each of `generations`, calls
+/// `fill(staged)`, and then takes that map over.
+template <class Map, class Generations, class MakeValue, class Fill>
+LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& generations,
+                       MakeValue& make_value, LoadLimits& left, Fill fill) {
+    using HandleType = typename Map::handle_type;
     std::size_t capacity = map.capacity();
     LoadResult result =
         Demand{generations.size(), saved_capacity, map.max_size(), true}.settle(capacity, left);
+    if (!result) {
+        return result;
+    }
+    Map staged(capacity, map.get_allocator());
+    const AddWatch watch(Access::values(map));
+    const Rollback discard_leftovers([&] { Access::discard(map, staged); });
+    detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
+        Access::build_entry(staged, handle, [&](typename Map::mapped_type* place) {
+            detail::build_one(Access::values(staged).allocator, place, make_value, handle, result);
+        });
+        return static_cast<bool>(result);
+    });
     if (result) {
-        map.reserve(capacity);
-        detail::for_each_entry<typename Map::handle_type>(generations, add_entry);
+        fill(staged);
+        result = watch.check();
+    }
+    if (result) {
+        map = std::move(staged);
     }
     return result;
 }

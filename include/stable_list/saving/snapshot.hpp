@@ -33,6 +33,28 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
                            in.result().message());
 }
 
+/// Reads `count` values for `restore_values(make_value)`, and says which one failed, if any did.
+template <class T, class Codec, class RestoreValues>
+LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValues restore_values) {
+    if (!values_are_sound(in, count)) {
+        return detail::values_failure(in, 0);
+    }
+    std::size_t done = 0;
+    bool sound = true;
+    const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
+        // Checked on the way out, so that the value is built where it will stay.
+        const Rollback check_reader([&] {
+            sound = values_are_sound(in, count - ++done);
+            if (!sound) {
+                result = {LoadError::bad_value, {}};
+            }
+        });
+        return detail::read_whole<T>(codec, in);
+    };
+    LoadResult result = restore_values(make_value);
+    return sound ? result : detail::values_failure(in, done);
+}
+
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
     return detail::make_label<Handle<T, Options>>(SnapshotKind::list, detail::tag_of<T>(codec),
@@ -58,24 +80,10 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     detail::for_each_field(
         layout, [&](const char* /*name*/, auto& field) { Envelope::read_field(in, field); });
     const std::size_t count = layout.order.size() + layout.detached.size();
-    if (!values_are_sound(in, count)) {
-        return detail::values_failure(in, 0);
-    }
-    std::size_t done = 0;
-    bool sound = true;
-    const auto make_value = [&](Handle<T, Options> /*handle*/, LoadResult& result) -> T {
-        // Checked on the way out, so that an immovable value is returned where it is made.
-        const Rollback check_reader([&] {
-            sound = values_are_sound(in, count - ++done);
-            if (!sound) {
-                result = {LoadError::bad_value, {}};
-            }
-        });
-        return detail::read_whole<T>(codec, in);
-    };
-    LoadResult result = detail::restore_with(list, layout, make_value, Access::input(in).limits,
-                                             Access::input(in).is_nested);
-    return sound ? result : detail::values_failure(in, done);
+    return detail::read_values<T>(in, codec, count, [&](const auto& make_value) {
+        return detail::restore_with(list, layout, make_value, Access::input(in).limits,
+                                    Access::input(in).is_nested);
+    });
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -106,18 +114,14 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     if (!in) {
         return in.result();
     }
-    HandleMap<HandleType, V, Allocator> staged(map.capacity(), map.get_allocator());
-    LoadResult result = detail::fill_map(
-        staged, saved_capacity, generations, Access::input(in).limits, [&](HandleType handle) {
-            Temporary<V> value([&] { return detail::read_whole<V>(codec, in); });
-            Access::put(staged, handle, value.take());
-            return static_cast<bool>(in);
-        });
-    if (!result || !values_are_sound(in, 0)) {
-        return result ? detail::values_failure(in, staged.size()) : result;
+    std::size_t count = 0;
+    for (const auto generation : generations) {
+        count += generation != 0 ? 1U : 0U;
     }
-    map = std::move(staged);
-    return {};
+    return detail::read_values<V>(in, codec, count, [&](const auto& make_value) {
+        return detail::restore_map(map, saved_capacity, generations, make_value,
+                                   Access::input(in).limits, [](const auto& /*complete*/) {});
+    });
 }
 
 template <class HandleType, class Key, class Allocator, class Codec>

@@ -22,6 +22,19 @@ struct Access {
         map.put(handle, static_cast<Value&&>(value));
     }
 
+    template <class Map, class Build>
+    static void build_entry(Map& map, typename Map::handle_type handle, const Build& build) {
+        map.build_entry(handle, build);
+    }
+    template <class Map>
+    static void discard(Map& map, Map& leftovers) noexcept {
+        map.discard(leftovers);
+    }
+    template <class Map>
+    static auto& values(Map& map) noexcept {
+        return map.values_.elements_;
+    }
+
     template <class AnyReader>
     static auto& input(AnyReader& reader) noexcept {
         return reader.input_;
