@@ -58,6 +58,7 @@ SOFTWARE.
 #include <tuple>
 #include <type_traits>
 #include <typeindex>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -8733,6 +8734,38 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
 
 namespace stable_list::detail {
 
+/// Tells types apart by name, because an address would differ between shared libraries. The mangled
+/// name is the same for g++ and clang. A game that is built without RTTI has only the signature.
+struct TypeName {
+    const char* signature = nullptr; // null for no type
+    const char* mangled = nullptr;
+
+    template <class Type>
+    static TypeName of() noexcept {
+#if defined(_MSC_VER) && !defined(__clang__)
+        return {__FUNCSIG__};
+#elif defined(__cpp_rtti)
+        return {__PRETTY_FUNCTION__, typeid(Type).name()};
+#else
+        return {__PRETTY_FUNCTION__};
+#endif
+    }
+
+    explicit operator bool() const noexcept {
+        return signature != nullptr;
+    }
+    template <class Type>
+    [[nodiscard]] bool is() const noexcept {
+        const TypeName other = of<Type>();
+        if (signature == other.signature) {
+            return true;
+        }
+        return mangled != nullptr && other.mangled != nullptr
+                   ? std::strcmp(mangled, other.mangled) == 0
+                   : signature != nullptr && std::strcmp(signature, other.signature) == 0;
+    }
+};
+
 enum class Shape {
     enumeration,
     integer,
@@ -9019,26 +9052,44 @@ std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     }
 }
 
-/// What `version()` tells a codec. A file stores the version of its outermost codec alone.
+/// What `version()` tells a codec. A file has one version, which is its outermost codec's.
 struct Versions {
     std::uint32_t saved = 0;
     std::uint32_t outer = 0; // the version that the outermost codec has now
-    bool is_stored = true;   // false in a scene, where each codec is told its own
+    bool is_stored = true;   // false in a scene, where each codec is told its own version
     bool would_mislead = false;
+    TypeName outer_type = {};
 
     static constexpr const char* refusal =
-        "a nested codec asks for version(), but only the outer codec's is saved; give both one "
-        "version, or save that part with save_value or as a list";
+        "version() was called inside a nested codec that declares a version of its own, but a file "
+        "stores only the outermost codec's version. Delete that declaration, raise the outermost "
+        "codec's version whenever a nested format changes, and compare version() only with the "
+        "outermost codec's numbers. In a new format, a part that is saved with save_value or as a "
+        "list has a version of its own";
 
-    /// Lasts for as long as the result lives.
+    /// Remembers the first codec that is called, because that codec is the outermost.
     template <class Codec>
-    [[nodiscard]] auto enter([[maybe_unused]] const Codec& codec) noexcept {
-        const Versions before = *this;
-        if constexpr (has_version<Codec>) {
-            would_mislead = is_stored && detail::version_of(codec) != outer;
-            saved = is_stored ? saved : detail::version_of(codec);
+    void note_call(const Codec& /*codec*/) noexcept {
+        if (!outer_type) {
+            outer_type = TypeName::of<Codec>();
         }
-        return Rollback([this, before] { *this = before; });
+    }
+
+    /// Makes `version()` answer for `codec`, until the result is destroyed.
+    template <class Codec>
+    [[nodiscard]] auto enter(const Codec& codec) noexcept {
+        const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
+            saved = old_saved;
+            would_mislead = old_would_mislead;
+        };
+        note_call(codec);
+        if constexpr (has_version<Codec>) {
+            // Equal numbers are not enough: the nested codec may have had another in the old build.
+            const std::uint32_t own = detail::version_of(codec);
+            would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            saved = is_stored ? saved : own;
+        }
+        return Rollback(leave);
     }
 };
 
@@ -9380,6 +9431,14 @@ public:
         }
     }
 
+    /// Reads into each argument in turn, as the counterpart of `Writer::write_each`. A list, a map
+    /// or a `Groups` is loaded as by `load_snapshot`. After a failure, the argument that failed and
+    /// all later arguments are as they were.
+    template <class... Values>
+    void read_each(Values&... values) {
+        (read_into(values), ...);
+    }
+
     /// Reads a count of things that take at least `bytes_each` and are still to be read. A count
     /// that the remaining data cannot hold fails, so the result is safe to allocate for.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
@@ -9404,8 +9463,9 @@ public:
     /// Fails the load, unless it has failed already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
-    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0. It fails
-    /// the load if a nested codec with another version than that one's asks.
+    /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
+    /// snapshot. The call fails the load inside a nested codec that declares a `version` of its
+    /// own, unless that codec is of the outermost codec's type.
     [[nodiscard]] std::uint32_t version() const {
         if (input_.versions.would_mislead) {
             input_.stop({LoadError::bad_value, detail::Versions::refusal});
@@ -9423,6 +9483,21 @@ private:
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
+    }
+    template <class Value>
+    void read_into(Value& destination) {
+        static_assert(!std::is_const_v<Value> && !std::is_array_v<Value>,
+                      "stable_list: read_each cannot assign to a const value or a built-in array; "
+                      "read a char array's text as a std::string");
+        detail::NoCodec codec;
+        if constexpr (detail::shape_of<Value> == detail::Shape::snapshot) {
+            static_cast<void>(detail::read_snapshot(destination, *this, codec, false));
+        } else {
+            auto value = read_temporary<Value>(codec);
+            if (result()) {
+                destination = value.take();
+            }
+        }
     }
     // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
     template <class Value, class Codec>
@@ -9720,145 +9795,6 @@ private:
 
 #endif // STABLE_LIST_SAVING_WRITER_HPP
 
-// ======== stable_list/saving/codec.hpp ========
-#ifndef STABLE_LIST_SAVING_CODEC_HPP
-#define STABLE_LIST_SAVING_CODEC_HPP
-
-// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
-// It may also have a `tag`, which a snapshot must match, and a `version`.
-
-namespace stable_list {
-
-/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
-/// snapshot opens only where the type is laid out the same way. In a container, it is for the
-/// structs.
-struct RawCodec {
-    template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
-    void write(Writer& out, const Value& value) const {
-        out.write_bytes(std::addressof(value), sizeof value);
-    }
-
-    template <class Value>
-    [[nodiscard]] Value read(Reader& in) const {
-        static_assert(std::is_trivially_copyable_v<Value>,
-                      "stable_list: RawCodec needs a trivially copyable type");
-        struct Bytes { // as `Value` may have no default constructor
-            explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
-            alignas(Value) unsigned char bytes[sizeof(Value)];
-        };
-        detail::Temporary<Bytes> read([&] { return Bytes(in); });
-        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(read.take().bytes))));
-    }
-};
-
-namespace detail {
-
-template <class Codec, class = void>
-inline constexpr bool has_tag = false;
-template <class Codec>
-inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
-
-template <class Codec>
-std::string declared_tag([[maybe_unused]] const Codec& codec) {
-    if constexpr (has_tag<Codec>) {
-        return std::string(codec.tag);
-    } else {
-        return {};
-    }
-}
-
-template <class Value, bool IsRaw>
-std::string name_of_carried();
-
-template <bool IsRaw, template <class...> class Template, class... Parts>
-std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
-    std::string names;
-    ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
-     ...);
-    static_cast<void>(separator);
-    return names;
-}
-
-template <class Value, bool IsRaw>
-std::string name_of_carried() {
-    constexpr Shape shape = shape_of<Value>;
-    if constexpr (std::is_same_v<Value, bool>) {
-        return "bool";
-    } else if constexpr (std::is_same_v<Value, char>) {
-        return "char";
-    } else if constexpr (shape == Shape::integer && std::is_signed_v<Value>) {
-        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
-        return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
-    } else if constexpr (shape == Shape::integer) {
-        return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
-    } else if constexpr (shape == Shape::real) {
-        return std::is_same_v<Value, float> ? "float" : "double";
-    } else if constexpr (shape == Shape::optional) {
-        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
-    } else if constexpr (shape == Shape::variant) {
-        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
-    } else if constexpr (shape == Shape::tuple) {
-        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
-    } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
-    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
-        return detail::joined(sizeof(Value));
-    } else {
-        return shape == Shape::enumeration ? "enum"
-               : shape == Shape::snapshot  ? "snapshot"
-               : shape == Shape::handle    ? "handle"
-               : shape == Shape::text      ? "string"
-                                           : "none";
-    }
-}
-
-/// What a snapshot of these values is marked with.
-template <class Value, class Codec>
-std::string tag_of(const Codec& codec) {
-    if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
-    } else if constexpr (is_raw_codec<Codec>) {
-        using Calls = BinaryCalls<Codec>;
-        std::string size; // of what goes as its bytes, which a container never does
-        if constexpr (std::is_trivially_copyable_v<Value>) {
-            size = detail::joined(" ", sizeof(Value));
-        } else if constexpr (is_composite<Value> &&
-                             Calls::template takes<Unrelated, Writer, true>() &&
-                             !Calls::template takes<Value, Writer, true>()) {
-            size = " " + detail::name_of_carried<Value, true>();
-        }
-        return detail::joined(detail::declared_tag(codec), "<raw", size,
-                              little_endian() ? " little-endian>" : " big-endian>");
-    } else {
-        return detail::declared_tag(codec);
-    }
-}
-
-/// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
-template <class Value, class Codec>
-void write_whole(Codec& codec, Writer& out, const Value& value) {
-    if constexpr (BinaryCalls<Codec>::template takes<Value, Writer, true>()) {
-        codec.write(out, value);
-    } else {
-        out.write(value, codec);
-    }
-}
-
-template <class Value, class Codec>
-Value read_whole(Codec& codec, Reader& in) {
-    if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
-        return BinaryCalls<Codec>::template read<Value>(codec, in);
-    } else {
-        return in.read<Value>(codec);
-    }
-}
-
-} // namespace detail
-} // namespace stable_list
-
-#endif // STABLE_LIST_SAVING_CODEC_HPP
-
 // ======== stable_list/saving/envelope.hpp ========
 #ifndef STABLE_LIST_SAVING_ENVELOPE_HPP
 #define STABLE_LIST_SAVING_ENVELOPE_HPP
@@ -9867,27 +9803,42 @@ namespace stable_list::detail {
 
 enum class SnapshotKind : std::uint8_t { list, handle_map, groups, value };
 
+/// The name of the saved type.
+struct TypeTag {
+    TypeTag(std::string name = {}, std::string old_name = {})
+        : text(std::move(name)), old_text_without_size(std::move(old_name)) {}
+
+    /// Whether a file with the tag `found` holds this type.
+    [[nodiscard]] bool accepts(std::string found) const {
+        const std::size_t raw = found.rfind("<raw ");
+        if (found == text || raw == std::string::npos) {
+            return found == text;
+        }
+        const std::size_t size_at = raw + std::strlen("<raw ");
+        const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
+        return size_end != size_at &&
+               found.erase(size_at, size_end - size_at) == old_text_without_size;
+    }
+
+    std::string text;
+    /// Release 1.2 put `sizeof` in every raw tag, even for a container, whose size differs between
+    /// builds. This is that tag without the number. It is empty if no such file can exist.
+    std::string old_text_without_size;
+};
+
 /// What a snapshot says it holds.
 struct Label {
     SnapshotKind kind;
     std::size_t index_bytes;
     std::size_t generation_bytes;
-    std::string tag;
+    TypeTag tag;
     std::uint32_t codec_version;
 };
 
 template <class HandleType>
-Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version) {
+Label make_label(SnapshotKind kind, TypeTag tag, std::uint32_t codec_version) {
     return {kind, sizeof(typename HandleType::index_type),
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
-}
-
-/// Files of release 1.2 give a size also for a container, which is not saved as its bytes.
-inline std::string without_raw_size(std::string tag) {
-    const std::size_t at = tag.rfind("<raw ");
-    return at == std::string::npos
-               ? tag
-               : tag.erase(at + 5, tag.find_first_not_of("0123456789 ", at + 5) - at - 5);
 }
 
 /// Fails unless the handles' widths and the tag are those expected, and the version is no later.
@@ -9899,10 +9850,10 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
                                " and ", 8 * found.generation_bytes, " bits; the destination has ",
                                8 * expected.index_bytes, " and ", 8 * expected.generation_bytes);
     }
-    if (found.tag != expected.tag && without_raw_size(found.tag) != expected.tag) {
+    if (!expected.tag.accepts(found.tag.text)) {
         return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
-                               in_quotes(found.tag), "; the destination expects ",
-                               in_quotes(expected.tag));
+                               in_quotes(found.tag.text), "; the destination expects ",
+                               in_quotes(expected.tag.text));
     }
     if (found.codec_version > expected.codec_version) {
         return detail::failure(LoadError::newer_format, "it was saved by version ",
@@ -9944,7 +9895,7 @@ struct Envelope {
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
-        out.write(label.tag);
+        out.write(label.tag.text);
         out.write(label.codec_version);
         write_contents();
         out.flush();
@@ -10060,6 +10011,162 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_ENVELOPE_HPP
+
+// ======== stable_list/saving/codec.hpp ========
+#ifndef STABLE_LIST_SAVING_CODEC_HPP
+#define STABLE_LIST_SAVING_CODEC_HPP
+
+// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
+// It may also have a `tag`, which a snapshot must match, and a `version`.
+
+namespace stable_list {
+
+/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
+/// snapshot opens only where the type is laid out the same way. In a container, it is for the
+/// structs.
+struct RawCodec {
+    template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
+    void write(Writer& out, const Value& value) const {
+        out.write_bytes(std::addressof(value), sizeof value);
+    }
+
+    template <class Value>
+    [[nodiscard]] Value read(Reader& in) const {
+        static_assert(std::is_trivially_copyable_v<Value>,
+                      "stable_list: RawCodec needs a trivially copyable type");
+        struct Bytes { // as `Value` may have no default constructor
+            explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
+            alignas(Value) unsigned char bytes[sizeof(Value)];
+        };
+        detail::Temporary<Bytes> read([&] { return Bytes(in); });
+        return std::move(*std::launder(static_cast<Value*>(static_cast<void*>(read.take().bytes))));
+    }
+};
+
+namespace detail {
+
+template <class Codec, class = void>
+inline constexpr bool has_tag = false;
+template <class Codec>
+inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
+
+template <class Codec>
+std::string declared_tag([[maybe_unused]] const Codec& codec) {
+    if constexpr (has_tag<Codec>) {
+        return std::string(codec.tag);
+    } else {
+        return {};
+    }
+}
+
+template <class Value, bool IsRaw>
+std::string name_of_carried();
+
+template <bool IsRaw, template <class...> class Template, class... Parts>
+std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
+    std::string names;
+    ((names += detail::joined(names.empty() ? "" : separator,
+                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
+     ...);
+    static_cast<void>(separator);
+    return names;
+}
+
+template <class Value, bool IsRaw>
+std::string name_of_carried() {
+    constexpr Shape shape = shape_of<Value>;
+    if constexpr (std::is_same_v<Value, bool>) {
+        return "bool";
+    } else if constexpr (std::is_same_v<Value, char>) {
+        return "char";
+    } else if constexpr (shape == Shape::integer && std::is_signed_v<Value>) {
+        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
+        return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
+    } else if constexpr (shape == Shape::integer) {
+        return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
+    } else if constexpr (shape == Shape::real) {
+        return std::is_same_v<Value, float> ? "float" : "double";
+    } else if constexpr (shape == Shape::optional) {
+        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
+    } else if constexpr (shape == Shape::variant) {
+        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
+    } else if constexpr (shape == Shape::tuple) {
+        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
+    } else if constexpr (is_composite<Value>) {
+        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
+    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
+        return detail::joined(sizeof(Value));
+    } else {
+        return shape == Shape::enumeration ? "enum"
+               : shape == Shape::snapshot  ? "snapshot"
+               : shape == Shape::handle    ? "handle"
+               : shape == Shape::text      ? "string"
+                                           : "none";
+    }
+}
+
+/// Whether a codec has `RawCodec`'s own `write`, which took no containers in release 1.2.
+template <class Codec, class = void>
+inline constexpr bool inherits_raw_write = false;
+template <class Codec>
+inline constexpr bool inherits_raw_write<
+    Codec, std::enable_if_t<std::is_same_v<decltype(&Codec::template write<Unrelated>),
+                                           decltype(&RawCodec::write<Unrelated>)>>> = true;
+
+template <class Value, class Codec>
+TypeTag raw_tag_of(const Codec& codec) {
+    using Calls = BinaryCalls<Codec>;
+    const auto with_size = [&](const std::string& size) {
+        return detail::joined(detail::declared_tag(codec), "<raw", size,
+                              little_endian() ? " little-endian>" : " big-endian>");
+    };
+    if constexpr (std::is_trivially_copyable_v<Value>) {
+        return with_size(detail::joined(" ", sizeof(Value)));
+    } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
+                         !Calls::template takes<Value, Writer, true>()) {
+        return {with_size(" " + detail::name_of_carried<Value, true>()),
+                inherits_raw_write<Codec> ? "" : with_size("")};
+    } else { // the value is not saved as its bytes, so its size does not matter
+        return {with_size(""), with_size("")};
+    }
+}
+
+/// What a snapshot of these values is marked with.
+template <class Value, class Codec>
+TypeTag tag_of(const Codec& codec) {
+    if constexpr (is_no_codec<Codec>) {
+        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
+    } else if constexpr (is_raw_codec<Codec>) {
+        return detail::raw_tag_of<Value>(codec);
+    } else {
+        return detail::declared_tag(codec);
+    }
+}
+
+/// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
+template <class Value, class Codec>
+void write_whole(Codec& codec, Writer& out, const Value& value) {
+    if constexpr (BinaryCalls<Codec>::template takes<Value, Writer, true>()) {
+        codec.write(out, value);
+    } else {
+        out.write(value, codec);
+    }
+}
+
+template <class Value, class Codec>
+Value read_whole(Codec& codec, Reader& in) {
+    if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
+        Access::input(in).versions.note_call(codec);
+        return BinaryCalls<Codec>::template read<Value>(codec, in);
+    } else {
+        return in.read<Value>(codec);
+    }
+}
+
+} // namespace detail
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_CODEC_HPP
 
 // ======== stable_list/saving/layout.hpp ========
 #ifndef STABLE_LIST_SAVING_LAYOUT_HPP

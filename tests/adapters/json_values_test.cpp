@@ -4,6 +4,7 @@
 #include "support/golden.hpp"
 #include "support/golden_containers.hpp"
 
+#include <cfenv>
 #include <limits>
 #include <optional>
 
@@ -305,3 +306,35 @@ TEST_CASE("a float is spelt by the first of its roundings to 6 digits or more th
         REQUIRE(stable_list::detail::short_decimal(-value) == -expected);
     }
 }
+
+#if defined(FE_DOWNWARD) && !defined(__EMSCRIPTEN__) // WebAssembly has only one rounding mode
+TEST_CASE("the rounding mode changes neither the text of a number nor the value that it loads as") {
+    std::vector<float> floats = {-1123.1F, 0.1F};
+    for (std::uint32_t bits = 1; bits < 0x7F800000; bits += 10'472'903) {
+        std::memcpy(&floats.emplace_back(), &bits, sizeof bits);
+    }
+    const auto saved = [&] {
+        json object = {{"double", 0.1}, {"whole", 1.23456789012345e19}};
+        JsonWriter(object).write("floats", floats);
+        return object.dump();
+    };
+    const std::string text = saved();
+    const json expected = json::parse(text);
+    for (const int mode : {FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO}) {
+        REQUIRE(std::fesetround(mode) == 0);
+        const std::string text_in_mode = saved();
+        json document;
+        const bool parsed = static_cast<bool>(stable_list::parse_json(document, text));
+        JsonReader in(document);
+        const auto loaded = in.read<std::vector<float>>("floats");
+        const auto whole = in.read<std::uint64_t>("whole");
+        const int mode_afterwards = std::fegetround();
+        std::fesetround(FE_TONEAREST);
+        CHECK(mode_afterwards == mode);
+        CHECK(text_in_mode == text);
+        CHECK((parsed && document == expected));
+        CHECK(loaded == floats);
+        CHECK(whole == 12'345'678'901'234'500'000U);
+    }
+}
+#endif

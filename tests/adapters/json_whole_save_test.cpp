@@ -28,16 +28,39 @@ struct NodeJson {
     }
 };
 
-json tree_of_depth(int depth) {
-    std::string text = "[";
-    for (int level = 0; level < depth; ++level) {
-        text += R"({"kids":[)";
+/// Has the version of `NodeJson<2>`, and is another type.
+struct RootJson {
+    static constexpr std::uint32_t version = 2;
+
+    Node read(JsonReader& in) const {
+        return {0, in.read<std::vector<Node>>("kids", NodeJson<2>{})};
     }
+};
+
+/// `inside`, with `open` and `close` around it `depth` times.
+std::string wrapped(int depth, const char* open, const std::string& inside, const char* close) {
+    std::string before;
+    std::string after;
     for (int level = 0; level < depth; ++level) {
-        text += "]}";
+        before += open;
+        after += close;
     }
-    return json::parse(text + "]");
+    return before + inside + after;
 }
+
+json tree_of_depth(int depth) {
+    return json::parse("[" + wrapped(depth, R"({"kids":[)", "", "]}") + "]");
+}
+
+/// Keeps the "notes" of the last node as JSON.
+struct NotesJson {
+    json* notes;
+
+    Node read(JsonReader& in) const {
+        *notes = in.read_or("notes", json());
+        return {0, in.read_or("kids", std::vector<Node>(), *this)};
+    }
+};
 
 struct Spawn {
     int x;
@@ -66,6 +89,8 @@ TEST_CASE("JSON refuses a later version, and tells a nested codec no other's") {
     const json state = save_json(nodes, NodeJson<2>{});
     CHECK(load_json(nodes, state, NodeJson<1>{}).error() == LoadError::newer_format);
     CHECK(mentions(load_json(nodes, state, NodeJson<2, 5>{}).message(), "version()"));
+    const std::string refusal = load_json(nodes, state, RootJson{}).message();
+    CHECK((mentions(refusal, "Delete that declaration") && !mentions(refusal, "...")));
     REQUIRE(load_json(nodes, state, NodeJson<3>{}));
     CHECK(nodes.front().kids[0].told == 2);
 
@@ -79,6 +104,50 @@ TEST_CASE("JSON bounds the depth of codecs as a snapshot does") {
     CHECK(load_scene(nodes, tree_of_depth(202), NodeJson<0>{}).error() == LoadError::over_limit);
     CHECK(load_scene(nodes, tree_of_depth(50'000), NodeJson<0>{}).error() == LoadError::over_limit);
 }
+
+TEST_CASE("the text of the deepest tree that may load parses, at four levels for each codec") {
+    StableList<Node> nodes(1);
+    REQUIRE(load_scene(nodes, tree_of_depth(201), NodeJson<0>{}));
+    json document;
+    REQUIRE(stable_list::parse_json(document, save_json(nodes, NodeJson<0>{}).dump()));
+    CHECK(load_json(nodes, document, NodeJson<0>{}));
+    CHECK(stable_list::parse_json(
+        document, R"({"values":[)" + wrapped(201, R"({"map":[[1,[)", "", "]]]}") + "]}"));
+}
+
+TEST_CASE("a document at the depth limit parses, loads and is destroyed on a small stack") {
+#if defined(__OPTIMIZE__) && !defined(STABLE_LIST_DETAIL_ASAN)
+    const int codecs = 200;
+#else
+    const int codecs = 20; // each call of a codec takes several times as much stack here
+#endif
+    const auto text_of_depth = [&](int depth) {
+        const std::string notes = wrapped(depth - 2 * codecs - 3, "[", R"({"a":1,"b":"x"})", "]");
+        return "[" + wrapped(codecs, R"({"kids":[)", R"({"notes":)" + notes + "}", "]}") + "]";
+    };
+    stable_list::LoadResult at_limit;
+    stable_list::LoadResult past_limit;
+    json notes;
+    on_a_small_stack([&] {
+        json document;
+        past_limit = stable_list::parse_json(document, text_of_depth(1001));
+        at_limit = stable_list::parse_json(document, text_of_depth(1000));
+        StableList<Node> nodes(1);
+        at_limit = at_limit ? load_scene(nodes, document, NotesJson{&notes}) : at_limit;
+    });
+    CHECK(at_limit.message() == "");
+    CHECK(past_limit.error() == LoadError::over_limit);
+    CHECK(mentions(text_of_depth(1000), (R"({"notes":)" + notes.dump() + "}").c_str()));
+}
+
+#if JSON_DIAGNOSTICS && NLOHMANN_JSON_VERSION_MINOR >= 10
+TEST_CASE("nlohmann's diagnostics give the path to a value in a parsed document") {
+    json document;
+    REQUIRE(stable_list::parse_json(document, R"([{"stats": {"hp": [1, "ten", 3]}}, 2, 3])"));
+    CHECK_THROWS_WITH(static_cast<void>(document[0].at("stats").at("hp").at(1).get<int>()),
+                      doctest::Contains("(/0/stats/hp/1)"));
+}
+#endif
 
 TEST_CASE("ignore_rest accepts the other fields of its own object only") {
     StableList<Spawn> spawns(1);
@@ -98,13 +167,14 @@ TEST_CASE("a plain array gives a list with room, or with its fallback's capacity
     CHECK(in.read_or("few", StableList<int>(50)).capacity() == 50);
 }
 
-TEST_CASE_TEMPLATE("a JSON load keeps every address", Options, EVERY_STORAGE) {
-    StableList<std::string, Options> world(room, {"hero", "rock"});
-    const std::string* const rock = &world.back();
+TEST_CASE_TEMPLATE("a JSON load keeps the addresses of trivially destructible elements", Options,
+                   EVERY_STORAGE) {
+    StableList<int, Options> world(room, {3, 7});
+    const int* const last = &world.back();
     REQUIRE(load_json(world, save_json(world)));
-    CHECK((&world.back() == rock && *rock == "rock"));
+    CHECK((&world.back() == last && *last == 7));
     REQUIRE(load_scene(world, save_scene(world)));
-    CHECK((&world.back() == rock && *rock == "rock"));
+    CHECK((&world.back() == last && *last == 7));
 }
 
 TEST_CASE("no JSON load puts a large element on the stack") {

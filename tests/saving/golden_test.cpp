@@ -36,6 +36,20 @@ void expect_one(Reader& in, const Value& value) {
     CHECK((list.front() == value));
 }
 
+struct Waypoint {
+    std::int32_t x, y;
+};
+
+/// In release 1.2, a codec needed a `write` like this one to save containers of plain structs.
+struct PathCodec : stable_list::RawCodec {
+    static constexpr const char* tag = "Paths";
+
+    template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
+    void write(Writer& out, const Value& value) const {
+        RawCodec::write(out, value);
+    }
+};
+
 } // namespace
 
 TEST_CASE("version 1 snapshots open whole") {
@@ -76,6 +90,30 @@ TEST_CASE("raw files that give the size of a container open, whatever that size 
     REQUIRE(load(lists, golden_bytes("v1_raw_lists.snapshot"), raw).message() == "");
     CHECK(identical(lists.front(), list));
     CHECK(spelled(lists.back()) == "xy");
+}
+
+TEST_CASE("containers that release 1.2 saved with a codec derived from RawCodec open" *
+          doctest::skip(!stable_list::detail::little_endian())) {
+    const Bytes file = golden_bytes("v1_raw_derived.snapshot");
+    Reader in(file.data(), file.size());
+    StableList<std::vector<Waypoint>> paths;
+    REQUIRE(load_snapshot(paths, in, PathCodec{}).message() == "");
+    REQUIRE((paths.size() == 2 && paths.front().size() == 2 && paths.back().empty()));
+    CHECK((paths.front()[0].y == 2 && paths.front()[1].x == -3));
+    std::pair<std::string, Waypoint> place;
+    REQUIRE(load_value(place, in, PathCodec{}).message() == "");
+    CHECK((place.first == "home" && place.second.y == 6 && in.remaining() == 0));
+}
+
+TEST_CASE("a raw file of one type does not pass for an old file of a container") {
+    struct Tagged : stable_list::RawCodec {
+        const char* tag = "Paths";
+    };
+    std::vector<Waypoint> path;
+    const Bytes point = save_value(Waypoint{}, Tagged{});
+    CHECK(load_value(path, point.data(), point.size(), Tagged{}).error() == LoadError::wrong_type);
+    const Bytes list = save_value(lived_in(), PathCodec{});
+    CHECK(load_value(path, list.data(), list.size(), PathCodec{}).error() == LoadError::wrong_type);
 }
 
 TEST_CASE("a raw file depends on the size of the elements, and not on that of their list") {

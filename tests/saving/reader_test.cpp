@@ -138,3 +138,33 @@ TEST_CASE("a held Writer shows each write at once, and a codec may not append by
     out.write(true);
     CHECK(bytes.size() == 4 + alone.size() + 1);
 }
+
+TEST_CASE("read_each reads what write_each wrote, in order") {
+    Bytes bytes;
+    Writer(bytes).write_each(7, std::string("troll"), Team::blue, StableList<int>(2, {1, 2}), 8);
+    int first = 0;
+    std::string name = "old";
+    Team team = Team::red;
+    StableList<int> loot(50);
+    int last = 0;
+    Reader in(bytes.data(), bytes.size());
+    in.read_each(first, name, team, loot, last);
+    CHECK((in && in.remaining() == 0));
+    CHECK((first == 7 && name == "troll" && team == Team::blue && last == 8));
+    CHECK((loot.size() == 2 && loot.back() == 2));
+    CHECK(loot.capacity() == 50);
+}
+
+TEST_CASE("read_each leaves the argument that fails, and all later ones, as they were") {
+    Bytes bytes;
+    Writer(bytes).write_each(7, 300, std::string("troll"), StableList<int>(2, {1, 2}));
+    int first = 0;
+    std::uint8_t too_narrow = 5;
+    std::string name = "old";
+    StableList<int> loot(2, {9});
+    Reader in(bytes.data(), bytes.size());
+    in.read_each(first, too_narrow, name, loot);
+    CHECK(mentions(in.result().message(), "300"));
+    CHECK((first == 7 && too_narrow == 5 && name == "old"));
+    CHECK((loot.size() == 1 && loot.front() == 9));
+}

@@ -174,6 +174,12 @@ struct Unversioned {
     Sword read(Reader& in) const { return {in.read<int>()}; }
 };
 
+/// `SwordCodec<2>` after the cure, for a file whose outermost codec went to version 3 with it.
+struct CuredSwordCodec {
+    void write(Writer& out, const Sword& sword) const { out.write(sword.damage); }
+    Sword read(Reader& in) const { return {in.read<int>() * (in.version() < 3 ? 10 : 1)}; }
+};
+
 struct Knight {
     Sword sword;
 };
@@ -199,6 +205,18 @@ std::string round_trip(Codec codec) {
     const LoadResult result = load(army, save_snapshot(army, codec), codec);
     return result ? std::to_string(army.front().sword.damage) : result.message();
 }
+
+/// Reads by calling itself, and gives the version that the innermost call is told.
+struct ChainCodec {
+    std::uint32_t version;
+    std::uint32_t version_inside = version;
+
+    Sword read(Reader& in) const {
+        return in.read<bool>() ? in.read<Sword>(ChainCodec{version_inside})
+                               : Sword{static_cast<int>(in.version())};
+    }
+    void write(Writer& out, const Sword& /*unused*/) const { out.write_each(true, true, false); }
+};
 
 struct Hero {
     StableList<int> bag{8};
@@ -231,13 +249,39 @@ TEST_CASE("a nested codec is never told another codec's version") {
     CHECK(mentions(round_trip(KnightCodec<1, SwordCodec<2>>{}), "save_value"));
     CHECK(round_trip(KnightCodec<1, SwordCodec<2>, true>{}) == "35");
     CHECK(round_trip(KnightCodec<1, SwordCodec<2, false>>{}) == "35");
-    CHECK(round_trip(KnightCodec<2, SwordCodec<2>>{}) == "35");
+    CHECK(mentions(round_trip(KnightCodec<2, SwordCodec<2>>{}), "Delete that declaration"));
 
     Bytes loose;
     Writer(loose).write(Sword{35}, SwordCodec<2>{});
     Reader in(loose.data(), loose.size());
     static_cast<void>(in.read<Sword>(SwordCodec<2>{}));
     CHECK(mentions(in.result().message(), "version()"));
+}
+
+TEST_CASE("a nested codec whose version catches up with the outer one's never misreads a file") {
+    struct OldKnightCodec {
+        std::uint32_t version = 2;
+        void write(Writer& out, const Knight& knight) const {
+            out.write(knight.sword, SwordCodec<1>{});
+        }
+    };
+    struct CuredKnightCodec {
+        std::uint32_t version = 3;
+        Knight read(Reader& in) const { return {in.read<Sword>(CuredSwordCodec{})}; }
+    };
+    StableList<Knight> army(1, {{{4}}});
+    const Bytes file = save_snapshot(army, OldKnightCodec{});
+    CHECK(load(army, file, KnightCodec<2, SwordCodec<2>>{}).error() == LoadError::bad_value);
+    REQUIRE(load(army, file, CuredKnightCodec{}));
+    CHECK(army.front().sword.damage == 40);
+}
+
+TEST_CASE("a codec that calls itself is told the file's version at every depth") {
+    StableList<Sword> swords(1, {{0}});
+    const Bytes file = save_snapshot(swords, ChainCodec{2});
+    REQUIRE(load(swords, file, ChainCodec{3}).message() == "");
+    CHECK(swords.front().damage == 2);
+    CHECK(mentions(load(swords, file, ChainCodec{3, 4}).message(), "version()"));
 }
 
 TEST_CASE("a world of many chunks and a large map loads with the default limits") {

@@ -32,6 +32,7 @@ SOFTWARE.
 
 #include <algorithm>
 #include <array>
+#include <cfenv>
 #include <cfloat>
 #include <cmath>
 #include <cstddef>
@@ -41,6 +42,7 @@ SOFTWARE.
 #include <cstring>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <stable_list.hpp>
@@ -49,7 +51,6 @@ SOFTWARE.
 #include <string_view>
 #include <tuple>
 #include <type_traits>
-#include <typeinfo>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -258,6 +259,42 @@ Real stored_as(Number number) noexcept {
     return stored;
 }
 
+/// Makes arithmetic round to nearest for as long as it lives, so that a file means the same
+/// whatever rounding mode the game has set. Pass numbers in and out through `stored_as`, or the
+/// compiler may move the arithmetic outside.
+class NearestRounding {
+public:
+    NearestRounding() noexcept {
+        if (!rounds_to_nearest()) {
+            std::fegetenv(&game_environment_.emplace());
+            std::fesetround(FE_TONEAREST);
+        }
+    }
+    NearestRounding(const NearestRounding&) = delete;
+    NearestRounding& operator=(const NearestRounding&) = delete;
+    ~NearestRounding() {
+        if (game_environment_) {
+            std::fesetenv(&*game_environment_);
+        }
+    }
+
+private:
+    /// Tries the arithmetic, because `fegetround` may miss a mode that was set for SSE alone.
+    static bool rounds_to_nearest() noexcept {
+        const volatile float tiny = 0x1p-30F;
+        return stored_as<float>(1 + tiny) == stored_as<float>(1 - tiny);
+    }
+
+    std::optional<std::fenv_t> game_environment_;
+};
+
+/// The `Real` that is nearest to `number`, in any rounding mode.
+template <class Real, class Number>
+Real nearest(Number number) noexcept {
+    const NearestRounding rounding;
+    return detail::stored_as<Real>(detail::stored_as<Number>(number));
+}
+
 /// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
 inline double times_ten_to(double number, int exponent) noexcept {
     static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -281,8 +318,9 @@ inline double with_digits(double value, int digits, [[maybe_unused]] int exponen
     return std::strtod(text, nullptr);
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612: the first
-/// of its roundings to 6, 7, 8 and 9 digits that does.
+/// A short decimal that reads back as `value`, so that 0.1f is not saved as 0.10000000149011612.
+/// It is the first of the roundings to 6, 7, 8 and 9 digits that reads back. The rounding mode must
+/// be to nearest. `std::to_chars` would do this job, but Emscripten 3.1.6 lacks it for floats.
 inline double short_decimal(float value) {
     const double size = std::abs(double{value});
     if (size == 0) {
@@ -306,7 +344,12 @@ Json real_to_json(const Real& value) {
     if (const char* const name = RealBits<Real>::name_of(value)) {
         return name;
     }
-    return std::is_same_v<Real, float> ? short_decimal(static_cast<float>(value)) : value;
+    if constexpr (std::is_same_v<Real, float>) {
+        const NearestRounding rounding;
+        return detail::stored_as<double>(detail::short_decimal(detail::stored_as<float>(value)));
+    } else {
+        return value;
+    }
 }
 
 /// Empty unless the number rounds to a finite `Real`.
@@ -318,7 +361,7 @@ std::optional<Real> rounded_to(double number) noexcept {
         (std::is_same_v<Real, float> && std::abs(number) >= float_overflow)) {
         return std::nullopt;
     }
-    return static_cast<Real>(number > most ? most : number < -most ? -most : number);
+    return detail::nearest<Real>(number > most ? most : number < -most ? -most : number);
 }
 
 /// The integer that a whole number stands for. Past 2^53 a double stands for many, so it is empty
@@ -339,8 +382,9 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
     }
     const std::uint64_t round =
         (magnitude / unit + (2 * (magnitude % unit) >= unit ? 1 : 0)) * unit;
-    const auto nearest = detail::stored_as<double>(round);
-    return nearest == std::abs(real) ? std::optional(WideInteger{round, real < 0}) : std::nullopt;
+    return detail::nearest<double>(round) == std::abs(real)
+               ? std::optional(WideInteger{round, real < 0})
+               : std::nullopt;
 }
 
 } // namespace stable_list::detail
@@ -352,35 +396,6 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
 #define STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 
 namespace stable_list::detail {
-
-/// Tells handle types apart by name, as an address would differ between shared libraries. The
-/// mangled name is the same for g++ and clang, but a game may be built without it.
-struct TypeName {
-    const char* signature = nullptr; // null for no type
-    const char* mangled = nullptr;
-
-    template <class Type>
-    static TypeName of() noexcept {
-#if defined(_MSC_VER) && !defined(__clang__)
-        return {__FUNCSIG__};
-#elif defined(__cpp_rtti)
-        return {__PRETTY_FUNCTION__, typeid(Type).name()};
-#else
-        return {__PRETTY_FUNCTION__};
-#endif
-    }
-
-    explicit operator bool() const noexcept {
-        return signature != nullptr;
-    }
-    template <class Type>
-    [[nodiscard]] bool is() const noexcept {
-        const TypeName other = of<Type>();
-        return mangled != nullptr && other.mangled != nullptr
-                   ? std::strcmp(mangled, other.mangled) == 0
-                   : signature != nullptr && std::strcmp(signature, other.signature) == 0;
-    }
-};
 
 inline const std::string* name_of(const Json& element) {
     const auto name = element.find("name");
@@ -425,12 +440,13 @@ struct JsonPath {
     [[nodiscard]] JsonPath item(std::size_t at) const noexcept { return {this, nullptr, at}; }
 
     [[nodiscard]] std::string text() const {
-        if (outer == nullptr) {
-            return {};
+        std::string whole;
+        for (const JsonPath* step = this; step->outer != nullptr; step = step->outer) {
+            const char* const dot = step->outer->outer != nullptr ? "." : "";
+            whole.insert(0, step->key != nullptr ? detail::joined(dot, *step->key)
+                                                 : detail::joined("[", step->index, "]"));
         }
-        return key != nullptr
-                   ? detail::joined(outer->text(), outer->outer != nullptr ? "." : "", *key)
-                   : detail::joined(outer->text(), "[", index, "]");
+        return whole;
     }
 };
 
@@ -445,7 +461,14 @@ struct JsonReport {
     const Json* element = nullptr; // the one being read, if any
     std::size_t position = 0;
 
+    /// Shortens `why`, because it may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
+        if (result) {
+            fail_in_full(path, shortened(why, 120, 60), error);
+        }
+    }
+
+    void fail_in_full(const JsonPath& path, std::string_view why, LoadError error) {
         if (!result) {
             return;
         }
@@ -459,16 +482,18 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = detail::failure(error, place, place.empty() ? "" : ": ", shortened(why, 120, 60));
+        result = detail::failure(error, place, place.empty() ? "" : ": ", why);
     }
 
     [[noreturn]] void abandon() const {
         detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
-    /// Fails, and gives zero.
+    /// Fails, and gives zero. It is not inlined, so that its strings take no stack in each level of
+    /// a tree.
     template <class Value = bool>
-    Value refuse(const Json& found, const JsonPath& path, const std::string& expected) {
+    STABLE_LIST_DETAIL_OUTLINE Value refuse(const Json& found, const JsonPath& path,
+                                            std::string_view expected) {
         fail(path, detail::joined("expected ", expected, ", but found ",
                                   found.is_string() ? in_quotes(found.get_ref<const std::string&>())
                                   : found.is_structured() ? detail::joined("an ", found.type_name())
@@ -517,6 +542,31 @@ struct JsonReport {
 #define STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 
 namespace stable_list::detail {
+
+/// nlohmann's own copy recurses, so a document that `parse_json` accepts could overflow a small
+/// stack.
+inline Json copy_without_recursion(const Json& original) {
+    Json copy;
+    std::vector<std::pair<const Json*, Json*>> pending{{&original, &copy}};
+    while (!pending.empty()) {
+        const auto [from, to] = pending.back();
+        pending.pop_back();
+        if (from->is_array()) {
+            *to = Json(from->size(), Json());
+            for (std::size_t i = 0; i < from->size(); ++i) {
+                pending.emplace_back(&(*from)[i], &(*to)[i]);
+            }
+        } else if (from->is_object()) {
+            *to = Json::object();
+            for (auto field = from->begin(); field != from->end(); ++field) {
+                pending.emplace_back(&*field, &(*to)[field.key()]);
+            }
+        } else {
+            *to = *from;
+        }
+    }
+    return copy;
+}
 
 /// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
 struct JsonDecoder : JsonReport {
@@ -637,10 +687,18 @@ private:
 
     /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
-        const auto is_lost = [&](const Json& part) { return is_lost_reference(part); };
-        return references.handle_type &&
-               (key.is_null() ||
-                (key.is_structured() && std::any_of(key.begin(), key.end(), is_lost)));
+        std::vector<const Json*> parts{&key}; // a deep key would overflow the stack in a recursion
+        while (references.handle_type && !parts.empty()) {
+            const Json& part = *parts.back();
+            parts.pop_back();
+            if (part.is_null()) {
+                return true;
+            }
+            for (auto inner = part.begin(); part.is_structured() && inner != part.end(); ++inner) {
+                parts.push_back(&*inner);
+            }
+        }
+        return false;
     }
 
     template <class Value, Within Place = Within::field>
@@ -659,6 +717,8 @@ private:
         } else if constexpr (shape == Shape::text) {
             return node.is_string() ? Value(node.get_ref<const std::string&>())
                                     : refuse<Value>(node, path, "a string");
+        } else if constexpr (std::is_same_v<Value, Json>) {
+            return result ? detail::copy_without_recursion(node) : Json();
         } else {
             return decode_by_from_json<Value>(node, path);
         }
@@ -791,6 +851,8 @@ namespace stable_list {
 namespace detail {
 
 /// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
+/// It edits the document only through nlohmann's own calls, because under `JSON_DIAGNOSTICS` those
+/// calls point each child at its parent.
 class JsonBuilder {
 public:
     Json document;
@@ -810,14 +872,14 @@ public:
     bool end_array() { return close(); }
 
     bool key(std::string& name) {
-        auto& fields = *levels_.back().node->get_ptr<Json::object_t*>();
-        const std::size_t before = fields.size();
-        levels_.back().field = &*fields.try_emplace(fields.end(), name); // saved keys are in order
-        if (fields.size() == before) {
+        const auto [field, is_new] = levels_.back().node->emplace(std::move(name), nullptr);
+        levels_.back().key = &field.key();
+        levels_.back().field = &field.value();
+        if (!is_new) {
             std::string place;
             for (const Level& level : levels_) {
                 place += level.field == nullptr ? detail::joined("element ", level.node->size() - 1)
-                                                : "field " + in_quotes(level.field->first);
+                                                : "field " + in_quotes(*level.key);
                 place += &level == &levels_.back() ? ": " : ", ";
             }
             result = {LoadError::wrong_format, shortened(place, 100, 160) + "it is given twice"};
@@ -840,11 +902,16 @@ public:
     }
 
 private:
-    static constexpr std::size_t deepest = 200; // copying a document recurses
+    /// A tree within the default `max_codec_depth` fits, with four JSON levels for each codec
+    /// level. There is a limit because nlohmann recurses to copy, compare or dump a document.
+    static constexpr std::size_t deepest = 1000;
+    static_assert(deepest > 4 * (LoadLimits{}.max_codec_depth + 2));
 
+    /// An array or an object that is still open.
     struct Level {
         Json* node;
-        Json::object_t::value_type* field; // the newest, of an object
+        const std::string* key = nullptr; // the key of an object's newest field
+        Json* field = nullptr;            // the value of that field
     };
 
     /// nlohmann says what it found. This says what a person probably did.
@@ -870,11 +937,11 @@ private:
             return &(document = Json(value));
         }
         const Level& level = levels_.back();
-        return level.field != nullptr ? &(level.field->second = Json(value))
-                                      : &level.node->get_ptr<Json::array_t*>()->emplace_back(value);
+        return level.field != nullptr ? &(*level.field = Json(value))
+                                      : &level.node->emplace_back(value);
     }
     bool open(Json::value_t kind) {
-        levels_.push_back({add(kind), nullptr});
+        levels_.push_back({add(kind)});
         if (levels_.size() > deepest) {
             result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
@@ -897,6 +964,7 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
+    const detail::NearestRounding rounding; // the parser calls strtod, which obeys the mode
     detail::JsonBuilder builder;
     if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {
@@ -920,10 +988,11 @@ namespace stable_list {
 class JsonReader {
 public:
     explicit JsonReader(const nlohmann::json& object)
-        : object_(&object), decoder_(&own_.emplace()) {}
+        : object_(&object), own_(std::make_unique<detail::JsonDecoder>()), decoder_(own_.get()) {}
     /// Keeps a temporary, such as the one that an `ordered_json` converts to.
     explicit JsonReader(nlohmann::json&& object)
-        : object_(&kept_), kept_(std::move(object)), decoder_(&own_.emplace()) {}
+        : object_(&kept_), kept_(std::move(object)), own_(std::make_unique<detail::JsonDecoder>()),
+          decoder_(own_.get()) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
     ~JsonReader() { decoder_->known.resize(first_known_); }
@@ -966,11 +1035,12 @@ public:
         decoder_->fail(field.empty() ? path_ : path_.field(field), why);
     }
 
-    /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
-    /// It fails the load if a nested codec with another version than that one's asks.
+    /// The `version` that the outermost codec had when it wrote the state. The call fails the load
+    /// inside a nested codec that declares a `version` of its own, unless that codec is of the
+    /// outermost codec's type. A scene stores no version, so there each codec is told its own.
     [[nodiscard]] std::uint32_t version() const {
         if (decoder_->versions.would_mislead) {
-            decoder_->fail(path_, detail::Versions::refusal);
+            decoder_->fail_in_full(path_, detail::Versions::refusal, LoadError::bad_value);
         }
         return decoder_->versions.saved;
     }
@@ -1019,7 +1089,9 @@ private:
     nlohmann::json kept_;
     const nlohmann::json nothing_;
     detail::JsonPath path_;
-    std::optional<detail::JsonDecoder> own_; // for a reader that the program made
+    // Only a reader that the program made owns its decoder. The decoder is on the heap, because a
+    // tree has a reader on the stack for each of its levels.
+    std::unique_ptr<detail::JsonDecoder> own_;
     detail::JsonDecoder* decoder_;
     std::size_t first_known_ = 0;
     bool ignores_rest_ = false;

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_SAVING_CODEC_HPP
 #define STABLE_LIST_SAVING_CODEC_HPP
 
+#include "envelope.hpp"
 #include "reader.hpp"
 #include "writer.hpp"
 
@@ -100,23 +101,39 @@ std::string name_of_carried() {
     }
 }
 
+/// Whether a codec has `RawCodec`'s own `write`, which took no containers in release 1.2.
+template <class Codec, class = void>
+inline constexpr bool inherits_raw_write = false;
+template <class Codec>
+inline constexpr bool inherits_raw_write<
+    Codec, std::enable_if_t<std::is_same_v<decltype(&Codec::template write<Unrelated>),
+                                           decltype(&RawCodec::write<Unrelated>)>>> = true;
+
+template <class Value, class Codec>
+TypeTag raw_tag_of(const Codec& codec) {
+    using Calls = BinaryCalls<Codec>;
+    const auto with_size = [&](const std::string& size) {
+        return detail::joined(detail::declared_tag(codec), "<raw", size,
+                              little_endian() ? " little-endian>" : " big-endian>");
+    };
+    if constexpr (std::is_trivially_copyable_v<Value>) {
+        return with_size(detail::joined(" ", sizeof(Value)));
+    } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
+                         !Calls::template takes<Value, Writer, true>()) {
+        return {with_size(" " + detail::name_of_carried<Value, true>()),
+                inherits_raw_write<Codec> ? "" : with_size("")};
+    } else { // the value is not saved as its bytes, so its size does not matter
+        return {with_size(""), with_size("")};
+    }
+}
+
 /// What a snapshot of these values is marked with.
 template <class Value, class Codec>
-std::string tag_of(const Codec& codec) {
+TypeTag tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
         return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
-        using Calls = BinaryCalls<Codec>;
-        std::string size; // of what goes as its bytes, which a container never does
-        if constexpr (std::is_trivially_copyable_v<Value>) {
-            size = detail::joined(" ", sizeof(Value));
-        } else if constexpr (is_composite<Value> &&
-                             Calls::template takes<Unrelated, Writer, true>() &&
-                             !Calls::template takes<Value, Writer, true>()) {
-            size = " " + detail::name_of_carried<Value, true>();
-        }
-        return detail::joined(detail::declared_tag(codec), "<raw", size,
-                              little_endian() ? " little-endian>" : " big-endian>");
+        return detail::raw_tag_of<Value>(codec);
     } else {
         return detail::declared_tag(codec);
     }
@@ -135,6 +152,7 @@ void write_whole(Codec& codec, Writer& out, const Value& value) {
 template <class Value, class Codec>
 Value read_whole(Codec& codec, Reader& in) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
+        Access::input(in).versions.note_call(codec);
         return BinaryCalls<Codec>::template read<Value>(codec, in);
     } else {
         return in.read<Value>(codec);

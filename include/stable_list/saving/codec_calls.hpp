@@ -41,26 +41,44 @@ std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     }
 }
 
-/// What `version()` tells a codec. A file stores the version of its outermost codec alone.
+/// What `version()` tells a codec. A file has one version, which is its outermost codec's.
 struct Versions {
     std::uint32_t saved = 0;
     std::uint32_t outer = 0; // the version that the outermost codec has now
-    bool is_stored = true;   // false in a scene, where each codec is told its own
+    bool is_stored = true;   // false in a scene, where each codec is told its own version
     bool would_mislead = false;
+    TypeName outer_type = {};
 
     static constexpr const char* refusal =
-        "a nested codec asks for version(), but only the outer codec's is saved; give both one "
-        "version, or save that part with save_value or as a list";
+        "version() was called inside a nested codec that declares a version of its own, but a file "
+        "stores only the outermost codec's version. Delete that declaration, raise the outermost "
+        "codec's version whenever a nested format changes, and compare version() only with the "
+        "outermost codec's numbers. In a new format, a part that is saved with save_value or as a "
+        "list has a version of its own";
 
-    /// Lasts for as long as the result lives.
+    /// Remembers the first codec that is called, because that codec is the outermost.
     template <class Codec>
-    [[nodiscard]] auto enter([[maybe_unused]] const Codec& codec) noexcept {
-        const Versions before = *this;
-        if constexpr (has_version<Codec>) {
-            would_mislead = is_stored && detail::version_of(codec) != outer;
-            saved = is_stored ? saved : detail::version_of(codec);
+    void note_call(const Codec& /*codec*/) noexcept {
+        if (!outer_type) {
+            outer_type = TypeName::of<Codec>();
         }
-        return Rollback([this, before] { *this = before; });
+    }
+
+    /// Makes `version()` answer for `codec`, until the result is destroyed.
+    template <class Codec>
+    [[nodiscard]] auto enter(const Codec& codec) noexcept {
+        const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
+            saved = old_saved;
+            would_mislead = old_would_mislead;
+        };
+        note_call(codec);
+        if constexpr (has_version<Codec>) {
+            // Equal numbers are not enough: the nested codec may have had another in the old build.
+            const std::uint32_t own = detail::version_of(codec);
+            would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            saved = is_stored ? saved : own;
+        }
+        return Rollback(leave);
     }
 };
 

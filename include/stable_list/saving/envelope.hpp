@@ -15,27 +15,42 @@ namespace stable_list::detail {
 
 enum class SnapshotKind : std::uint8_t { list, handle_map, groups, value };
 
+/// The name of the saved type.
+struct TypeTag {
+    TypeTag(std::string name = {}, std::string old_name = {})
+        : text(std::move(name)), old_text_without_size(std::move(old_name)) {}
+
+    /// Whether a file with the tag `found` holds this type.
+    [[nodiscard]] bool accepts(std::string found) const {
+        const std::size_t raw = found.rfind("<raw ");
+        if (found == text || raw == std::string::npos) {
+            return found == text;
+        }
+        const std::size_t size_at = raw + std::strlen("<raw ");
+        const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
+        return size_end != size_at &&
+               found.erase(size_at, size_end - size_at) == old_text_without_size;
+    }
+
+    std::string text;
+    /// Release 1.2 put `sizeof` in every raw tag, even for a container, whose size differs between
+    /// builds. This is that tag without the number. It is empty if no such file can exist.
+    std::string old_text_without_size;
+};
+
 /// What a snapshot says it holds.
 struct Label {
     SnapshotKind kind;
     std::size_t index_bytes;
     std::size_t generation_bytes;
-    std::string tag;
+    TypeTag tag;
     std::uint32_t codec_version;
 };
 
 template <class HandleType>
-Label make_label(SnapshotKind kind, std::string tag, std::uint32_t codec_version) {
+Label make_label(SnapshotKind kind, TypeTag tag, std::uint32_t codec_version) {
     return {kind, sizeof(typename HandleType::index_type),
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
-}
-
-/// Files of release 1.2 give a size also for a container, which is not saved as its bytes.
-inline std::string without_raw_size(std::string tag) {
-    const std::size_t at = tag.rfind("<raw ");
-    return at == std::string::npos
-               ? tag
-               : tag.erase(at + 5, tag.find_first_not_of("0123456789 ", at + 5) - at - 5);
 }
 
 /// Fails unless the handles' widths and the tag are those expected, and the version is no later.
@@ -47,10 +62,10 @@ inline LoadResult compare_labels(const Label& found, const Label& expected) {
                                " and ", 8 * found.generation_bytes, " bits; the destination has ",
                                8 * expected.index_bytes, " and ", 8 * expected.generation_bytes);
     }
-    if (found.tag != expected.tag && without_raw_size(found.tag) != expected.tag) {
+    if (!expected.tag.accepts(found.tag.text)) {
         return detail::failure(LoadError::wrong_type, "it was saved with the tag ",
-                               in_quotes(found.tag), "; the destination expects ",
-                               in_quotes(expected.tag));
+                               in_quotes(found.tag.text), "; the destination expects ",
+                               in_quotes(expected.tag.text));
     }
     if (found.codec_version > expected.codec_version) {
         return detail::failure(LoadError::newer_format, "it was saved by version ",
@@ -92,7 +107,7 @@ struct Envelope {
         out.write(label.kind);
         out.write(label.index_bytes);
         out.write(label.generation_bytes);
-        out.write(label.tag);
+        out.write(label.tag.text);
         out.write(label.codec_version);
         write_contents();
         out.flush();

@@ -122,6 +122,14 @@ public:
         }
     }
 
+    /// Reads into each argument in turn, as the counterpart of `Writer::write_each`. A list, a map
+    /// or a `Groups` is loaded as by `load_snapshot`. After a failure, the argument that failed and
+    /// all later arguments are as they were.
+    template <class... Values>
+    void read_each(Values&... values) {
+        (read_into(values), ...);
+    }
+
     /// Reads a count of things that take at least `bytes_each` and are still to be read. A count
     /// that the remaining data cannot hold fails, so the result is safe to allocate for.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
@@ -146,8 +154,9 @@ public:
     /// Fails the load, unless it has failed already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
-    /// Inside a codec, the `version` of the codec that wrote the snapshot. Otherwise 0. It fails
-    /// the load if a nested codec with another version than that one's asks.
+    /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
+    /// snapshot. The call fails the load inside a nested codec that declares a `version` of its
+    /// own, unless that codec is of the outermost codec's type.
     [[nodiscard]] std::uint32_t version() const {
         if (input_.versions.would_mislead) {
             input_.stop({LoadError::bad_value, detail::Versions::refusal});
@@ -165,6 +174,21 @@ private:
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
+    }
+    template <class Value>
+    void read_into(Value& destination) {
+        static_assert(!std::is_const_v<Value> && !std::is_array_v<Value>,
+                      "stable_list: read_each cannot assign to a const value or a built-in array; "
+                      "read a char array's text as a std::string");
+        detail::NoCodec codec;
+        if constexpr (detail::shape_of<Value> == detail::Shape::snapshot) {
+            static_cast<void>(detail::read_snapshot(destination, *this, codec, false));
+        } else {
+            auto value = read_temporary<Value>(codec);
+            if (result()) {
+                destination = value.take();
+            }
+        }
     }
     // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
     template <class Value, class Codec>

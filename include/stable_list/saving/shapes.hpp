@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -21,6 +23,38 @@
 // Sorts types by how they are saved, takes them apart and builds them. Binary and JSON share it.
 
 namespace stable_list::detail {
+
+/// Tells types apart by name, because an address would differ between shared libraries. The mangled
+/// name is the same for g++ and clang. A game that is built without RTTI has only the signature.
+struct TypeName {
+    const char* signature = nullptr; // null for no type
+    const char* mangled = nullptr;
+
+    template <class Type>
+    static TypeName of() noexcept {
+#if defined(_MSC_VER) && !defined(__clang__)
+        return {__FUNCSIG__};
+#elif defined(__cpp_rtti)
+        return {__PRETTY_FUNCTION__, typeid(Type).name()};
+#else
+        return {__PRETTY_FUNCTION__};
+#endif
+    }
+
+    explicit operator bool() const noexcept {
+        return signature != nullptr;
+    }
+    template <class Type>
+    [[nodiscard]] bool is() const noexcept {
+        const TypeName other = of<Type>();
+        if (signature == other.signature) {
+            return true;
+        }
+        return mangled != nullptr && other.mangled != nullptr
+                   ? std::strcmp(mangled, other.mangled) == 0
+                   : signature != nullptr && std::strcmp(signature, other.signature) == 0;
+    }
+};
 
 enum class Shape {
     enumeration,

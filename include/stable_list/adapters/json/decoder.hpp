@@ -6,7 +6,6 @@
 #include "references.hpp"
 #include "report.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +16,31 @@
 #include <vector>
 
 namespace stable_list::detail {
+
+/// nlohmann's own copy recurses, so a document that `parse_json` accepts could overflow a small
+/// stack.
+inline Json copy_without_recursion(const Json& original) {
+    Json copy;
+    std::vector<std::pair<const Json*, Json*>> pending{{&original, &copy}};
+    while (!pending.empty()) {
+        const auto [from, to] = pending.back();
+        pending.pop_back();
+        if (from->is_array()) {
+            *to = Json(from->size(), Json());
+            for (std::size_t i = 0; i < from->size(); ++i) {
+                pending.emplace_back(&(*from)[i], &(*to)[i]);
+            }
+        } else if (from->is_object()) {
+            *to = Json::object();
+            for (auto field = from->begin(); field != from->end(); ++field) {
+                pending.emplace_back(&*field, &(*to)[field.key()]);
+            }
+        } else {
+            *to = *from;
+        }
+    }
+    return copy;
+}
 
 /// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
 struct JsonDecoder : JsonReport {
@@ -137,10 +161,18 @@ private:
 
     /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
-        const auto is_lost = [&](const Json& part) { return is_lost_reference(part); };
-        return references.handle_type &&
-               (key.is_null() ||
-                (key.is_structured() && std::any_of(key.begin(), key.end(), is_lost)));
+        std::vector<const Json*> parts{&key}; // a deep key would overflow the stack in a recursion
+        while (references.handle_type && !parts.empty()) {
+            const Json& part = *parts.back();
+            parts.pop_back();
+            if (part.is_null()) {
+                return true;
+            }
+            for (auto inner = part.begin(); part.is_structured() && inner != part.end(); ++inner) {
+                parts.push_back(&*inner);
+            }
+        }
+        return false;
     }
 
     template <class Value, Within Place = Within::field>
@@ -159,6 +191,8 @@ private:
         } else if constexpr (shape == Shape::text) {
             return node.is_string() ? Value(node.get_ref<const std::string&>())
                                     : refuse<Value>(node, path, "a string");
+        } else if constexpr (std::is_same_v<Value, Json>) {
+            return result ? detail::copy_without_recursion(node) : Json();
         } else {
             return decode_by_from_json<Value>(node, path);
         }

@@ -3,6 +3,7 @@
 
 #include "kinds.hpp"
 
+#include <cfenv>
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
@@ -55,6 +56,42 @@ Real stored_as(Number number) noexcept {
     return stored;
 }
 
+/// Makes arithmetic round to nearest for as long as it lives, so that a file means the same
+/// whatever rounding mode the game has set. Pass numbers in and out through `stored_as`, or the
+/// compiler may move the arithmetic outside.
+class NearestRounding {
+public:
+    NearestRounding() noexcept {
+        if (!rounds_to_nearest()) {
+            std::fegetenv(&game_environment_.emplace());
+            std::fesetround(FE_TONEAREST);
+        }
+    }
+    NearestRounding(const NearestRounding&) = delete;
+    NearestRounding& operator=(const NearestRounding&) = delete;
+    ~NearestRounding() {
+        if (game_environment_) {
+            std::fesetenv(&*game_environment_);
+        }
+    }
+
+private:
+    /// Tries the arithmetic, because `fegetround` may miss a mode that was set for SSE alone.
+    static bool rounds_to_nearest() noexcept {
+        const volatile float tiny = 0x1p-30F;
+        return stored_as<float>(1 + tiny) == stored_as<float>(1 - tiny);
+    }
+
+    std::optional<std::fenv_t> game_environment_;
+};
+
+/// The `Real` that is nearest to `number`, in any rounding mode.
+template <class Real, class Number>
+Real nearest(Number number) noexcept {
+    const NearestRounding rounding;
+    return detail::stored_as<Real>(detail::stored_as<Number>(number));
+}
+
 /// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
 inline double times_ten_to(double number, int exponent) noexcept {
     static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -78,8 +115,9 @@ inline double with_digits(double value, int digits, [[maybe_unused]] int exponen
     return std::strtod(text, nullptr);
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not 0.10000000149011612: the first
-/// of its roundings to 6, 7, 8 and 9 digits that does.
+/// A short decimal that reads back as `value`, so that 0.1f is not saved as 0.10000000149011612.
+/// It is the first of the roundings to 6, 7, 8 and 9 digits that reads back. The rounding mode must
+/// be to nearest. `std::to_chars` would do this job, but Emscripten 3.1.6 lacks it for floats.
 inline double short_decimal(float value) {
     const double size = std::abs(double{value});
     if (size == 0) {
@@ -103,7 +141,12 @@ Json real_to_json(const Real& value) {
     if (const char* const name = RealBits<Real>::name_of(value)) {
         return name;
     }
-    return std::is_same_v<Real, float> ? short_decimal(static_cast<float>(value)) : value;
+    if constexpr (std::is_same_v<Real, float>) {
+        const NearestRounding rounding;
+        return detail::stored_as<double>(detail::short_decimal(detail::stored_as<float>(value)));
+    } else {
+        return value;
+    }
 }
 
 /// Empty unless the number rounds to a finite `Real`.
@@ -115,7 +158,7 @@ std::optional<Real> rounded_to(double number) noexcept {
         (std::is_same_v<Real, float> && std::abs(number) >= float_overflow)) {
         return std::nullopt;
     }
-    return static_cast<Real>(number > most ? most : number < -most ? -most : number);
+    return detail::nearest<Real>(number > most ? most : number < -most ? -most : number);
 }
 
 /// The integer that a whole number stands for. Past 2^53 a double stands for many, so it is empty
@@ -136,8 +179,9 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
     }
     const std::uint64_t round =
         (magnitude / unit + (2 * (magnitude % unit) >= unit ? 1 : 0)) * unit;
-    const auto nearest = detail::stored_as<double>(round);
-    return nearest == std::abs(real) ? std::optional(WideInteger{round, real < 0}) : std::nullopt;
+    return detail::nearest<double>(round) == std::abs(real)
+               ? std::optional(WideInteger{round, real < 0})
+               : std::nullopt;
 }
 
 } // namespace stable_list::detail

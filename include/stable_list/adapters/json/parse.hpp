@@ -2,6 +2,7 @@
 #define STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 
 #include "kinds.hpp"
+#include "numbers.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,8 @@ namespace stable_list {
 namespace detail {
 
 /// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
+/// It edits the document only through nlohmann's own calls, because under `JSON_DIAGNOSTICS` those
+/// calls point each child at its parent.
 class JsonBuilder {
 public:
     Json document;
@@ -33,14 +36,14 @@ public:
     bool end_array() { return close(); }
 
     bool key(std::string& name) {
-        auto& fields = *levels_.back().node->get_ptr<Json::object_t*>();
-        const std::size_t before = fields.size();
-        levels_.back().field = &*fields.try_emplace(fields.end(), name); // saved keys are in order
-        if (fields.size() == before) {
+        const auto [field, is_new] = levels_.back().node->emplace(std::move(name), nullptr);
+        levels_.back().key = &field.key();
+        levels_.back().field = &field.value();
+        if (!is_new) {
             std::string place;
             for (const Level& level : levels_) {
                 place += level.field == nullptr ? detail::joined("element ", level.node->size() - 1)
-                                                : "field " + in_quotes(level.field->first);
+                                                : "field " + in_quotes(*level.key);
                 place += &level == &levels_.back() ? ": " : ", ";
             }
             result = {LoadError::wrong_format, shortened(place, 100, 160) + "it is given twice"};
@@ -63,11 +66,16 @@ public:
     }
 
 private:
-    static constexpr std::size_t deepest = 200; // copying a document recurses
+    /// A tree within the default `max_codec_depth` fits, with four JSON levels for each codec
+    /// level. There is a limit because nlohmann recurses to copy, compare or dump a document.
+    static constexpr std::size_t deepest = 1000;
+    static_assert(deepest > 4 * (LoadLimits{}.max_codec_depth + 2));
 
+    /// An array or an object that is still open.
     struct Level {
         Json* node;
-        Json::object_t::value_type* field; // the newest, of an object
+        const std::string* key = nullptr; // the key of an object's newest field
+        Json* field = nullptr;            // the value of that field
     };
 
     /// nlohmann says what it found. This says what a person probably did.
@@ -93,11 +101,11 @@ private:
             return &(document = Json(value));
         }
         const Level& level = levels_.back();
-        return level.field != nullptr ? &(level.field->second = Json(value))
-                                      : &level.node->get_ptr<Json::array_t*>()->emplace_back(value);
+        return level.field != nullptr ? &(*level.field = Json(value))
+                                      : &level.node->emplace_back(value);
     }
     bool open(Json::value_t kind) {
-        levels_.push_back({add(kind), nullptr});
+        levels_.push_back({add(kind)});
         if (levels_.size() > deepest) {
             result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
         }
@@ -120,6 +128,7 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
+    const detail::NearestRounding rounding; // the parser calls strtod, which obeys the mode
     detail::JsonBuilder builder;
     if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -19,10 +19,11 @@ namespace stable_list {
 class JsonReader {
 public:
     explicit JsonReader(const nlohmann::json& object)
-        : object_(&object), decoder_(&own_.emplace()) {}
+        : object_(&object), own_(std::make_unique<detail::JsonDecoder>()), decoder_(own_.get()) {}
     /// Keeps a temporary, such as the one that an `ordered_json` converts to.
     explicit JsonReader(nlohmann::json&& object)
-        : object_(&kept_), kept_(std::move(object)), decoder_(&own_.emplace()) {}
+        : object_(&kept_), kept_(std::move(object)), own_(std::make_unique<detail::JsonDecoder>()),
+          decoder_(own_.get()) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
     ~JsonReader() { decoder_->known.resize(first_known_); }
@@ -65,11 +66,12 @@ public:
         decoder_->fail(field.empty() ? path_ : path_.field(field), why);
     }
 
-    /// The `version` of the codec that wrote the state. In a scene, that of the codec reading it.
-    /// It fails the load if a nested codec with another version than that one's asks.
+    /// The `version` that the outermost codec had when it wrote the state. The call fails the load
+    /// inside a nested codec that declares a `version` of its own, unless that codec is of the
+    /// outermost codec's type. A scene stores no version, so there each codec is told its own.
     [[nodiscard]] std::uint32_t version() const {
         if (decoder_->versions.would_mislead) {
-            decoder_->fail(path_, detail::Versions::refusal);
+            decoder_->fail_in_full(path_, detail::Versions::refusal, LoadError::bad_value);
         }
         return decoder_->versions.saved;
     }
@@ -118,7 +120,9 @@ private:
     nlohmann::json kept_;
     const nlohmann::json nothing_;
     detail::JsonPath path_;
-    std::optional<detail::JsonDecoder> own_; // for a reader that the program made
+    // Only a reader that the program made owns its decoder. The decoder is on the heap, because a
+    // tree has a reader on the stack for each of its levels.
+    std::unique_ptr<detail::JsonDecoder> own_;
     detail::JsonDecoder* decoder_;
     std::size_t first_known_ = 0;
     bool ignores_rest_ = false;

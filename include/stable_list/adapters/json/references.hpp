@@ -5,42 +5,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
-#include <typeinfo>
 #include <unordered_map>
 #include <vector>
 
 namespace stable_list::detail {
-
-/// Tells handle types apart by name, as an address would differ between shared libraries. The
-/// mangled name is the same for g++ and clang, but a game may be built without it.
-struct TypeName {
-    const char* signature = nullptr; // null for no type
-    const char* mangled = nullptr;
-
-    template <class Type>
-    static TypeName of() noexcept {
-#if defined(_MSC_VER) && !defined(__clang__)
-        return {__FUNCSIG__};
-#elif defined(__cpp_rtti)
-        return {__PRETTY_FUNCTION__, typeid(Type).name()};
-#else
-        return {__PRETTY_FUNCTION__};
-#endif
-    }
-
-    explicit operator bool() const noexcept {
-        return signature != nullptr;
-    }
-    template <class Type>
-    [[nodiscard]] bool is() const noexcept {
-        const TypeName other = of<Type>();
-        return mangled != nullptr && other.mangled != nullptr
-                   ? std::strcmp(mangled, other.mangled) == 0
-                   : signature != nullptr && std::strcmp(signature, other.signature) == 0;
-    }
-};
 
 inline const std::string* name_of(const Json& element) {
     const auto name = element.find("name");

@@ -21,12 +21,13 @@ struct JsonPath {
     [[nodiscard]] JsonPath item(std::size_t at) const noexcept { return {this, nullptr, at}; }
 
     [[nodiscard]] std::string text() const {
-        if (outer == nullptr) {
-            return {};
+        std::string whole;
+        for (const JsonPath* step = this; step->outer != nullptr; step = step->outer) {
+            const char* const dot = step->outer->outer != nullptr ? "." : "";
+            whole.insert(0, step->key != nullptr ? detail::joined(dot, *step->key)
+                                                 : detail::joined("[", step->index, "]"));
         }
-        return key != nullptr
-                   ? detail::joined(outer->text(), outer->outer != nullptr ? "." : "", *key)
-                   : detail::joined(outer->text(), "[", index, "]");
+        return whole;
     }
 };
 
@@ -41,7 +42,14 @@ struct JsonReport {
     const Json* element = nullptr; // the one being read, if any
     std::size_t position = 0;
 
+    /// Shortens `why`, because it may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
+        if (result) {
+            fail_in_full(path, shortened(why, 120, 60), error);
+        }
+    }
+
+    void fail_in_full(const JsonPath& path, std::string_view why, LoadError error) {
         if (!result) {
             return;
         }
@@ -55,16 +63,18 @@ struct JsonReport {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
                                     shortened(path.text(), 40, 60), "\"");
         }
-        result = detail::failure(error, place, place.empty() ? "" : ": ", shortened(why, 120, 60));
+        result = detail::failure(error, place, place.empty() ? "" : ": ", why);
     }
 
     [[noreturn]] void abandon() const {
         detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
-    /// Fails, and gives zero.
+    /// Fails, and gives zero. It is not inlined, so that its strings take no stack in each level of
+    /// a tree.
     template <class Value = bool>
-    Value refuse(const Json& found, const JsonPath& path, const std::string& expected) {
+    STABLE_LIST_DETAIL_OUTLINE Value refuse(const Json& found, const JsonPath& path,
+                                            std::string_view expected) {
         fail(path, detail::joined("expected ", expected, ", but found ",
                                   found.is_string() ? in_quotes(found.get_ref<const std::string&>())
                                   : found.is_structured() ? detail::joined("an ", found.type_name())
