@@ -3778,8 +3778,8 @@ template <class T, class Allocator>
 class Held {
 public:
     template <class Argument>
-    Held(Room<T>& room, const Allocator& allocator, Argument&& argument)
-        : allocator_(allocator), value_(static_cast<T*>(static_cast<void*>(room.bytes))) {
+    Held(Room<T>& memory, const Allocator& allocator, Argument&& argument)
+        : allocator_(allocator), value_(static_cast<T*>(static_cast<void*>(memory.bytes))) {
         detail::construct(allocator_, value_, std::forward<Argument>(argument));
     }
     Held(const Held&) = delete;
@@ -4610,11 +4610,12 @@ void fill_slots(Target& to, Source& from) {
     to.ledger.copy_from(from.ledger);
 }
 
-/// Swaps two lists that keep their memory, a slot at a time, so that it needs `room` for one
-/// `T` only. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left empty.
+/// Swaps two lists that keep their memory, a slot at a time, so that it needs only one
+/// `spare` place. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left
+/// empty.
 template <class Owner, class Allocator>
 void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
-                   Room<typename Owner::Value>& room) {
+                   Room<typename Owner::Value>& spare) {
     using T = typename Owner::Value;
     typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
     typename Owner::LedgerType of_b;
@@ -4658,7 +4659,7 @@ void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
             b_to_a();
             continue;
         }
-        Held<T, Allocator> held(room, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
+        Held<T, Allocator> held(spare, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
         a.destroy(slot);
         in_a = false;
         b_to_a();
@@ -4753,9 +4754,9 @@ public:
             other.begin_moving_out();
         } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
         if constexpr (in_object) {
-            Room<T> room;
+            Room<T> spare;
             detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
-                                        on_swap ? allocator : other.allocator, room);
+                                        on_swap ? allocator : other.allocator, spare);
         } else if (shares_memory_with(other) || on_swap) {
             detail::swap_memory<Base>(*this, other);
         } else if constexpr (!on_swap && !always_equal) {
@@ -4856,7 +4857,10 @@ public:
     /// Destroys the elements that a load or a copy leaves over. Their destructors may call this
     /// list, with handles that its own elements have too. So this list hides its elements and its
     /// calls in progress meanwhile, and stands for `leftovers`, in which every handle is stale.
-    void discard([[maybe_unused]] Base& leftovers) noexcept {
+    /// `erase_added()` must erase whatever those destructors add.
+    template <class EraseAdded>
+    void discard([[maybe_unused]] Base& leftovers,
+                 [[maybe_unused]] EraseAdded erase_added) noexcept {
         if constexpr (!std::is_trivially_destructible_v<T>) {
             if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
                 return;
@@ -4867,10 +4871,13 @@ public:
                 const DestructionGuard<Base> until_all_are_stale(*this);
                 this->clear();
             }
-            this->destroy_values(); // those that the destructors added
+            erase_added();
             swap_views(leftovers);
             ledger.show_calls(calls);
         }
+    }
+    void discard(Base& leftovers) noexcept {
+        discard(leftovers, [this] { this->destroy_values(); });
     }
 
 private:
@@ -7207,7 +7214,8 @@ private:
     void discard(HandleMap& leftovers) noexcept {
         std::uninitialized_fill_n(leftovers.rows_.at, leftovers.capacity(), Row{});
         std::swap(rows_, leftovers.rows_);
-        detail::Access::elements(values_).discard(detail::Access::elements(leftovers.values_));
+        detail::Access::elements(values_).discard(detail::Access::elements(leftovers.values_),
+                                                  [this] { run_destructors(); });
         std::swap(rows_, leftovers.rows_);
     }
 
@@ -7215,8 +7223,8 @@ private:
     template <class MakeRoom, class Value>
     void place_after(MakeRoom make_room, handle_type handle, Value&& value) {
         if constexpr (std::is_move_constructible_v<V>) {
-            detail::Room<V> room;
-            detail::Held<V, Allocator> held(room, get_allocator(), std::forward<Value>(value));
+            detail::Room<V> memory;
+            detail::Held<V, Allocator> held(memory, get_allocator(), std::forward<Value>(value));
             make_room();
             place(handle, std::move(held.value()));
         } else {
@@ -9011,6 +9019,29 @@ void for_each_item(const Items& items, Visit visit) {
     }
 }
 
+/// Converts to what `make()` returns. g++ and clang build that result straight into the object that
+/// is being constructed from this.
+template <class Value, class Make>
+struct Deferred {
+    Make& make;
+
+    operator Value() const { return make(); }
+};
+
+/// Gives an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
+/// is built in place, because destroying a moved-from original might release what the value owns.
+template <class Holder, class Value, class Tag, class Make>
+Holder holding(Tag tag, Make make) {
+    struct Stranger {}; // a type that can be made from this would swallow a `Deferred` too
+    if constexpr (!std::is_trivially_destructible_v<Value> &&
+                  !std::is_constructible_v<Value, Stranger> &&
+                  std::is_constructible_v<Value, Deferred<Value, Make>>) {
+        return Holder(tag, Deferred<Value, Make>{make});
+    } else {
+        return Holder(tag, Temporary<Value>(make).take());
+    }
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_SHAPES_HPP
@@ -9405,8 +9436,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? Value(std::in_place, read_temporary<Held>(codec).take())
-                                : Value();
+            return read<bool>() ? read_into<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -9480,6 +9510,10 @@ public:
 private:
     friend struct detail::Access;
 
+    template <class Holder, class Held, class Tag, class Codec>
+    Holder read_into(Tag tag, Codec& codec) {
+        return detail::holding<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
@@ -9562,7 +9596,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return Variant(std::in_place_index<Index>, read_temporary<Held>(codec).take());
+        return read_into<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>
@@ -10156,7 +10190,6 @@ void write_whole(Codec& codec, Writer& out, const Value& value) {
 template <class Value, class Codec>
 Value read_whole(Codec& codec, Reader& in) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
-        Access::input(in).versions.note_call(codec);
         return BinaryCalls<Codec>::template read<Value>(codec, in);
     } else {
         return in.read<Value>(codec);
@@ -10339,7 +10372,7 @@ public:
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
     /// Fails if the destination has an element that it did not have at the start.
-    [[nodiscard]] LoadResult check() const {
+    [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
         for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
@@ -10414,7 +10447,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
         return static_cast<bool>(result);
     });
     if (result) {
-        result = watch.check();
+        result = watch.verdict();
     }
     return result ? finish(destination, staged, watch) : result;
 }
@@ -10464,7 +10497,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     });
     if (result) {
         fill(staged);
-        result = watch.check();
+        result = watch.verdict();
     }
     if (result) {
         map = std::move(staged);
@@ -10732,6 +10765,7 @@ void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
 template <class Saved, class Codec>
 LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
     return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
+        Access::input(contents).versions.note_call(codec);
         return detail::read_contents(destination, contents, codec);
     });
 }

@@ -307,10 +307,10 @@ LoadResult load_values(Archive& archive, Destination& destination, Staged& stage
     using T = typename Staged::Value;
     if constexpr (Destination::moves_loaded_elements()) {
         if (destination.can_keep_addresses(staged)) {
-            const auto room = std::make_unique<Room<T>>(); // an element may not fit on the stack
+            const auto spare = std::make_unique<Room<T>>(); // an element may not fit on the stack
             const auto exchange = [&] {
                 detail::swap_in_place<Staged>(destination, destination.allocator, staged,
-                                              staged.allocator, *room);
+                                              staged.allocator, *spare);
             };
             const std::size_t old_capacity = destination.ledger.pool.capacity;
             destination.grow_to_hold(staged);
@@ -337,7 +337,7 @@ LoadResult load_values(Archive& archive, Destination& destination, Staged& stage
     detail::archive_elements(
         archive,
         layout, [&](HandleType handle) -> auto& { return staged.storage.values[handle.index()]; });
-    LoadResult result = watch.check();
+    LoadResult result = watch.verdict();
     if (result) {
         destination.take(staged);
     }

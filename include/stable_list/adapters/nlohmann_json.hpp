@@ -40,6 +40,7 @@ SOFTWARE.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -429,6 +430,25 @@ struct References {
 
 namespace stable_list::detail {
 
+/// Runs `work` once its function has built the value to return, unless that function throws. This
+/// spares the function a named value, which a compiler may move and then destroy.
+template <class Work>
+class AfterReturn {
+public:
+    explicit AfterReturn(Work work) noexcept : work_(work) {}
+    AfterReturn(const AfterReturn&) = delete;
+    AfterReturn& operator=(const AfterReturn&) = delete;
+    ~AfterReturn() noexcept(false) {
+        if (std::uncaught_exceptions() == exceptions_) {
+            work_();
+        }
+    }
+
+private:
+    Work work_;
+    int exceptions_ = std::uncaught_exceptions();
+};
+
 /// The way from an element to a value inside it. It lies on the stack, and is spelt only on
 /// failure.
 struct JsonPath {
@@ -587,8 +607,9 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return Value(std::in_place,
-                         temporary<Held, Within::container>(held, path, codec).take());
+            return detail::holding<Value, Held>(std::in_place, [&] {
+                return this->decode<Held, Within::container>(held, path, codec);
+            });
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
@@ -615,11 +636,12 @@ struct JsonDecoder : JsonReport {
                                                       LoadResult& outcome) mutable -> T {
             position = next++;
             element = element_at(position);
-            T value = this->decode<T>(*element, {}, codec);
-            if (!result) {
-                outcome = result;
-            }
-            return value;
+            const AfterReturn report([&] {
+                if (!result) {
+                    outcome = result;
+                }
+            });
+            return this->decode<T>(*element, {}, codec);
         };
     }
 
@@ -1126,11 +1148,12 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
 template <class Value, class Codec>
 Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
     JsonReader in(node, path, this);
-    Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (!in.ignores_rest_) {
-        in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
-    }
-    return value;
+    const AfterReturn refuse_unread([&] {
+        if (!in.ignores_rest_) {
+            in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
+        }
+    });
+    return JsonCalls<Codec>::template read<Value>(codec, in);
 }
 
 } // namespace stable_list
@@ -1411,7 +1434,9 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back(temporary<T, Within::container>(node[i], path.item(i), codec).take());
+            list.push_back_with([&](HandleType /*handle*/) {
+                return this->decode<T, Within::container>(node[i], path.item(i), codec);
+            });
         }
     } else if (!node.is_object()) {
         refuse(node, path,
@@ -1435,9 +1460,8 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         std::size_t next = 0;
         const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
             const std::size_t at = next++;
-            T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
-            so_far = result;
-            return value;
+            const AfterReturn report([&] { so_far = result; });
+            return this->decode<T, Within::container>(node[field][at], values.item(at), codec);
         };
         outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {

@@ -152,7 +152,6 @@ void write_whole(Codec& codec, Writer& out, const Value& value) {
 template <class Value, class Codec>
 Value read_whole(Codec& codec, Reader& in) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
-        Access::input(in).versions.note_call(codec);
         return BinaryCalls<Codec>::template read<Value>(codec, in);
     } else {
         return in.read<Value>(codec);

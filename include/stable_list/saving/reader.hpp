@@ -96,8 +96,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? Value(std::in_place, read_temporary<Held>(codec).take())
-                                : Value();
+            return read<bool>() ? read_into<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -171,6 +170,10 @@ public:
 private:
     friend struct detail::Access;
 
+    template <class Holder, class Held, class Tag, class Codec>
+    Holder read_into(Tag tag, Codec& codec) {
+        return detail::holding<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
@@ -253,7 +256,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return Variant(std::in_place_index<Index>, read_temporary<Held>(codec).take());
+        return read_into<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>

@@ -77,7 +77,7 @@ public:
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
     /// Fails if the destination has an element that it did not have at the start.
-    [[nodiscard]] LoadResult check() const {
+    [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
         for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
@@ -152,7 +152,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
         return static_cast<bool>(result);
     });
     if (result) {
-        result = watch.check();
+        result = watch.verdict();
     }
     return result ? finish(destination, staged, watch) : result;
 }
@@ -202,7 +202,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     });
     if (result) {
         fill(staged);
-        result = watch.check();
+        result = watch.verdict();
     }
     if (result) {
         map = std::move(staged);

@@ -301,6 +301,29 @@ void for_each_item(const Items& items, Visit visit) {
     }
 }
 
+/// Converts to what `make()` returns. g++ and clang build that result straight into the object that
+/// is being constructed from this.
+template <class Value, class Make>
+struct Deferred {
+    Make& make;
+
+    operator Value() const { return make(); }
+};
+
+/// Gives an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
+/// is built in place, because destroying a moved-from original might release what the value owns.
+template <class Holder, class Value, class Tag, class Make>
+Holder holding(Tag tag, Make make) {
+    struct Stranger {}; // a type that can be made from this would swallow a `Deferred` too
+    if constexpr (!std::is_trivially_destructible_v<Value> &&
+                  !std::is_constructible_v<Value, Stranger> &&
+                  std::is_constructible_v<Value, Deferred<Value, Make>>) {
+        return Holder(tag, Deferred<Value, Make>{make});
+    } else {
+        return Holder(tag, Temporary<Value>(make).take());
+    }
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_SHAPES_HPP

@@ -61,8 +61,9 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return Value(std::in_place,
-                         temporary<Held, Within::container>(held, path, codec).take());
+            return detail::holding<Value, Held>(std::in_place, [&] {
+                return this->decode<Held, Within::container>(held, path, codec);
+            });
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
@@ -89,11 +90,12 @@ struct JsonDecoder : JsonReport {
                                                       LoadResult& outcome) mutable -> T {
             position = next++;
             element = element_at(position);
-            T value = this->decode<T>(*element, {}, codec);
-            if (!result) {
-                outcome = result;
-            }
-            return value;
+            const AfterReturn report([&] {
+                if (!result) {
+                    outcome = result;
+                }
+            });
+            return this->decode<T>(*element, {}, codec);
         };
     }
 

@@ -157,11 +157,12 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
 template <class Value, class Codec>
 Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
     JsonReader in(node, path, this);
-    Value value = JsonCalls<Codec>::template read<Value>(codec, in);
-    if (!in.ignores_rest_) {
-        in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
-    }
-    return value;
+    const AfterReturn refuse_unread([&] {
+        if (!in.ignores_rest_) {
+            in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
+        }
+    });
+    return JsonCalls<Codec>::template read<Value>(codec, in);
 }
 
 } // namespace stable_list

@@ -4,11 +4,31 @@
 #include "references.hpp"
 
 #include <cstddef>
+#include <exception>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace stable_list::detail {
+
+/// Runs `work` once its function has built the value to return, unless that function throws. This
+/// spares the function a named value, which a compiler may move and then destroy.
+template <class Work>
+class AfterReturn {
+public:
+    explicit AfterReturn(Work work) noexcept : work_(work) {}
+    AfterReturn(const AfterReturn&) = delete;
+    AfterReturn& operator=(const AfterReturn&) = delete;
+    ~AfterReturn() noexcept(false) {
+        if (std::uncaught_exceptions() == exceptions_) {
+            work_();
+        }
+    }
+
+private:
+    Work work_;
+    int exceptions_ = std::uncaught_exceptions();
+};
 
 /// The way from an element to a value inside it. It lies on the stack, and is spelt only on
 /// failure.

@@ -97,7 +97,9 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back(temporary<T, Within::container>(node[i], path.item(i), codec).take());
+            list.push_back_with([&](HandleType /*handle*/) {
+                return this->decode<T, Within::container>(node[i], path.item(i), codec);
+            });
         }
     } else if (!node.is_object()) {
         refuse(node, path,
@@ -121,9 +123,8 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         std::size_t next = 0;
         const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
             const std::size_t at = next++;
-            T value = this->decode<T, Within::container>(node[field][at], values.item(at), codec);
-            so_far = result;
-            return value;
+            const AfterReturn report([&] { so_far = result; });
+            return this->decode<T, Within::container>(node[field][at], values.item(at), codec);
         };
         outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {
