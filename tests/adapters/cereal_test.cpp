@@ -8,6 +8,8 @@
 #include "support/counting_new.hpp"
 #include "support/golden.hpp"
 #include "support/golden_worlds.hpp"
+#include "support/puppets.hpp"
+#include "support/small_stack.hpp"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/archives/json.hpp>
@@ -115,6 +117,33 @@ private:
     template <class Archive>
     void transfer(Archive& archive) {
         archive(cereal::virtual_base_class<Actor>(this), cereal::defer(sightings));
+    }
+};
+
+/// A puppet that only cereal can make without a picture.
+class Marionette : public Puppet {
+public:
+    static inline std::function<void()> on_birth;
+
+    explicit Marionette(int number) : Puppet(number) {}
+
+private:
+    friend cereal::access;
+    Marionette() {
+        if (on_birth) {
+            on_birth();
+        }
+    }
+    template <class Archive>
+    void transfer(Archive& archive) {
+        archive(picture);
+    }
+};
+
+struct Chunk : Bulky {
+    template <class Archive>
+    void transfer(Archive& archive) {
+        archive(bytes.back());
     }
 };
 
@@ -307,22 +336,23 @@ TEST_CASE("an element that asks for too much memory is bad data, and its other e
     CHECK(list.size() == 1);
 }
 
-TEST_CASE_TEMPLATE("cereal keeps every address, and only a load that succeeds ends a walk", Options,
-                   EVERY_STORAGE) {
-    using List = StableList<std::string, Options>;
-    const List cave(room, {"cave", "bat"});
+TEST_CASE_TEMPLATE(
+    "cereal keeps the addresses of plain data, and only a load that succeeds ends a walk", Options,
+    EVERY_STORAGE) {
+    using List = StableList<char, Options>;
+    const List cave(room, {'c', 'b'});
     const std::string file = saved<Binary>(cave);
     const bool grows = std::is_same_v<Options, Growing>;
-    List level(grows ? 4 : room, {"hero", "exit", "tree"});
+    List level(grows ? 4 : room, {'h', 'e', 't'});
     const std::size_t capacity = level.capacity();
-    const std::string* const first = &level.front();
+    const char* const first = &level.front();
     std::string seen;
-    level.for_each([&](const std::string& name) {
-        seen += name[0];
-        if (name == "hero") {
-            level.insert_after(level.front_handle(), "newcomer");
+    level.for_each([&](char name) {
+        seen += name;
+        if (name == 'h') {
+            level.insert_after(level.front_handle(), 'n');
             CHECK(loading<Binary>(level, file.substr(0, file.size() - 1)) != "");
-            CHECK((level.size() == 4 && level.capacity() == capacity && *first == "hero"));
+            CHECK((level.size() == 4 && level.capacity() == capacity && *first == 'h'));
         } else {
             CHECK(loading<Binary>(level, file) == "");
         }
@@ -341,4 +371,65 @@ TEST_CASE("a list inside an element comes back with at least its saved capacity"
     CHECK((loaded.front().bag.capacity() == 16 && loaded.back().bag.capacity() == 8));
     StableList<Hero> cramped(1);
     CHECK(mentions(loading<Binary>(cramped, saved<Binary>(party)), "needs capacity 2"));
+}
+
+TEST_CASE("cereal builds an element with a destructor where it stays, by a private constructor") {
+    StableList<Marionette> list(room);
+    add_puppets(list, 3);
+    const std::string file = saved<Binary>(list);
+    list.pop_front();
+    REQUIRE(loading<Binary>(list, file) == "");
+    CHECK(pictures_in(list) == "123");
+    CHECK(Puppet::sprites().size() == 3);
+}
+
+TEST_CASE("the destructors of a refused cereal load cannot reach the destination") {
+    StableList<Marionette> list(room);
+    add_puppets(list, 4);
+    const std::string file = saved<Binary>(list);
+    const auto guard = list.defer_destruction();
+    const Marionette& waiting = list.back();
+    list.erase(list.back_handle());
+    expect_hidden_from_destructors(
+        list, [&] { CHECK(loading<Binary>(list, file.substr(0, file.size() - 1)) != ""); });
+    CHECK(waiting.is_whole());
+}
+
+TEST_CASE("cereal builds a map's values where they stay, and hides the map if it is refused") {
+    const auto key = Handle<int>::from_parts(2, 1);
+    stable_list::HandleMap<Handle<int>, Marionette> map(4);
+    put(map, key, 7);
+    const std::string file = saved<Binary>(map);
+    REQUIRE(loading<Binary>(map, file) == "");
+    CHECK((map.get(key)->is_whole() && map.get(key)->picture == 7));
+
+    int deaths = 0;
+    const OnPuppetDeath vandal([&] {
+        ++deaths;
+        CHECK_FALSE(map.erase(key));
+    });
+    CHECK(loading<Binary>(map, file.substr(0, file.size() - 1)) != "");
+    CHECK((deaths == 1 && map.contains(key)));
+}
+
+TEST_CASE("an element that a constructor adds fails a cereal load, and stays") {
+    StableList<Marionette> list(room);
+    add_puppets(list, 2);
+    const std::string file = saved<Binary>(list);
+    Marionette::on_birth = [&] { list.emplace_back(7); };
+    CHECK(mentions(loading<Binary>(list, file), "added an element to the destination"));
+    Marionette::on_birth = nullptr;
+    CHECK(pictures_in(list) == "1277");
+}
+
+TEST_CASE("no cereal load puts a large element on the stack") {
+    StableList<Chunk> world(2);
+    Chunk& chunk = world[world.emplace_back()];
+    chunk.bytes.back() = 'z';
+    const std::string file = saved<Binary>(world);
+    chunk.bytes.back() = 'a';
+    std::string message = "it did not run";
+    on_a_small_stack([&] { message = loading<Binary>(world, file); });
+    CHECK(message == "");
+    CHECK((&world.front() == &chunk && chunk.bytes.back() == 'z'));
 }

@@ -2,6 +2,7 @@
 
 #include "checks.hpp"
 #include "support/golden_containers.hpp"
+#include "support/spoiler.hpp"
 
 #include <memory>
 #include <optional>
@@ -43,6 +44,17 @@ struct PropJson {
     }
 };
 
+/// Reads any object that has an "owner", as a chest does.
+struct SpoilerJson {
+    void write(stable_list::JsonWriter& out, const Spoiler& spoiler) const {
+        out.write("owner", spoiler.letter);
+    }
+    Spoiler read(stable_list::JsonReader& in) const {
+        in.ignore_rest();
+        return Spoiler(in.read<char>("owner"));
+    }
+};
+
 std::string judge(const LoadResult& refusal) {
     using Handler = json::error_handler_t;
     const json message = refusal.message();
@@ -54,14 +66,15 @@ std::string judge(const LoadResult& refusal) {
 }
 
 template <class Value, class... Codec>
-std::string try_loading(const json& document, Codec... codec) {
-    StableList<Value> list;
+std::string try_loading_into(StableList<Value>& list, const json& document, Codec... codec) {
+    const json before = save_json(list, codec...);
     const stable_list::LoadLimits limits{/*max_capacity=*/2000};
     const LoadResult result = !document.contains("stable_list")
                                   ? load_scene(list, document, codec..., limits)
                                   : load_json(list, document, codec..., limits);
     if (!result) {
-        return list.capacity() == 0 ? judge(result) : "a refusal changed the destination. ";
+        return save_json(list, codec...) == before ? judge(result)
+                                                   : "a refusal changed the destination. ";
     }
     const json state = json::parse(save_json(list, codec...).dump());
     const json scene = json::parse(save_scene(list, codec...).dump());
@@ -72,6 +85,17 @@ std::string try_loading(const json& document, Codec... codec) {
                           load_scene(from_scene, scene, codec...) &&
                           save_scene(from_scene, codec...) == scene;
     return survives && list.validate() ? "" : "what loaded did not survive a second round trip. ";
+}
+
+template <class Value, class... Codec>
+std::string try_loading(const json& document, Codec... codec) {
+    StableList<Value> list;
+    return try_loading_into(list, document, codec...);
+}
+
+std::string try_loading_spoilers(const json& document) {
+    SpoiledList destination;
+    return try_loading_into(destination.list, document, SpoilerJson{});
 }
 
 } // namespace
@@ -85,5 +109,6 @@ std::string check_json(const std::uint8_t* data, std::size_t size) {
     using Numbers =
         std::multimap<std::string, std::optional<std::tuple<std::int64_t, float, Team>>>;
     return try_loading<Chest>(document, ChestJson{}) + try_loading<Prop>(document, PropJson{}) +
-           try_loading<Numbers>(document, stable_list::detail::NoCodec{});
+           try_loading<Numbers>(document, stable_list::detail::NoCodec{}) +
+           try_loading_spoilers(document);
 }

@@ -7,6 +7,7 @@
 #include "support/golden_worlds.hpp"
 #include "support/options.hpp"
 #include "support/snapshots.hpp"
+#include "support/spoiler.hpp"
 #include "support/trees.hpp"
 
 #include <algorithm>
@@ -70,7 +71,7 @@ std::string try_loading_a_value(const Bytes& bytes) {
 
 /// Compares by saving, because a loaded NaN equals nothing.
 template <class Container, class... Codec>
-std::string try_loading(const Bytes& bytes, Container destination, Codec... codec) {
+std::string try_loading(const Bytes& bytes, Container&& destination, Codec... codec) {
     const Bytes before = save_snapshot(destination, codec...);
     Reader in(bytes.data(), bytes.size(), {/*max_capacity=*/2000, /*max_depth=*/8});
     const LoadResult result = load_snapshot(destination, in, codec...);
@@ -84,6 +85,19 @@ std::string try_loading(const Bytes& bytes, Container destination, Codec... code
         return "what loaded did not survive a second round trip. ";
     }
     return works(destination) ? "" : "what loaded is not valid. ";
+}
+
+/// Reads the snapshots of a list of characters.
+struct SpoilerCodec {
+    static constexpr const char* tag = "<char>";
+
+    void write(Writer& out, const Spoiler& spoiler) const { out.write(spoiler.letter); }
+    Spoiler read(Reader& in) const { return Spoiler(in.read<char>()); }
+};
+
+std::string try_loading_spoilers(const Bytes& bytes) {
+    SpoiledList destination;
+    return try_loading(bytes, destination.list, SpoilerCodec{});
 }
 
 using TinyLayout = stable_list::Layout<stable_list::Handle<int, Tiny>>;
@@ -160,5 +174,5 @@ std::string check_loading(const std::uint8_t* data, std::size_t size) {
            try_loading(bytes, StableList<Composite>(), BagCodec{}) +
            try_loading(bytes, StableList<Tree>(), TreeCodec{}) +
            try_loading(bytes, LetterGroups()) + try_loading(bytes, LetterGroups(8, 2)) +
-           try_loading_a_value(bytes) + try_restoring({data, size});
+           try_loading_spoilers(bytes) + try_loading_a_value(bytes) + try_restoring({data, size});
 }

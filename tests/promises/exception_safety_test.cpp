@@ -2,6 +2,7 @@
 #include "support/testing.hpp"
 
 #include "support/fragile.hpp"
+#include "support/puppets.hpp"
 
 namespace {
 template <class Options>
@@ -128,4 +129,20 @@ TEST_CASE("an element whose anchor vanished while it was built is destroyed") {
     const auto anchor = list.emplace_back(list, Handle<Rude>{});
     CHECK_THROWS_AS(list.emplace_after(anchor, list, anchor), std::out_of_range);
     CHECK(Fragile::alive == alive_before);
+}
+
+TEST_CASE_TEMPLATE("a load that throws changes nothing, though destructors erase from the list",
+                   Options, EVERY_STORAGE) {
+    StableList<Puppet, Options> list(room);
+    add_puppets(list, 4);
+    const auto make_value = [](auto /*handle*/) {
+        Fuse::burn();
+        return Puppet(5);
+    };
+    for (const int length : {1, 2, 3}) {
+        expect_hidden_from_destructors(list, [&] {
+            CHECK(Fuse::blows(length,
+                              [&] { CHECK(restore(list, export_layout(list), make_value)); }));
+        });
+    }
 }

@@ -140,14 +140,14 @@ struct ParentCodec {
 
 } // namespace
 
-TEST_CASE_TEMPLATE("a load keeps every address, and a failed one changes nothing", Options,
-                   EVERY_STORAGE) {
-    StableList<std::string, Options> world(room, {"hero", std::string(40, 'x'), "rock"});
+TEST_CASE_TEMPLATE("a load of plain data keeps every address, and a failed one changes nothing",
+                   Options, EVERY_STORAGE) {
+    auto world = letters<Options>("abc");
     const auto saved = world;
     const auto before = addresses_in(world);
     const Bytes file = save_snapshot(world);
     world.pop_front();
-    world.push_back("tree");
+    world.push_back('d');
     REQUIRE(load(world, file));
     CHECK((identical(world, saved) && world.validate()));
     CHECK(addresses_in(world) == before);
@@ -180,7 +180,8 @@ TEST_CASE_TEMPLATE("a Paged list keeps its addresses through any capacity", T, i
 
     world = small;
     REQUIRE(load(world, save_snapshot(large)));
-    CHECK((addresses_in(world) == many && world.capacity() == large.capacity()));
+    CHECK((identical(world, large) && world.capacity() == large.capacity()));
+    CHECK((addresses_in(world) == many) == std::is_trivially_destructible_v<T>);
 }
 
 TEST_CASE("a copy from inside an element keeps the addresses too") {
