@@ -340,22 +340,22 @@ namespace stable_list::detail {
 /// Catches user code that edits a list in the middle of a call that forbids it. A call that is not
 /// const takes a `lock`. A const one may write nothing, so it remembers a count and compares.
 struct EditChecks {
-    std::uint64_t changes = 0;     // while this stays, so do the elements, the order and the cache
-    std::uint64_t upkeep = 0;      // those of the changes that touched only the cache
-    std::uint64_t relinks = 0;     // those that added, moved or detached, which an erase does not
-    std::uint64_t replaced_at = 0; // `changes` at the last assignment, load, move or swap
+    std::uint64_t changes = 0; // while this stays, so do the elements, the order and the cache
+    std::uint64_t cache_changes = 0; // those of the changes that touched only the cache
+    std::uint64_t relinks = 0;       // those that added, moved or detached, which an erase does not
+    std::uint64_t replaced_at = 0;   // `changes` at the last assignment, load, move or swap
     bool locked = false;
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::uint64_t edits() const noexcept {
-        return changes - upkeep;
+        return changes - cache_changes;
     }
     STABLE_LIST_DETAIL_INLINE void count_relink() noexcept {
         ++changes;
         ++relinks;
     }
-    void count_upkeep() noexcept {
+    void count_cache_change() noexcept {
         ++changes;
-        ++upkeep;
+        ++cache_changes;
     }
 
     /// It holds for as long as the result lives.
@@ -370,7 +370,7 @@ struct EditChecks {
     }
     STABLE_LIST_DETAIL_INLINE void
     expect_no_edit_in_walk([[maybe_unused]] std::uint64_t before) const {
-        STABLE_LIST_ASSERT(changes - upkeep == before,
+        STABLE_LIST_ASSERT(changes - cache_changes == before,
                            "stable_list: const for_each or ==: the list was edited during the "
                            "walk; to edit, call for_each on a non-const list");
     }
@@ -547,19 +547,36 @@ private:
 #ifndef STABLE_LIST_DETAIL_SLOTS_RECORDS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_RECORDS_HPP
 
+// The arrays that a list keeps for its slots, and what their fields mean.
+//
+// Invariant: only `SlotPool` and `Chain` write a link or a generation. Any other part may read
+// them, so `links` and `generations` point to const, and those two classes cast the const away.
+
 namespace stable_list::detail {
 
 /// The index that names no slot: what lies beyond either end of the chain.
 template <class Index>
 inline constexpr Index no_slot = static_cast<Index>(-1);
 
-/// The chain's while its slot is attached, and else the slot pool's; see `SlotState`.
+/// What a used slot is doing, and how its records say so.
+enum class SlotState {
+    //             generation   link.next        link.prev
+    attached,   // live         following slot   preceding slot
+    detached,   // live         itself           the next slot of its bulk add, if it is in one
+    free,       // 0            next free slot   last generation
+    waiting,    // 0            `waiting_link`   last generation; T is erased, but still intact
+    in_transit, // 0            itself           last generation; T is being built or destroyed
+    retired,    // 0            itself           the highest generation
+};
+
+/// Holds the list links while the slot is attached, and the slot pool's data otherwise.
 template <class Index, class Generation>
 struct Link {
-    using Either = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+    using IndexOrGeneration =
+        std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
 
     Index next;
-    Either prev;
+    IndexOrGeneration prev;
 };
 
 using Stamp = std::uint16_t;
@@ -569,6 +586,13 @@ inline constexpr Stamp last_stamp = 0xFFFF;
 struct Turn {
     Stamp stamp;        // when the slot was last linked during a walk
     std::uint16_t owed; // a bit for each nested walk that has yet to visit the slot
+};
+
+/// Waiting slots in the order in which they were erased, linked through their notes.
+template <class Index>
+struct WaitingQueue {
+    Index first = no_slot<Index>;
+    Index last = no_slot<Index>; // meaningless while the queue is empty
 };
 
 /// A waiting slot is in no walk, so its queue link takes the place of its turn.
@@ -591,9 +615,9 @@ template <class Index, class Generation, bool Cached>
 struct Records {
     std::size_t capacity = 0;
     std::size_t used = 0;
-    Word* occupancy = nullptr;                // a bit a slot, set while it is live
-    Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
-    Generation* generations = nullptr;
+    Word* occupancy = nullptr;                      // a bit a slot, set while it is live
+    const Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
+    const Generation* generations = nullptr;
     SlotNote* notes = nullptr;
     Index* places = nullptr; // these two are the order cache, and null without it
     Index* entries = nullptr;
@@ -649,33 +673,6 @@ struct Records {
         }
         ++used;
     }
-
-    /// Copies all but the notes, and the order cache only if it has `entry_count` entries.
-    void copy_from(const Records& other, std::size_t entry_count) noexcept {
-        use(other.used);
-        detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
-        detail::copy_records(links - 1, other.links - 1, used + 1);
-        detail::copy_records(generations, other.generations, used);
-        if (entry_count != 0 && Cached) {
-            detail::copy_records(places, other.places, used);
-            detail::copy_records(entries, other.entries, entry_count);
-        }
-    }
-
-    /// Exchanges all but the order cache, while each stays in its block.
-    void swap_contents(Records& other) noexcept {
-        const std::size_t ours = used;
-        const std::size_t theirs = other.used;
-        use(ours < theirs ? theirs : ours); // so that every slot of both has been written
-        other.use(used);
-        used = theirs;
-        other.used = ours;
-        detail::swap_records(occupancy, words_for_bits(ours), other.occupancy,
-                             words_for_bits(theirs));
-        detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
-        detail::swap_records(generations, ours, other.generations, theirs);
-        detail::swap_records(notes, ours, other.notes, theirs);
-    }
 };
 
 } // namespace stable_list::detail
@@ -686,88 +683,70 @@ struct Records {
 #ifndef STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
 #define STABLE_LIST_DETAIL_SLOTS_CHAIN_HPP
 
+// The draw order: a doubly linked list over slot indices. It knows nothing of values.
+//
+//     none <- 4 <-> 0 <-> 7 -> none
+//           front       back
+//
+// The link of slot `i` is `ends[i + 1]`. For `none`, that sum wraps round to `ends[0]`, a sentinel
+// whose `next` is the front and whose `prev` is the back. So linking at an end needs no branch.
+//
+// Invariant: prev(next(i)) == i for every linked i, and for `none`. The exception is a sort, which
+// may borrow the `prev` links as working space. `next` then still gives the order from before it.
+
 namespace stable_list::detail {
 
 enum class Direction : unsigned char { forward, backward };
 
-/// A place in a chain: between two neighbours, either of which may be `no_slot`.
+/// A place in a chain, between two neighbours. Either may be `no_slot`.
 template <class Index>
 struct Gap {
     Index prev;
     Index next;
 };
 
-/// The linked slots from `first` up to `stop`, which is not one of them and may be `no_slot`.
+/// The linked slots from `first` up to `stop`. `stop` is not one of them, and may be `no_slot`.
 template <class Index>
-struct Stretch {
+struct SlotRange {
     Index first;
     Index stop;
 };
 
-// The link algorithms. `links[slot + 1]` is a slot's link. For `no_slot` that wraps to `links[0]`,
-// whose `next` is the front and whose `prev` is the back, so the ends need no branch.
-
-/// Links a slot on one side of a linked one. Backward of `no_slot` is the back; forward, the front.
-template <class Links, class Index>
-STABLE_LIST_DETAIL_INLINE Gap<Index> link_slot(Links links, Index slot, Index anchor,
-                                               Direction side) noexcept {
-    Gap<Index> gap{anchor, anchor};
-    if (side == Direction::forward) {
-        gap.next = links[static_cast<Index>(anchor + 1U)].next;
-    } else {
-        gap.prev = static_cast<Index>(links[static_cast<Index>(anchor + 1U)].prev);
-    }
-    links[std::size_t{slot} + 1].next = gap.next; // apart, or g++ packs two in a vector register
-    links[static_cast<Index>(gap.prev + 1U)].next = slot;
-    links[std::size_t{slot} + 1].prev = gap.prev;
-    links[static_cast<Index>(gap.next + 1U)].prev = slot;
-    return gap;
-}
-
-/// Joins the neighbours of a slot that leaves. Its own link is the caller's.
-template <class Links, class Index>
-STABLE_LIST_DETAIL_INLINE void unlink_slot(Links links, Index prev, Index next) noexcept {
-    links[static_cast<Index>(prev + 1U)].next = next;
-    links[static_cast<Index>(next + 1U)].prev = prev;
-}
-
-/// The draw order: a doubly linked list over slot indices. It knows nothing of values.
-///
-///     none <- 4 <-> 0 <-> 7 -> none
-///           front       back
-///
-/// Invariant: prev(next(i)) == i for every linked i, and for `none`. A sort may borrow the `prev`
-/// links as working space; `next` then still gives the order from before it.
 template <class Index, class Generation>
 struct Chain {
     using Record = Link<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
 
-    Record* ends = nullptr; // the slots' links follow it; null at capacity 0
+    const Record* ends = nullptr; // the sentinel, followed by the slots' links; null at capacity 0
     std::size_t size = 0;
     bool prev_is_borrowed = false;
 
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& of(Index slot) const noexcept {
+    // Questions.
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Record& link_of(Index slot) const noexcept {
         return ends[std::size_t{slot} + 1];
     }
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& or_ends(Index slot) const noexcept {
+    /// The same, but `none` gives the sentinel.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Record&
+    link_or_sentinel(Index slot) const noexcept {
         return ends[static_cast<Index>(slot + 1U)];
     }
-
-    /// The neighbour of a live slot, or `none` if it is detached. After `none` comes the first.
+    /// The neighbour of a live slot, or `none` if the slot is detached. After `none` comes the
+    /// first.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot, Direction way) const noexcept {
         const bool forward = way == Direction::forward;
-        if (STABLE_LIST_DETAIL_RARELY(slot == none || of(slot).next == slot ||
+        if (STABLE_LIST_DETAIL_RARELY(slot == none || link_of(slot).next == slot ||
                                       (!forward && prev_is_borrowed))) {
             return after_unusual(slot, way);
         }
-        return forward ? of(slot).next : static_cast<Index>(of(slot).prev);
+        return forward ? link_of(slot).next : static_cast<Index>(link_of(slot).prev);
     }
-    /// The front or the back, or `none`.
+    /// Where a walk in this direction starts: the front or the back. `none` if there is no slot.
     [[nodiscard]] Index first(Direction way) const noexcept {
-        return size == 0                   ? none
-               : way == Direction::forward ? ends->next
-                                           : static_cast<Index>(ends->prev);
+        if (size == 0) {
+            return none;
+        }
+        return way == Direction::forward ? ends->next : static_cast<Index>(ends->prev);
     }
     [[nodiscard]] Index front() const noexcept { return first(Direction::forward); }
     /// Whether stepping forward from `slot` reaches `stop`. O(distance).
@@ -778,14 +757,42 @@ struct Chain {
         return slot == stop || stop == none;
     }
 
+    // Edits.
+
+    /// Links a slot on one side of `anchor`, and returns the slot's new neighbours. Backward of
+    /// `none` is the back of the chain, and forward of `none` is the front.
+    STABLE_LIST_DETAIL_INLINE Gap<Index> link(Index slot, Index anchor, Direction side) noexcept {
+        auto* const links = const_cast<Record*>(ends);
+        Gap<Index> gap{anchor, anchor};
+        if (side == Direction::forward) {
+            gap.next = links[static_cast<Index>(anchor + 1U)].next;
+        } else {
+            gap.prev = static_cast<Index>(links[static_cast<Index>(anchor + 1U)].prev);
+        }
+        // The slot's own two stores stand apart, or g++ wastes time packing them in a vector.
+        links[std::size_t{slot} + 1].next = gap.next;
+        links[static_cast<Index>(gap.prev + 1U)].next = slot;
+        links[std::size_t{slot} + 1].prev = gap.prev;
+        links[static_cast<Index>(gap.next + 1U)].prev = slot;
+        ++size;
+        return gap;
+    }
+    /// Joins the two neighbours of a slot that leaves. It does not touch that slot's own link.
+    STABLE_LIST_DETAIL_INLINE void unlink(Index prev, Index next) noexcept {
+        auto* const links = const_cast<Record*>(ends);
+        links[static_cast<Index>(prev + 1U)].next = next;
+        links[static_cast<Index>(next + 1U)].prev = prev;
+        --size;
+    }
     /// Forgets every slot, without touching their links.
     void reset() noexcept {
         size = 0;
-        *ends = {none, none};
+        edit_or_sentinel(none) = {none, none};
     }
 
-    /// Follows `order`, which lists every linked slot and differs from the chain only at the
-    /// positions from `at` to `last`. It also writes those into `places`, unless that is null.
+    /// Makes the chain follow `order`. That array lists every linked slot, and differs from the
+    /// chain only at the positions from `at` up to `last`. Those positions are also written into
+    /// `places`, unless that is null.
     void relink(const Index* order, std::size_t at, std::size_t last,
                 Index* places) const noexcept {
         if (at >= last) {
@@ -793,62 +800,92 @@ struct Chain {
         }
         Index before = at == 0 ? none : order[at - 1];
         const Index beyond = last == size ? none : order[last];
-        Index slot = or_ends(before).next = order[at];
-        const auto put = [&](Index following) {
-            of(slot) = {following, before};
+        Index slot = order[at];
+        edit_or_sentinel(before).next = slot;
+        const auto link_and_advance = [&](Index following) {
+            edit(slot) = {following, before};
             if (places != nullptr) {
                 places[slot] = static_cast<Index>(at);
             }
-            before = std::exchange(slot, following);
+            before = slot;
+            slot = following;
         };
         for (; at + 1 < last; ++at) {
-            put(order[at + 1]);
+            link_and_advance(order[at + 1]);
         }
-        put(beyond);
-        or_ends(beyond).prev = before;
+        link_and_advance(beyond);
+        edit_or_sentinel(beyond).prev = before;
     }
-
-    /// Makes the `prev` links between two slots agree with `next` again.
-    void mend_prev_links(Gap<Index> between) const noexcept {
-        for (Index slot = between.prev; or_ends(slot).next != between.next;) {
-            const Index before = std::exchange(slot, or_ends(slot).next);
-            of(slot).prev = before;
-        }
-    }
-
     void reverse() const noexcept {
         Index slot = none;
         do {
-            Record& link = or_ends(slot);
+            Record& link = edit_or_sentinel(slot);
             slot = link.next;
             link = {static_cast<Index>(link.prev), slot};
         } while (slot != none);
     }
 
-    /// Whether `size` slots that `may_be_linked` lead from front to back and agree both ways.
-    template <class MayBeLinked>
-    [[nodiscard]] bool valid(MayBeLinked may_be_linked) const noexcept {
-        Index before = none;
-        for (std::size_t seen = 0; seen < size; ++seen) {
-            const Index slot = or_ends(before).next;
-            if (!may_be_linked(slot) || (of(slot).prev != before && !prev_is_borrowed)) {
-                return false;
-            }
+    // Working space for a sort, while `prev_is_borrowed`. A merge sort keeps its runs there.
+
+    [[nodiscard]] Index next_in_run(Index slot) const noexcept {
+        return static_cast<Index>(link_of(slot).prev);
+    }
+    void set_next_in_run(Index slot, Index next) const noexcept { edit(slot).prev = next; }
+    /// Makes the slots between two neighbours follow the run that begins at `first`.
+    void adopt_run(Index first, Gap<Index> between) const noexcept {
+        Index before = between.prev;
+        for (Index slot = first; slot != none;) {
+            const Index following = next_in_run(slot);
+            edit_or_sentinel(before).next = slot;
+            edit(slot).prev = before;
+            before = slot;
+            slot = following;
+        }
+        edit(before).next = between.next;
+        edit_or_sentinel(between.next).prev = before;
+    }
+
+    // A radix sort *parks* each slot's key there instead.
+
+    void park_high_bits(Index slot, typename Record::IndexOrGeneration bits) const noexcept {
+        edit(slot).prev = bits;
+    }
+    /// This overwrites the old order, so no user code may run until `relink`.
+    void park_low_bits(Index slot, Index bits) const noexcept { edit(slot).next = bits; }
+    [[nodiscard]] std::uint64_t parked_key(Index slot) const noexcept {
+        return std::uint64_t{link_of(slot).prev} << 8 * sizeof(Index) | link_of(slot).next;
+    }
+
+    /// For a sort that gives up: makes the `prev` links between two slots agree with `next` again.
+    void mend_prev_links(Gap<Index> between) const noexcept {
+        Index before = between.prev;
+        while (link_or_sentinel(before).next != between.next) {
+            const Index slot = link_or_sentinel(before).next;
+            edit(slot).prev = before;
             before = slot;
         }
-        return ends == nullptr || (or_ends(before).next == none && ends->prev == before);
     }
 
 private:
-    // Out of line, or it becomes a conditional move that each step has to wait for.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit(Index slot) const noexcept {
+        return const_cast<Record&>(ends[std::size_t{slot} + 1]);
+    }
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit_or_sentinel(Index slot) const noexcept {
+        return const_cast<Record&>(ends[static_cast<Index>(slot + 1U)]);
+    }
+
+    /// It is out of line, or the compiler makes it a conditional move that each step must wait for.
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index after_unusual(Index slot,
                                                                     Direction way) const noexcept {
-        if (slot == none || of(slot).next == slot) {
-            return slot == none ? first(way) : none;
+        if (slot == none) {
+            return first(way);
         }
-        Index before = none;
-        while (or_ends(before).next != slot) {
-            before = or_ends(before).next;
+        if (link_of(slot).next == slot) { // detached
+            return none;
+        }
+        Index before = none; // a sort has the `prev` links, so search from the front
+        while (link_or_sentinel(before).next != slot) {
+            before = link_or_sentinel(before).next;
         }
         return before;
     }
@@ -862,66 +899,52 @@ private:
 #ifndef STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 #define STABLE_LIST_DETAIL_SLOTS_SLOT_POOL_HPP
 
+// Hands out slots and counts their generations. It knows nothing of order or values.
+//
+//     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
+//     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
+//     free stack  top -> 3 -> 1                  threaded through the links of the free slots
+//
+// A slot's life is `acquire`, `activate`, `deactivate`, `release`. It is *in transit* between the
+// first two, and between the last two. After `deactivate` it may also spend time in a queue.
+//
+// Invariant: each used slot is in one `SlotState`, and the free stack holds just the free slots.
+
 namespace stable_list::detail {
 
-/// What a used slot is doing, and how its records say so.
-enum class SlotState {
-    //             generation   link.next        link.prev
-    attached,   // live         following slot   preceding slot
-    detached,   // live         itself           unused, but in a bulk add
-    free,       // 0            next free slot   last generation
-    waiting,    // 0            `waiting_link`   last generation; T is erased, but still intact
-    in_transit, // 0            itself           last generation; T is being built or destroyed
-    retired,    // 0            itself           the highest generation
-};
-
-/// Waiting slots in the order in which they were erased, linked through their notes.
-template <class Index>
-struct WaitingQueue {
-    Index first = no_slot<Index>;
-    Index last = no_slot<Index>; // meaningless while the queue is empty
-};
-
-/// Hands out slots and counts their generations. It knows nothing of order or values.
-///
-///     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
-///     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
-///     free stack  top -> 3 -> 1                  threaded through the links of the free slots
-///
-/// A slot's life is acquire, activate, deactivate, release. It is in transit between the first two
-/// and between the last two. After `deactivate`, it may also spend some time in a `WaitingQueue`.
 template <class Index, class Generation, bool Wrap, bool Cached>
 struct SlotPool : Records<Index, Generation, Cached> {
     using Base = Records<Index, Generation, Cached>;
+    using Record = Link<Index, Generation>;
+    using Base::generations;
+    using Base::links;
+    using Base::used;
     static constexpr Index none = no_slot<Index>;
     static constexpr Index waiting_link = none - 1U; // no slot has this number
     static constexpr unsigned index_bits = 8 * sizeof(Index);
 
-    using Base::generations;
-    using Base::links;
-    using Base::used;
-
-    /// What the pool knows apart from its records.
     struct FreeStack {
-        std::size_t taken = 0; // used slots that are not on the stack
-        std::size_t retired = 0;
+        std::size_t taken = 0;   // the used slots that are not on the stack
+        std::size_t retired = 0; // this and `waiting` count some of the taken slots
         std::size_t waiting = 0;
         Index top = none;
     } stack;
 
-    /// Whether a slot that issued `last` can issue no more.
-    STABLE_LIST_DETAIL_INLINE static constexpr bool exhausted(Generation last) noexcept {
+    /// Whether a slot that has issued `last` can issue no more generations.
+    STABLE_LIST_DETAIL_INLINE static constexpr bool is_final(Generation last) noexcept {
         return !Wrap && last == no_slot<Generation>;
     }
-    /// What a slot issues after `last`, which is 0 if it is unused. 0 is never issued.
-    STABLE_LIST_DETAIL_INLINE static constexpr Generation after(Generation last) noexcept {
+    /// `last` is 0 for a slot that has never been used. 0 is never issued.
+    STABLE_LIST_DETAIL_INLINE static constexpr Generation
+    next_generation(Generation last) noexcept {
         return static_cast<Generation>(Wrap && last == no_slot<Generation> ? 1U : last + 1U);
     }
 
-    [[nodiscard]] std::size_t available() const noexcept { return this->capacity - stack.taken; }
+    // Questions. Those that take an `Index` need a used slot.
 
-    /// Whether these are the bits of a live element's handle. Any bits will do.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool holds(std::uint64_t bits) const noexcept {
+    [[nodiscard]] std::size_t available() const noexcept { return this->capacity - stack.taken; }
+    /// Whether these are the bits of a live element's handle. Any bits are safe to ask about.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_live_handle(std::uint64_t bits) const noexcept {
         return static_cast<Index>(bits) < used &&
                generations[static_cast<Index>(bits)] == bits >> index_bits &&
                bits >> index_bits != 0;
@@ -929,61 +952,87 @@ struct SlotPool : Records<Index, Generation, Cached> {
     [[nodiscard]] bool is_live(std::size_t slot) const noexcept {
         return slot < used && generations[slot] != 0;
     }
-
-    // The rest take a used slot.
-
-    /// Whether it is in neither the chain nor the free stack.
-    [[nodiscard]] bool alone(Index slot) const noexcept { return links[slot].next == slot; }
-    /// A slot in transit on its last generation counts as retired, which it is about to be.
+    /// Whether the slot is detached, in transit or retired.
+    [[nodiscard]] bool is_unlinked(Index slot) const noexcept { return links[slot].next == slot; }
+    /// A slot in transit on its final generation counts as retired, which it is about to be.
     [[nodiscard]] SlotState state(Index slot) const noexcept {
         if (generations[slot] != 0) {
-            return alone(slot) ? SlotState::detached : SlotState::attached;
+            return is_unlinked(slot) ? SlotState::detached : SlotState::attached;
         }
-        if (!alone(slot)) {
+        if (!is_unlinked(slot)) {
             return links[slot].next == waiting_link ? SlotState::waiting : SlotState::free;
         }
-        return exhausted(last_generation(slot)) ? SlotState::retired : SlotState::in_transit;
+        return is_final(last_generation(slot)) ? SlotState::retired : SlotState::in_transit;
     }
-    /// The newest generation that it has issued, live or not.
+    /// The newest generation that a used slot has issued, whether or not it is still live.
     [[nodiscard]] Generation last_generation(std::size_t slot) const noexcept {
         return generations[slot] != 0 ? generations[slot]
                                       : static_cast<Generation>(links[slot].prev);
     }
-
     [[nodiscard]] bool is_occupied(std::size_t slot) const noexcept {
         return (this->occupancy[slot / word_bits] >> slot % word_bits & 1U) != 0;
     }
-    STABLE_LIST_DETAIL_INLINE void flip_occupancy(std::size_t slot) noexcept {
-        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
+    [[nodiscard]] Index next_free(Index slot) const noexcept { return links[slot].next; }
+    [[nodiscard]] Index next_waiting(Index slot) const noexcept {
+        return static_cast<Index>(this->notes[slot].next_waiting);
+    }
+    [[nodiscard]] Index next_in_batch(Index slot) const noexcept {
+        return static_cast<Index>(links[slot].prev);
     }
 
-    /// Frees the lowest unused slot, as if it had issued `last`.
-    void open_slot(Generation last) noexcept {
-        const auto slot = static_cast<Index>(used);
-        this->use_one_more();
-        links[slot] = {std::exchange(stack.top, slot), last};
-        generations[slot] = 0;
-    }
+    // The life of one slot. These four cast for themselves, which is quicker in a debug build.
 
-    /// Takes the top of the free stack, and returns the bits of its next handle. `Alone` marks it
-    /// so, for a detached slot or for user code that runs before it is activated.
-    template <bool Alone>
+    /// Takes the top of the free stack, and returns the bits of its next handle. `Unlinks` marks
+    /// the slot as in transit. That can be skipped if it will be linked before any user code runs.
+    template <bool Unlinks>
     std::uint64_t acquire() noexcept {
         const Index slot = stack.top;
-        auto& link = links[slot];
-        const Generation generation = after(static_cast<Generation>(link.prev));
+        auto& link = const_cast<Record&>(links[slot]);
+        const Generation generation = next_generation(static_cast<Generation>(link.prev));
         stack.top = link.next;
         ++stack.taken;
-        if constexpr (Alone) {
+        if constexpr (Unlinks) {
             link = {slot, generation};
         }
         return std::uint64_t{generation} << index_bits | slot;
     }
+    /// Makes the handle of an acquired slot live.
+    STABLE_LIST_DETAIL_INLINE void activate(Index slot, Generation generation) noexcept {
+        const_cast<Generation&>(generations[slot]) = generation;
+        flip_occupancy(slot);
+    }
+    /// Makes the handle stale, and puts the slot in transit. This overwrites the slot's link.
+    void deactivate(Index slot) noexcept {
+        auto& link = const_cast<Record&>(links[slot]);
+        link.prev = generations[slot]; // stored apart from `next`, or g++ packs both in a vector
+        const_cast<Generation&>(generations[slot]) = 0;
+        flip_occupancy(slot);
+        link.next = slot;
+    }
+    /// Frees a slot in transit, or retires it if its generations are used up.
+    void release(Index slot) noexcept {
+        auto& link = const_cast<Record&>(links[slot]);
+        if (STABLE_LIST_DETAIL_RARELY(is_final(static_cast<Generation>(link.prev)))) {
+            ++stack.retired;
+            return;
+        }
+        link.next = stack.top;
+        stack.top = slot;
+        --stack.taken;
+    }
 
-    /// Makes the next `acquire`, which must follow at once, give this handle; or returns false.
-    /// Amortised O(1) with the order cache, and else O(the slot's depth in the stack).
+    /// Puts the lowest unused slot on the free stack, as if it had issued the generation `last`.
+    void open_slot(Generation last) noexcept {
+        const auto slot = static_cast<Index>(used);
+        this->use_one_more();
+        link_of(slot) = {stack.top, last};
+        generation_of(slot) = 0;
+        stack.top = slot;
+    }
+    /// Makes the next `acquire`, which must follow at once, give this handle. Returns false if it
+    /// cannot. Amortised O(1) with the order cache, and otherwise O(the slot's depth in the stack).
     template <class HandleType>
-    bool choose(HandleType handle) noexcept {
+    bool select_handle(HandleType handle) noexcept {
         const Index slot = handle.index();
         const Generation wanted = handle.generation();
         const bool has_spare_bits = handle != HandleType::from_parts(slot, wanted);
@@ -991,50 +1040,32 @@ struct SlotPool : Records<Index, Generation, Cached> {
             return false;
         }
         while (used <= slot) {
-            open_slot(1); // a saved slot never has generation 0
+            open_slot(1); // not 0, because a saved slot never has generation 0
         }
-        if (state(slot) != SlotState::free || (!Wrap && links[slot].prev > wanted)) {
+        if (state(slot) != SlotState::free || (!Wrap && last_generation(slot) > wanted)) {
             return false;
         }
         if (slot != stack.top) {
             const Index above = free_slot_above(slot);
-            const Index below = links[above].next = links[slot].next;
+            const Index below = next_free(slot);
+            link_of(above).next = below;
             if (below != none && Cached) {
                 this->places[below] = above;
             }
-            links[slot].next = std::exchange(stack.top, slot);
+            link_of(slot).next = std::exchange(stack.top, slot);
         }
-        links[slot].prev = static_cast<Generation>(wanted - 1U);
+        link_of(slot).prev = static_cast<Generation>(wanted - 1U);
         return true;
     }
 
-    /// Makes the handle of an acquired slot live.
-    STABLE_LIST_DETAIL_INLINE void activate(Index slot, Generation generation) noexcept {
-        generations[slot] = generation;
-        flip_occupancy(slot);
-    }
-    /// Makes the handle stale, and puts the slot in transit. This overwrites its link.
-    void deactivate(Index slot) noexcept {
-        const Generation last = generations[slot];
-        links[slot].prev = last; // apart from `next`, or g++ packs the two in a vector register
-        generations[slot] = 0;
-        flip_occupancy(slot);
-        links[slot].next = slot;
-    }
-    /// Frees a slot in transit, or retires it if its generations are used up.
-    void release(Index slot) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(exhausted(static_cast<Generation>(links[slot].prev)))) {
-            ++stack.retired;
-            return;
-        }
-        links[slot].next = stack.top;
-        stack.top = slot;
-        --stack.taken;
-    }
+    /// For a live slot that leaves the chain.
+    void mark_detached(Index slot) noexcept { link_of(slot).next = slot; }
+    /// For a detached slot that belongs to a bulk add.
+    void set_next_in_batch(Index slot, Index next) noexcept { link_of(slot).prev = next; }
 
     /// Makes a slot in transit wait at the end of a queue.
     STABLE_LIST_DETAIL_INLINE void enqueue(WaitingQueue<Index>& queue, Index slot) noexcept {
-        links[slot].next = waiting_link;
+        link_of(slot).next = waiting_link;
         this->notes[slot].next_waiting = none;
         if (queue.first == none) {
             queue.first = slot;
@@ -1049,29 +1080,26 @@ struct SlotPool : Records<Index, Generation, Cached> {
         const Index slot = queue.first;
         queue.first = next_waiting(slot);
         this->notes[slot].turn = {};
-        links[slot].next = slot;
+        link_of(slot).next = slot;
         --stack.waiting;
         return slot;
     }
-    [[nodiscard]] Index next_waiting(Index slot) const noexcept {
-        return static_cast<Index>(this->notes[slot].next_waiting);
-    }
-    /// For a pool that was just copied. The copy has no value in a waiting slot, or one in transit.
-    void release_copied(Index slot) noexcept {
-        links[slot].next = slot;
+    /// Frees or retires a used slot that is not on the stack. The caller mends the occupancy bit.
+    void force_release(Index slot) noexcept {
+        link_of(slot) = {slot, last_generation(slot)};
+        generation_of(slot) = 0;
         release(slot);
     }
 
-    /// Frees every live slot, and restacks so that the lowest free slot comes first. O(used).
+    // The whole pool. These are O(used).
+
+    /// Frees every live slot, and restacks the free slots so that the lowest is on top.
     void release_all() noexcept {
-        SlotPool local = *this; // the arrays cannot alias a local
+        SlotPool local = *this; // the compiler knows that the arrays cannot alias a local
         local.stack = {used, stack.retired, stack.waiting, none};
         for (auto slot = static_cast<Index>(used); slot-- != 0;) {
-            // Leave the retired, the waiting, and those that a constructor or destructor is using.
             if (generations[slot] != 0 || state(slot) == SlotState::free) {
-                links[slot] = {slot, last_generation(slot)};
-                generations[slot] = 0;
-                local.release(slot);
+                local.force_release(slot);
             }
         }
         stack = local.stack;
@@ -1079,43 +1107,83 @@ struct SlotPool : Records<Index, Generation, Cached> {
             this->occupancy[word] = 0;
         }
     }
-
-    /// Whether the stack holds `free_count` slots, all free and fit for reuse, and no more.
-    [[nodiscard]] bool valid(std::size_t free_count) const noexcept {
-        for (std::size_t slot = 0; slot < used; ++slot) {
-            if (is_occupied(slot) != is_live(slot)) {
-                return false;
+    /// Gives an unused pool the slots of a checked `Layout`. The chain must then link the order.
+    template <class Layout>
+    void restore(const Layout& layout) noexcept {
+        this->use(layout.generations.size());
+        detail::copy_records(&generation_of(0), layout.generations.data(), used);
+        stack.taken = used;
+        for (const Index slot : layout.order) {
+            flip_occupancy(slot);
+        }
+        for (const Index slot : layout.detached) {
+            flip_occupancy(slot);
+            mark_detached(slot);
+        }
+        for (std::size_t depth = layout.free_stack.size(); depth != 0; --depth) {
+            force_release(layout.free_stack[depth - 1]);
+        }
+        const std::size_t live = layout.order.size() + layout.detached.size();
+        for (Index slot = 0; stack.taken != live + stack.retired; ++slot) {
+            if (is_live(slot) && !is_occupied(slot)) { // listed nowhere, so it is retired
+                force_release(slot);
             }
         }
-        Index slot = stack.top;
-        for (std::size_t seen = 0; seen < free_count; ++seen, slot = links[slot].next) {
-            if (slot >= used || state(slot) != SlotState::free || last_generation(slot) == 0 ||
-                exhausted(last_generation(slot))) {
-                return false;
-            }
-        }
-        return slot == none && used <= this->capacity && stack.taken + free_count == used;
+    }
+    /// Copies the stack and the arrays, with the chain's links, but not the notes or the cache.
+    void copy_from(const SlotPool& other) noexcept {
+        this->use(other.used);
+        detail::copy_records(this->occupancy, other.occupancy, detail::words_for_bits(used));
+        detail::copy_records(&link_of(0) - 1, other.links - 1, used + 1);
+        detail::copy_records(&generation_of(0), other.generations, used);
+        stack = other.stack;
+    }
+    /// Exchanges everything but the order cache, while each pool stays in its own block.
+    void swap_contents(SlotPool& other) noexcept {
+        const std::size_t ours = used;
+        const std::size_t theirs = other.used;
+        this->use(ours < theirs ? theirs : ours); // so that every slot of both has been written
+        other.use(used);
+        used = theirs;
+        other.used = ours;
+        detail::swap_records(this->occupancy, detail::words_for_bits(ours), other.occupancy,
+                             detail::words_for_bits(theirs));
+        detail::swap_records(&link_of(0) - 1, ours + 1, &other.link_of(0) - 1, theirs + 1);
+        detail::swap_records(&generation_of(0), ours, &other.generation_of(0), theirs);
+        detail::swap_records(this->notes, ours, other.notes, theirs);
+        std::swap(stack, other.stack);
     }
 
 private:
-    /// A free slot has no use for its place in the cache, so that holds a hint, which is checked.
-    /// A search renews the hints to twice the depth that it needed, so that searches are rare.
+    STABLE_LIST_DETAIL_INLINE Record& link_of(std::size_t slot) noexcept {
+        return const_cast<Record&>(links[slot]);
+    }
+    STABLE_LIST_DETAIL_INLINE Generation& generation_of(std::size_t slot) noexcept {
+        return const_cast<Generation&>(generations[slot]);
+    }
+    STABLE_LIST_DETAIL_INLINE void flip_occupancy(std::size_t slot) noexcept {
+        this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
+    }
+
+    /// The free stack links only downward. A free slot does not need its `places` entry, so that
+    /// holds a hint of the slot above. If the hint is wrong, a search renews the hints to twice the
+    /// depth that it needed, which makes searches rare.
     Index free_slot_above(Index slot) noexcept {
         Index above = Cached ? this->places[slot] : none;
-        if (above < used && generations[above] == 0 && links[above].next == slot) {
+        if (above < used && generations[above] == 0 && next_free(above) == slot) {
             return above;
         }
         std::size_t deepest = used;
         Index at = stack.top;
-        for (std::size_t depth = 1; depth <= deepest && links[at].next != none; ++depth) {
-            if (links[at].next == slot) {
+        for (std::size_t depth = 1; depth <= deepest && next_free(at) != none; ++depth) {
+            if (next_free(at) == slot) {
                 above = at;
                 deepest = Cached ? 2 * depth : 0;
             }
             if constexpr (Cached) {
-                this->places[links[at].next] = at;
+                this->places[next_free(at)] = at;
             }
-            at = links[at].next;
+            at = next_free(at);
         }
         return above;
     }
@@ -1336,22 +1404,16 @@ struct Marks {
 
 #endif // STABLE_LIST_DETAIL_SLOTS_MARKS_HPP
 
-// ======== stable_list/detail/slots/order_cache.hpp ========
-#ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
-#define STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
+// ======== stable_list/detail/slots/cache_entries.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_CACHE_ENTRIES_HPP
+#define STABLE_LIST_DETAIL_SLOTS_CACHE_ENTRIES_HPP
+
+// What the entries of the order cache mean, for the parts that only read them.
+//
+// Invariant: an entry is a slot, a tombstone or a detour. One more detour, a *guard entry*, stands
+// before the first entry and after the last.
 
 namespace stable_list::detail {
-
-/// What may be done with the order cache's arrays.
-///
-///     state   walks        ends by
-///     ready   read them    damage: due; a sort: busy
-///     due     rebuild      a walk's claim: busy
-///     busy    use chain    the walk or the sort that has them: ready
-///
-/// Const walks may run at once, so only a call that is not const may end `ready`. It must then
-/// count a change, which sends the cursors to the chain.
-enum class CacheState : unsigned char { ready, due, busy };
 
 /// The two kinds of hole among the cache's entries.
 template <class Index>
@@ -1382,6 +1444,66 @@ struct CacheView {
         return entries != nullptr && places[slot] != no_slot<Index>;
     }
 };
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_CACHE_ENTRIES_HPP
+
+// ======== stable_list/detail/slots/no_order_cache.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
+
+// Stands in for the order cache when the option `order_cache` is false.
+//
+// Invariant: it is never ready, so every walk follows the chain.
+
+namespace stable_list::detail {
+
+template <class Index, class Generation>
+struct NoOrderCache {
+    using Order = Chain<Index, Generation>;
+    static constexpr bool is_patched = false;
+
+    void bind(const Records<Index, Generation, false>& /*records*/) noexcept {}
+    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
+    void copy_from(const NoOrderCache& /*other*/, std::size_t /*slot_count*/) noexcept {}
+    void abandon() noexcept {}
+    static constexpr bool ready() noexcept { return false; }
+    static constexpr bool fresh() noexcept { return false; }
+    static constexpr bool is_worn() noexcept { return false; }
+    static bool on_link(Index /*slot*/, Index /*prev*/, Index /*next*/) noexcept { return false; }
+    static bool on_unlink(Index /*slot*/) noexcept { return false; }
+    void review(bool /*being_walked*/) noexcept {}
+    static CacheView<Index> view() noexcept { return {}; }
+    void refresh_if_due(const Order& /*chain*/) const noexcept {}
+    static const Index* nowhere() noexcept { return nullptr; }
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
+                                                                Index from) noexcept {
+        return {chain.after(from, Way), nullptr};
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
+
+// ======== stable_list/detail/slots/order_cache.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
+#define STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
+
+namespace stable_list::detail {
+
+/// What may be done with the order cache's arrays.
+///
+///     state   walks        ends by
+///     ready   read them    damage: due; a sort: busy
+///     due     rebuild      a walk's claim: busy
+///     busy    use chain    the walk or the sort that has them: ready
+///
+/// Const walks may run at once, so only a call that is not const may end `ready`. It must then
+/// count a change, which sends the cursors to the chain.
+enum class CacheState : unsigned char { ready, due, busy };
 
 /// The chain's order as an array, so that a walk need not wait for one link to find the next.
 ///
@@ -1415,14 +1537,18 @@ struct OrderCache {
         publish(count);
     }
 
-    /// Matches a copy of the records of `other`, which came with its entries.
-    void copy_from(const OrderCache& other) noexcept {
+    /// Copies a cache that is ready, and that has places for `slot_count` slots.
+    void copy_from(const OrderCache& other, std::size_t slot_count) noexcept {
+        if (other.length_ != 0) {
+            detail::copy_records(places_, other.places_, slot_count);
+            detail::copy_records(entries_, other.entries_, other.length_);
+        }
         publish(other.length_, other.damage_, other.has_detours_);
     }
     /// For when the arrays no longer match. The next walk reads the chain anew.
     void abandon() noexcept {
         set_state(CacheState::due);
-        patched = false;
+        is_patched = false;
     }
 
     [[nodiscard]] bool ready() const noexcept {
@@ -1441,7 +1567,7 @@ struct OrderCache {
                        : CacheView<Index>{};
     }
 
-    // Patches, for while it is `patched`. Each returns whether the damage is due for a `review`.
+    // Patches, for while it is `is_patched`. Each returns whether the damage is due for a `review`.
 
     [[nodiscard]] bool on_link(Index slot, Index prev, Index next) noexcept {
         const bool follows_cached = prev == none || places_[prev] != none;
@@ -1486,12 +1612,12 @@ struct OrderCache {
     /// halfway along the entries.
     void review(bool being_walked) noexcept {
         review_at_ = length_ / worn_share + 1;
-        if (!patched || damage_ <= review_at_) {
+        if (!is_patched || damage_ <= review_at_) {
             return;
         }
         review_at_ = length_ / stale_share + stale_grace;
-        patched = damage_ <= review_at_;
-        if (!patched || !being_walked) {
+        is_patched = damage_ <= review_at_;
+        if (!is_patched || !being_walked) {
             set_state(CacheState::due);
         }
     }
@@ -1524,34 +1650,8 @@ struct OrderCache {
         return {slot, found ? entries_ + places_[slot] : nowhere()};
     }
 
-    /// Whether every step that the array offers is the chain's.
-    [[nodiscard]] bool valid(const Order& chain) const noexcept {
-        if (!ready()) { // nobody reads it, and another thread may be rebuilding it
-            return true;
-        }
-        std::size_t place = 0; // of the first entry that no slot has accounted for
-        bool owes_detour = false;
-        const auto only_holes_up_to = [&](std::size_t end) {
-            for (; place < end && entries_[place] >= tombstone<Index>; ++place) {
-                owes_detour = owes_detour && entries_[place] != detour<Index>;
-            }
-            return place == end;
-        };
-        bool agrees = length_ <= room_ && entries_[length_] == detour<Index>;
-        for (Index slot = chain.front(); agrees && slot != none; slot = chain.of(slot).next) {
-            if (cached(slot)) {
-                const bool is_first = place == 0; // the guard is its detour
-                agrees = places_[slot] < length_ && only_holes_up_to(places_[slot]) &&
-                         entries_[place++] == slot && (is_first || !owes_detour);
-            }
-            owes_detour = !cached(slot);
-            agrees = agrees && (has_detours_ || !owes_detour);
-        }
-        return agrees && only_holes_up_to(length_);
-    }
-
     // Whether edits keep the arrays up to date. Only they and a rebuild read it, so it is plain.
-    mutable bool patched = false;
+    mutable bool is_patched = false;
     mutable const Index* prefetch_below = nullptr;
     mutable const Index* prefetch_above = nullptr;
 
@@ -1583,7 +1683,7 @@ private:
             !state_.compare_exchange_strong(seen, CacheState::busy, std::memory_order_acquire)) {
             return;
         }
-        if (!patched) {
+        if (!is_patched) {
             read_chain(chain);
         } else {
             has_detours_ ? compact(chain) : drop_tombstones();
@@ -1613,14 +1713,15 @@ private:
         Index* const old_entries = entries_ + (room_ - length_);
         std::memmove(old_entries, entries_, (length_ + 1) * sizeof(Index));
         std::size_t place = 0;
-        for (Index slot = chain.front(); slot != none; slot = chain.of(slot).next) {
+        for (Index slot = chain.front(); slot != none; slot = chain.link_of(slot).next) {
             if (!cached(slot)) {
                 put(slot, place++);
                 continue;
             }
             for (const Index* run = old_entries + places_[slot]; *run != detour<Index>; ++run) {
                 if (*run != tombstone<Index>) {
-                    put(slot = *run, place++);
+                    slot = *run;
+                    put(slot, place++);
                 }
             }
         }
@@ -1633,8 +1734,8 @@ private:
         for (std::size_t low = 0, high = chain.size; low < high; ++low) {
             put(head, low);
             put(tail, --high);
-            head = chain.of(head).next;
-            tail = static_cast<Index>(chain.of(tail).prev);
+            head = chain.link_of(head).next;
+            tail = static_cast<Index>(chain.link_of(tail).prev);
         }
     }
 
@@ -1644,7 +1745,7 @@ private:
         const bool is_long = length >= prefetch_from_length;
         prefetch_below = entries_ + (is_long ? length - prefetch_distance : 0);
         prefetch_above = entries_ + (is_long ? prefetch_distance : room_);
-        patched = true;
+        is_patched = true;
         has_detours_ = detours;
         damage_ = damage;
         review_at_ = length / worn_share + 1;
@@ -1661,33 +1762,6 @@ private:
     mutable std::size_t length_ = 0;
     mutable std::size_t damage_ = 0; // patches since the last rebuild; each makes a hole at most
     mutable std::size_t review_at_ = 0;
-};
-
-/// Stands in for the cache when `order_cache` is false.
-template <class Index, class Generation>
-struct NoOrderCache {
-    using Order = Chain<Index, Generation>;
-    static constexpr bool patched = false;
-
-    void bind(const Records<Index, Generation, false>& /*records*/) noexcept {}
-    void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
-    void copy_from(const NoOrderCache& /*other*/) noexcept {}
-    void abandon() noexcept {}
-    static constexpr bool ready() noexcept { return false; }
-    static constexpr bool fresh() noexcept { return false; }
-    static constexpr bool is_worn() noexcept { return false; }
-    static bool on_link(Index /*slot*/, Index /*prev*/, Index /*next*/) noexcept { return false; }
-    static bool on_unlink(Index /*slot*/) noexcept { return false; }
-    void review(bool /*being_walked*/) noexcept {}
-    static CacheView<Index> view() noexcept { return {}; }
-    void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    static const Index* nowhere() noexcept { return nullptr; }
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
-                                                                Index from) noexcept {
-        return {chain.after(from, Way), nullptr};
-    }
-    static bool valid(const Order& /*chain*/) noexcept { return true; }
 };
 
 } // namespace stable_list::detail
@@ -1745,13 +1819,13 @@ private:
 
     [[nodiscard]] Anchor anchor_of(Index slot) const noexcept {
         Index behind = slot;
-        for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.of(slot).next) {
+        for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.link_of(slot).next) {
             if (slot == none || cache_.cached(slot)) {
                 const std::size_t place = slot == none ? cache_.length : cache_.places[slot];
                 return {static_cast<std::ptrdiff_t>(place), -steps};
             }
             if (!chain_.prev_is_borrowed) {
-                behind = static_cast<Index>(chain_.of(behind).prev);
+                behind = static_cast<Index>(chain_.link_of(behind).prev);
                 if (behind == none || cache_.cached(behind)) {
                     return {behind == none ? -1
                                            : static_cast<std::ptrdiff_t>(cache_.places[behind]),
@@ -1785,7 +1859,7 @@ private:
 
     [[nodiscard]] std::size_t uncached_from(Index slot) const noexcept {
         std::size_t count = 0;
-        for (; slot != none && !cache_.cached(slot); slot = chain_.of(slot).next) {
+        for (; slot != none && !cache_.cached(slot); slot = chain_.link_of(slot).next) {
             ++count;
         }
         return count;
@@ -1827,7 +1901,7 @@ private:
     [[nodiscard]] std::size_t uncached_behind(const Index* entry) const noexcept {
         while (*--entry == tombstone<Index>) {
         }
-        return *entry == detour<Index> ? 0 : uncached_from(chain_.of(*entry).next);
+        return *entry == detour<Index> ? 0 : uncached_from(chain_.link_of(*entry).next);
     }
 
     /// The entries that are at least `lowest`. A fixed count is what compilers vectorise at -O2.
@@ -1857,10 +1931,10 @@ private:
             }
         }
         for (; at < position; ++at) {
-            slot = chain_.of(slot).next;
+            slot = chain_.link_of(slot).next;
         }
         for (; at > position; --at) {
-            slot = static_cast<Index>(chain_.of(slot).prev);
+            slot = static_cast<Index>(chain_.link_of(slot).prev);
         }
         return slot;
     }
@@ -2164,10 +2238,15 @@ struct Waiting {
 #ifndef STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 #define STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 
+// The *ledger* is everything that a list knows apart from its values. This file has its parts, and
+// the calls that link, unlink and move a slot. ledger_rules.hpp says what user code may do in the
+// middle of a call, and ledger_copying.hpp copies, swaps and loads a whole ledger.
+//
+// Invariant: the order cache and the marks hear of every change to the chain. Only a sort goes
+// round the calls in this file, through a `SortSpace`.
+
 namespace stable_list::detail {
 
-/// Everything a list knows apart from its values. `link` and `unlink` keep the parts in step with
-/// the order; only a sort, which borrows them as a `SortSpace`, goes round those two.
 template <class IndexType, class GenerationType, bool Wrap, bool Cached>
 struct Ledger {
     using Index = IndexType;
@@ -2178,6 +2257,7 @@ struct Ledger {
         std::conditional_t<Cached, OrderCache<Index, Generation>, NoOrderCache<Index, Generation>>;
     using Mark = detail::Mark<Index>;
     static constexpr bool cached = Cached;
+    static constexpr bool wraps_generations = Wrap;
     static constexpr Index none = no_slot<Index>;
     static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
 
@@ -2185,38 +2265,56 @@ struct Ledger {
         return Pool::offsets_for(capacity).end;
     }
 
-    Pool pool;
-    Order chain;
-    Marks<Index> marks;
-    Waiting<Index> waiting;
-    Turns<Index, Generation> turns;
-    std::size_t detached = 0;
-    Cache cache;
-    EditChecks checks;
+    Pool pool;                      // which slots are live, and which are free
+    Order chain;                    // the order of the attached slots
+    Marks<Index> marks;             // the calls in progress that run user code
+    Waiting<Index> waiting;         // the guards, and the erased slots that wait for them
+    Turns<Index, Generation> turns; // which slots the editing walks have yet to visit
+    std::size_t detached = 0;       // how many live slots are not in the chain
+    Cache cache;                    // the order again, as an array
+    EditChecks checks;              // counts of the changes, which iterators compare
 
-    // The order. The caller counts the change. Rare work comes last, so that it is a tail call.
+    // Questions.
 
-    /// Puts a live slot that is in no chain on one side of an attached one, or of `none`.
+    /// For a live slot. Most lists detach nothing, and then need not load the slot's link.
+    [[nodiscard]] bool attached(Index slot) const noexcept {
+        return detached == 0 || pool.links[slot].next != slot;
+    }
+    /// Whether an element's constructor or destructor is running.
+    [[nodiscard]] bool has_slot_in_transit() const noexcept {
+        return pool.stack.taken != pool.stack.retired + pool.stack.waiting + chain.size + detached;
+    }
+    /// Like the start of a walk, it may rebuild the cache.
+    [[nodiscard]] Positions<Index, Generation> positions() const noexcept {
+        cache.refresh_if_due(chain);
+        return {chain, cache.view()};
+    }
+
+    // The two steps that every edit of the order is made of. Their caller counts the change. Their
+    // rare work comes last, so that it is a tail call.
+
+    /// Links a live slot that is not in the chain, on one side of an attached slot or of `none`.
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
-        const Gap<Index> gap = detail::link_slot(chain.ends, slot, anchor, side);
-        ++chain.size;
-        const bool review_is_due = cache.patched && cache.on_link(slot, gap.prev, gap.next);
-        if (STABLE_LIST_DETAIL_RARELY(review_is_due || marks.innermost != nullptr)) {
-            tell_marks_and_review(slot, side, review_is_due);
+        const Gap<Index> gap = chain.link(slot, anchor, side);
+        const bool needs_review = cache.is_patched && cache.on_link(slot, gap.prev, gap.next);
+        if (STABLE_LIST_DETAIL_RARELY(needs_review || marks.innermost != nullptr)) {
+            finish_link(slot, side, needs_review);
         }
     }
-    /// Takes a slot that stood between these two out of the chain. Its own link is the caller's.
+    /// Unlinks a slot that stood between `prev` and `next`. It does not touch the slot's own link.
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot, Index prev, Index next) noexcept {
-        detail::unlink_slot(chain.ends, prev, next);
-        --chain.size;
+        chain.unlink(prev, next);
         marks.on_unlink(slot, prev, next);
-        if (STABLE_LIST_DETAIL_RARELY(cache.patched && cache.on_unlink(slot))) {
-            review();
+        if (STABLE_LIST_DETAIL_RARELY(cache.is_patched && cache.on_unlink(slot))) {
+            review_cache();
         }
     }
 
-    /// Makes the handle of an acquired slot live, and links it. It is out of line, so that an add
-    /// is small enough to inline, and builds its value in place.
+    // Edits.
+
+    /// The end of an add: makes the handle of an acquired slot live, and links the slot. This is
+    /// out of line, so that the rest of an add is small enough to inline and to build its value in
+    /// place.
     template <Direction Side, bool Anchored>
     STABLE_LIST_DETAIL_OUTLINE void insert(std::uint64_t bits, Index anchor) noexcept {
         checks.count_relink();
@@ -2229,12 +2327,36 @@ struct Ledger {
         checks.expect_unlocked();
         checks.count_relink();
         const auto old = pool.links[slot];
-        pool.links[slot].next = slot;
+        pool.mark_detached(slot);
         ++detached;
         unlink(slot, static_cast<Index>(old.prev), old.next);
     }
+    /// `slot` must be detached.
+    STABLE_LIST_DETAIL_OUTLINE void attach(Index slot, Index anchor, Direction side) noexcept {
+        checks.count_relink();
+        forget_detached(slot);
+        link(slot, anchor, side);
+    }
+    /// For a slot that stops being detached. It may belong to a bulk add, which must forget it.
+    STABLE_LIST_DETAIL_INLINE void forget_detached(Index slot) noexcept {
+        --detached;
+        for (Mark* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (mark->kind != MarkKind::batch) {
+                continue;
+            }
+            if (mark->stand_in == slot) { // always so, unless user code has touched the slot
+                mark->stand_in = pool.next_in_batch(slot);
+                return;
+            }
+            for (Index at = mark->stand_in; at != none; at = pool.next_in_batch(at)) {
+                if (pool.next_in_batch(at) == slot) {
+                    pool.set_next_in_batch(at, pool.next_in_batch(slot));
+                }
+            }
+        }
+    }
 
-    /// Moves a live slot beside an attached one, or to an end for `none`, unless it is there.
+    /// Puts a live slot on one side of an attached slot or of `none`, unless it is there already.
     template <Direction Side>
     void move(Index slot, Index anchor) noexcept {
         checks.expect_unlocked();
@@ -2246,22 +2368,15 @@ struct Ledger {
             return;
         }
         if (STABLE_LIST_DETAIL_RARELY(marks.innermost != nullptr)) {
-            return relink(slot, anchor, Side);
+            return move_keeping_turns(slot, anchor, Side);
         }
         checks.count_relink();
-        detail::unlink_slot(chain.ends, static_cast<Index>(old.prev), old.next);
-        detail::link_slot(chain.ends, slot, anchor, Side);
-        if (cache.patched) {
+        chain.unlink(static_cast<Index>(old.prev), old.next);
+        chain.link(slot, anchor, Side);
+        if (cache.is_patched) {
             patch_cache_after_move(slot);
         }
     }
-    /// The same for a detached slot.
-    STABLE_LIST_DETAIL_OUTLINE void attach(Index slot, Index anchor, Direction side) noexcept {
-        checks.count_relink();
-        forget_detached(slot);
-        link(slot, anchor, side);
-    }
-
     /// Exchanges the places of two different attached slots, by moving each of them.
     void swap_places(Index a, Index b) noexcept {
         checks.expect_unlocked();
@@ -2271,209 +2386,13 @@ struct Ledger {
             (b == walk->current || b == walk->position())) {
             std::swap(a, b);
         }
-        const Index after_a = chain.of(a).next;
-        const Index after_b = chain.of(b).next;
-        relink(a, after_b == a ? b : after_b, Direction::backward);
-        relink(b, after_a == b ? a : after_a, Direction::backward);
+        const Index after_a = chain.link_of(a).next;
+        const Index after_b = chain.link_of(b).next;
+        move_keeping_turns(a, after_b == a ? b : after_b, Direction::backward);
+        move_keeping_turns(b, after_a == b ? a : after_a, Direction::backward);
     }
 
-    /// For a live slot. Most lists detach nothing, and then need not load its link.
-    [[nodiscard]] bool attached(Index slot) const noexcept {
-        return detached == 0 || pool.links[slot].next != slot;
-    }
-    /// Whether an element's constructor or destructor is running.
-    [[nodiscard]] bool has_slot_in_transit() const noexcept {
-        return pool.stack.taken != pool.stack.retired + pool.stack.waiting + chain.size + detached;
-    }
-    /// Whether this is the handle that `push_back_with` or `try_emplace_as` is about to return.
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool
-    is_being_built(std::uint64_t bits) const noexcept {
-        const auto slot = static_cast<Index>(bits);
-        return marks.is_building(slot) && pool.generations[slot] == 0 &&
-               pool.last_generation(slot) == bits >> Pool::index_bits;
-    }
-    /// For a handle that is not live: whether its element has come and gone. Otherwise it is being
-    /// built, or belongs to a newer copy of the list. Wrapping generations hide the latter.
-    [[nodiscard]] bool has_erased(Index slot, Generation generation) const noexcept {
-        const bool was_issued =
-            Wrap || (slot < pool.used && pool.last_generation(slot) >= generation);
-        return was_issued &&
-               (marks.innermost == nullptr ||
-                !is_being_built(std::uint64_t{generation} << Pool::index_bits | slot));
-    }
-    /// Calls `visit(slot)` for the slots that a copy or a save counts as free although they are
-    /// not: those in transit, then the waiting ones, in the order in which they will be freed.
-    template <class Visit>
-    void for_each_slot_to_be_freed(Visit visit) const {
-        if (has_slot_in_transit()) {
-            for (auto slot = static_cast<Index>(pool.used); slot-- != 0;) {
-                if (pool.state(slot) == SlotState::in_transit) {
-                    visit(slot);
-                }
-            }
-        }
-        for_each_waiting(visit);
-    }
-    template <class Visit>
-    void for_each_waiting(Visit visit) const {
-        waiting.for_each_queue(waiting, marks, [&](WaitingQueue<Index> queue) {
-            for (Index slot = queue.first; slot != none; slot = pool.next_waiting(slot)) {
-                visit(slot);
-            }
-        });
-    }
-    /// Like the start of a walk, it may rebuild the cache.
-    [[nodiscard]] Positions<Index, Generation> positions() const noexcept {
-        cache.refresh_if_due(chain);
-        return {chain, cache.view()};
-    }
-
-    // What user code may do in the middle of a call. docs/guarantees.md has the table.
-
-    void expect_growable() const {
-        checks.expect_unlocked();
-        STABLE_LIST_ASSERT(marks.walk_depth() == 0,
-                           "stable_list: reserve: it was called inside for_each or a predicate; "
-                           "call it before or after that walk");
-    }
-    void expect_not_being_built([[maybe_unused]] std::uint64_t bits) const {
-        STABLE_LIST_ASSERT(marks.innermost == nullptr || !is_being_built(bits),
-                           "stable_list: detach, swap_order, reposition or a move_ call: the "
-                           "element is still being built; make this call after the add returns");
-    }
-    /// No constructor, destructor or bulk add may be counting on the list's contents.
-    void expect_replaceable() const {
-        checks.expect_unlocked();
-        STABLE_LIST_ASSERT(!has_slot_in_transit() && !marks.has(MarkKind::batch),
-                           "stable_list: assignment, load, move or swap: it was called from the "
-                           "constructor or destructor of one of the list's elements, or during a "
-                           "bulk add; do it after that call returns");
-    }
-    /// Comes before an assignment, load or swap. It ends the editing walks, and voids the
-    /// iterators.
-    void begin_replacing() {
-        expect_replaceable();
-        marks.end_walks();
-        marks.stop_holding();
-        checks.count_relink();
-        checks.replaced_at = checks.changes;
-    }
-
-    // The whole ledger. These are O(used).
-
-    /// Starts again, empty, on `bytes_for(capacity)` bytes; or on none, for capacity 0.
-    STABLE_LIST_DETAIL_OUTLINE void start_on(unsigned char* block, std::size_t capacity) noexcept {
-        Ledger empty;
-        swap_memory(empty);
-        if (capacity != 0) {
-            bind(block, capacity);
-        }
-    }
-
-    /// Exchanges two ledgers together with their blocks, in O(1).
-    STABLE_LIST_DETAIL_OUTLINE void swap_memory(Ledger& other) noexcept {
-        std::swap(pool, other.pool);
-        std::swap(chain, other.chain);
-        std::swap(cache, other.cache);
-        std::swap(turns.clock, other.turns.clock); // it goes with the stamps
-        std::swap(detached, other.detached);
-        checks.count_relink();
-        other.checks.count_relink();
-        marks.leave_cache();
-    }
-
-    /// What belongs to the calls in progress, and stays behind in a `swap_memory`.
-    struct Calls {
-        Mark* innermost;
-        GuardLink* newest_guard;
-        WaitingQueue<Index> for_guards;
-        EditChecks checks;
-    };
-    /// Between these two, the ledger may hold other records, and no walk, guard or iterator knows.
-    [[nodiscard]] Calls hide_calls() noexcept {
-        return {std::exchange(marks.innermost, nullptr),
-                std::exchange(waiting.newest_guard, nullptr), std::exchange(waiting.for_guards, {}),
-                checks};
-    }
-    void show_calls(const Calls& calls) noexcept {
-        marks.innermost = calls.innermost;
-        waiting.newest_guard = calls.newest_guard;
-        waiting.for_guards = calls.for_guards;
-        checks = calls.checks;
-    }
-
-    /// Exchanges what two ledgers say, while each stays in its block.
-    void swap_contents(Ledger& other) noexcept {
-        pool.swap_contents(other.pool);
-        std::swap(pool.stack, other.pool.stack);
-        std::swap(turns.clock, other.turns.clock);
-        std::swap(chain.size, other.chain.size);
-        std::swap(detached, other.detached);
-        cache.abandon();
-        other.cache.abandon();
-    }
-
-    /// Moves the records to a larger block. Iterators, views and walks in progress carry on.
-    STABLE_LIST_DETAIL_OUTLINE void move_to(unsigned char* block, std::size_t capacity) noexcept {
-        Ledger old;
-        old.pool = pool;
-        old.chain = chain;
-        old.detached = detached;
-        old.cache = cache;
-        bind(block, capacity);
-        copy_records_from(old);
-        detail::copy_records(pool.notes, old.pool.notes, pool.used);
-        ++checks.changes;
-        marks.leave_cache();
-    }
-
-    /// Takes the state of `other`, but not its marks. What waits or is in transit there is free.
-    STABLE_LIST_DETAIL_OUTLINE void copy_from(const Ledger& other) noexcept {
-        checks.count_relink();
-        copy_records_from(other);
-        if (STABLE_LIST_DETAIL_RARELY(pool.stack.waiting != 0 || has_slot_in_transit())) {
-            other.for_each_slot_to_be_freed([&](Index slot) { pool.release_copied(slot); });
-            pool.stack.waiting = 0;
-            pool.stack.retired = pool.stack.taken - chain.size - detached;
-        }
-    }
-
-    /// Gives an unused ledger a `Layout` that has been checked.
-    template <class Layout>
-    void restore(const Layout& layout) noexcept {
-        if (layout.generations.empty()) {
-            return;
-        }
-        pool.use(layout.generations.size());
-        detail::copy_records(pool.generations, layout.generations.data(), pool.used);
-        pool.stack.taken = pool.used;
-        for (const Index slot : layout.detached) {
-            pool.links[slot].next = slot;
-        }
-        for (const auto* group : {&layout.order, &layout.detached}) {
-            for (const Index slot : *group) {
-                pool.flip_occupancy(slot);
-            }
-        }
-        const auto release = [&](Index slot) {
-            pool.links[slot] = {slot, std::exchange(pool.generations[slot], Generation{0})};
-            pool.release(slot);
-        };
-        for (std::size_t depth = layout.free_stack.size(); depth != 0; --depth) {
-            release(layout.free_stack[depth - 1]);
-        }
-        chain.size = layout.order.size();
-        detached = layout.detached.size();
-        for (Index slot = 0; has_slot_in_transit(); ++slot) { // those listed nowhere are retired
-            if (pool.is_live(slot) && !pool.is_occupied(slot)) {
-                release(slot);
-            }
-        }
-        chain.relink(layout.order.data(), 0, chain.size, pool.places);
-        cache.assign(layout.order.data(), chain.size);
-    }
-
-    /// Frees every live slot at once. Their values must need no more destroying.
+    /// Frees every live slot at once, without destroying any value. O(used).
     STABLE_LIST_DETAIL_OUTLINE void clear() noexcept {
         checks.expect_unlocked();
         ++checks.changes;
@@ -2486,43 +2405,21 @@ struct Ledger {
         }
     }
 
+    // The order cache's state.
+
+    /// Rebuilds the cache now, if it has any hole.
     void optimize() noexcept {
         if constexpr (Cached) {
             if (cache.ready() && !cache.fresh()) {
-                checks.count_upkeep();
+                checks.count_cache_change();
                 cache.set_state(CacheState::due);
             }
             cache.refresh_if_due(chain);
             marks.leave_cache();
         }
     }
-
-    [[nodiscard]] bool valid() const noexcept {
-        std::size_t in_state[6] = {};
-        for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
-            ++in_state[static_cast<int>(pool.state(slot))];
-        }
-        const auto count = [&](SlotState which) { return in_state[static_cast<int>(which)]; };
-        const auto may_be_linked = [&](Index slot) {
-            return slot < pool.used && pool.state(slot) == SlotState::attached;
-        };
-        std::size_t queued = 0;
-        waiting.for_each_queue(waiting, marks, [&](WaitingQueue<Index> queue) {
-            for (Index slot = queue.first;
-                 slot < pool.used && pool.state(slot) == SlotState::waiting && queued <= pool.used;
-                 slot = pool.next_waiting(slot)) {
-                ++queued;
-            }
-        });
-        return count(SlotState::waiting) == pool.stack.waiting && queued == pool.stack.waiting &&
-               count(SlotState::attached) == chain.size && count(SlotState::detached) == detached &&
-               count(SlotState::retired) >= pool.stack.retired &&
-               pool.valid(count(SlotState::free)) && chain.valid(may_be_linked) &&
-               cache.valid(chain);
-    }
-
-    /// Sets the cache's state by its damage.
-    STABLE_LIST_DETAIL_OUTLINE void review() noexcept {
+    /// Lets the cache decide, by its damage, whether it is due for a rebuild.
+    STABLE_LIST_DETAIL_OUTLINE void review_cache() noexcept {
         cache.review(marks.walk_depth() != 0);
         if (!cache.ready()) {
             marks.leave_cache();
@@ -2532,55 +2429,30 @@ struct Ledger {
         }
     }
     /// A worn cache stays ready while an ordered walk is using it. This comes after the last walk.
-    void review_after_walks() noexcept {
+    void review_cache_after_walks() noexcept {
         if (cache.ready() && cache.is_worn()) {
-            checks.count_upkeep();
+            checks.count_cache_change();
             cache.review(false);
         }
     }
 
-    // Marks.
-
-    /// Makes a batch lead from its oldest slot to its newest.
-    void reverse_batch(Mark& batch) noexcept {
-        for (Index slot = std::exchange(batch.stand_in, none); slot != none;) {
-            const auto older = static_cast<Index>(pool.links[slot].prev);
-            pool.links[slot].prev = batch.stand_in;
-            batch.stand_in = std::exchange(slot, older);
-        }
-    }
-
-    /// For a slot that stops being detached. It may be in a batch: at its head, unless user code
-    /// has meddled with it.
-    STABLE_LIST_DETAIL_INLINE void forget_detached(Index slot) noexcept {
-        --detached;
-        for (Mark* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == MarkKind::batch && mark->stand_in == slot) {
-                mark->stand_in = static_cast<Index>(pool.links[slot].prev);
-                return;
-            }
-            for (Index at = mark->stand_in; mark->kind == MarkKind::batch && at != none;) {
-                auto& following = pool.links[at].prev;
-                following = following == slot ? pool.links[slot].prev : following;
-                at = static_cast<Index>(following);
-            }
-        }
-    }
-
-    /// Comes before a sort or `reverse`.
-    void prepare_to_reorder() {
-        checks.expect_unlocked();
-        if (marks.innermost != nullptr) {
-            STABLE_LIST_ASSERT(marks.find(MarkKind::visit_added) == nullptr,
-                               "stable_list: sort or reverse: it was called inside for_each with "
-                               "Added::visit; call it before or after that walk");
-            turns.prepare_sort(marks, chain, pool);
-        }
-    }
-
 private:
-    /// Moves an attached slot, even if that is to where it stands. The slot keeps its turns.
-    STABLE_LIST_DETAIL_OUTLINE void relink(Index slot, Index anchor, Direction side) noexcept {
+    /// The rare part of `link`.
+    STABLE_LIST_DETAIL_OUTLINE void finish_link(Index slot, Direction side,
+                                                bool needs_review) noexcept {
+        if (marks.innermost != nullptr) {
+            marks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
+            turns.skip(slot, marks, pool);
+        }
+        if (needs_review) {
+            review_cache();
+        }
+    }
+
+    /// Moves an attached slot, even if that is to where it stands. A walk that has yet to visit the
+    /// slot will still do so.
+    STABLE_LIST_DETAIL_OUTLINE void move_keeping_turns(Index slot, Index anchor,
+                                                       Direction side) noexcept {
         checks.count_relink();
         turns.prepare_move(slot, marks, chain, pool.notes);
         const std::uint16_t owed = pool.notes[slot].turn.owed;
@@ -2591,48 +2463,11 @@ private:
 
     STABLE_LIST_DETAIL_OUTLINE void patch_cache_after_move(Index slot) noexcept {
         const auto link = pool.links[slot];
-        const bool is_due_from_unlink = cache.on_unlink(slot);
-        if (cache.on_link(slot, static_cast<Index>(link.prev), link.next) || is_due_from_unlink) {
-            review();
-        }
-    }
-    STABLE_LIST_DETAIL_OUTLINE void tell_marks_and_review(Index slot, Direction side,
-                                                          bool review_is_due) noexcept {
-        if (marks.innermost != nullptr) {
-            marks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
-            turns.skip(slot, marks, pool);
-        }
-        if (review_is_due) {
-            review();
-        }
-    }
-
-    void bind(unsigned char* block, std::size_t capacity) noexcept {
-        pool.bind(block, capacity);
-        chain.ends = pool.links - 1;
-        chain.reset();
-        cache.bind(pool);
-    }
-
-    void copy_records_from(const Ledger& other) noexcept {
-        if (other.pool.used == 0) { // either may have no block
-            pool.used = detached = 0;
-            pool.stack = {};
-            if (pool.links != nullptr) {
-                chain.reset();
-                cache.assign(nullptr, 0);
-            }
-            return;
-        }
-        other.cache.refresh_if_due(other.chain); // once for all copies
-        const CacheView<Index> view = other.cache.view();
-        pool.copy_from(other.pool, view.length);
-        pool.stack = other.pool.stack;
-        chain.size = other.chain.size;
-        detached = other.detached;
-        view.entries != nullptr ? cache.copy_from(other.cache) : cache.abandon();
-        if (STABLE_LIST_DETAIL_RARELY(other.chain.prev_is_borrowed)) {
-            chain.mend_prev_links({none, none});
+        const bool unlink_needs_review = cache.on_unlink(slot);
+        const bool link_needs_review =
+            cache.on_link(slot, static_cast<Index>(link.prev), link.next);
+        if (unlink_needs_review || link_needs_review) {
+            review_cache();
         }
     }
 };
@@ -2641,968 +2476,109 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_HPP
 
-// ======== stable_list/detail/slots/fingerprints.hpp ========
-#ifndef STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
-#define STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+// ======== stable_list/detail/slots/ledger_rules.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_LEDGER_RULES_HPP
+#define STABLE_LIST_DETAIL_SLOTS_LEDGER_RULES_HPP
 
-// What `identical` compares and `state_hash` hashes, apart from the values.
+// What user code may do to a list in the middle of one of the list's own calls. The table in
+// docs/guarantees.md, under "Your code in the middle of a call", states the same rules for users.
 //
-// Invariant: a list and its copy have the same fingerprints, even if the copy has freed slots whose
-// elements are still waiting, or being built or destroyed, in the original.
+// Invariant: a call that breaks a rule asserts before it has changed anything.
 
 namespace stable_list::detail {
 
-/// Gives each used slot's last generation, with the slot after it in the chain or the free stack.
-/// Ask for the slots in rising order.
+/// Whether these are the bits of the handle that a running `push_back_with` or `try_emplace_as` is
+/// about to return.
 template <class LedgerType>
-class Fingerprints {
-    using Index = typename LedgerType::Index;
-
-public:
-    explicit Fingerprints(const LedgerType& ledger) noexcept
-        : ledger_(ledger),
-          has_slots_to_free_(ledger.pool.stack.waiting != 0 || ledger.has_slot_in_transit()) {}
-
-    [[nodiscard]] std::uint64_t of(Index slot) noexcept {
-        const Index next = STABLE_LIST_DETAIL_RARELY(has_slots_to_free_)
-                               ? next_once_freed(slot)
-                               : ledger_.pool.links[slot].next;
-        return std::uint64_t{ledger_.pool.last_generation(slot)} << 32U | next;
-    }
-
-private:
-    // The queues can only be read in order, and these calls may not allocate. So one pass over the
-    // queues answers for a window of this many slots.
-    static constexpr std::size_t window = 512;
-
-    STABLE_LIST_DETAIL_OUTLINE Index next_once_freed(Index slot) noexcept {
-        const SlotState state = ledger_.pool.state(slot);
-        if (state != SlotState::waiting && state != SlotState::in_transit) {
-            return ledger_.pool.links[slot].next;
-        }
-        if (slot >= window_end_) {
-            fill_window_from(slot);
-        }
-        return next_in_window_[slot + window - window_end_];
-    }
-
-    void fill_window_from(std::size_t first) noexcept {
-        const auto& pool = ledger_.pool;
-        window_end_ = first + window;
-        Index top = pool.stack.top;
-        ledger_.for_each_slot_to_be_freed([&](Index slot) {
-            const bool retires = pool.exhausted(pool.last_generation(slot));
-            if (slot >= first && slot < window_end_) {
-                next_in_window_[slot - first] = retires ? slot : top;
-            }
-            top = retires ? top : slot;
-        });
-    }
-
-    const LedgerType& ledger_;
-    bool has_slots_to_free_;
-    std::size_t window_end_ = 0;
-    Index next_in_window_[window];
-};
-
-/// Whether both have the same handles in the same order, and will issue the same ones from now on.
-template <class LedgerType>
-bool have_identical_slots(const LedgerType& a, const LedgerType& b) noexcept {
-    using Index = typename LedgerType::Index;
-    Fingerprints<LedgerType> of_a(a);
-    Fingerprints<LedgerType> of_b(b);
-    bool same = a.pool.used == b.pool.used; // equal links make the ends of both lists equal too
-    for (Index slot = 0; same && slot < static_cast<Index>(a.pool.used); ++slot) {
-        same =
-            a.pool.generations[slot] == b.pool.generations[slot] && of_a.of(slot) == of_b.of(slot);
-    }
-    return same;
+STABLE_LIST_DETAIL_READS_ONLY bool is_being_built(const LedgerType& ledger,
+                                                  std::uint64_t bits) noexcept {
+    const auto slot = static_cast<typename LedgerType::Index>(bits);
+    return ledger.marks.is_building(slot) && ledger.pool.generations[slot] == 0 &&
+           ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
-
-// ======== stable_list/detail/sort/sort_space.hpp ========
-#ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-#define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-
-namespace stable_list::detail {
-
-/// Positions [first, last).
-struct Span {
-    std::size_t first;
-    std::size_t last;
-
-    void include(std::size_t position) noexcept {
-        first = position < first ? position : first;
-        last = position < last ? last : position + 1;
-    }
-};
-
-/// What a sort borrows from a ledger: the stretch's part of the order cache, if that is worth
-/// refreshing, and its `prev` links, if it asks. Positions count from the start of the stretch.
-///
-/// While user code runs, the list is locked, and its `next` links give the old order. Unless the
-/// sort finishes, that order stays.
+/// Comes when a reordering call finds a handle stale. Returning false would lose that call in
+/// silence if the element is about to join the list.
 template <class LedgerType>
-class SortSpace {
+void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
+                            [[maybe_unused]] std::uint64_t bits) {
+    STABLE_LIST_ASSERT(ledger.marks.innermost == nullptr || !detail::is_being_built(ledger, bits),
+                       "stable_list: detach, swap_order, reposition or a move_ call: the "
+                       "element is still being built; make this call after the add returns");
+}
+
+/// Comes before a `reserve` that raises the capacity.
+template <class LedgerType>
+void expect_growable(const LedgerType& ledger) {
+    ledger.checks.expect_unlocked();
+    STABLE_LIST_ASSERT(ledger.marks.walk_depth() == 0,
+                       "stable_list: reserve: it was called inside for_each or a predicate; "
+                       "call it before or after that walk");
+}
+
+/// Comes before a sort or `reverse`. It lets the walks in progress record whom they owe a turn.
+template <class LedgerType>
+void begin_sorting(LedgerType& ledger) {
+    ledger.checks.expect_unlocked();
+    if (ledger.marks.innermost != nullptr) {
+        STABLE_LIST_ASSERT(ledger.marks.find(MarkKind::visit_added) == nullptr,
+                           "stable_list: sort or reverse: it was called inside for_each with "
+                           "Added::visit; call it before or after that walk");
+        ledger.turns.prepare_sort(ledger.marks, ledger.chain, ledger.pool);
+    }
+}
+
+/// A running constructor, destructor or bulk add counts on the list's contents, so it forbids
+/// replacing them.
+template <class LedgerType>
+void expect_replaceable(const LedgerType& ledger) {
+    ledger.checks.expect_unlocked();
+    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit() && !ledger.marks.has(MarkKind::batch),
+                       "stable_list: assignment, load, move or swap: it was called from the "
+                       "constructor or destructor of one of the list's elements, or during a "
+                       "bulk add; do it after that call returns");
+}
+
+/// Comes before an assignment, a load, a move or a swap. It ends the editing walks, takes their
+/// elements' protection away, and invalidates the iterators.
+template <class LedgerType>
+void begin_replacing(LedgerType& ledger) {
+    detail::expect_replaceable(ledger);
+    ledger.marks.end_walks();
+    ledger.marks.stop_holding();
+    ledger.checks.count_relink();
+    ledger.checks.replaced_at = ledger.checks.changes;
+}
+
+/// While this exists, the ledger may be given other records, and no walk, guard or iterator of the
+/// list will notice. The ledger's own records must be back before it ends.
+template <class LedgerType>
+class HiddenCalls {
 public:
-    using Index = typename LedgerType::Index;
-    using Order = typename LedgerType::Order;
-    static constexpr Index none = no_slot<Index>;
-
-    SortSpace(LedgerType& ledger, Stretch<Index> stretch)
-        : ledger_((ledger.prepare_to_reorder(), ledger)), lock_(ledger.checks.lock()),
-          is_open_(stretch.first != stretch.stop) {
-        if (!is_open_) {
-            return;
-        }
-        between = {static_cast<Index>(ledger.chain.of(stretch.first).prev), stretch.stop};
-        if constexpr (LedgerType::cached) {
-            if (cache_is_worth_using(stretch)) {
-                ledger.optimize();
-                const std::size_t size = ledger.chain.size;
-                places = ledger.pool.places;
-                offset = places[stretch.first];
-                count = (stretch.stop == none ? size : places[stretch.stop]) - offset;
-                order = ledger.pool.entries + offset;
-                spare = ledger.pool.entries + size + 1;
-                spare_count = detail::cache_room(ledger.pool.capacity) - size;
-            }
-            lent_as_ = ledger.cache.state();
-            ledger.cache.set_state(CacheState::busy);
-            ledger.checks.count_upkeep();
-        }
+    explicit HiddenCalls(LedgerType& ledger) noexcept
+        : ledger_(ledger), innermost_(std::exchange(ledger.marks.innermost, nullptr)),
+          newest_guard_(std::exchange(ledger.waiting.newest_guard, nullptr)),
+          for_guards_(std::exchange(ledger.waiting.for_guards, {})), checks_(ledger.checks) {}
+    HiddenCalls(const HiddenCalls&) = delete;
+    HiddenCalls& operator=(const HiddenCalls&) = delete;
+    ~HiddenCalls() {
+        ledger_.marks.innermost = innermost_;
+        ledger_.waiting.newest_guard = newest_guard_;
+        ledger_.waiting.for_guards = for_guards_;
+        ledger_.checks = checks_;
     }
-    SortSpace(const SortSpace&) = delete;
-    SortSpace& operator=(const SortSpace&) = delete;
-
-    STABLE_LIST_DETAIL_OUTLINE ~SortSpace() {
-        if (is_open_) {
-            if (ledger_.chain.prev_is_borrowed) {
-                ledger_.chain.mend_prev_links(between);
-            }
-            close(false);
-            if constexpr (LedgerType::cached) {
-                if (order != nullptr) { // at once, so that an `ordered()` view holds
-                    ledger_.cache.abandon();
-                    ledger_.cache.refresh_if_due(ledger_.chain);
-                }
-            }
-        }
-    }
-
-    [[nodiscard]] bool empty() const noexcept { return !is_open_; }
-
-    /// Where a slot stood at the start, or when it was last recorded.
-    [[nodiscard]] std::size_t position(Index slot) const noexcept { return places[slot] - offset; }
-    void record_positions(Span span) const noexcept {
-        for (std::size_t at = span.first; at < span.last; ++at) {
-            places[order[at]] = static_cast<Index>(offset + at);
-        }
-    }
-
-    /// Room for `count` indices. For a long stretch, that is the array of places.
-    [[nodiscard]] Index* borrow_scratch() noexcept {
-        places_are_borrowed_ = count > spare_count;
-        return places_are_borrowed_ ? places : spare;
-    }
-    [[nodiscard]] const Order& borrow_prev_links() noexcept {
-        ledger_.chain.prev_is_borrowed = true;
-        return ledger_.chain;
-    }
-
-    /// Adopts `order`, in which only the slots in `changed` have moved or lent their links.
-    STABLE_LIST_DETAIL_OUTLINE void finish(Span changed) noexcept {
-        if (places_are_borrowed_) {
-            changed = {0, ledger_.chain.size};
-        } else if (changed.first < changed.last) {
-            changed = {offset + changed.first, offset + changed.last};
-        }
-        ledger_.chain.relink(order - offset, changed.first, changed.last, places);
-        close(changed.first < changed.last);
-    }
-
-    /// Adopts the order that leads from `first` through the `prev` links.
-    STABLE_LIST_DETAIL_OUTLINE void finish_by_links(Index first, bool changed) noexcept {
-        close(changed);
-        const Order& chain = ledger_.chain;
-        Index before = between.prev;
-        for (Index slot = first; slot != none;) {
-            const auto following = static_cast<Index>(chain.of(slot).prev);
-            chain.or_ends(before).next = slot;
-            chain.of(slot).prev = before;
-            if constexpr (LedgerType::cached) {
-                if (changed && ledger_.cache.patched && ledger_.cache.evict(slot)) {
-                    ledger_.review();
-                }
-            }
-            before = std::exchange(slot, following);
-        }
-        chain.of(before).next = between.next;
-        chain.or_ends(between.next).prev = before;
-    }
-
-    /// For a stretch that is the whole list.
-    void reverse() noexcept {
-        if (order != nullptr) {
-            for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
-                std::swap(order[low], order[high]);
-            }
-            finish({0, count > 1 ? count : 0});
-        } else if (is_open_) {
-            ledger_.chain.reverse();
-            close(ledger_.chain.size > 1);
-        }
-    }
-
-    Gap<Index> between{none, none}; // the stretch's two neighbours
-    Index* order = nullptr;         // null if there is no array to sort
-    std::size_t count = 0;
-    std::size_t offset = 0; // of `order` in the cache
-    Index* places = nullptr;
-    Index* spare = nullptr;
-    std::size_t spare_count = 0;
 
 private:
-    /// Whether refreshing the cache is in proportion to the length of the stretch.
-    [[nodiscard]] bool cache_is_worth_using(Stretch<Index> stretch) const noexcept {
-        if (ledger_.cache.fresh() || (between.prev == none && between.next == none)) {
-            return true;
-        }
-        std::size_t left = ledger_.chain.size / LedgerType::Cache::worn_share;
-        for (; left != 0 && stretch.first != stretch.stop; --left) {
-            stretch.first = ledger_.chain.of(stretch.first).next;
-        }
-        return left == 0;
-    }
-
-    void close(bool order_changed) noexcept {
-        is_open_ = ledger_.chain.prev_is_borrowed = false;
-        if constexpr (LedgerType::cached) {
-            ledger_.cache.set_state(lent_as_);
-        }
-        if (order_changed) {
-            ledger_.checks.count_relink();
-        }
-    }
-
     LedgerType& ledger_;
-    decltype(EditChecks().lock()) lock_;
-    bool is_open_;
-    bool places_are_borrowed_ = false;
-    CacheState lent_as_ = CacheState::due;
+    typename LedgerType::Mark* innermost_;
+    GuardLink* newest_guard_;
+    WaitingQueue<typename LedgerType::Index> for_guards_;
+    EditChecks checks_;
 };
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
-
-// ======== stable_list/detail/sort/by_comparison.hpp ========
-#ifndef STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
-#define STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
-
-// Stable sorts of slot indices by `before(slot, slot)`. The standard ones allocate, and may run off
-// the array if the comparison is inconsistent; these bound every loop by position, so they always
-// give a permutation.
-
-namespace stable_list::detail {
-
-/// How many leading slots of the array satisfy `holds`, by bisection.
-template <class Index, class Holds>
-std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
-    std::size_t low = 0;
-    for (; count != 0; count /= 2) {
-        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
-    }
-    return low;
-}
-
-template <class Index, class Before>
-void insertion_sort(Index* order, std::size_t count, const Before& before) {
-    for (std::size_t i = 1; i < count; ++i) {
-        const Index slot = order[i];
-        std::size_t hole = i;
-        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
-            order[hole] = order[hole - 1];
-        }
-        order[hole] = slot;
-    }
-}
-
-inline constexpr std::size_t short_run = 32; // sorted by insertion
-
-struct NothingAhead {
-    void operator()(const void* /*next*/) const noexcept {}
-};
-
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
-template <class Index, class Before, class LookAhead = NothingAhead>
-STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
-                                           const Before& before, const LookAhead& look_ahead = {}) {
-    if (count <= short_run) {
-        look_ahead(order + count);
-        return detail::insertion_sort(order, count, before);
-    }
-    Index* right = order + count / 2;
-    const Index* const right_end = order + count;
-    detail::merge_sort(order, scratch, count / 2, before, look_ahead);
-    detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
-
-    Index* out = order + detail::leading_count(order, count / 2,
-                                               [&](Index i) { return !before(*right, i); });
-    const Index* left = scratch;
-    const Index* const left_end = scratch + (right - out);
-    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
-    while (left != left_end && right != right_end) {
-        *out++ = before(*right, *left) ? *right++ : *left++;
-    }
-    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
-}
-
-// A *misfit* is a slot that is out of order in a nearly sorted array. Misfits wait in the spare
-// room. These three do not depend on the comparison, so all of a program's sorts share them.
-
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
-                                                          std::size_t count) noexcept {
-    detail::merge_sort(space.spare, space.spare + count, count,
-                       [places = space.places](auto a, auto b) { return places[a] < places[b]; });
-}
-
-/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t misfit_count,
-                                              std::size_t place, std::size_t kept,
-                                              Span& changed) noexcept {
-    const auto misfit = space.spare[misfit_count - 1];
-    std::memmove(space.order + place + misfit_count, space.order + place,
-                 (kept - place) * sizeof misfit);
-    space.order[place + misfit_count - 1] = misfit;
-    changed.include(place + misfit_count - 1);
-    changed.include(space.position(misfit));
-}
-
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
-                                         std::size_t misfit_count) noexcept {
-    while (kept-- != 0) {
-        space.order[space.position(space.order[kept])] = space.order[kept];
-    }
-    while (misfit_count-- != 0) {
-        space.order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
-    }
-}
-
-/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
-/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
-/// was.
-template <class Space, class RankOf, class Less>
-bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
-                           const Less& less, Span& changed) {
-    using Index = typename Space::Index;
-    Index* const order = space.order;
-    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
-    const std::size_t by_share = 16 + space.count / share;
-    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
-    std::size_t kept = 1;
-    std::size_t misfit_count = 0;
-    auto highest = rank_of(order[0]);
-    for (std::size_t i = 1, count = space.count; i < count; ++i) {
-        const Index slot = order[i];
-        const auto rank = rank_of(slot);
-        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && less(rank, highest))) {
-            order[kept++] = slot;
-            highest = rank;
-        } else if (misfit_count + 2 <= most) {
-            // Either of the two may be the one that moved, so both go.
-            space.spare[misfit_count++] = order[--kept];
-            space.spare[misfit_count++] = slot;
-            highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
-        } else {
-            detail::put_back(space, kept, misfit_count);
-            return false;
-        }
-    }
-    detail::order_misfits_by_position(space, misfit_count);
-    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count,
-                       [&](Index a, Index b) { return less(rank_of(a), rank_of(b)); });
-    for (; misfit_count != 0; --misfit_count) {
-        const Index misfit = space.spare[misfit_count - 1];
-        const auto rank = rank_of(misfit);
-        const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
-            return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
-                                                                 : less(rank_of(slot), rank);
-        });
-        detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
-    }
-    return true;
-}
-
-/// The rank for a comparison that takes slots.
-struct SlotItself {
-    template <class Index>
-    Index operator()(Index slot) const noexcept {
-        return slot;
-    }
-};
-
-/// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
-template <class Order, class Index, class Before>
-Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
-    typename Order::Record::Either head = no_slot<Index>;
-    auto* tail = &head;
-    while (earlier != no_slot<Index> && later != no_slot<Index>) {
-        Index& winner = before(later, earlier) ? later : earlier;
-        *tail = winner;
-        tail = &chain.of(winner).prev;
-        winner = static_cast<Index>(*tail);
-    }
-    *tail = earlier != no_slot<Index> ? earlier : later;
-    return static_cast<Index>(head);
-}
-
-/// The sort that needs no array: it threads the ascending runs through `prev`, and merges them.
-template <class Space, class Before>
-void sort_by_links(Space& space, const Before& before) {
-    using Index = typename Space::Index;
-    constexpr Index none = no_slot<Index>;
-    const auto& chain = space.borrow_prev_links();
-    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
-    for (Index& entry : merged) {
-        entry = none;
-    }
-    std::size_t runs = 0;
-    const Index stop = space.between.next;
-    for (Index rest = chain.or_ends(space.between.prev).next; rest != stop; ++runs) {
-        Index run = rest;
-        Index last = none;
-        do {
-            last = std::exchange(rest, chain.of(rest).next);
-            chain.of(last).prev = rest;
-        } while (rest != stop && !before(rest, last));
-        chain.of(last).prev = none;
-
-        std::size_t level = 0;
-        for (; merged[level] != none; merged[level++] = none) {
-            run = detail::merge_runs(chain, merged[level], run, before);
-        }
-        merged[level] = run;
-    }
-    Index sorted = none;
-    for (const Index entry : merged) {
-        sorted = detail::merge_runs(chain, entry, sorted, before);
-    }
-    space.finish_by_links(sorted, runs > 1);
-}
-
-/// It may call `values.prefetch(slot)`.
-template <class LedgerType, class Values, class Before>
-void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
-                        const Before& before) {
-    if constexpr (LedgerType::cached) {
-        if (space.order != nullptr) {
-            Span changed{space.count, 0};
-            if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
-                const auto* const end =
-                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
-                const auto prefetch_run = [&](const auto* next) {
-                    for (std::size_t left = short_run; left != 0 && next < end; --left) {
-                        values.prefetch(*next++);
-                    }
-                };
-                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before,
-                                   prefetch_run);
-                changed = {0, space.count};
-            }
-            return space.finish(changed);
-        }
-    }
-    if (!space.empty()) {
-        detail::sort_by_links(space, before);
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
-
-// ======== stable_list/detail/sort/keys.hpp ========
-#ifndef STABLE_LIST_DETAIL_SORT_KEYS_HPP
-#define STABLE_LIST_DETAIL_SORT_KEYS_HPP
-
-// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
-// same order on it: -0 equals +0, and NaN comes after everything else.
-
-namespace stable_list::detail {
-
-/// `std::less<>`, without the weight of <functional>.
-struct Less {
-    template <class Value>
-    bool operator()(const Value& a, const Value& b) const {
-        return a < b;
-    }
-};
-
-/// Likewise `std::equal_to<>`.
-struct Equal {
-    template <class Value>
-    bool operator()(const Value& a, const Value& b) const {
-        return a == b;
-    }
-};
-
-template <class Key>
-inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
-
-/// Copies the member's bytes, as a reference to it would be misaligned in a packed struct.
-template <class Member, class Owner, class Value>
-auto read_member(Member Owner::*member, const Value& value) {
-    if constexpr (!std::is_convertible_v<const Value&, const Owner&>) {
-        return detail::read_member(member, *value);
-    } else {
-        const Owner& owner = value;
-        std::remove_cv_t<Member> copy{};
-        std::memcpy(reinterpret_cast<unsigned char(&)[sizeof copy]>(copy),
-                    reinterpret_cast<const unsigned char(&)[sizeof copy]>(owner.*member),
-                    sizeof copy);
-        return copy;
-    }
-}
-
-template <class KeyOf>
-inline constexpr bool points_to_number = false;
-template <class Member, class Owner>
-inline constexpr bool points_to_number<Member Owner::*> =
-    is_scalar_key<Member> && !std::is_volatile_v<Member>;
-
-template <class KeyOf, class Value>
-decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
-    if constexpr (points_to_number<KeyOf>) {
-        return detail::read_member(key_of, value);
-    } else if constexpr (std::is_member_pointer_v<KeyOf>) {
-        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
-    } else {
-        return key_of(value);
-    }
-}
-
-/// `MaxBytes` bounds the size of each number in the key.
-template <class Key, std::size_t MaxBytes>
-inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
-template <class... Parts, std::size_t MaxBytes>
-inline constexpr bool
-    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
-template <class First, class Second, std::size_t MaxBytes>
-inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
-    is_key<std::tuple<First, Second>, MaxBytes>;
-
-template <std::size_t Part = 0, class Key>
-bool key_less(const Key& a, const Key& b) noexcept {
-    if constexpr (std::is_floating_point_v<Key>) {
-        return !(a >= b) && a >= a; // only NaN fails the second test
-    } else if constexpr (is_scalar_key<Key>) {
-        return a < b;
-    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
-        return detail::key_less(std::get<Part>(a), std::get<Part>(b));
-    } else {
-        return detail::key_less(std::get<Part>(a), std::get<Part>(b)) ||
-               (!detail::key_less(std::get<Part>(b), std::get<Part>(a)) &&
-                detail::key_less<Part + 1>(a, b));
-    }
-}
-
-/// An unsigned integer that sorts as the scalar `key` does.
-template <class Key>
-auto ordered_bits(Key key) noexcept {
-    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
-    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
-    if constexpr (std::is_enum_v<Key>) {
-        return detail::ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
-    } else if constexpr (std::is_floating_point_v<Key>) {
-        constexpr auto infinity =
-            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
-        Bits bits = 0;
-        std::memcpy(&bits, &key, sizeof bits);
-        const Bits magnitude = bits & ~top_bit;
-        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
-        return magnitude > infinity ? ~Bits{0} : ordered;
-    } else {
-        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
-    }
-}
-
-/// The bytes in all the numbers of a key.
-template <class Key>
-inline constexpr std::size_t key_bytes = sizeof(Key);
-template <class... Parts>
-inline constexpr std::size_t key_bytes<std::tuple<Parts...>> = (key_bytes<std::decay_t<Parts>> +
-                                                                ... + 0);
-template <class First, class Second>
-inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
-    key_bytes<std::tuple<First, Second>>;
-
-/// Takes a whole key as one number, first part highest, and gives its 64 bits from `lowest` up.
-template <std::size_t Part = 0, class Key>
-std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
-    if constexpr (is_scalar_key<Key>) {
-        const std::uint64_t bits = detail::ordered_bits(key);
-        return lowest >= 64 || lowest <= -64 ? 0 : lowest >= 0 ? bits >> lowest : bits << -lowest;
-    } else if constexpr (Part == std::tuple_size_v<Key>) {
-        return 0;
-    } else {
-        above += int{8 * key_bytes<std::decay_t<std::tuple_element_t<Part, Key>>>};
-        const int below = int{8 * key_bytes<Key>} - above;
-        return detail::key_bits(std::get<Part>(key), lowest - below) |
-               detail::key_bits<Part + 1>(key, lowest, above);
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_KEYS_HPP
-
-// ======== stable_list/detail/sort/by_key.hpp ========
-#ifndef STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
-#define STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
-
-// A sort by key reads each key once, in order, and *parks* its bits in the slot's link, which the
-// sort rewrites anyway. From then on it touches no element and runs no user code.
-
-namespace stable_list::detail {
-
-/// What is left for another sort: nothing, a slot that has far to go, or many that are out of
-/// place.
-enum class Disorder { none, strays, dense };
-
-/// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
-/// reads each key once, and keeps the latest on the stack. If it gives up, the order is partly
-/// sorted. It widens `changed` by what it moves.
-template <class Index, class BitsOf>
-Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
-                                   Span& changed) {
-    constexpr std::size_t reach = 64;
-    constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
-    std::uint64_t keys[reach];
-    std::uint64_t highest = keys[0] = bits_of(order[0]);
-    std::size_t highest_came_from = 0;
-    std::size_t moves = 0;
-    for (std::size_t i = 1; i < count; ++i) {
-        const Index slot = order[i];
-        const std::uint64_t key = bits_of(slot);
-        if (!STABLE_LIST_DETAIL_RARELY(key < highest)) {
-            keys[i % reach] = highest = key;
-            highest_came_from = i;
-            continue;
-        }
-        const bool too_far = i >= reach && key < keys[i % reach];
-        if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
-            return moves > moves_each * i ? Disorder::dense : Disorder::strays;
-        }
-        std::size_t hole = i;
-        const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
-        do {
-            keys[hole % reach] = keys[(hole - 1) % reach];
-            order[hole] = order[hole - 1];
-        } while (--hole != lowest && key < keys[(hole - 1) % reach]);
-        keys[hole % reach] = key;
-        order[hole] = slot;
-        moves += i - hole;
-        changed = {hole < changed.first ? hole : changed.first, i + 1};
-    }
-    return Disorder::none;
-}
-
-/// A link as one number, `prev` highest.
-template <class Order, class Index>
-std::uint64_t parked_bits(const Order& chain, Index slot) noexcept {
-    return std::uint64_t{chain.of(slot).prev} << 8 * sizeof(Index) | chain.of(slot).next;
-}
-
-/// A stable sort by the parked bits that are `differing`, a digit at a time from the lowest. Each
-/// pass counts the digits for the next.
-template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing) noexcept {
-    using Index = typename Space::Index;
-    const auto chain = space.borrow_prev_links();
-    const std::size_t count = space.count;
-    if (differing == 0) {
-        return;
-    }
-    if (count < 48) { // too few to pay for the tables
-        return detail::merge_sort(space.order, space.borrow_scratch(), count,
-                                  [&](Index a, Index b) {
-                                      return (detail::parked_bits(chain, a) & differing) <
-                                             (detail::parked_bits(chain, b) & differing);
-                                  });
-    }
-    Index* from = space.order;
-    Index* to = space.borrow_scratch();
-
-    // Wide digits save a pass. Their two tables are too large for the stack.
-    constexpr std::size_t wide_tables = std::size_t{2} << 11U;
-    const std::size_t scratch_in_spare = to == space.spare ? count : 0;
-    const bool wide = count >= wide_tables && space.spare_count >= scratch_in_spare + wide_tables;
-    const unsigned digit_bits = wide ? 11 : 8;
-    const std::size_t mask = (std::size_t{1} << digit_bits) - 1;
-    Index narrow_tables[2 << 8U];
-    Index* starts = wide ? space.spare + scratch_in_spare : narrow_tables;
-    Index* sizes = starts + mask + 1;
-
-    unsigned shift = detail::lowest_one(differing);
-    std::memset(sizes, 0, (mask + 1) * sizeof(Index));
-    for (std::size_t i = 0; i < count; ++i) {
-        ++sizes[detail::parked_bits(chain, from[i]) >> shift & mask];
-    }
-    while (differing != 0) {
-        std::size_t start = 0;
-        for (std::size_t digit = 0; digit <= mask; ++digit) {
-            starts[digit] = static_cast<Index>(start);
-            start += std::exchange(sizes[digit], Index{0});
-        }
-        differing &= ~(std::uint64_t{mask} << shift);
-        const unsigned next_shift = differing != 0 ? detail::lowest_one(differing) : 0;
-        for (std::size_t i = 0; i < count; ++i) {
-            const Index slot = from[i];
-            const std::uint64_t bits = detail::parked_bits(chain, slot);
-            to[starts[bits >> shift & mask]++] = slot;
-            ++sizes[bits >> next_shift & mask];
-        }
-        shift = next_shift;
-        std::swap(from, to);
-    }
-    if (from != space.order) {
-        detail::copy_records(space.order, from, count);
-    }
-}
-
-/// Parks the bits of each key from `lowest` up: as many as `prev` holds or, with `InBoth`, as the
-/// whole link does. User code still needs `next`, so those bits wait among the places until it has
-/// all run. Returns the parked bits that differ between keys.
-template <bool InBoth, class Space, class KeyOf>
-std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
-    using Index = typename Space::Index;
-    using Either = typename Space::Order::Record::Either;
-    constexpr unsigned index_bits = 8 * sizeof(Index);
-    const auto chain = space.borrow_prev_links();
-    std::uint64_t in_any = 0;
-    std::uint64_t in_all = ~std::uint64_t{0};
-    for (std::size_t i = 0, count = space.count; i < count; ++i) {
-        const Index slot = space.order[i];
-        const std::uint64_t bits = detail::key_bits(key_of(slot), lowest);
-        const auto high = static_cast<Either>(InBoth ? bits >> index_bits : bits);
-        const auto low = static_cast<Index>(InBoth ? bits : 0);
-        chain.of(slot).prev = high;
-        if constexpr (InBoth) {
-            space.places[slot] = low;
-        }
-        in_any |= std::uint64_t{high} << index_bits | low;
-        in_all &= std::uint64_t{high} << index_bits | low;
-    }
-    for (std::size_t i = 0; InBoth && i < space.count; ++i) {
-        chain.of(space.order[i]).next = space.places[space.order[i]];
-    }
-    return in_any ^ in_all;
-}
-
-/// Tries the ways that are quick for some orders first. Each gives up early on the others.
-template <class Key, class Space, class KeyOf, class Before>
-Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
-    constexpr int key_width = 8 * key_bytes<Key>;
-    constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::Either);
-    constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
-    // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
-    constexpr std::size_t misfit_share = 32;
-    Span changed{space.count, 0};
-    if constexpr (key_width <= 64) {
-        const auto bits_of = [&](auto slot) { return detail::key_bits(key_of(slot), 0); };
-        const Disorder found =
-            detail::sort_if_near_their_places(space.order, space.count, bits_of, changed);
-        if (found == Disorder::none) {
-            return changed;
-        }
-        if (found == Disorder::strays) {
-            space.record_positions(changed);
-            if (detail::sort_if_nearly_sorted(space, misfit_share, bits_of, Less(), changed)) {
-                return changed;
-            }
-        }
-    } else if (detail::sort_if_nearly_sorted(space, misfit_share, SlotItself(), before, changed)) {
-        return changed;
-    }
-    int lowest = 0;
-    if constexpr (key_width > link_width) { // it takes several rounds, lowest bits first
-        for (; key_width - lowest > link_width; lowest += prev_width) {
-            detail::radix_sort(space, detail::park_keys<false>(space, key_of, lowest));
-        }
-    }
-    detail::radix_sort(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
-    return {0, space.count};
-}
-
-/// Sorts by `key_of(slot)`.
-template <class LedgerType, class Values, class KeyOf>
-void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
-                 const KeyOf& key_of) {
-    using Index = typename LedgerType::Index;
-    using Key = std::decay_t<decltype(key_of(Index{}))>;
-    static_assert(is_key<Key, sizeof(long double)>,
-                  "stable_list: a sort key must be a number, an enum, "
-                  "or a pair or tuple of them; for others use sort()");
-    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
-        const auto before = [&](Index a, Index b) {
-            return detail::key_less(key_of(a), key_of(b));
-        };
-        if constexpr (!LedgerType::cached || !is_key<Key, 8>) {
-            detail::sort_by_comparison(space, values, before);
-        } else if (space.order != nullptr) {
-            space.finish(detail::sort_array_by_key<Key>(space, key_of, before));
-        } else if (!space.empty()) {
-            detail::sort_by_links(space, before);
-        }
-    }
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
-
-// ======== stable_list/handle.hpp ========
-#ifndef STABLE_LIST_HANDLE_HPP
-#define STABLE_LIST_HANDLE_HPP
-
-#ifdef __cpp_impl_three_way_comparison
-#include <compare>
-#endif
-
-namespace stable_list {
-namespace detail {
-
-template <class Number>
-inline constexpr bool is_handle_part =
-    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
-    std::is_same_v<Number, std::uint32_t>;
-
-template <std::size_t Bytes>
-using UnsignedOfAtLeast =
-    std::conditional_t<Bytes <= 2, std::uint16_t,
-                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
-
-template <class T, class Options, class Allocator>
-class Elements;
-
-} // namespace detail
-
-/// Names one element for as long as it lives, and nothing afterwards.
-///
-/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
-/// so the default handle, all zero, is null.
-template <class T, class Tag, class Index, class Generation>
-class BasicHandle {
-    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
-                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
-
-public:
-    using index_type = Index;
-    using generation_type = Generation;
-    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
-
-    constexpr BasicHandle() noexcept = default;
-
-    /// Any bit pattern is safe to pass to a checked call.
-    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
-        return BasicHandle(bits);
-    }
-    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
-                                                          Generation generation) noexcept {
-        return BasicHandle(static_cast<bits_type>(bits_type{generation} << index_bits | index));
-    }
-
-    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
-    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
-    [[nodiscard]] constexpr Generation generation() const noexcept {
-        return static_cast<Generation>(bits_ >> index_bits);
-    }
-
-    /// Not null. Only the list knows whether the element still lives.
-    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
-
-    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ == b.bits_;
-    }
-    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ < b.bits_;
-    }
-    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
-    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
-    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
-    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
-#ifdef __cpp_impl_three_way_comparison
-    friend constexpr std::strong_ordering operator<=>(BasicHandle a, BasicHandle b) noexcept {
-        return a.bits_ <=> b.bits_;
-    }
-#endif
-
-private:
-    // These use the bits directly, as each accessor is a call in a debug build.
-    template <class, class, class>
-    friend class detail::Elements;
-    template <class, class, class>
-    friend class StableList;
-    template <class, class, class>
-    friend class Groups;
-
-    constexpr explicit BasicHandle(bits_type bits) noexcept : bits_(bits) {}
-
-    static constexpr unsigned index_bits = 8 * sizeof(Index);
-
-    bits_type bits_ = 0;
-};
-
-namespace detail {
-
-template <class Value>
-inline constexpr bool is_handle = false;
-template <class T, class Tag, class Index, class Generation>
-inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
-
-} // namespace detail
-
-/// Writes `3:7`, the slot and the generation, or `null`.
-template <class Char, class Traits, class T, class Tag, class Index, class Generation>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
-                                             BasicHandle<T, Tag, Index, Generation> handle) {
-    char text[24] = "null";
-    if (handle) {
-        static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
-                                        static_cast<unsigned long>(handle.index()),
-                                        static_cast<unsigned long>(handle.generation())));
-    }
-    return stream << static_cast<const char*>(text);
-}
-
-/// An element with its handle: `for (auto [handle, value] : list.items())`.
-template <class HandleType, class Value>
-struct Item {
-    HandleType handle;
-    Value& value;
-};
-
-} // namespace stable_list
-
-template <class T, class Tag, class Index, class Generation>
-struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
-    std::size_t
-    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
-        // Mixed, so that tables which keep only the low bits still see the generation.
-        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
-        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
-    }
-};
-
-#endif // STABLE_LIST_HANDLE_HPP
+#endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_RULES_HPP
 
 // ======== stable_list/detail/storage/construct.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
@@ -3667,23 +2643,6 @@ T* construct_in_place(void* place, Make&& make) {
     return ::new (place) T(make());
 }
 
-/// Owns one object on the heap. `unique_ptr` would add some forty functions to compile for each T.
-template <class T>
-class Boxed {
-public:
-    Boxed() = default;
-    Boxed(const Boxed&) = delete;
-    Boxed& operator=(const Boxed&) = delete;
-    ~Boxed() { delete object; }
-
-    template <class... Args>
-    T& make(Args&&... args) {
-        return *(object = new T(static_cast<Args&&>(args)...));
-    }
-
-    T* object = nullptr;
-};
-
 /// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
 template <class Allocator, class T, class Make>
 void construct_from_result(Allocator& allocator, T* place, Make&& make) {
@@ -3720,6 +2679,41 @@ void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) 
 }
 #pragma pop_macro("new")
 
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+// ======== stable_list/detail/storage/holders.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
+#define STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
+
+// Small classes that each own one value outside a list, for the length of a call.
+//
+// Invariant: each destroys its value exactly once, also if an exception passes.
+
+namespace stable_list::detail {
+
+// A leak tracker may have made `new` a macro.
+#pragma push_macro("new")
+#undef new
+/// Owns one object on the heap. `unique_ptr` would add some forty functions to compile for each T.
+template <class T>
+class Boxed {
+public:
+    Boxed() = default;
+    Boxed(const Boxed&) = delete;
+    Boxed& operator=(const Boxed&) = delete;
+    ~Boxed() { delete object; }
+
+    template <class... Args>
+    T& make(Args&&... args) {
+        return *(object = new T(static_cast<Args&&>(args)...));
+    }
+
+    T* object = nullptr;
+};
+#pragma pop_macro("new")
+
 /// What `make()` returns, on its way into something else. A large one waits on the heap.
 template <class T, bool IsSmall = sizeof(T) <= 4096>
 class Temporary {
@@ -3743,28 +2737,6 @@ public:
 private:
     Boxed<Temporary<T, true>> box_;
 };
-
-/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
-template <class T, class Allocator>
-inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
-template <class First, class Second, class Allocator>
-inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
-    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
-
-/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
-/// the element would have to be moved, and the original's destructor might release what it owns.
-/// So that is done only if there is no destructor, or if the element needs the allocator.
-template <class Allocator, class T, class Make>
-void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
-    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
-    if constexpr (may_move && std::is_move_constructible_v<T> &&
-                  detail::allocator_constructs<Allocator, T>()) {
-        Temporary<T> value([&]() -> T { return make(); });
-        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
-    } else {
-        detail::construct_in_place<T>(place, make);
-    }
-}
 
 /// Memory for one `T`, with no `T` in it.
 template <class T>
@@ -3795,7 +2767,7 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
 
 // ======== stable_list/detail/storage/scopes.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
@@ -3829,7 +2801,7 @@ STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& 
     detail::end_hold(owner, mark);
     owner.ledger.marks.innermost = mark.outer;
     if (mark.depth == 1) {
-        owner.ledger.review_after_walks();
+        owner.ledger.review_cache_after_walks();
     }
 }
 
@@ -3894,6 +2866,299 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
+
+// ======== stable_list/handle.hpp ========
+#ifndef STABLE_LIST_HANDLE_HPP
+#define STABLE_LIST_HANDLE_HPP
+
+#ifdef __cpp_impl_three_way_comparison
+#include <compare>
+#endif
+
+namespace stable_list {
+namespace detail {
+
+template <class Number>
+inline constexpr bool is_handle_part =
+    std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
+    std::is_same_v<Number, std::uint32_t>;
+
+template <std::size_t Bytes>
+using UnsignedOfAtLeast =
+    std::conditional_t<Bytes <= 2, std::uint16_t,
+                       std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
+
+template <class T, class Options, class Allocator>
+class SlotStore;
+template <class T, class Options, class Allocator>
+class Elements;
+
+} // namespace detail
+
+/// Names one element for as long as it lives, and nothing afterwards.
+///
+/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
+/// so the default handle, all zero, is null.
+template <class T, class Tag, class Index, class Generation>
+class BasicHandle {
+    static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
+                  "stable_list: Index and Generation must be uint8_t, uint16_t or uint32_t");
+
+public:
+    using index_type = Index;
+    using generation_type = Generation;
+    using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
+
+    constexpr BasicHandle() noexcept = default;
+
+    /// Any bit pattern is safe to pass to a checked call.
+    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
+        return BasicHandle(bits);
+    }
+    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
+                                                          Generation generation) noexcept {
+        return BasicHandle(static_cast<bits_type>(bits_type{generation} << index_bits | index));
+    }
+
+    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    [[nodiscard]] constexpr Generation generation() const noexcept {
+        return static_cast<Generation>(bits_ >> index_bits);
+    }
+
+    /// Not null. Only the list knows whether the element still lives.
+    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+
+    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ == b.bits_;
+    }
+    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ < b.bits_;
+    }
+    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
+    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
+    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
+    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+#ifdef __cpp_impl_three_way_comparison
+    friend constexpr std::strong_ordering operator<=>(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ <=> b.bits_;
+    }
+#endif
+
+private:
+    // These use the bits directly, as each accessor is a call in a debug build.
+    template <class, class, class>
+    friend class detail::SlotStore;
+    template <class, class, class>
+    friend class detail::Elements;
+    template <class, class, class>
+    friend class StableList;
+    template <class, class, class>
+    friend class Groups;
+
+    constexpr explicit BasicHandle(bits_type bits) noexcept : bits_(bits) {}
+
+    static constexpr unsigned index_bits = 8 * sizeof(Index);
+
+    bits_type bits_ = 0;
+};
+
+namespace detail {
+
+template <class Value>
+inline constexpr bool is_handle = false;
+template <class T, class Tag, class Index, class Generation>
+inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
+
+} // namespace detail
+
+/// Writes `3:7`, the slot and the generation, or `null`.
+template <class Char, class Traits, class T, class Tag, class Index, class Generation>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
+                                             BasicHandle<T, Tag, Index, Generation> handle) {
+    char text[24] = "null";
+    if (handle) {
+        static_cast<void>(std::snprintf(text, sizeof text, "%lu:%lu",
+                                        static_cast<unsigned long>(handle.index()),
+                                        static_cast<unsigned long>(handle.generation())));
+    }
+    return stream << static_cast<const char*>(text);
+}
+
+/// An element with its handle: `for (auto [handle, value] : list.items())`.
+template <class HandleType, class Value>
+struct Item {
+    HandleType handle;
+    Value& value;
+};
+
+} // namespace stable_list
+
+template <class T, class Tag, class Index, class Generation>
+struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
+    std::size_t
+    operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
+        // Mixed, so that tables which keep only the low bits still see the generation.
+        const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
+        return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
+    }
+};
+
+#endif // STABLE_LIST_HANDLE_HPP
+
+// ======== stable_list/detail/slots/ledger_copying.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_LEDGER_COPYING_HPP
+#define STABLE_LIST_DETAIL_SLOTS_LEDGER_COPYING_HPP
+
+// Starts, swaps, grows, copies and loads a whole ledger.
+//
+// Invariant: the marks, the guards and the counts of changes belong to the list object. They never
+// go to another ledger with the records.
+
+namespace stable_list::detail {
+
+/// Points a ledger's parts at a new block of `bytes_for(capacity)` bytes, with no slot in use.
+template <class LedgerType>
+void bind_ledger(LedgerType& ledger, unsigned char* block, std::size_t capacity) noexcept {
+    ledger.pool.bind(block, capacity);
+    ledger.chain.ends = ledger.pool.links - 1;
+    ledger.chain.reset();
+    ledger.cache.bind(ledger.pool);
+}
+
+/// Exchanges two ledgers together with their blocks. O(1).
+template <class LedgerType>
+STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b) noexcept {
+    std::swap(a.pool, b.pool);
+    std::swap(a.chain, b.chain);
+    std::swap(a.cache, b.cache);
+    std::swap(a.turns.clock, b.turns.clock); // the clock goes with the stamps
+    std::swap(a.detached, b.detached);
+    a.checks.count_relink();
+    b.checks.count_relink();
+    a.marks.leave_cache();
+}
+
+/// Makes a ledger empty, on a new block. For capacity 0 there is no block.
+template <class LedgerType>
+STABLE_LIST_DETAIL_OUTLINE void start_ledger(LedgerType& ledger, unsigned char* block,
+                                             std::size_t capacity) noexcept {
+    LedgerType empty;
+    detail::swap_ledger_blocks(ledger, empty);
+    if (capacity != 0) {
+        detail::bind_ledger(ledger, block, capacity);
+    }
+}
+
+/// Exchanges what two ledgers say, while each stays in its own block. O(used).
+template <class LedgerType>
+void swap_ledger_contents(LedgerType& a, LedgerType& b) noexcept {
+    a.pool.swap_contents(b.pool);
+    std::swap(a.turns.clock, b.turns.clock);
+    std::swap(a.chain.size, b.chain.size);
+    std::swap(a.detached, b.detached);
+    a.cache.abandon();
+    b.cache.abandon();
+}
+
+/// Copies the pool, the chain and the cache just as they are. O(used).
+template <class LedgerType>
+void copy_slots(LedgerType& to, const LedgerType& from) noexcept {
+    to.detached = from.detached;
+    if (from.pool.used == 0) { // either ledger may have no block
+        to.pool.used = 0;
+        to.pool.stack = {};
+        if (to.pool.links != nullptr) {
+            to.chain.reset();
+            to.cache.assign(nullptr, 0);
+        }
+        return;
+    }
+    from.cache.refresh_if_due(from.chain); // so that one rebuild serves all the copies
+    to.pool.copy_from(from.pool);
+    to.chain.size = from.chain.size;
+    if (from.cache.ready()) {
+        to.cache.copy_from(from.cache, from.pool.used);
+    } else {
+        to.cache.abandon();
+    }
+    if (STABLE_LIST_DETAIL_RARELY(from.chain.prev_is_borrowed)) {
+        to.chain.mend_prev_links({LedgerType::none, LedgerType::none});
+    }
+}
+
+/// Moves a ledger's records to a larger block. Iterators, views and walks in progress carry on.
+template <class LedgerType>
+STABLE_LIST_DETAIL_OUTLINE void grow_ledger(LedgerType& ledger, unsigned char* block,
+                                            std::size_t capacity) noexcept {
+    LedgerType old;
+    old.pool = ledger.pool;
+    old.chain = ledger.chain;
+    old.detached = ledger.detached;
+    old.cache = ledger.cache;
+    detail::bind_ledger(ledger, block, capacity);
+    detail::copy_slots(ledger, old);
+    detail::copy_records(ledger.pool.notes, old.pool.notes, ledger.pool.used);
+    ++ledger.checks.changes;
+    ledger.marks.leave_cache();
+}
+
+/// Calls `visit(slot)` for each waiting slot, in the order in which they will be freed.
+template <class LedgerType, class Visit>
+void for_each_waiting_slot(const LedgerType& ledger, Visit visit) {
+    using Index = typename LedgerType::Index;
+    ledger.waiting.for_each_queue(ledger.waiting, ledger.marks, [&](WaitingQueue<Index> queue) {
+        for (Index slot = queue.first; slot != no_slot<Index>;
+             slot = ledger.pool.next_waiting(slot)) {
+            visit(slot);
+        }
+    });
+}
+
+/// Calls `visit(slot)` for the slots that a copy or a save counts as free although they are not:
+/// those in transit, and then the waiting ones.
+template <class LedgerType, class Visit>
+void for_each_slot_to_be_freed(const LedgerType& ledger, Visit visit) {
+    if (ledger.has_slot_in_transit()) {
+        for (auto slot = static_cast<typename LedgerType::Index>(ledger.pool.used); slot-- != 0;) {
+            if (ledger.pool.state(slot) == SlotState::in_transit) {
+                visit(slot);
+            }
+        }
+    }
+    detail::for_each_waiting_slot(ledger, visit);
+}
+
+/// The ledger's part in copying a list. The copy gets no value for a slot that is waiting or in
+/// transit, so such a slot is free in the copy.
+template <class LedgerType>
+STABLE_LIST_DETAIL_OUTLINE void copy_ledger(LedgerType& to, const LedgerType& from) noexcept {
+    to.checks.count_relink();
+    detail::copy_slots(to, from);
+    if (STABLE_LIST_DETAIL_RARELY(to.pool.stack.waiting != 0 || to.has_slot_in_transit())) {
+        detail::for_each_slot_to_be_freed(
+            from, [&](typename LedgerType::Index slot) { to.pool.force_release(slot); });
+        to.pool.stack.waiting = 0;
+        to.pool.stack.retired = to.pool.stack.taken - to.chain.size - to.detached;
+    }
+}
+
+/// Gives an unused ledger a `Layout` that has been checked.
+template <class LedgerType, class Layout>
+void restore_ledger(LedgerType& ledger, const Layout& layout) noexcept {
+    if (layout.generations.empty()) {
+        return;
+    }
+    ledger.pool.restore(layout);
+    ledger.detached = layout.detached.size();
+    ledger.chain.size = layout.order.size();
+    ledger.chain.relink(layout.order.data(), 0, ledger.chain.size, ledger.pool.places);
+    ledger.cache.assign(layout.order.data(), ledger.chain.size);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_COPYING_HPP
 
 // ======== stable_list/detail/storage/storages.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
@@ -4158,9 +3423,157 @@ private:
 
 #endif // STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
 
+// ======== stable_list/detail/storage/slot_store.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
+
+// A list's memory, ledger and allocator, with the calls that look a slot up or make room. It runs
+// no constructor or destructor of its own accord: `Elements`, which derives from it, decides when.
+//
+// Invariant: the storage and the ledger have room for the same slots.
+
+namespace stable_list::detail {
+
+template <class T, class Options, class AllocatorType>
+class SlotStore {
+public:
+    using Value = T;
+    using Allocator = AllocatorType;
+    using HandleType = Handle<T, Options>;
+    using Bits = typename HandleType::bits_type;
+    using Index = typename Options::Index;
+    using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
+                              Options::order_cache>;
+    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
+    using Mark = typename LedgerType::Mark;
+    using Traits = std::allocator_traits<Allocator>;
+    static constexpr Index none = no_slot<Index>;
+
+    StorageType storage;
+    LedgerType ledger;
+    Allocator allocator;
+
+    constexpr explicit SlotStore(const Allocator& source) noexcept : allocator(source) {
+        if constexpr (StorageType::in_object) {
+            start_empty();
+        }
+    }
+    SlotStore(const SlotStore&) = delete;
+    SlotStore& operator=(const SlotStore&) = delete;
+    ~SlotStore() { storage.release(allocator); }
+
+    // Look-ups.
+
+    [[nodiscard]] bool attached(HandleType handle) const noexcept {
+        return ledger.pool.is_live_handle(handle.bits_) &&
+               ledger.attached(static_cast<Index>(handle.bits_));
+    }
+
+    STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
+                                                            Bits generation) noexcept {
+        return HandleType(
+            static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
+    }
+    /// The handle of a live slot, or null for `none`.
+    [[nodiscard]] HandleType handle(Index slot) const noexcept {
+        return slot == none ? HandleType{} : handle_from(slot, ledger.pool.generations[slot]);
+    }
+
+    /// The live slot whose element contains this address, or `none`.
+    [[nodiscard]] Index slot_holding(const void* address) const noexcept {
+        const std::size_t slot = storage.slot_of(address);
+        return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
+    }
+
+    /// Whether the object is part of one of the elements, live or waiting.
+    template <class Object>
+    [[nodiscard]] bool encloses(const Object& object) const noexcept {
+        if (sizeof(Value) < sizeof(Object)) {
+            return false;
+        }
+        const std::size_t slot = storage.slot_of(std::addressof(object));
+        return ledger.pool.is_live(slot) ||
+               (slot < ledger.pool.used &&
+                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
+    }
+
+    // Room.
+
+    /// How many more elements can be added, growing if the storage does.
+    [[nodiscard]] std::size_t room() const noexcept {
+        return ledger.pool.available() +
+               (StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity : 0);
+    }
+
+    /// Makes `count` slots available, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
+        ledger.checks.expect_unlocked();
+        if (count > room()) {
+            detail::fail_full(call, ledger.pool.capacity, ledger.pool.stack.retired != 0,
+                              ledger.pool.stack.waiting != 0);
+        }
+        if constexpr (StorageType::grows) {
+            while (ledger.pool.available() < count) {
+                add_pages(StorageType::capacity_after(ledger.pool.capacity));
+            }
+        }
+    }
+    template <class = void> // for storage that grows
+    void add_pages(std::size_t capacity) {
+        storage.grow(allocator, capacity, [&](unsigned char* records) {
+            detail::grow_ledger(ledger, records, capacity);
+        });
+    }
+
+    /// Sees that the free stack is not empty, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
+        ledger.checks.expect_unlocked();
+        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
+            make_room(call, 1);
+        }
+        if (ledger.pool.stack.top == none) {
+            ledger.pool.open_slot(0);
+        }
+    }
+
+    // Values, apart from their records.
+
+    /// For building a value in a slot whose record the caller will see to.
+    Value* prepare(std::size_t slot) noexcept {
+        detail::unpoison(storage.values + slot, sizeof(Value));
+        return storage.values + slot;
+    }
+    /// Destroys a value, and leaves its record to the caller.
+    void destroy(std::size_t slot) noexcept {
+        Value* const place = storage.values + slot;
+        Traits::destroy(allocator, place);
+        detail::poison(place, sizeof(Value));
+    }
+
+protected:
+    /// Sets the ledger up for storage that has just been made or released.
+    void start_empty() noexcept {
+        if constexpr (StorageType::in_object) {
+            constexpr std::size_t capacity = StorageType::max_capacity();
+            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+        } else {
+            detail::start_ledger(ledger, nullptr, 0);
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
+
 // ======== stable_list/detail/storage/elements.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 #define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
+
+// The only add and the only erase. They build and destroy the values in step with the ledger.
+//
+// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
+// constructor or destructor runs, or while it waits to be destroyed.
 
 namespace stable_list::detail {
 
@@ -4182,37 +3595,29 @@ template <class T, class Allocator>
 inline constexpr bool destroying_runs_code =
     !detail::destroys_trivially<Allocator, T>() || poisons_free_slots;
 
-/// Owns the values: builds and destroys them in step with the ledger.
-///
-/// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
-/// constructor or destructor runs, or while it waits to be destroyed.
 template <class T, class Options, class AllocatorType>
-class Elements {
+class Elements : public SlotStore<T, Options, AllocatorType> {
+    using Store = SlotStore<T, Options, AllocatorType>;
+
 public:
-    using Value = T;
-    using Allocator = AllocatorType;
-    using HandleType = Handle<T, Options>;
-    using Bits = typename HandleType::bits_type;
-    using Index = typename Options::Index;
-    using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
-                              Options::order_cache>;
-    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
-    using Mark = typename LedgerType::Mark;
-    using Traits = std::allocator_traits<Allocator>;
-    static constexpr Index none = no_slot<Index>;
+    using Store::allocator;
+    using Store::ledger;
+    using Store::none;
+    using Store::storage;
+    using typename Store::Allocator;
+    using typename Store::Bits;
+    using typename Store::HandleType;
+    using typename Store::Index;
+    using typename Store::Mark;
+    using typename Store::StorageType;
 
-    constexpr explicit Elements(const Allocator& source) noexcept : allocator(source) {
-        if constexpr (StorageType::in_object) {
-            start_empty();
-        }
-    }
-
+    constexpr explicit Elements(const Allocator& source) noexcept : Store(source) {}
     Elements(std::size_t capacity, const Allocator& source) : Elements(source) {
         if (capacity > StorageType::max_capacity()) {
             detail::fail_too_large("StableList");
         }
         if (capacity > ledger.pool.capacity) {
-            ledger.start_on(storage.allocate(allocator, capacity), capacity);
+            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
         }
     }
 
@@ -4227,11 +3632,10 @@ public:
             !ledger.has_slot_in_transit() && !ledger.checks.locked,
             "stable_list: ~StableList: an element or a comparison destroyed the list in the middle "
             "of a call on it; keep the list alive until that call returns");
-        if (heir != nullptr) {
-            heir->inherit(*heir, *this);
+        if (rescuer != nullptr) {
+            rescuer->rescue(*rescuer, *this);
         }
         destroy_values();
-        storage.release(allocator);
     }
 
     /// Every add. Throws `length_error` if the list is full, and `out_of_range` for a stale anchor.
@@ -4240,17 +3644,17 @@ public:
         constexpr bool anchored = Where == Place::before || Where == Place::after;
         constexpr bool runs_code =
             is_built_by<Args...> || !detail::constructs_trivially<Allocator, T, Args...>();
-        if (anchored && !attached(HandleType(anchor))) {
+        if (anchored && !this->attached(HandleType(anchor))) {
             detail::fail_stale(call);
         }
         if (STABLE_LIST_DETAIL_RARELY(ledger.checks.locked || ledger.pool.stack.top == none)) {
-            open_slot(call);
+            this->open_slot(call);
         }
-        constexpr bool stands_alone = runs_code || Where == Place::detached;
-        const auto bits = static_cast<Bits>(ledger.pool.template acquire<stands_alone>());
+        constexpr bool unlinks = runs_code || Where == Place::detached;
+        const auto bits = static_cast<Bits>(ledger.pool.template acquire<unlinks>());
         const std::size_t slot = static_cast<Index>(bits);
         if constexpr (poisons_free_slots) {
-            prepare(slot);
+            this->prepare(slot);
         }
 
         // It has a destructor only where one is needed, as that is a call in a debug build.
@@ -4264,8 +3668,9 @@ public:
         } else {
             detail::construct(allocator, storage.values + slot, static_cast<Args&&>(args)...);
         }
-        if (anchored && runs_code && !attached(HandleType(anchor))) { // the constructor erased it
-            destroy(slot);
+        if (anchored && runs_code &&
+            !this->attached(HandleType(anchor))) { // the constructor erased it
+            this->destroy(slot);
             detail::fail_stale(call);
         }
         unbuilt.owner = nullptr;
@@ -4307,7 +3712,7 @@ public:
         while (queue.first != none) {
             const Index slot = ledger.pool.dequeue(queue);
             if constexpr (destroying_runs_code<T, Allocator>) {
-                destroy(slot);
+                this->destroy(slot);
             }
             ledger.pool.release(slot);
         }
@@ -4323,73 +3728,16 @@ public:
     }
     /// Comes before the elements go to another list.
     void begin_moving_out() {
-        ledger.begin_replacing();
+        detail::begin_replacing(ledger);
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.stack.waiting != 0)) {
             destroy_all_waiting();
         }
     }
 
-    [[nodiscard]] bool attached(HandleType handle) const noexcept {
-        return ledger.pool.holds(handle.bits_) && ledger.attached(static_cast<Index>(handle.bits_));
-    }
-
-    STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
-                                                            Bits generation) noexcept {
-        return HandleType(
-            static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
-    }
-    /// The handle of a live slot, or null for `none`.
-    [[nodiscard]] HandleType handle(Index slot) const noexcept {
-        return slot == none ? HandleType{} : handle_from(slot, ledger.pool.generations[slot]);
-    }
-
-    /// The live slot whose element contains this address, or `none`.
-    [[nodiscard]] Index slot_holding(const void* address) const noexcept {
-        const std::size_t slot = storage.slot_of(address);
-        return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
-    }
-
-    /// Whether the object is part of one of the elements, live or waiting.
-    template <class Object>
-    [[nodiscard]] bool encloses(const Object& object) const noexcept {
-        if (sizeof(Value) < sizeof(Object)) {
-            return false;
-        }
-        const std::size_t slot = storage.slot_of(std::addressof(object));
-        return ledger.pool.is_live(slot) ||
-               (slot < ledger.pool.used &&
-                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
-    }
-
-    /// How many more elements can be added, growing if the storage does.
-    [[nodiscard]] std::size_t room() const noexcept {
-        return ledger.pool.available() +
-               (StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity : 0);
-    }
-
-    /// Makes `count` slots available, or throws `length_error`.
-    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
-        ledger.checks.expect_unlocked();
-        if (count > room()) {
-            detail::fail_full(call, ledger.pool.capacity, ledger.pool.stack.retired != 0,
-                              ledger.pool.stack.waiting != 0);
-        }
-        if constexpr (StorageType::grows) {
-            while (ledger.pool.available() < count) {
-                add_pages(StorageType::capacity_after(ledger.pool.capacity));
-            }
-        }
-    }
-    template <class = void> // for storage that grows
-    void add_pages(std::size_t capacity) {
-        storage.grow(allocator, capacity,
-                     [&](unsigned char* records) { ledger.move_to(records, capacity); });
-    }
-
     /// Erases, and returns the next slot that the destructor left in the order.
     Index erase_and_step(Index slot) noexcept {
         const Index next = ledger.chain.after(slot, Direction::forward);
-        if constexpr (detail::destroys_trivially<Allocator, Value>()) {
+        if constexpr (detail::destroys_trivially<Allocator, T>()) {
             erase(slot);
             return next;
         } else {
@@ -4413,7 +3761,7 @@ public:
     void release() noexcept {
         destroy_values();
         storage.release(allocator);
-        start_empty();
+        this->start_empty();
     }
 
     /// Destroys the waiting elements, and then the others. If that runs no code, the live slots are
@@ -4436,27 +3784,13 @@ public:
         return Rollback([this] { --copiers_; });
     }
 
-    /// For building a value in a slot whose record the caller will see to.
-    Value* prepare(std::size_t slot) noexcept {
-        detail::unpoison(storage.values + slot, sizeof(Value));
-        return storage.values + slot;
-    }
-    /// Destroys a value, and leaves its record to the caller.
-    void destroy(std::size_t slot) noexcept {
-        Value* const place = storage.values + slot;
-        Traits::destroy(allocator, place);
-        detail::poison(place, sizeof(Value));
-    }
-
-    StorageType storage;
-    LedgerType ledger;
-    Allocator allocator;
-
-    /// Takes the values of a list that dies while it is being moved from.
-    struct Heir {
-        void (*inherit)(Heir& heir, Elements& dying);
-        Boxed<Elements> elements;
-    }* heir = nullptr;
+    /// A move assignment first destroys the destination's elements, and one of them may own the
+    /// source. The source then calls `rescue` from its destructor, to save its values.
+    struct Rescuer {
+        void (*rescue)(Rescuer& self, Elements& dying);
+        Boxed<Elements> rescued;
+    };
+    Rescuer* rescuer = nullptr;
 
 private:
     // Threads may copy from one list at once, on any core that can count atomically.
@@ -4499,7 +3833,7 @@ private:
         }
         if constexpr (destroying_runs_code<T, Allocator>) {
             if (queue == nullptr) {
-                destroy(slot);
+                this->destroy(slot);
                 ledger.pool.release(slot);
             }
         }
@@ -4519,840 +3853,20 @@ private:
             }
         }
     }
-
-    /// Sees that the free stack is not empty, or throws `length_error`.
-    STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
-        ledger.checks.expect_unlocked();
-        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
-            make_room(call, 1);
-        }
-        if (ledger.pool.stack.top == none) {
-            ledger.pool.open_slot(0);
-        }
-    }
-
-    void start_empty() noexcept {
-        if constexpr (StorageType::in_object) {
-            constexpr std::size_t capacity = StorageType::max_capacity();
-            ledger.start_on(storage.allocate(allocator, capacity), capacity);
-        } else {
-            ledger.start_on(nullptr, 0);
-        }
-    }
 };
 
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 
-// ======== stable_list/detail/storage/transfer.hpp ========
-#ifndef STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
-#define STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
-
-// Carries values, with their slots and handles, from one `Elements` to another.
-
-namespace stable_list::detail {
-
-template <class Source>
-constexpr bool relocates_as_bytes() noexcept {
-    using T = typename Source::Value;
-    using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
-    return std::is_trivially_copyable_v<T> && !poisons_free_slots &&
-           detail::constructs_trivially<typename Source::Allocator, T, From>();
-}
-
-template <bool Copies, class Allocator, class T>
-void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
-                [[maybe_unused]] T& original) {
-    if constexpr (Copies) {
-        static_assert(std::is_copy_constructible_v<T>,
-                      "stable_list: copying a list needs a copyable T");
-        std::allocator_traits<Allocator>::construct(allocator, place, std::as_const(original));
-    } else if constexpr (std::is_move_constructible_v<T>) {
-        std::allocator_traits<Allocator>::construct(allocator, place,
-                                                    std::move_if_noexcept(original));
-    } else {
-        detail::fail_immovable();
-    }
-}
-
-/// Builds each value of `from` in `to`, then takes its ledger. No slot of `to` may hold a value.
-/// A const source is copied, and any other is moved. If `T` throws, nothing has changed.
-template <class Target, class Source>
-void fill_slots(Target& to, Source& from) {
-    using T = typename Target::Value;
-    const auto& source = from.ledger.pool;
-    if constexpr (detail::relocates_as_bytes<Source>()) {
-        for (std::size_t slot = 0, run = 0, used = source.used; slot < used; slot += run) {
-            run = Target::StorageType::run_length(slot, used);
-            detail::copy_records<T>(to.storage.values + slot, from.storage.values + slot, run);
-        }
-    } else {
-        const auto lock = to.ledger.checks.lock();
-        const auto copying = from.count_as_source();
-        const std::uint64_t edits = from.ledger.checks.edits();
-        std::size_t slot = 0;
-        Rollback destroy_built([&] {
-            while (slot-- != 0) {
-                if (source.is_live(slot)) {
-                    to.destroy(slot);
-                }
-            }
-        });
-        for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
-            if (source.is_live(slot)) {
-                detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
-                                                            from.storage.values[slot]);
-            }
-        }
-        destroy_built.cancel();
-    }
-    to.ledger.copy_from(from.ledger);
-}
-
-/// Swaps two lists that keep their memory, a slot at a time, so that it needs only one
-/// `spare` place. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left
-/// empty.
-template <class Owner, class Allocator>
-void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
-                   Room<typename Owner::Value>& spare) {
-    using T = typename Owner::Value;
-    typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
-    typename Owner::LedgerType of_b;
-    const auto exchange_ledgers = [&] {
-        a.ledger.swap_memory(of_a);
-        b.ledger.swap_memory(of_b);
-    };
-    exchange_ledgers();
-    const Rollback give_ledgers_back(exchange_ledgers);
-    const auto lock_a = a.ledger.checks.lock();
-    const auto lock_b = b.ledger.checks.lock();
-
-    const std::size_t end = of_a.pool.used > of_b.pool.used ? of_a.pool.used : of_b.pool.used;
-    std::size_t slot = 0;
-    bool in_a = false; // what the slot that is being swapped holds just now
-    bool in_b = false;
-    Rollback empty_both([&] {
-        for (std::size_t i = 0; i < end; ++i) {
-            if (i == slot ? in_a : (i < slot ? of_b : of_a).pool.is_live(i)) {
-                a.destroy(i);
-            }
-            if (i == slot ? in_b : (i < slot ? of_a : of_b).pool.is_live(i)) {
-                b.destroy(i);
-            }
-        }
-        of_a.clear();
-        of_b.clear();
-    });
-    const auto b_to_a = [&] {
-        if (in_b) {
-            detail::build_from<false>(for_a, a.prepare(slot), b.storage.values[slot]);
-            in_a = true;
-            b.destroy(slot);
-            in_b = false;
-        }
-    };
-    for (; slot < end; ++slot) {
-        in_a = of_a.pool.is_live(slot);
-        in_b = of_b.pool.is_live(slot);
-        if (!in_a) {
-            b_to_a();
-            continue;
-        }
-        Held<T, Allocator> held(spare, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
-        a.destroy(slot);
-        in_a = false;
-        b_to_a();
-        detail::build_from<false>(for_b, b.prepare(slot), held.value());
-    }
-    empty_both.cancel();
-    of_a.swap_contents(of_b);
-}
-
-/// Exchanges the blocks of two heap lists. The allocators stay.
-template <class Owner>
-void swap_memory(Owner& a, Owner& b) noexcept {
-    std::swap(a.storage, b.storage);
-    a.ledger.swap_memory(b.ledger);
-}
-
-/// `Elements` that can be copied, moved, swapped and grown. This is where the allocator's
-/// propagation traits decide between handing the memory over and relocating each value.
-template <class Base>
-class Transferable : public Base {
-    using T = typename Base::Value;
-    using Allocator = typename Base::Allocator;
-    using Traits = typename Base::Traits;
-    static constexpr bool in_object = Base::StorageType::in_object;
-    static constexpr bool grows = Base::StorageType::grows;
-    static constexpr bool always_equal = Traits::is_always_equal::value;
-    static constexpr bool on_copy = Traits::propagate_on_container_copy_assignment::value;
-    static constexpr bool on_move = Traits::propagate_on_container_move_assignment::value;
-    static constexpr bool on_swap = Traits::propagate_on_container_swap::value;
-
-    // A function, not a constant, so that `T` may be incomplete until it is called.
-    static constexpr bool moves_safely() noexcept {
-        if constexpr (in_object) {
-            return std::is_nothrow_move_constructible_v<T>;
-        } else {
-            return true;
-        }
-    }
-
-public:
-    using Base::allocator;
-    using Base::ledger;
-
-    constexpr explicit Transferable(const Allocator& source) noexcept : Base(source) {}
-    Transferable(std::size_t capacity, const Allocator& source) : Base(capacity, source) {}
-
-    Transferable(const Transferable& other, const Allocator& source)
-        : Base(other.ledger.pool.capacity, source) {
-        detail::fill_slots<Base, const Base>(*this, other);
-    }
-    Transferable(const Transferable& other)
-        : Transferable(other, Traits::select_on_container_copy_construction(other.allocator)) {}
-
-    Transferable(Transferable&& other, const Allocator& source) : Base(source) { take(other); }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
-    Transferable(Transferable&& other) noexcept(moves_safely()) : Base(other.allocator) {
-        if constexpr (in_object) {
-            take(other);
-        } else {
-            other.begin_moving_out();
-            detail::swap_memory<Base>(*this, other);
-        }
-    }
-
-    Transferable& operator=(const Transferable& other) {
-        if (this != std::addressof(other)) {
-            ledger.begin_replacing();
-            assign<on_copy, const Base>(other);
-        }
-        return *this;
-    }
-
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
-    Transferable& operator=(Transferable&& other) noexcept(moves_safely() &&
-                                                           (on_move || always_equal)) {
-        take<on_move>(other);
-        return *this;
-    }
-
-    ~Transferable() = default;
-
-    static constexpr bool swaps_safely() noexcept {
-        return moves_safely() && (on_swap || always_equal);
-    }
-    void swap(Transferable& other) noexcept(swaps_safely()) {
-        if (is_this(other)) {
-            return;
-        }
-        do {
-            this->begin_moving_out();
-            other.begin_moving_out();
-        } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
-        if constexpr (in_object) {
-            Room<T> spare;
-            detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
-                                        on_swap ? allocator : other.allocator, spare);
-        } else if (shares_memory_with(other) || on_swap) {
-            detail::swap_memory<Base>(*this, other);
-        } else if constexpr (!on_swap && !always_equal) {
-            // Both are built before either list changes.
-            Base for_us(other.ledger.pool.capacity, allocator);
-            Base for_them(ledger.pool.capacity, other.allocator);
-            detail::fill_slots<Base, Base>(for_us, other);
-            detail::fill_slots<Base, Base>(for_them, *this);
-            replace_with<false>(for_us);
-            other.template replace_with<false>(for_them);
-        }
-        if constexpr (on_swap) {
-            const Allocator ours = allocator;
-            allocator = other.allocator;
-            other.allocator = ours;
-        }
-    }
-
-    void reserve(std::size_t capacity) {
-        if (capacity <= ledger.pool.capacity) {
-            return;
-        }
-        if (capacity > Base::StorageType::max_capacity()) {
-            detail::fail_too_large("reserve");
-        }
-        if (ledger.has_slot_in_transit() && !grows) {
-            detail::fail_reserve_in_transit();
-        }
-        ledger.expect_growable();
-        if constexpr (grows) {
-            this->add_pages(capacity);
-        } else if constexpr (!in_object) {
-            Base larger(capacity, allocator);
-            this->destroy_all_waiting();
-            detail::fill_slots<Base, Base>(larger, *this);
-            detail::swap_memory<Base>(*this, larger);
-        }
-    }
-
-    /// Gives this object the state of `other`, and leaves `other` empty.
-    template <bool Propagates = false>
-    void take(Base& other) {
-        if (is_this(other)) {
-            return;
-        }
-        other.begin_moving_out();
-        ledger.begin_replacing();
-        if constexpr (in_object) {
-            assign<Propagates, Base>(other);
-        } else if (shares_memory_with(other) || Propagates) {
-            Base taken(other.allocator); // one of our elements may own `other`
-            detail::swap_memory(taken, other);
-            replace_with<Propagates>(taken);
-        } else if constexpr (!Propagates && !always_equal) {
-            assign<false, Base>(other);
-        }
-    }
-
-    // Loading. `staged` has our allocator, and at least our capacity.
-
-    /// Whether a load may move its elements into this list's own memory. Moving one that has a
-    /// destructor would run that destructor, which may release what the loaded element owns. An
-    /// `Inline` list has no other way.
-    static constexpr bool moves_loaded_elements() noexcept {
-        return in_object ||
-               (std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>);
-    }
-    [[nodiscard]] bool can_keep_addresses(const Base& staged) const noexcept {
-        return moves_loaded_elements() && ledger.pool.links != nullptr && fits(staged);
-    }
-    /// Does all the allocating that `load_from` needs.
-    void prepare_to_load(const Base& staged) {
-        if (can_keep_addresses(staged)) {
-            grow_to_hold(staged);
-        }
-    }
-    /// The caller must then `discard` whatever is left in `staged`.
-    void load_from(Base& staged) {
-        if constexpr (moves_loaded_elements()) {
-            if (can_keep_addresses(staged)) {
-                grow_to_hold(staged);
-                ledger.begin_replacing();
-                this->destroy_values();
-                return refill(staged);
-            }
-        }
-        take(staged);
-    }
-
-    /// Adds the pages that a `Paged` list lacks.
-    void grow_to_hold([[maybe_unused]] const Base& source) {
-        if constexpr (grows) {
-            if (source.ledger.pool.capacity > ledger.pool.capacity) {
-                this->add_pages(source.ledger.pool.capacity);
-            }
-        }
-    }
-    /// Destroys the elements that a load or a copy leaves over. Their destructors may call this
-    /// list, with handles that its own elements have too. So this list hides its elements and its
-    /// calls in progress meanwhile, and stands for `leftovers`, in which every handle is stale.
-    /// `erase_added()` must erase whatever those destructors add.
-    template <class EraseAdded>
-    void discard([[maybe_unused]] Base& leftovers,
-                 [[maybe_unused]] EraseAdded erase_added) noexcept {
-        if constexpr (!std::is_trivially_destructible_v<T>) {
-            if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
-                return;
-            }
-            const auto calls = ledger.hide_calls();
-            swap_views(leftovers);
-            {
-                const DestructionGuard<Base> until_all_are_stale(*this);
-                this->clear();
-            }
-            erase_added();
-            swap_views(leftovers);
-            ledger.show_calls(calls);
-        }
-    }
-    void discard(Base& leftovers) noexcept {
-        discard(leftovers, [this] { this->destroy_values(); });
-    }
-
-private:
-    /// A move or swap asks this first.
-    [[nodiscard]] bool is_this(const Base& other) const noexcept {
-        if constexpr (in_object) {
-            static_assert(std::is_move_constructible_v<T>,
-                          "stable_list: moving an Inline list moves its elements, so T must move");
-        }
-        return this == std::addressof(other);
-    }
-
-    void swap_views(Base& other) noexcept {
-        this->storage.swap_view(other.storage);
-        ledger.swap_memory(other.ledger);
-    }
-
-    [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
-        return always_equal || allocator == other.allocator;
-    }
-
-    /// Destroys our elements while they are still ours, then takes the memory of `source`.
-    template <bool Propagates>
-    void replace_with(Base& source) noexcept {
-        this->release();
-        if constexpr (Propagates) {
-            allocator = source.allocator;
-        }
-        detail::swap_memory<Base>(*this, source);
-    }
-
-    /// Runs our destructors, one of which may destroy the list that we are about to move from. That
-    /// list then leaves its values to an heir, and this returns them in its place.
-    Base& destroy_values_before(Base& other, typename Base::Heir& ours) {
-        ours.inherit = [](typename Base::Heir& self, Base& dying) {
-            detail::fill_slots(self.elements.make(dying.ledger.pool.capacity, dying.allocator),
-                               dying);
-        };
-        auto* const outer = std::exchange(other.heir, std::addressof(ours));
-        this->destroy_values();
-        Base& source = ours.elements.object != nullptr ? *ours.elements.object : other;
-        source.heir = outer;
-        return source;
-    }
-    const Base& destroy_values_before(const Base& other, typename Base::Heir& /*heir*/) {
-        if constexpr (destroying_runs_code<T, Allocator>) {
-            const auto copying = other.count_as_source();
-            this->destroy_values();
-        } else {
-            this->destroy_values();
-        }
-        return other;
-    }
-
-    static void release_source(Base& moved) noexcept { moved.release(); }
-    static void release_source(const Base& /*copied*/) noexcept {}
-
-    [[nodiscard]] bool fits(const Base& source) const noexcept {
-        return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
-    }
-    /// Our values must have been destroyed. If `T` throws, the list is left empty.
-    template <class Source>
-    void refill(Source& source) {
-        if constexpr (!detail::relocates_as_bytes<Source>()) {
-            ledger.clear();
-        }
-        detail::fill_slots<Base>(*this, source);
-    }
-
-    /// Takes the capacity and the state of `given`. A const source is copied, any other emptied.
-    template <bool Propagates, class Source>
-    void assign(Source& given) {
-        const bool keeps_memory =
-            in_object || (fits(given) && (!Propagates || shares_memory_with(given)));
-        const bool dies_with_ours = !in_object && this->encloses(given);
-        typename Base::Heir ours{};
-        if (keeps_memory && !dies_with_ours) {
-            grow_to_hold(given); // first, as it may throw
-        }
-        Source& other =
-            keeps_memory && !dies_with_ours ? destroy_values_before(given, ours) : given;
-        if constexpr (!in_object) {
-            if (!keeps_memory || dies_with_ours || !fits(other)) { // a destructor may have grown it
-                Base replacement(other.ledger.pool.capacity,
-                                 Propagates ? other.allocator : allocator);
-                detail::fill_slots(replacement, other);
-                release_source(other);
-                if (!keeps_memory || !fits(replacement)) {
-                    return replace_with<Propagates>(replacement);
-                }
-                assign<Propagates, Source>(replacement);
-                return discard(replacement);
-            }
-        }
-        grow_to_hold(other);
-        if constexpr (Propagates) {
-            allocator = other.allocator;
-        }
-        refill(other);
-        if constexpr (grows) {
-            ledger.pool.capacity = other.ledger.pool.capacity; // the spare pages stay
-        }
-        release_source(other);
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
-
-// ======== stable_list/detail/support/access.hpp ========
-#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
-namespace stable_list::detail {
-
-/// The library's own way into containers, iterators and readers.
-struct Access {
-    template <class List>
-    STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
-        return list.elements_;
-    }
-
-    template <class AnyGroups>
-    static auto& table(AnyGroups& groups) noexcept {
-        return groups.table_;
-    }
-
-    template <class Map, class Value>
-    static void put(Map& map, typename Map::handle_type handle, Value&& value) {
-        map.put(handle, static_cast<Value&&>(value));
-    }
-
-    template <class Map, class Build>
-    static void build_entry(Map& map, typename Map::handle_type handle, const Build& build) {
-        map.build_entry(handle, build);
-    }
-    template <class Map>
-    static void discard(Map& map, Map& leftovers) noexcept {
-        map.discard(leftovers);
-    }
-    template <class Map>
-    static auto& values(Map& map) noexcept {
-        return map.values_.elements_;
-    }
-
-    template <class AnyReader>
-    static auto& input(AnyReader& reader) noexcept {
-        return reader.input_;
-    }
-
-    template <class Iterator>
-    static const auto& cursor(const Iterator& iterator) noexcept {
-        return iterator.at_;
-    }
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
-
-// ======== stable_list/detail/walk/iterators.hpp ========
-#ifndef STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
-#define STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
-
-namespace stable_list::detail {
-
-/// Where an iterator or a const walk stands. While `seen` is the list's count of changes, the
-/// element is still there, and `entry` is its place in the order cache or lies among detours.
-template <class Owner>
-struct Cursor {
-    using Index = typename Owner::Index;
-    static constexpr Index none = no_slot<Index>;
-
-    const Owner* owner = nullptr;
-    Index slot = none;
-    typename Owner::LedgerType::Generation generation = 0;
-    const Index* entry = nullptr;
-    std::uint64_t seen = 0;
-
-    /// On a live slot, or at the end for `none`. Its first step asks the chain.
-    STABLE_LIST_DETAIL_INLINE static Cursor at(const Owner& list, Index slot) noexcept {
-        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.nowhere(),
-                      list.ledger.checks.changes};
-        if (slot != none) {
-            cursor.generation = list.ledger.pool.generations[slot];
-        }
-        return cursor;
-    }
-    /// Where a walk begins. This is the one place where it may rebuild the cache.
-    template <Direction Way>
-    static Cursor start(const Owner& list) noexcept {
-        list.ledger.cache.refresh_if_due(list.ledger.chain);
-        return first<Way>(list);
-    }
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
-        Cursor cursor = at(list, none);
-        if (cursor.template step_by_chain<Way>()) {
-            cursor.generation = list.ledger.pool.generations[cursor.slot];
-        }
-        return cursor;
-    }
-
-    // The checks. The first two are for when the list has changed since `seen`.
-
-    STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
-        STABLE_LIST_ASSERT(seen >= owner->ledger.checks.replaced_at,
-                           "stable_list: iterator or range-for: the list was assigned, loaded, "
-                           "moved or swapped; leave the loop at once, or use for_each");
-    }
-    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
-        if (slot != none) {
-            expect_same_contents();
-            STABLE_LIST_ASSERT(owner->ledger.pool.generations[slot] == generation,
-                               "stable_list: iterator or range-for: its element was erased; use "
-                               "for_each, or it = list.erase(it)");
-        }
-    }
-    STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
-        STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
-                           "stable_list: iterator: it is compared with, or passed to, another "
-                           "list; use an iterator of that list");
-    }
-    STABLE_LIST_DETAIL_INLINE static void expect_not_end([[maybe_unused]] Index slot) {
-        STABLE_LIST_ASSERT(slot != none, "stable_list: *, ++ or erase of an iterator: it is at the "
-                                         "end; compare it with end() first");
-    }
-
-    /// The end lies between the back and the front, but only a `--` may leave it.
-    template <Direction Way, bool MayLeaveEnd = false>
-    STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way, MayLeaveEnd>()) {
-            generation = owner->ledger.pool.generations[slot]; // optimised out where nothing asks
-        }
-    }
-
-private:
-    /// Along the array if it can, past one tombstone at most, so it is O(1). False at the end.
-    template <Direction Way, bool MayLeaveEnd>
-    STABLE_LIST_DETAIL_INLINE bool advance() {
-        if (STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes)) {
-            expect_not_erased();
-            seen = owner->ledger.checks.changes;
-        } else if constexpr (Owner::LedgerType::cached) {
-            constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-            Index next = *(entry += stride);
-            if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>) ||
-                (next == tombstone<Index> && (next = *(entry += stride)) < tombstone<Index>)) {
-                slot = next;
-                if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
-                                                  ? entry < owner->ledger.cache.prefetch_below
-                                                  : entry > owner->ledger.cache.prefetch_above)) {
-                    // Even a hole, as a test would mispredict.
-                    owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
-                }
-                return true;
-            }
-        }
-        if constexpr (!MayLeaveEnd) {
-            expect_not_end(slot);
-        }
-        STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
-                           "stable_list: iterator or range-for: its element is detached, so "
-                           "nothing follows it; use for_each, or step before detaching");
-        return step_by_chain<Way>();
-    }
-
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool step_by_chain() noexcept {
-        const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
-        slot = found.slot;
-        entry = found.entry;
-        return slot != none;
-    }
-};
-
-template <class Owner, class Value>
-class ReverseIterator;
-
-template <class From, class To>
-using IfAddsConst =
-    std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
-
-/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`.
-template <class Owner, class Value>
-class Iterator {
-    using Index = typename Owner::Index;
-    using HandleType = typename Owner::HandleType;
-    static constexpr Index none = no_slot<Index>;
-
-public:
-    using iterator_category = std::bidirectional_iterator_tag;
-    using value_type = std::remove_const_t<Value>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = Value*;
-    using reference = Value&;
-
-    Iterator() = default;
-
-    explicit Iterator(const Cursor<Owner>& cursor) noexcept : at_(cursor) {}
-
-    template <class Other, IfAddsConst<Other, Value> = 0>
-    Iterator(const Iterator<Owner, Other>& other) noexcept : at_(other.at_) {}
-
-    /// Null at the end.
-    [[nodiscard]] STABLE_LIST_DETAIL_HOT HandleType handle() const {
-        if (at_.slot == none) {
-            return {};
-        }
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
-            at_.expect_not_erased();
-        }
-        return Owner::handle_from(at_.slot, at_.generation);
-    }
-
-    STABLE_LIST_DETAIL_HOT reference operator*() const {
-        at_.expect_not_end(at_.slot);
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
-            at_.expect_not_erased();
-        }
-        return at_.owner->storage.values[at_.slot];
-    }
-    pointer operator->() const { return std::addressof(**this); }
-
-    STABLE_LIST_DETAIL_HOT Iterator& operator++() {
-        at_.template step<Direction::forward>();
-        return *this;
-    }
-    STABLE_LIST_DETAIL_HOT Iterator& operator--() {
-        at_.template step<Direction::backward, true>();
-        return *this;
-    }
-    Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
-    Iterator operator--(int) { return std::exchange(*this, --Iterator(*this)); }
-
-    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
-        if (a.at_.owner != b.at_.owner) {
-            a.at_.expect_same_list(b.at_);
-        }
-        return a.at_.slot != b.at_.slot;
-    }
-    friend bool operator==(const Iterator& a, const Iterator& b) { return !(a != b); }
-
-private:
-    template <class, class>
-    friend class Iterator;
-    template <class, class>
-    friend class ReverseIterator;
-    friend struct Access;
-
-    Cursor<Owner> at_;
-};
-
-/// It rests on the element that it yields, so it lives as long as that element. Once that is
-/// erased, it falls back on the element that stood after it, which is where `std::list`'s rests all
-/// along: it then yields whatever comes before that one.
-template <class Owner, class Value>
-class ReverseIterator {
-    using Forward = Iterator<Owner, Value>;
-    using Index = typename Owner::Index;
-    using HandleType = typename Owner::HandleType;
-    static constexpr Index lost = tombstone<Index>; // no slot has this number
-
-public:
-    using iterator_category = std::bidirectional_iterator_tag;
-    using value_type = std::remove_const_t<Value>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = Value*;
-    using reference = Value&;
-
-    ReverseIterator() = default;
-
-    /// On the back element, or at the end.
-    explicit ReverseIterator(const Cursor<Owner>& cursor) noexcept : at_(cursor) {}
-
-    template <class Other, IfAddsConst<Other, Value> = 0>
-    ReverseIterator(const ReverseIterator<Owner, Other>& other) noexcept
-        : at_(other.at_), fallback_(other.fallback_) {}
-
-    /// As `std::reverse_iterator`: yields the element before `base`.
-    explicit ReverseIterator(const Forward& base) : at_(base.at_), fallback_(base.handle()) {
-        at_.template step<Direction::backward, true>();
-    }
-
-    /// For `it = std::make_reverse_iterator(list.erase(...))`.
-    template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Value*>, int> = 0>
-    ReverseIterator(const std::reverse_iterator<Iterator<Owner, Other>>& other)
-        : ReverseIterator(Forward(other.base())) {}
-
-    [[nodiscard]] Forward base() const {
-        Forward base = settled();
-        base.at_.template step<Direction::forward, true>();
-        return base;
-    }
-
-    /// Null at the end.
-    [[nodiscard]] HandleType handle() const { return settled().handle(); }
-
-    STABLE_LIST_DETAIL_HOT reference operator*() const {
-        const Index current = slot();
-        at_.expect_not_end(current);
-        return at_.owner->storage.values[current];
-    }
-    pointer operator->() const { return std::addressof(**this); }
-
-    STABLE_LIST_DETAIL_HOT ReverseIterator& operator++() {
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
-            at_ = Cursor<Owner>::at(*at_.owner, slot());
-        }
-        fallback_ = Owner::handle_from(at_.slot, at_.generation);
-        at_.template step<Direction::backward>();
-        return *this;
-    }
-    ReverseIterator& operator--() {
-        const Forward forward = base();
-        at_ = forward.at_;
-        fallback_ = std::next(forward).handle();
-        return *this;
-    }
-    ReverseIterator operator++(int) { return std::exchange(*this, ++ReverseIterator(*this)); }
-    ReverseIterator operator--(int) { return std::exchange(*this, --ReverseIterator(*this)); }
-
-    STABLE_LIST_DETAIL_HOT friend bool operator!=(const ReverseIterator& a,
-                                                  const ReverseIterator& b) {
-        a.at_.expect_same_list(b.at_);
-        return a.slot() != b.slot();
-    }
-    friend bool operator==(const ReverseIterator& a, const ReverseIterator& b) { return !(a != b); }
-
-private:
-    template <class, class>
-    friend class ReverseIterator;
-
-    /// The slot of the element that this yields now.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index slot() const {
-        if (at_.slot == Owner::none ||
-            !STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
-            return at_.slot;
-        }
-        at_.expect_same_contents();
-        const Index found =
-            slot_after_edits(*at_.owner, Owner::handle_from(at_.slot, at_.generation), fallback_);
-        STABLE_LIST_ASSERT(found != lost,
-                           "stable_list: reverse iterator: its element was erased, and the one "
-                           "after it is erased or detached; use for_each_reverse");
-        return found;
-    }
-    // It takes copies, so that the iterator can stay in registers.
-    STABLE_LIST_DETAIL_READS_ONLY static Index slot_after_edits(const Owner& owner, HandleType own,
-                                                                HandleType fallback) noexcept {
-        if (owner.ledger.pool.holds(own.bits())) {
-            return own.index();
-        }
-        if (fallback != HandleType{} && !owner.attached(fallback)) {
-            return lost;
-        }
-        return owner.ledger.chain.after(fallback ? fallback.index() : Owner::none,
-                                        Direction::backward);
-    }
-    [[nodiscard]] Forward settled() const {
-        return Forward(at_.owner == nullptr ? at_ : Cursor<Owner>::at(*at_.owner, slot()));
-    }
-
-    Cursor<Owner> at_;
-    HandleType fallback_; // null for the end of the list
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
-
-// ======== stable_list/detail/walk/for_each.hpp ========
-#ifndef STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
-#define STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
+// ======== stable_list/detail/walk/callbacks.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
+#define STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
+
+// Calls a user's callback in whichever form it has: with or without the handle, and returning
+// nothing or a `Walk`.
+//
+// Invariant: nothing here touches the list after the callback, which may have destroyed it.
 
 namespace stable_list::detail {
 
@@ -5394,32 +3908,23 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
     return true;
 }
 
-/// In order. `function` must not edit the list.
-template <Direction Way, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void walk(const Owner& owner, Function& function) {
-    using Value = const typename Owner::Value;
-    const auto& ledger = owner.ledger;
-    ledger.cache.refresh_if_due(ledger.chain);
-    const bool is_short_and_fresh =
-        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
-    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
-    if (is_short_and_fresh) {
-        const auto* const order = ledger.pool.entries;
-        for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
-            if (!detail::visit<Value>(owner, function,
-                                      order[Way == Direction::forward ? i : count - 1 - i])) {
-                return;
-            }
-            ledger.checks.expect_no_edit_in_walk(edits);
-        }
-        return;
-    }
-    for (auto at = Cursor<Owner>::template first<Way>(owner);
-         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
-         at.template step<Way>()) {
-        ledger.checks.expect_no_edit_in_walk(edits);
-    }
-}
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
+
+// ======== stable_list/detail/walk/editing_walk.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
+
+// `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
+//
+// The walk has a fast loop and a slow step. An edit that the fast loop could not cope with clears
+// the limits in the walk's mark, and so sends the walk to the slow step when the callback returns.
+//
+// Invariant: after a callback, the walk reads only its own mark until that shows the list still
+// exists.
+
+namespace stable_list::detail {
 
 /// Where an editing walk stands: a slot, and its entry in the order cache if the walk may use that.
 template <class Index>
@@ -5595,6 +4100,2054 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     }
 }
 
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
+
+// ======== stable_list/detail/support/access.hpp ========
+#ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+namespace stable_list::detail {
+
+/// The library's own way into containers, iterators and readers.
+struct Access {
+    template <class List>
+    STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
+        return list.elements_;
+    }
+
+    template <class AnyGroups>
+    static auto& table(AnyGroups& groups) noexcept {
+        return groups.table_;
+    }
+
+    template <class Map, class Value>
+    static void put(Map& map, typename Map::handle_type handle, Value&& value) {
+        map.put(handle, static_cast<Value&&>(value));
+    }
+
+    template <class Map, class Build>
+    static void build_entry(Map& map, typename Map::handle_type handle, const Build& build) {
+        map.build_entry(handle, build);
+    }
+    template <class Map>
+    static void discard(Map& map, Map& leftovers) noexcept {
+        map.discard(leftovers);
+    }
+    template <class Map>
+    static auto& values(Map& map) noexcept {
+        return map.values_.elements_;
+    }
+
+    template <class AnyReader>
+    static auto& input(AnyReader& reader) noexcept {
+        return reader.input_;
+    }
+
+    template <class Iterator>
+    static const auto& cursor(const Iterator& iterator) noexcept {
+        return iterator.at_;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
+
+// ======== stable_list/detail/walk/cursor.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_CURSOR_HPP
+#define STABLE_LIST_DETAIL_WALK_CURSOR_HPP
+
+// The position of an iterator or a const walk, and its step.
+//
+// Invariant: while `seen` equals the list's count of changes, the cursor's element is still there,
+// and `entry` is that element's place in the order cache or lies among detours.
+
+namespace stable_list::detail {
+
+/// Where an iterator or a const walk stands. While `seen` is the list's count of changes, the
+/// element is still there, and `entry` is its place in the order cache or lies among detours.
+template <class Owner>
+struct Cursor {
+    using Index = typename Owner::Index;
+    static constexpr Index none = no_slot<Index>;
+
+    const Owner* owner = nullptr;
+    Index slot = none;
+    typename Owner::LedgerType::Generation generation = 0;
+    const Index* entry = nullptr;
+    std::uint64_t seen = 0;
+
+    /// On a live slot, or at the end for `none`. Its first step asks the chain.
+    STABLE_LIST_DETAIL_INLINE static Cursor at(const Owner& list, Index slot) noexcept {
+        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.nowhere(),
+                      list.ledger.checks.changes};
+        if (slot != none) {
+            cursor.generation = list.ledger.pool.generations[slot];
+        }
+        return cursor;
+    }
+    /// Where a walk begins. This is the one place where it may rebuild the cache.
+    template <Direction Way>
+    static Cursor start(const Owner& list) noexcept {
+        list.ledger.cache.refresh_if_due(list.ledger.chain);
+        return first<Way>(list);
+    }
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
+        Cursor cursor = at(list, none);
+        if (cursor.template step_by_chain<Way>()) {
+            cursor.generation = list.ledger.pool.generations[cursor.slot];
+        }
+        return cursor;
+    }
+
+    // The checks. The first two are for when the list has changed since `seen`.
+
+    STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
+        STABLE_LIST_ASSERT(seen >= owner->ledger.checks.replaced_at,
+                           "stable_list: iterator or range-for: the list was assigned, loaded, "
+                           "moved or swapped; leave the loop at once, or use for_each");
+    }
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
+        if (slot != none) {
+            expect_same_contents();
+            STABLE_LIST_ASSERT(owner->ledger.pool.generations[slot] == generation,
+                               "stable_list: iterator or range-for: its element was erased; use "
+                               "for_each, or it = list.erase(it)");
+        }
+    }
+    STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
+        STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
+                           "stable_list: iterator: it is compared with, or passed to, another "
+                           "list; use an iterator of that list");
+    }
+    STABLE_LIST_DETAIL_INLINE static void expect_not_end([[maybe_unused]] Index slot) {
+        STABLE_LIST_ASSERT(slot != none, "stable_list: *, ++ or erase of an iterator: it is at the "
+                                         "end; compare it with end() first");
+    }
+
+    /// The end lies between the back and the front, but only a `--` may leave it.
+    template <Direction Way, bool MayLeaveEnd = false>
+    STABLE_LIST_DETAIL_INLINE void step() {
+        if (advance<Way, MayLeaveEnd>()) {
+            generation = owner->ledger.pool.generations[slot]; // optimised out where nothing asks
+        }
+    }
+
+private:
+    /// Along the array if it can, past one tombstone at most, so it is O(1). False at the end.
+    template <Direction Way, bool MayLeaveEnd>
+    STABLE_LIST_DETAIL_INLINE bool advance() {
+        if (STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes)) {
+            expect_not_erased();
+            seen = owner->ledger.checks.changes;
+        } else if constexpr (Owner::LedgerType::cached) {
+            constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+            entry += stride;
+            Index next = *entry;
+            bool is_slot = true;
+            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
+                if (next == tombstone<Index>) {
+                    entry += stride;
+                    next = *entry;
+                }
+                is_slot = next < tombstone<Index>;
+            }
+            if (is_slot) {
+                slot = next;
+                if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
+                                                  ? entry < owner->ledger.cache.prefetch_below
+                                                  : entry > owner->ledger.cache.prefetch_above)) {
+                    // Even a hole, as a test would mispredict.
+                    owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                }
+                return true;
+            }
+        }
+        if constexpr (!MayLeaveEnd) {
+            expect_not_end(slot);
+        }
+        STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
+                           "stable_list: iterator or range-for: its element is detached, so "
+                           "nothing follows it; use for_each, or step before detaching");
+        return step_by_chain<Way>();
+    }
+
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE bool step_by_chain() noexcept {
+        const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
+        slot = found.slot;
+        entry = found.entry;
+        return slot != none;
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CURSOR_HPP
+
+// ======== stable_list/detail/walk/iterators.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
+#define STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
+
+namespace stable_list::detail {
+
+template <class Owner, class Value>
+class ReverseIterator;
+
+template <class From, class To>
+using IfAddsConst =
+    std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
+
+/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`.
+template <class Owner, class Value>
+class Iterator {
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+    static constexpr Index none = no_slot<Index>;
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    Iterator() = default;
+
+    explicit Iterator(const Cursor<Owner>& cursor) noexcept : at_(cursor) {}
+
+    template <class Other, IfAddsConst<Other, Value> = 0>
+    Iterator(const Iterator<Owner, Other>& other) noexcept : at_(other.at_) {}
+
+    /// Null at the end.
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT HandleType handle() const {
+        if (at_.slot == none) {
+            return {};
+        }
+        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            at_.expect_not_erased();
+        }
+        return Owner::handle_from(at_.slot, at_.generation);
+    }
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        at_.expect_not_end(at_.slot);
+        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            at_.expect_not_erased();
+        }
+        return at_.owner->storage.values[at_.slot];
+    }
+    pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_HOT Iterator& operator++() {
+        at_.template step<Direction::forward>();
+        return *this;
+    }
+    STABLE_LIST_DETAIL_HOT Iterator& operator--() {
+        at_.template step<Direction::backward, true>();
+        return *this;
+    }
+    Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
+    Iterator operator--(int) { return std::exchange(*this, --Iterator(*this)); }
+
+    STABLE_LIST_DETAIL_HOT friend bool operator!=(const Iterator& a, const Iterator& b) {
+        if (a.at_.owner != b.at_.owner) {
+            a.at_.expect_same_list(b.at_);
+        }
+        return a.at_.slot != b.at_.slot;
+    }
+    friend bool operator==(const Iterator& a, const Iterator& b) { return !(a != b); }
+
+private:
+    template <class, class>
+    friend class Iterator;
+    template <class, class>
+    friend class ReverseIterator;
+    friend struct Access;
+
+    Cursor<Owner> at_;
+};
+
+/// It rests on the element that it yields, so it lives as long as that element. Once that is
+/// erased, it falls back on the element that stood after it, which is where `std::list`'s rests all
+/// along: it then yields whatever comes before that one.
+template <class Owner, class Value>
+class ReverseIterator {
+    using Forward = Iterator<Owner, Value>;
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+    static constexpr Index lost = tombstone<Index>; // no slot has this number
+
+public:
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Value>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Value*;
+    using reference = Value&;
+
+    ReverseIterator() = default;
+
+    /// On the back element, or at the end.
+    explicit ReverseIterator(const Cursor<Owner>& cursor) noexcept : at_(cursor) {}
+
+    template <class Other, IfAddsConst<Other, Value> = 0>
+    ReverseIterator(const ReverseIterator<Owner, Other>& other) noexcept
+        : at_(other.at_), fallback_(other.fallback_) {}
+
+    /// As `std::reverse_iterator`: yields the element before `base`.
+    explicit ReverseIterator(const Forward& base) : at_(base.at_), fallback_(base.handle()) {
+        at_.template step<Direction::backward, true>();
+    }
+
+    /// For `it = std::make_reverse_iterator(list.erase(...))`.
+    template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Value*>, int> = 0>
+    ReverseIterator(const std::reverse_iterator<Iterator<Owner, Other>>& other)
+        : ReverseIterator(Forward(other.base())) {}
+
+    [[nodiscard]] Forward base() const {
+        Forward base = settled();
+        base.at_.template step<Direction::forward, true>();
+        return base;
+    }
+
+    /// Null at the end.
+    [[nodiscard]] HandleType handle() const { return settled().handle(); }
+
+    STABLE_LIST_DETAIL_HOT reference operator*() const {
+        const Index current = slot();
+        at_.expect_not_end(current);
+        return at_.owner->storage.values[current];
+    }
+    pointer operator->() const { return std::addressof(**this); }
+
+    STABLE_LIST_DETAIL_HOT ReverseIterator& operator++() {
+        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            at_ = Cursor<Owner>::at(*at_.owner, slot());
+        }
+        fallback_ = Owner::handle_from(at_.slot, at_.generation);
+        at_.template step<Direction::backward>();
+        return *this;
+    }
+    ReverseIterator& operator--() {
+        const Forward forward = base();
+        at_ = forward.at_;
+        fallback_ = std::next(forward).handle();
+        return *this;
+    }
+    ReverseIterator operator++(int) { return std::exchange(*this, ++ReverseIterator(*this)); }
+    ReverseIterator operator--(int) { return std::exchange(*this, --ReverseIterator(*this)); }
+
+    STABLE_LIST_DETAIL_HOT friend bool operator!=(const ReverseIterator& a,
+                                                  const ReverseIterator& b) {
+        a.at_.expect_same_list(b.at_);
+        return a.slot() != b.slot();
+    }
+    friend bool operator==(const ReverseIterator& a, const ReverseIterator& b) { return !(a != b); }
+
+private:
+    template <class, class>
+    friend class ReverseIterator;
+
+    /// The slot of the element that this yields now.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index slot() const {
+        if (at_.slot == Owner::none ||
+            !STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            return at_.slot;
+        }
+        at_.expect_same_contents();
+        const Index found =
+            slot_after_edits(*at_.owner, Owner::handle_from(at_.slot, at_.generation), fallback_);
+        STABLE_LIST_ASSERT(found != lost,
+                           "stable_list: reverse iterator: its element was erased, and the one "
+                           "after it is erased or detached; use for_each_reverse");
+        return found;
+    }
+    // It takes copies, so that the iterator can stay in registers.
+    STABLE_LIST_DETAIL_READS_ONLY static Index slot_after_edits(const Owner& owner, HandleType own,
+                                                                HandleType fallback) noexcept {
+        if (owner.ledger.pool.is_live_handle(own.bits())) {
+            return own.index();
+        }
+        if (fallback != HandleType{} && !owner.attached(fallback)) {
+            return lost;
+        }
+        return owner.ledger.chain.after(fallback ? fallback.index() : Owner::none,
+                                        Direction::backward);
+    }
+    [[nodiscard]] Forward settled() const {
+        return Forward(at_.owner == nullptr ? at_ : Cursor<Owner>::at(*at_.owner, slot()));
+    }
+
+    Cursor<Owner> at_;
+    HandleType fallback_; // null for the end of the list
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
+
+// ======== stable_list/detail/edits/bulk_edits.hpp ========
+#ifndef STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
+#define STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
+
+// What `std::list`'s calls that add or erase many elements are made of.
+
+namespace stable_list::detail {
+
+template <class Input>
+using IteratorCategory = typename std::iterator_traits<Input>::iterator_category;
+
+/// The length of a range, or 0 if it can be read only once.
+template <class Input>
+std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input last) {
+    if constexpr (std::is_base_of_v<std::forward_iterator_tag, IteratorCategory<Input>>) {
+        return static_cast<std::size_t>(std::distance(first, last));
+    } else {
+        return 0;
+    }
+}
+
+template <class Input>
+inline constexpr bool wraps_an_iterator = false;
+template <class Base>
+inline constexpr bool wraps_an_iterator<std::move_iterator<Base>> = true;
+template <class Base>
+inline constexpr bool wraps_an_iterator<std::reverse_iterator<Base>> = true;
+template <class Owner, class Value>
+inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
+
+/// The list of this type that an iterator walks, or else `otherwise`.
+template <class Owner, class Input>
+const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
+    using Value = typename Owner::Value;
+    if constexpr (wraps_an_iterator<Input>) {
+        return detail::list_under(it.base(), otherwise);
+    } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
+                         std::is_same_v<Input, Iterator<Owner, const Value>>) {
+        return Access::cursor(it).owner;
+    } else {
+        return otherwise;
+    }
+}
+
+/// Adds many elements before one anchor, or none of them. They stay detached until all are built,
+/// so a range over the list itself never meets them.
+template <class Owner>
+class Batch {
+    using Index = typename Owner::Index;
+    using HandleType = typename Owner::HandleType;
+
+public:
+    /// A null anchor is the end. Throws `length_error` unless `count` elements fit.
+    Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
+        : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
+          scope_(owner, added_) {
+        owner.make_room(call, count);
+    }
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch() {
+        put_oldest_first();
+        while (added_.stand_in != Owner::none) {
+            owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
+        }
+    }
+
+    template <class... Args>
+    void add(Args&&... args) {
+        static_cast<void>(anchor_slot());
+        const Index slot =
+            owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
+        owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
+        added_.stand_in = slot;
+    }
+
+    /// Returns the first element added, or else the anchor.
+    HandleType link() {
+        if (added_.stand_in == Owner::none) {
+            return anchor_;
+        }
+        const Index anchor = anchor_slot();
+        put_oldest_first();
+        const HandleType first = owner_.handle(added_.stand_in);
+        while (added_.stand_in != Owner::none) {
+            owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
+        }
+        return first;
+    }
+
+private:
+    /// `add` puts the newest slot first, so this reverses the batch.
+    void put_oldest_first() noexcept {
+        auto& pool = owner_.ledger.pool;
+        Index slot = std::exchange(added_.stand_in, Owner::none);
+        while (slot != Owner::none) {
+            const Index older = pool.next_in_batch(slot);
+            pool.set_next_in_batch(slot, added_.stand_in);
+            added_.stand_in = slot;
+            slot = older;
+        }
+    }
+
+    [[nodiscard]] Index anchor_slot() const {
+        if (!anchor_) {
+            return Owner::none;
+        }
+        if (!owner_.attached(anchor_)) {
+            detail::fail_stale(call_);
+        }
+        return anchor_.index();
+    }
+
+    Owner& owner_;
+    const char* call_;
+    HandleType anchor_;
+    typename Owner::Mark added_;
+    Scope<Owner> scope_;
+};
+
+/// Clears the list, unless `count` elements would not fit afterwards: then throws `length_error`.
+template <class Owner>
+void clear_for_assign(Owner& owner, std::size_t count) {
+    using Index = typename Owner::Index;
+    const auto& ledger = owner.ledger;
+    const auto& pool = ledger.pool;
+    bool some_will_wait = false;
+    for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
+        if (!pool.is_live(slot) || pool.is_final(pool.generations[slot])) {
+            continue;
+        }
+        if (ledger.waiting.newest_guard != nullptr ||
+            ledger.waiting.holder_of(slot, ledger.marks) != nullptr) {
+            some_will_wait = true;
+        } else {
+            --count;
+        }
+    }
+    if (some_will_wait && count > owner.room()) {
+        detail::fail_full("assign", pool.capacity, false, true);
+    }
+    owner.make_room("assign", count);
+    owner.clear();
+}
+
+/// Erases an element as a part of the bulk erase that keeps this mark, so that it waits for that.
+template <class Owner>
+void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Index slot) noexcept {
+    bulk.current = slot;
+    owner.erase(slot);
+    bulk.current = Owner::none;
+}
+
+/// Returns the first slot from `range.stop` on that the destructors left in the order.
+template <class Owner, class Index>
+Index erase_range(Owner& owner, SlotRange<Index> range) {
+    typename Owner::Mark bulk(MarkKind::follower, range.stop);
+    {
+        const Scope<Owner> scope(owner, bulk);
+        // Nothing follows a detached slot, so the step from one gives `none`.
+        for (Index slot = range.first; slot != range.stop && slot != Owner::none;) {
+            const Index next = owner.ledger.chain.after(slot, Direction::forward);
+            detail::erase_in_bulk(owner, bulk, slot);
+            slot = next;
+        }
+    }
+    return bulk.stand_in;
+}
+
+/// Erases the elements for which the predicate holds, and returns how many.
+template <class Owner, class Predicate>
+STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predicate) {
+    using Index = typename Owner::Index;
+    std::size_t count = 0;
+    typename Owner::Mark bulk;
+    const Scope<Owner> scope(owner, bulk);
+    const auto erase_if_true = [&](typename Owner::HandleType handle,
+                                   typename Owner::Value& value) {
+        // The predicate may itself have erased the element, or have replaced the list.
+        if (detail::call_back(predicate, handle, value) && !bulk.ended &&
+            owner.ledger.pool.is_live_handle(handle.bits())) {
+            detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
+            ++count;
+        }
+    };
+    detail::editing_walk<Direction::forward>(owner, MarkKind::walk, erase_if_true);
+    return count;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
+
+// ======== stable_list/detail/slots/fingerprints.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+
+// What `identical` compares and `state_hash` hashes, apart from the values.
+//
+// Invariant: a list and its copy have the same fingerprints, even if the copy has freed slots whose
+// elements are still waiting, or being built or destroyed, in the original.
+
+namespace stable_list::detail {
+
+/// Gives each used slot's last generation, with the slot after it in the chain or the free stack.
+/// Ask for the slots in rising order.
+template <class LedgerType>
+class Fingerprints {
+    using Index = typename LedgerType::Index;
+
+public:
+    explicit Fingerprints(const LedgerType& ledger) noexcept
+        : ledger_(ledger),
+          has_slots_to_free_(ledger.pool.stack.waiting != 0 || ledger.has_slot_in_transit()) {}
+
+    [[nodiscard]] std::uint64_t of(Index slot) noexcept {
+        const Index next = STABLE_LIST_DETAIL_RARELY(has_slots_to_free_)
+                               ? next_once_freed(slot)
+                               : ledger_.pool.links[slot].next;
+        return std::uint64_t{ledger_.pool.last_generation(slot)} << 32U | next;
+    }
+
+private:
+    // The queues can only be read in order, and these calls may not allocate. So one pass over the
+    // queues answers for a window of this many slots.
+    static constexpr std::size_t window = 512;
+
+    STABLE_LIST_DETAIL_OUTLINE Index next_once_freed(Index slot) noexcept {
+        const SlotState state = ledger_.pool.state(slot);
+        if (state != SlotState::waiting && state != SlotState::in_transit) {
+            return ledger_.pool.links[slot].next;
+        }
+        if (slot >= window_end_) {
+            fill_window_from(slot);
+        }
+        return next_in_window_[slot + window - window_end_];
+    }
+
+    void fill_window_from(std::size_t first) noexcept {
+        const auto& pool = ledger_.pool;
+        window_end_ = first + window;
+        Index top = pool.stack.top;
+        detail::for_each_slot_to_be_freed(ledger_, [&](Index slot) {
+            const bool retires = pool.is_final(pool.last_generation(slot));
+            if (slot >= first && slot < window_end_) {
+                next_in_window_[slot - first] = retires ? slot : top;
+            }
+            top = retires ? top : slot;
+        });
+    }
+
+    const LedgerType& ledger_;
+    bool has_slots_to_free_;
+    std::size_t window_end_ = 0;
+    Index next_in_window_[window];
+};
+
+/// Whether both have the same handles in the same order, and will issue the same ones from now on.
+template <class LedgerType>
+bool have_identical_slots(const LedgerType& a, const LedgerType& b) noexcept {
+    using Index = typename LedgerType::Index;
+    Fingerprints<LedgerType> of_a(a);
+    Fingerprints<LedgerType> of_b(b);
+    bool same = a.pool.used == b.pool.used; // equal links make the ends of both lists equal too
+    for (Index slot = 0; same && slot < static_cast<Index>(a.pool.used); ++slot) {
+        same =
+            a.pool.generations[slot] == b.pool.generations[slot] && of_a.of(slot) == of_b.of(slot);
+    }
+    return same;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
+
+// ======== stable_list/detail/slots/validation.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_VALIDATION_HPP
+#define STABLE_LIST_DETAIL_SLOTS_VALIDATION_HPP
+
+// What `validate()` checks: the invariants of the slot pool, the waiting queues, the chain and the
+// order cache.
+//
+// Invariant: these functions only read, and they end even if the links have been damaged.
+
+namespace stable_list::detail {
+
+/// Whether the occupancy bits are right, and the free stack holds exactly `free_count` slots that
+/// can all be reused.
+template <class Pool>
+bool pool_is_valid(const Pool& pool, std::size_t free_count) noexcept {
+    for (std::size_t slot = 0; slot < pool.used; ++slot) {
+        if (pool.is_occupied(slot) != pool.is_live(slot)) {
+            return false;
+        }
+    }
+    auto slot = pool.stack.top;
+    for (std::size_t seen = 0; seen < free_count; ++seen, slot = pool.next_free(slot)) {
+        if (slot >= pool.used || pool.state(slot) != SlotState::free ||
+            pool.last_generation(slot) == 0 || pool.is_final(pool.last_generation(slot))) {
+            return false;
+        }
+    }
+    return slot == Pool::none && pool.used <= pool.capacity &&
+           pool.stack.taken + free_count == pool.used;
+}
+
+/// Whether the queues hold as many waiting slots as the pool has counted.
+template <class LedgerType>
+bool queues_are_valid(const LedgerType& ledger) noexcept {
+    using Index = typename LedgerType::Index;
+    const auto& pool = ledger.pool;
+    std::size_t queued = 0;
+    ledger.waiting.for_each_queue(ledger.waiting, ledger.marks, [&](WaitingQueue<Index> queue) {
+        Index slot = queue.first;
+        while (slot < pool.used && pool.state(slot) == SlotState::waiting && queued <= pool.used) {
+            ++queued;
+            slot = pool.next_waiting(slot);
+        }
+    });
+    return queued == pool.stack.waiting;
+}
+
+/// Whether `chain.size` attached slots lead from the front to the back, and agree both ways.
+template <class LedgerType>
+bool chain_is_valid(const LedgerType& ledger) noexcept {
+    const auto& chain = ledger.chain;
+    auto before = LedgerType::none;
+    for (std::size_t seen = 0; seen < chain.size; ++seen) {
+        const auto slot = chain.link_or_sentinel(before).next;
+        if (slot >= ledger.pool.used || ledger.pool.state(slot) != SlotState::attached ||
+            (chain.link_of(slot).prev != before && !chain.prev_is_borrowed)) {
+            return false;
+        }
+        before = slot;
+    }
+    return chain.ends == nullptr ||
+           (chain.link_or_sentinel(before).next == LedgerType::none && chain.ends->prev == before);
+}
+
+/// Whether every step that the cache offers is the step that the chain would take.
+template <class LedgerType>
+bool cache_is_valid(const LedgerType& ledger) noexcept {
+    using Index = typename LedgerType::Index;
+    const CacheView<Index> cache = ledger.cache.view();
+    if (cache.entries == nullptr) { // nobody reads it, and another thread may be rebuilding it
+        return true;
+    }
+    std::size_t place = 0;     // of the first entry that no slot has accounted for
+    bool needs_detour = false; // an uncached slot has come, and no detour since
+    const auto only_holes_up_to = [&](std::size_t end) {
+        for (; place < end && cache.entries[place] >= tombstone<Index>; ++place) {
+            needs_detour = needs_detour && cache.entries[place] != detour<Index>;
+        }
+        return place == end;
+    };
+    if (cache.length > detail::cache_room(ledger.pool.capacity) ||
+        cache.entries[cache.length] != detour<Index>) {
+        return false;
+    }
+    const auto& chain = ledger.chain;
+    for (Index slot = chain.front(); slot != LedgerType::none; slot = chain.link_of(slot).next) {
+        if (!cache.cached(slot)) {
+            needs_detour = true;
+            if (!cache.has_detours) {
+                return false;
+            }
+            continue;
+        }
+        const bool is_first = place == 0; // then the guard entry serves as the detour
+        if (cache.places[slot] >= cache.length || !only_holes_up_to(cache.places[slot]) ||
+            cache.entries[place] != slot || (needs_detour && !is_first)) {
+            return false;
+        }
+        ++place;
+        needs_detour = false;
+    }
+    return only_holes_up_to(cache.length);
+}
+
+template <class LedgerType>
+bool ledger_is_valid(const LedgerType& ledger) noexcept {
+    using Index = typename LedgerType::Index;
+    const auto& pool = ledger.pool;
+    std::size_t in_state[static_cast<int>(SlotState::retired) + 1] = {};
+    for (Index slot = 0; slot < static_cast<Index>(pool.used); ++slot) {
+        ++in_state[static_cast<int>(pool.state(slot))];
+    }
+    const auto count = [&](SlotState state) { return in_state[static_cast<int>(state)]; };
+    return count(SlotState::attached) == ledger.chain.size &&
+           count(SlotState::detached) == ledger.detached &&
+           count(SlotState::waiting) == pool.stack.waiting &&
+           count(SlotState::retired) >= pool.stack.retired &&
+           detail::pool_is_valid(pool, count(SlotState::free)) &&
+           detail::queues_are_valid(ledger) && detail::chain_is_valid(ledger) &&
+           detail::cache_is_valid(ledger);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_VALIDATION_HPP
+
+// ======== stable_list/detail/sort/sort_space.hpp ========
+#ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+#define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+
+namespace stable_list::detail {
+
+/// Positions [first, last).
+struct Span {
+    std::size_t first;
+    std::size_t last;
+
+    void include(std::size_t position) noexcept {
+        first = position < first ? position : first;
+        last = position < last ? last : position + 1;
+    }
+};
+
+/// What a sort borrows from a ledger: the range's part of the order cache, if that is worth
+/// refreshing, and its `prev` links, if it asks. Positions count from the start of the range.
+///
+/// While user code runs, the list is locked, and its `next` links give the old order. Unless the
+/// sort finishes, that order stays.
+template <class LedgerType>
+class SortSpace {
+public:
+    using Index = typename LedgerType::Index;
+    using Order = typename LedgerType::Order;
+    static constexpr Index none = no_slot<Index>;
+
+    SortSpace(LedgerType& ledger, SlotRange<Index> range)
+        : ledger_(ledger), lock_(begin_and_lock(ledger)), is_open_(range.first != range.stop) {
+        if (!is_open_) {
+            return;
+        }
+        between = {static_cast<Index>(ledger.chain.link_of(range.first).prev), range.stop};
+        if constexpr (LedgerType::cached) {
+            if (cache_is_worth_using(range)) {
+                ledger.optimize();
+                const std::size_t size = ledger.chain.size;
+                places = ledger.pool.places;
+                offset = places[range.first];
+                count = (range.stop == none ? size : places[range.stop]) - offset;
+                order = ledger.pool.entries + offset;
+                spare = ledger.pool.entries + size + 1;
+                spare_count = detail::cache_room(ledger.pool.capacity) - size;
+            }
+            lent_as_ = ledger.cache.state();
+            ledger.cache.set_state(CacheState::busy);
+            ledger.checks.count_cache_change();
+        }
+    }
+    SortSpace(const SortSpace&) = delete;
+    SortSpace& operator=(const SortSpace&) = delete;
+
+    STABLE_LIST_DETAIL_OUTLINE ~SortSpace() {
+        if (is_open_) {
+            if (ledger_.chain.prev_is_borrowed) {
+                ledger_.chain.mend_prev_links(between);
+            }
+            close(false);
+            if constexpr (LedgerType::cached) {
+                if (order != nullptr) { // at once, so that an `ordered()` view holds
+                    ledger_.cache.abandon();
+                    ledger_.cache.refresh_if_due(ledger_.chain);
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] bool empty() const noexcept { return !is_open_; }
+
+    /// Where a slot stood at the start, or when it was last recorded.
+    [[nodiscard]] std::size_t position(Index slot) const noexcept { return places[slot] - offset; }
+    void record_positions(Span span) const noexcept {
+        for (std::size_t at = span.first; at < span.last; ++at) {
+            places[order[at]] = static_cast<Index>(offset + at);
+        }
+    }
+
+    /// Room for `count` indices. For a long range, that is the array of places.
+    [[nodiscard]] Index* borrow_scratch() noexcept {
+        places_are_borrowed_ = count > spare_count;
+        return places_are_borrowed_ ? places : spare;
+    }
+    [[nodiscard]] const Order& borrow_prev_links() noexcept {
+        ledger_.chain.prev_is_borrowed = true;
+        return ledger_.chain;
+    }
+
+    /// Adopts `order`, in which only the slots in `changed` have moved or lent their links.
+    STABLE_LIST_DETAIL_OUTLINE void finish(Span changed) noexcept {
+        if (places_are_borrowed_) {
+            changed = {0, ledger_.chain.size};
+        } else if (changed.first < changed.last) {
+            changed = {offset + changed.first, offset + changed.last};
+        }
+        ledger_.chain.relink(order - offset, changed.first, changed.last, places);
+        close(changed.first < changed.last);
+    }
+
+    /// Adopts the order that leads from `first` through the `prev` links.
+    STABLE_LIST_DETAIL_OUTLINE void finish_by_links(Index first, bool changed) noexcept {
+        close(changed);
+        if constexpr (LedgerType::cached) {
+            for (Index slot = first; changed && ledger_.cache.is_patched && slot != none;
+                 slot = ledger_.chain.next_in_run(slot)) {
+                if (ledger_.cache.evict(slot)) {
+                    ledger_.review_cache();
+                }
+            }
+        }
+        ledger_.chain.adopt_run(first, between);
+    }
+
+    /// For a range that is the whole list.
+    void reverse() noexcept {
+        if (order != nullptr) {
+            for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
+                std::swap(order[low], order[high]);
+            }
+            finish({0, count > 1 ? count : 0});
+        } else if (is_open_) {
+            ledger_.chain.reverse();
+            close(ledger_.chain.size > 1);
+        }
+    }
+
+    Gap<Index> between{none, none}; // the range's two neighbours
+    Index* order = nullptr;         // null if there is no array to sort
+    std::size_t count = 0;
+    std::size_t offset = 0; // of `order` in the cache
+    Index* places = nullptr;
+    Index* spare = nullptr;
+    std::size_t spare_count = 0;
+
+private:
+    using Lock = decltype(EditChecks().lock());
+
+    static Lock begin_and_lock(LedgerType& ledger) {
+        detail::begin_sorting(ledger);
+        return ledger.checks.lock();
+    }
+
+    /// Whether refreshing the cache is in proportion to the length of the range.
+    [[nodiscard]] bool cache_is_worth_using(SlotRange<Index> range) const noexcept {
+        if (ledger_.cache.fresh() || (between.prev == none && between.next == none)) {
+            return true;
+        }
+        std::size_t left = ledger_.chain.size / LedgerType::Cache::worn_share;
+        for (; left != 0 && range.first != range.stop; --left) {
+            range.first = ledger_.chain.link_of(range.first).next;
+        }
+        return left == 0;
+    }
+
+    void close(bool order_changed) noexcept {
+        is_open_ = false;
+        ledger_.chain.prev_is_borrowed = false;
+        if constexpr (LedgerType::cached) {
+            ledger_.cache.set_state(lent_as_);
+        }
+        if (order_changed) {
+            ledger_.checks.count_relink();
+        }
+    }
+
+    LedgerType& ledger_;
+    Lock lock_;
+    bool is_open_;
+    bool places_are_borrowed_ = false;
+    CacheState lent_as_ = CacheState::due;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
+
+// ======== stable_list/detail/sort/by_comparison.hpp ========
+#ifndef STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
+#define STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
+
+// Stable sorts of slot indices by `before(slot, slot)`. The standard ones allocate, and may run off
+// the array if the comparison is inconsistent; these bound every loop by position, so they always
+// give a permutation.
+
+namespace stable_list::detail {
+
+/// How many leading slots of the array satisfy `holds`, by bisection.
+template <class Index, class Holds>
+std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
+    std::size_t low = 0;
+    for (; count != 0; count /= 2) {
+        low += holds(order[low + count / 2]) ? count - count / 2 : 0;
+    }
+    return low;
+}
+
+template <class Index, class Before>
+void insertion_sort(Index* order, std::size_t count, const Before& before) {
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        std::size_t hole = i;
+        for (; hole != 0 && before(slot, order[hole - 1]); --hole) {
+            order[hole] = order[hole - 1];
+        }
+        order[hole] = slot;
+    }
+}
+
+inline constexpr std::size_t short_run = 32; // sorted by insertion
+
+struct NothingAhead {
+    void operator()(const void* /*next*/) const noexcept {}
+};
+
+/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
+/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
+template <class Index, class Before, class LookAhead = NothingAhead>
+STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
+                                           const Before& before, const LookAhead& look_ahead = {}) {
+    if (count <= short_run) {
+        look_ahead(order + count);
+        return detail::insertion_sort(order, count, before);
+    }
+    Index* right = order + count / 2;
+    const Index* const right_end = order + count;
+    detail::merge_sort(order, scratch, count / 2, before, look_ahead);
+    detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
+
+    Index* out = order + detail::leading_count(order, count / 2,
+                                               [&](Index i) { return !before(*right, i); });
+    const Index* left = scratch;
+    const Index* const left_end = scratch + (right - out);
+    detail::copy_records(scratch, out, static_cast<std::size_t>(right - out));
+    while (left != left_end && right != right_end) {
+        *out++ = before(*right, *left) ? *right++ : *left++;
+    }
+    detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
+}
+
+// A *misfit* is a slot that is out of order in a nearly sorted array. Misfits wait in the spare
+// room. These three do not depend on the comparison, so all of a program's sorts share them.
+
+template <class Space>
+STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
+                                                          std::size_t count) noexcept {
+    detail::merge_sort(space.spare, space.spare + count, count,
+                       [places = space.places](auto a, auto b) { return places[a] < places[b]; });
+}
+
+/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
+template <class Space>
+STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t misfit_count,
+                                              std::size_t place, std::size_t kept,
+                                              Span& changed) noexcept {
+    const auto misfit = space.spare[misfit_count - 1];
+    std::memmove(space.order + place + misfit_count, space.order + place,
+                 (kept - place) * sizeof misfit);
+    space.order[place + misfit_count - 1] = misfit;
+    changed.include(place + misfit_count - 1);
+    changed.include(space.position(misfit));
+}
+
+template <class Space>
+STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
+                                         std::size_t misfit_count) noexcept {
+    while (kept-- != 0) {
+        space.order[space.position(space.order[kept])] = space.order[kept];
+    }
+    while (misfit_count-- != 0) {
+        space.order[space.position(space.spare[misfit_count])] = space.spare[misfit_count];
+    }
+}
+
+/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
+/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
+/// was.
+template <class Space, class RankOf, class Less>
+bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
+                           const Less& less, Span& changed) {
+    using Index = typename Space::Index;
+    Index* const order = space.order;
+    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    const std::size_t by_share = 16 + space.count / share;
+    const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
+    std::size_t kept = 1;
+    std::size_t misfit_count = 0;
+    auto highest = rank_of(order[0]);
+    for (std::size_t i = 1, count = space.count; i < count; ++i) {
+        const Index slot = order[i];
+        const auto rank = rank_of(slot);
+        if (!STABLE_LIST_DETAIL_RARELY(kept != 0 && less(rank, highest))) {
+            order[kept++] = slot;
+            highest = rank;
+        } else if (misfit_count + 2 <= most) {
+            // Either of the two may be the one that moved, so both go.
+            space.spare[misfit_count++] = order[--kept];
+            space.spare[misfit_count++] = slot;
+            highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
+        } else {
+            detail::put_back(space, kept, misfit_count);
+            return false;
+        }
+    }
+    detail::order_misfits_by_position(space, misfit_count);
+    detail::merge_sort(space.spare, space.spare + misfit_count, misfit_count,
+                       [&](Index a, Index b) { return less(rank_of(a), rank_of(b)); });
+    for (; misfit_count != 0; --misfit_count) {
+        const Index misfit = space.spare[misfit_count - 1];
+        const auto rank = rank_of(misfit);
+        const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
+            return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
+                                                                 : less(rank_of(slot), rank);
+        });
+        detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
+    }
+    return true;
+}
+
+/// The rank for a comparison that takes slots.
+struct SlotItself {
+    template <class Index>
+    Index operator()(Index slot) const noexcept {
+        return slot;
+    }
+};
+
+/// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
+template <class Order, class Index, class Before>
+Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
+    constexpr Index none = no_slot<Index>;
+    if (earlier == none || later == none) {
+        return earlier != none ? earlier : later;
+    }
+    const auto take_first = [&] {
+        Index& run = before(later, earlier) ? later : earlier;
+        return std::exchange(run, chain.next_in_run(run));
+    };
+    const Index head = take_first();
+    Index tail = head;
+    while (earlier != none && later != none) {
+        const Index slot = take_first();
+        chain.set_next_in_run(tail, slot);
+        tail = slot;
+    }
+    chain.set_next_in_run(tail, earlier != none ? earlier : later);
+    return head;
+}
+
+/// The sort that needs no array: it threads the ascending runs through `prev`, and merges them.
+template <class Space, class Before>
+void sort_by_links(Space& space, const Before& before) {
+    using Index = typename Space::Index;
+    constexpr Index none = no_slot<Index>;
+    const auto& chain = space.borrow_prev_links();
+    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    for (Index& entry : merged) {
+        entry = none;
+    }
+    std::size_t runs = 0;
+    const Index stop = space.between.next;
+    for (Index rest = chain.link_or_sentinel(space.between.prev).next; rest != stop; ++runs) {
+        Index run = rest;
+        Index last = none;
+        do {
+            last = std::exchange(rest, chain.link_of(rest).next);
+            chain.set_next_in_run(last, rest);
+        } while (rest != stop && !before(rest, last));
+        chain.set_next_in_run(last, none);
+
+        std::size_t level = 0;
+        for (; merged[level] != none; merged[level++] = none) {
+            run = detail::merge_runs(chain, merged[level], run, before);
+        }
+        merged[level] = run;
+    }
+    Index sorted = none;
+    for (const Index entry : merged) {
+        sorted = detail::merge_runs(chain, entry, sorted, before);
+    }
+    space.finish_by_links(sorted, runs > 1);
+}
+
+/// It may call `values.prefetch(slot)`.
+template <class LedgerType, class Values, class Before>
+void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                        const Before& before) {
+    if constexpr (LedgerType::cached) {
+        if (space.order != nullptr) {
+            Span changed{space.count, 0};
+            if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
+                const auto* const end =
+                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
+                const auto prefetch_run = [&](const auto* next) {
+                    for (std::size_t left = short_run; left != 0 && next < end; --left) {
+                        values.prefetch(*next++);
+                    }
+                };
+                detail::merge_sort(space.order, space.borrow_scratch(), space.count, before,
+                                   prefetch_run);
+                changed = {0, space.count};
+            }
+            return space.finish(changed);
+        }
+    }
+    if (!space.empty()) {
+        detail::sort_by_links(space, before);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
+
+// ======== stable_list/detail/sort/keys.hpp ========
+#ifndef STABLE_LIST_DETAIL_SORT_KEYS_HPP
+#define STABLE_LIST_DETAIL_SORT_KEYS_HPP
+
+// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
+// same order on it: -0 equals +0, and NaN comes after everything else.
+
+namespace stable_list::detail {
+
+/// `std::less<>`, without the weight of <functional>.
+struct Less {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a < b;
+    }
+};
+
+/// Likewise `std::equal_to<>`.
+struct Equal {
+    template <class Value>
+    bool operator()(const Value& a, const Value& b) const {
+        return a == b;
+    }
+};
+
+template <class Key>
+inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
+
+/// Copies the member's bytes, as a reference to it would be misaligned in a packed struct.
+template <class Member, class Owner, class Value>
+auto read_member(Member Owner::*member, const Value& value) {
+    if constexpr (!std::is_convertible_v<const Value&, const Owner&>) {
+        return detail::read_member(member, *value);
+    } else {
+        const Owner& owner = value;
+        std::remove_cv_t<Member> copy{};
+        std::memcpy(reinterpret_cast<unsigned char(&)[sizeof copy]>(copy),
+                    reinterpret_cast<const unsigned char(&)[sizeof copy]>(owner.*member),
+                    sizeof copy);
+        return copy;
+    }
+}
+
+template <class KeyOf>
+inline constexpr bool points_to_number = false;
+template <class Member, class Owner>
+inline constexpr bool points_to_number<Member Owner::*> =
+    is_scalar_key<Member> && !std::is_volatile_v<Member>;
+
+template <class KeyOf, class Value>
+decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
+    if constexpr (points_to_number<KeyOf>) {
+        return detail::read_member(key_of, value);
+    } else if constexpr (std::is_member_pointer_v<KeyOf>) {
+        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+    } else {
+        return key_of(value);
+    }
+}
+
+/// `MaxBytes` bounds the size of each number in the key.
+template <class Key, std::size_t MaxBytes>
+inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
+template <class... Parts, std::size_t MaxBytes>
+inline constexpr bool
+    is_key<std::tuple<Parts...>, MaxBytes> = (is_key<std::decay_t<Parts>, MaxBytes> && ...);
+template <class First, class Second, std::size_t MaxBytes>
+inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
+    is_key<std::tuple<First, Second>, MaxBytes>;
+
+template <std::size_t Part = 0, class Key>
+bool key_less(const Key& a, const Key& b) noexcept {
+    if constexpr (std::is_floating_point_v<Key>) {
+        return !(a >= b) && a >= a; // only NaN fails the second test
+    } else if constexpr (is_scalar_key<Key>) {
+        return a < b;
+    } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b));
+    } else {
+        return detail::key_less(std::get<Part>(a), std::get<Part>(b)) ||
+               (!detail::key_less(std::get<Part>(b), std::get<Part>(a)) &&
+                detail::key_less<Part + 1>(a, b));
+    }
+}
+
+/// An unsigned integer that sorts as the scalar `key` does.
+template <class Key>
+auto ordered_bits(Key key) noexcept {
+    using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits top_bit = Bits{1} << (8 * sizeof(Key) - 1);
+    if constexpr (std::is_enum_v<Key>) {
+        return detail::ordered_bits(static_cast<std::underlying_type_t<Key>>(key));
+    } else if constexpr (std::is_floating_point_v<Key>) {
+        constexpr auto infinity =
+            static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
+        Bits bits = 0;
+        std::memcpy(&bits, &key, sizeof bits);
+        const Bits magnitude = bits & ~top_bit;
+        const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
+        return magnitude > infinity ? ~Bits{0} : ordered;
+    } else {
+        return static_cast<Bits>(static_cast<Bits>(key) + (std::is_signed_v<Key> ? top_bit : 0));
+    }
+}
+
+/// The bytes in all the numbers of a key.
+template <class Key>
+inline constexpr std::size_t key_bytes = sizeof(Key);
+template <class... Parts>
+inline constexpr std::size_t key_bytes<std::tuple<Parts...>> = (key_bytes<std::decay_t<Parts>> +
+                                                                ... + 0);
+template <class First, class Second>
+inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
+    key_bytes<std::tuple<First, Second>>;
+
+/// Takes a whole key as one number, first part highest, and gives its 64 bits from `lowest` up.
+template <std::size_t Part = 0, class Key>
+std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
+    if constexpr (is_scalar_key<Key>) {
+        const std::uint64_t bits = detail::ordered_bits(key);
+        return lowest >= 64 || lowest <= -64 ? 0 : lowest >= 0 ? bits >> lowest : bits << -lowest;
+    } else if constexpr (Part == std::tuple_size_v<Key>) {
+        return 0;
+    } else {
+        above += int{8 * key_bytes<std::decay_t<std::tuple_element_t<Part, Key>>>};
+        const int below = int{8 * key_bytes<Key>} - above;
+        return detail::key_bits(std::get<Part>(key), lowest - below) |
+               detail::key_bits<Part + 1>(key, lowest, above);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_KEYS_HPP
+
+// ======== stable_list/detail/sort/by_key.hpp ========
+#ifndef STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
+#define STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
+
+// A sort by key reads each key once, in order, and *parks* its bits in the slot's link, which the
+// sort rewrites anyway. From then on it touches no element and runs no user code.
+
+namespace stable_list::detail {
+
+/// What is left for another sort: nothing, a slot that has far to go, or many that are out of
+/// place.
+enum class Disorder { none, strays, dense };
+
+/// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
+/// reads each key once, and keeps the latest on the stack. If it gives up, the order is partly
+/// sorted. It widens `changed` by what it moves.
+template <class Index, class BitsOf>
+Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
+                                   Span& changed) {
+    constexpr std::size_t reach = 64;
+    constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
+    std::uint64_t keys[reach];
+    std::uint64_t highest = keys[0] = bits_of(order[0]);
+    std::size_t highest_came_from = 0;
+    std::size_t moves = 0;
+    for (std::size_t i = 1; i < count; ++i) {
+        const Index slot = order[i];
+        const std::uint64_t key = bits_of(slot);
+        if (!STABLE_LIST_DETAIL_RARELY(key < highest)) {
+            keys[i % reach] = highest = key;
+            highest_came_from = i;
+            continue;
+        }
+        const bool too_far = i >= reach && key < keys[i % reach];
+        if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
+            return moves > moves_each * i ? Disorder::dense : Disorder::strays;
+        }
+        std::size_t hole = i;
+        const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
+        do {
+            keys[hole % reach] = keys[(hole - 1) % reach];
+            order[hole] = order[hole - 1];
+        } while (--hole != lowest && key < keys[(hole - 1) % reach]);
+        keys[hole % reach] = key;
+        order[hole] = slot;
+        moves += i - hole;
+        changed = {hole < changed.first ? hole : changed.first, i + 1};
+    }
+    return Disorder::none;
+}
+
+/// A stable sort by the parked bits that are `differing`, a digit at a time from the lowest. Each
+/// pass counts the digits for the next.
+template <class Space>
+STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing) noexcept {
+    using Index = typename Space::Index;
+    const auto chain = space.borrow_prev_links();
+    const std::size_t count = space.count;
+    if (differing == 0) {
+        return;
+    }
+    if (count < 48) { // too few to pay for the tables
+        return detail::merge_sort(
+            space.order, space.borrow_scratch(), count, [&](Index a, Index b) {
+                return (chain.parked_key(a) & differing) < (chain.parked_key(b) & differing);
+            });
+    }
+    Index* from = space.order;
+    Index* to = space.borrow_scratch();
+
+    // Wide digits save a pass. Their two tables are too large for the stack.
+    constexpr std::size_t wide_tables = std::size_t{2} << 11U;
+    const std::size_t scratch_in_spare = to == space.spare ? count : 0;
+    const bool wide = count >= wide_tables && space.spare_count >= scratch_in_spare + wide_tables;
+    const unsigned digit_bits = wide ? 11 : 8;
+    const std::size_t mask = (std::size_t{1} << digit_bits) - 1;
+    Index narrow_tables[2 << 8U];
+    Index* starts = wide ? space.spare + scratch_in_spare : narrow_tables;
+    Index* sizes = starts + mask + 1;
+
+    unsigned shift = detail::lowest_one(differing);
+    std::memset(sizes, 0, (mask + 1) * sizeof(Index));
+    for (std::size_t i = 0; i < count; ++i) {
+        ++sizes[chain.parked_key(from[i]) >> shift & mask];
+    }
+    while (differing != 0) {
+        std::size_t start = 0;
+        for (std::size_t digit = 0; digit <= mask; ++digit) {
+            starts[digit] = static_cast<Index>(start);
+            start += std::exchange(sizes[digit], Index{0});
+        }
+        differing &= ~(std::uint64_t{mask} << shift);
+        const unsigned next_shift = differing != 0 ? detail::lowest_one(differing) : 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            const Index slot = from[i];
+            const std::uint64_t bits = chain.parked_key(slot);
+            to[starts[bits >> shift & mask]++] = slot;
+            ++sizes[bits >> next_shift & mask];
+        }
+        shift = next_shift;
+        std::swap(from, to);
+    }
+    if (from != space.order) {
+        detail::copy_records(space.order, from, count);
+    }
+}
+
+/// Parks the bits of each key from `lowest` up: as many as `prev` holds or, with `InBoth`, as the
+/// whole link does. User code still needs `next`, so those bits wait among the places until it has
+/// all run. Returns the parked bits that differ between keys.
+template <bool InBoth, class Space, class KeyOf>
+std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
+    using Index = typename Space::Index;
+    using HighBits = typename Space::Order::Record::IndexOrGeneration;
+    constexpr unsigned index_bits = 8 * sizeof(Index);
+    const auto chain = space.borrow_prev_links();
+    std::uint64_t in_any = 0;
+    std::uint64_t in_all = ~std::uint64_t{0};
+    for (std::size_t i = 0, count = space.count; i < count; ++i) {
+        const Index slot = space.order[i];
+        const std::uint64_t bits = detail::key_bits(key_of(slot), lowest);
+        const auto high = static_cast<HighBits>(InBoth ? bits >> index_bits : bits);
+        const auto low = static_cast<Index>(InBoth ? bits : 0);
+        chain.park_high_bits(slot, high);
+        if constexpr (InBoth) {
+            space.places[slot] = low;
+        }
+        in_any |= std::uint64_t{high} << index_bits | low;
+        in_all &= std::uint64_t{high} << index_bits | low;
+    }
+    for (std::size_t i = 0; InBoth && i < space.count; ++i) {
+        chain.park_low_bits(space.order[i], space.places[space.order[i]]);
+    }
+    return in_any ^ in_all;
+}
+
+/// Tries the ways that are quick for some orders first. Each gives up early on the others.
+template <class Key, class Space, class KeyOf, class Before>
+Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
+    constexpr int key_width = 8 * key_bytes<Key>;
+    constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::IndexOrGeneration);
+    constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
+    // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
+    constexpr std::size_t misfit_share = 32;
+    Span changed{space.count, 0};
+    if constexpr (key_width <= 64) {
+        const auto bits_of = [&](auto slot) { return detail::key_bits(key_of(slot), 0); };
+        const Disorder found =
+            detail::sort_if_near_their_places(space.order, space.count, bits_of, changed);
+        if (found == Disorder::none) {
+            return changed;
+        }
+        if (found == Disorder::strays) {
+            space.record_positions(changed);
+            if (detail::sort_if_nearly_sorted(space, misfit_share, bits_of, Less(), changed)) {
+                return changed;
+            }
+        }
+    } else if (detail::sort_if_nearly_sorted(space, misfit_share, SlotItself(), before, changed)) {
+        return changed;
+    }
+    int lowest = 0;
+    if constexpr (key_width > link_width) { // it takes several rounds, lowest bits first
+        for (; key_width - lowest > link_width; lowest += prev_width) {
+            detail::radix_sort(space, detail::park_keys<false>(space, key_of, lowest));
+        }
+    }
+    detail::radix_sort(space, detail::park_keys<(key_width > prev_width)>(space, key_of, lowest));
+    return {0, space.count};
+}
+
+/// Sorts by `key_of(slot)`.
+template <class LedgerType, class Values, class KeyOf>
+void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
+                 const KeyOf& key_of) {
+    using Index = typename LedgerType::Index;
+    using Key = std::decay_t<decltype(key_of(Index{}))>;
+    static_assert(is_key<Key, sizeof(long double)>,
+                  "stable_list: a sort key must be a number, an enum, "
+                  "or a pair or tuple of them; for others use sort()");
+    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
+        const auto before = [&](Index a, Index b) {
+            return detail::key_less(key_of(a), key_of(b));
+        };
+        if constexpr (!LedgerType::cached || !is_key<Key, 8>) {
+            detail::sort_by_comparison(space, values, before);
+        } else if (space.order != nullptr) {
+            space.finish(detail::sort_array_by_key<Key>(space, key_of, before));
+        } else if (!space.empty()) {
+            detail::sort_by_links(space, before);
+        }
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
+
+// ======== stable_list/detail/storage/relocate.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+
+// Carries values, with their slots and handles, from one `Elements` to another.
+//
+// Invariant: a value keeps its slot number, so its handle stays good.
+
+namespace stable_list::detail {
+
+template <class Source>
+constexpr bool relocates_as_bytes() noexcept {
+    using T = typename Source::Value;
+    using From = std::conditional_t<std::is_const_v<Source>, const T&, T&&>;
+    return std::is_trivially_copyable_v<T> && !poisons_free_slots &&
+           detail::constructs_trivially<typename Source::Allocator, T, From>();
+}
+
+template <bool Copies, class Allocator, class T>
+void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
+                [[maybe_unused]] T& original) {
+    if constexpr (Copies) {
+        static_assert(std::is_copy_constructible_v<T>,
+                      "stable_list: copying a list needs a copyable T");
+        std::allocator_traits<Allocator>::construct(allocator, place, std::as_const(original));
+    } else if constexpr (std::is_move_constructible_v<T>) {
+        std::allocator_traits<Allocator>::construct(allocator, place,
+                                                    std::move_if_noexcept(original));
+    } else {
+        detail::fail_immovable();
+    }
+}
+
+/// Builds each value of `from` in `to`, then takes its ledger. No slot of `to` may hold a value.
+/// A const source is copied, and any other is moved. If `T` throws, nothing has changed.
+template <class Target, class Source>
+void fill_slots(Target& to, Source& from) {
+    using T = typename Target::Value;
+    const auto& source = from.ledger.pool;
+    if constexpr (detail::relocates_as_bytes<Source>()) {
+        for (std::size_t slot = 0, run = 0, used = source.used; slot < used; slot += run) {
+            run = Target::StorageType::run_length(slot, used);
+            detail::copy_records<T>(to.storage.values + slot, from.storage.values + slot, run);
+        }
+    } else {
+        const auto lock = to.ledger.checks.lock();
+        const auto copying = from.count_as_source();
+        const std::uint64_t edits = from.ledger.checks.edits();
+        std::size_t slot = 0;
+        Rollback destroy_built([&] {
+            while (slot-- != 0) {
+                if (source.is_live(slot)) {
+                    to.destroy(slot);
+                }
+            }
+        });
+        for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
+            if (source.is_live(slot)) {
+                detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
+                                                            from.storage.values[slot]);
+            }
+        }
+        destroy_built.cancel();
+    }
+    detail::copy_ledger(to.ledger, from.ledger);
+}
+
+/// Swaps two lists that keep their memory, a slot at a time, so that it needs only one
+/// `spare` place. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left
+/// empty.
+template <class Owner, class Allocator>
+void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
+                   Room<typename Owner::Value>& spare) {
+    using T = typename Owner::Value;
+    typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
+    typename Owner::LedgerType of_b;
+    const auto exchange_ledgers = [&] {
+        detail::swap_ledger_blocks(a.ledger, of_a);
+        detail::swap_ledger_blocks(b.ledger, of_b);
+    };
+    exchange_ledgers();
+    const Rollback give_ledgers_back(exchange_ledgers);
+    const auto lock_a = a.ledger.checks.lock();
+    const auto lock_b = b.ledger.checks.lock();
+
+    const std::size_t end = of_a.pool.used > of_b.pool.used ? of_a.pool.used : of_b.pool.used;
+    std::size_t slot = 0;
+    bool in_a = false; // what the slot that is being swapped holds just now
+    bool in_b = false;
+    Rollback empty_both([&] {
+        for (std::size_t i = 0; i < end; ++i) {
+            if (i == slot ? in_a : (i < slot ? of_b : of_a).pool.is_live(i)) {
+                a.destroy(i);
+            }
+            if (i == slot ? in_b : (i < slot ? of_a : of_b).pool.is_live(i)) {
+                b.destroy(i);
+            }
+        }
+        of_a.clear();
+        of_b.clear();
+    });
+    const auto b_to_a = [&] {
+        if (in_b) {
+            detail::build_from<false>(for_a, a.prepare(slot), b.storage.values[slot]);
+            in_a = true;
+            b.destroy(slot);
+            in_b = false;
+        }
+    };
+    for (; slot < end; ++slot) {
+        in_a = of_a.pool.is_live(slot);
+        in_b = of_b.pool.is_live(slot);
+        if (!in_a) {
+            b_to_a();
+            continue;
+        }
+        Held<T, Allocator> held(spare, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
+        a.destroy(slot);
+        in_a = false;
+        b_to_a();
+        detail::build_from<false>(for_b, b.prepare(slot), held.value());
+    }
+    empty_both.cancel();
+    detail::swap_ledger_contents(of_a, of_b);
+}
+
+/// Exchanges the blocks of two heap lists. The allocators stay.
+template <class Owner>
+void swap_memory(Owner& a, Owner& b) noexcept {
+    std::swap(a.storage, b.storage);
+    detail::swap_ledger_blocks(a.ledger, b.ledger);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
+
+// ======== stable_list/detail/storage/transfer.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
+#define STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
+
+// Copying, moving, swapping, growing and loading a whole list. This is where the allocator's
+// propagation traits decide between handing the memory over and relocating each value.
+//
+// Invariant: a list's old elements are destroyed while they are still in that list, so that their
+// destructors find the handles that they know.
+
+namespace stable_list::detail {
+
+/// `Base` is an `Elements`.
+template <class Base>
+class Transferable : public Base {
+    using T = typename Base::Value;
+    using Allocator = typename Base::Allocator;
+    using Traits = typename Base::Traits;
+    static constexpr bool in_object = Base::StorageType::in_object;
+    static constexpr bool grows = Base::StorageType::grows;
+    static constexpr bool always_equal = Traits::is_always_equal::value;
+    static constexpr bool on_copy = Traits::propagate_on_container_copy_assignment::value;
+    static constexpr bool on_move = Traits::propagate_on_container_move_assignment::value;
+    static constexpr bool on_swap = Traits::propagate_on_container_swap::value;
+
+    // A function, not a constant, so that `T` may be incomplete until it is called.
+    static constexpr bool moves_safely() noexcept {
+        if constexpr (in_object) {
+            return std::is_nothrow_move_constructible_v<T>;
+        } else {
+            return true;
+        }
+    }
+
+public:
+    using Base::allocator;
+    using Base::ledger;
+
+    constexpr explicit Transferable(const Allocator& source) noexcept : Base(source) {}
+    Transferable(std::size_t capacity, const Allocator& source) : Base(capacity, source) {}
+
+    Transferable(const Transferable& other, const Allocator& source)
+        : Base(other.ledger.pool.capacity, source) {
+        detail::fill_slots<Base, const Base>(*this, other);
+    }
+    Transferable(const Transferable& other)
+        : Transferable(other, Traits::select_on_container_copy_construction(other.allocator)) {}
+
+    Transferable(Transferable&& other, const Allocator& source) : Base(source) { take(other); }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
+    Transferable(Transferable&& other) noexcept(moves_safely()) : Base(other.allocator) {
+        if constexpr (in_object) {
+            take(other);
+        } else {
+            other.begin_moving_out();
+            detail::swap_memory<Base>(*this, other);
+        }
+    }
+
+    Transferable& operator=(const Transferable& other) {
+        if (this != std::addressof(other)) {
+            detail::begin_replacing(ledger);
+            assign<on_copy, const Base>(other);
+        }
+        return *this;
+    }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
+    Transferable& operator=(Transferable&& other) noexcept(moves_safely() &&
+                                                           (on_move || always_equal)) {
+        take<on_move>(other);
+        return *this;
+    }
+
+    ~Transferable() = default;
+
+    static constexpr bool swaps_safely() noexcept {
+        return moves_safely() && (on_swap || always_equal);
+    }
+    void swap(Transferable& other) noexcept(swaps_safely()) {
+        if (is_this(other)) {
+            return;
+        }
+        do {
+            this->begin_moving_out();
+            other.begin_moving_out();
+        } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
+        if constexpr (in_object) {
+            Room<T> spare;
+            detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
+                                        on_swap ? allocator : other.allocator, spare);
+        } else if (shares_memory_with(other) || on_swap) {
+            detail::swap_memory<Base>(*this, other);
+        } else if constexpr (!on_swap && !always_equal) {
+            // Both are built before either list changes.
+            Base for_us(other.ledger.pool.capacity, allocator);
+            Base for_them(ledger.pool.capacity, other.allocator);
+            detail::fill_slots<Base, Base>(for_us, other);
+            detail::fill_slots<Base, Base>(for_them, *this);
+            replace_with<false>(for_us);
+            other.template replace_with<false>(for_them);
+        }
+        if constexpr (on_swap) {
+            const Allocator ours = allocator;
+            allocator = other.allocator;
+            other.allocator = ours;
+        }
+    }
+
+    void reserve(std::size_t capacity) {
+        if (capacity <= ledger.pool.capacity) {
+            return;
+        }
+        if (capacity > Base::StorageType::max_capacity()) {
+            detail::fail_too_large("reserve");
+        }
+        if (ledger.has_slot_in_transit() && !grows) {
+            detail::fail_reserve_in_transit();
+        }
+        detail::expect_growable(ledger);
+        if constexpr (grows) {
+            this->add_pages(capacity);
+        } else if constexpr (!in_object) {
+            Base larger(capacity, allocator);
+            this->destroy_all_waiting();
+            detail::fill_slots<Base, Base>(larger, *this);
+            detail::swap_memory<Base>(*this, larger);
+        }
+    }
+
+    /// Gives this object the state of `other`, and leaves `other` empty.
+    template <bool Propagates = false>
+    void take(Base& other) {
+        if (is_this(other)) {
+            return;
+        }
+        other.begin_moving_out();
+        detail::begin_replacing(ledger);
+        if constexpr (in_object) {
+            assign<Propagates, Base>(other);
+        } else if (shares_memory_with(other) || Propagates) {
+            Base taken(other.allocator); // one of our elements may own `other`
+            detail::swap_memory(taken, other);
+            replace_with<Propagates>(taken);
+        } else if constexpr (!Propagates && !always_equal) {
+            assign<false, Base>(other);
+        }
+    }
+
+    // Loading. `staged` has our allocator, and at least our capacity.
+
+    /// Whether a load may move its elements into this list's own memory. Moving one that has a
+    /// destructor would run that destructor, which may release what the loaded element owns. An
+    /// `Inline` list has no other way.
+    static constexpr bool moves_loaded_elements() noexcept {
+        return in_object ||
+               (std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>);
+    }
+    [[nodiscard]] bool can_keep_addresses(const Base& staged) const noexcept {
+        return moves_loaded_elements() && ledger.pool.links != nullptr && fits(staged);
+    }
+    /// Does all the allocating that `load_from` needs.
+    void prepare_to_load(const Base& staged) {
+        if (can_keep_addresses(staged)) {
+            grow_to_hold(staged);
+        }
+    }
+    /// The caller must then `discard` whatever is left in `staged`.
+    void load_from(Base& staged) {
+        if constexpr (moves_loaded_elements()) {
+            if (can_keep_addresses(staged)) {
+                grow_to_hold(staged);
+                detail::begin_replacing(ledger);
+                this->destroy_values();
+                return refill(staged);
+            }
+        }
+        take(staged);
+    }
+
+    /// Adds the pages that a `Paged` list lacks.
+    void grow_to_hold([[maybe_unused]] const Base& source) {
+        if constexpr (grows) {
+            if (source.ledger.pool.capacity > ledger.pool.capacity) {
+                this->add_pages(source.ledger.pool.capacity);
+            }
+        }
+    }
+    /// Destroys the elements that a load or a copy leaves over. Their destructors may call this
+    /// list, with handles that its own elements have too. So this list hides its elements and its
+    /// calls in progress meanwhile, and stands for `leftovers`, in which every handle is stale.
+    /// `erase_added()` must erase whatever those destructors add.
+    template <class EraseAdded>
+    void discard([[maybe_unused]] Base& leftovers,
+                 [[maybe_unused]] EraseAdded erase_added) noexcept {
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
+                return;
+            }
+            const HiddenCalls<typename Base::LedgerType> hidden(ledger);
+            swap_views(leftovers);
+            {
+                const DestructionGuard<Base> until_all_are_stale(*this);
+                this->clear();
+            }
+            erase_added();
+            swap_views(leftovers);
+        }
+    }
+    void discard(Base& leftovers) noexcept {
+        discard(leftovers, [this] { this->destroy_values(); });
+    }
+
+private:
+    /// A move or swap asks this first.
+    [[nodiscard]] bool is_this(const Base& other) const noexcept {
+        if constexpr (in_object) {
+            static_assert(std::is_move_constructible_v<T>,
+                          "stable_list: moving an Inline list moves its elements, so T must move");
+        }
+        return this == std::addressof(other);
+    }
+
+    void swap_views(Base& other) noexcept {
+        this->storage.swap_view(other.storage);
+        detail::swap_ledger_blocks(ledger, other.ledger);
+    }
+
+    [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
+        return always_equal || allocator == other.allocator;
+    }
+
+    /// Destroys our elements while they are still ours, then takes the memory of `source`.
+    template <bool Propagates>
+    void replace_with(Base& source) noexcept {
+        this->release();
+        if constexpr (Propagates) {
+            allocator = source.allocator;
+        }
+        detail::swap_memory<Base>(*this, source);
+    }
+
+    /// Runs our destructors, one of which may destroy the list that we are about to move from. That
+    /// list then leaves its values to a `Rescuer`, and this returns them in its place.
+    Base& destroy_values_before(Base& other, typename Base::Rescuer& ours) {
+        ours.rescue = [](typename Base::Rescuer& self, Base& dying) {
+            detail::fill_slots(self.rescued.make(dying.ledger.pool.capacity, dying.allocator),
+                               dying);
+        };
+        auto* const outer = std::exchange(other.rescuer, std::addressof(ours));
+        this->destroy_values();
+        Base& source = ours.rescued.object != nullptr ? *ours.rescued.object : other;
+        source.rescuer = outer;
+        return source;
+    }
+    const Base& destroy_values_before(const Base& other, typename Base::Rescuer& /*unused*/) {
+        if constexpr (destroying_runs_code<T, Allocator>) {
+            const auto copying = other.count_as_source();
+            this->destroy_values();
+        } else {
+            this->destroy_values();
+        }
+        return other;
+    }
+
+    static void release_source(Base& moved) noexcept { moved.release(); }
+    static void release_source(const Base& /*copied*/) noexcept {}
+
+    [[nodiscard]] bool fits(const Base& source) const noexcept {
+        return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
+    }
+    /// Our values must have been destroyed. If `T` throws, the list is left empty.
+    template <class Source>
+    void refill(Source& source) {
+        if constexpr (!detail::relocates_as_bytes<Source>()) {
+            ledger.clear();
+        }
+        detail::fill_slots<Base>(*this, source);
+    }
+
+    /// Takes the capacity and the state of `given`. A const source is copied, any other emptied.
+    template <bool Propagates, class Source>
+    void assign(Source& given) {
+        const bool keeps_memory =
+            in_object || (fits(given) && (!Propagates || shares_memory_with(given)));
+        const bool dies_with_ours = !in_object && this->encloses(given);
+        typename Base::Rescuer ours{};
+        if (keeps_memory && !dies_with_ours) {
+            grow_to_hold(given); // first, as it may throw
+        }
+        Source& other =
+            keeps_memory && !dies_with_ours ? destroy_values_before(given, ours) : given;
+        if constexpr (!in_object) {
+            if (!keeps_memory || dies_with_ours || !fits(other)) { // a destructor may have grown it
+                Base replacement(other.ledger.pool.capacity,
+                                 Propagates ? other.allocator : allocator);
+                detail::fill_slots(replacement, other);
+                release_source(other);
+                if (!keeps_memory || !fits(replacement)) {
+                    return replace_with<Propagates>(replacement);
+                }
+                assign<Propagates, Source>(replacement);
+                return discard(replacement);
+            }
+        }
+        grow_to_hold(other);
+        if constexpr (Propagates) {
+            allocator = other.allocator;
+        }
+        refill(other);
+        if constexpr (grows) {
+            ledger.pool.capacity = other.ledger.pool.capacity; // the spare pages stay
+        }
+        release_source(other);
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_TRANSFER_HPP
+
+// ======== stable_list/detail/walk/const_walk.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
+
+// `for_each` and `for_each_reverse` on a const list.
+//
+// Invariant: this walk keeps no mark in the list, so threads may run it at once.
+
+namespace stable_list::detail {
+
+/// In order. `function` must not edit the list.
+template <Direction Way, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
+    using Value = const typename Owner::Value;
+    const auto& ledger = owner.ledger;
+    ledger.cache.refresh_if_due(ledger.chain);
+    const bool is_short_and_fresh =
+        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
+    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
+    if (is_short_and_fresh) {
+        const auto* const order = ledger.pool.entries;
+        for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
+            if (!detail::visit<Value>(owner, function,
+                                      order[Way == Direction::forward ? i : count - 1 - i])) {
+                return;
+            }
+            ledger.checks.expect_no_edit_in_walk(edits);
+        }
+        return;
+    }
+    for (auto at = Cursor<Owner>::template first<Way>(owner);
+         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
+         at.template step<Way>()) {
+        ledger.checks.expect_no_edit_in_walk(edits);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
+
+// ======== stable_list/detail/walk/unordered_walk.hpp ========
+#ifndef STABLE_LIST_DETAIL_WALK_UNORDERED_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_UNORDERED_WALK_HPP
+
+// `for_each_unordered`, which reads the occupancy bits and so passes a word of dead slots at a
+// time.
+//
+// Invariant: the callback may only erase, so a bit can be cleared during the walk, but never set.
+
+namespace stable_list::detail {
+
 /// Between two callbacks of an unordered walk: destroys what waited for the first.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Owner::Mark& walk,
@@ -5656,186 +6209,7 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
-
-// ======== stable_list/detail/walk/bulk_edits.hpp ========
-#ifndef STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
-#define STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
-
-// What `std::list`'s calls that add or erase many elements are made of.
-
-namespace stable_list::detail {
-
-template <class Input>
-using IteratorCategory = typename std::iterator_traits<Input>::iterator_category;
-
-/// The length of a range, or 0 if it can be read only once.
-template <class Input>
-std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input last) {
-    if constexpr (std::is_base_of_v<std::forward_iterator_tag, IteratorCategory<Input>>) {
-        return static_cast<std::size_t>(std::distance(first, last));
-    } else {
-        return 0;
-    }
-}
-
-template <class Input>
-inline constexpr bool wraps_an_iterator = false;
-template <class Base>
-inline constexpr bool wraps_an_iterator<std::move_iterator<Base>> = true;
-template <class Base>
-inline constexpr bool wraps_an_iterator<std::reverse_iterator<Base>> = true;
-template <class Owner, class Value>
-inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
-
-/// The list of this type that an iterator walks, or else `otherwise`.
-template <class Owner, class Input>
-const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
-    using Value = typename Owner::Value;
-    if constexpr (wraps_an_iterator<Input>) {
-        return detail::list_under(it.base(), otherwise);
-    } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
-                         std::is_same_v<Input, Iterator<Owner, const Value>>) {
-        return Access::cursor(it).owner;
-    } else {
-        return otherwise;
-    }
-}
-
-/// Adds many elements before one anchor, or none of them. They stay detached until all are built,
-/// so a range over the list itself never meets them.
-template <class Owner>
-class Batch {
-    using Index = typename Owner::Index;
-    using HandleType = typename Owner::HandleType;
-
-public:
-    /// A null anchor is the end. Throws `length_error` unless `count` elements fit.
-    Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
-        : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
-          scope_(owner, added_) {
-        owner.make_room(call, count);
-    }
-    Batch(const Batch&) = delete;
-    Batch& operator=(const Batch&) = delete;
-    ~Batch() {
-        for (owner_.ledger.reverse_batch(added_); added_.stand_in != Owner::none;) {
-            owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
-        }
-    }
-
-    template <class... Args>
-    void add(Args&&... args) {
-        static_cast<void>(anchor_slot());
-        const Index slot =
-            owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
-        owner_.ledger.pool.links[slot].prev = std::exchange(added_.stand_in, slot);
-    }
-
-    /// Returns the first element added, or else the anchor.
-    HandleType link() {
-        if (added_.stand_in == Owner::none) {
-            return anchor_;
-        }
-        const Index anchor = anchor_slot();
-        owner_.ledger.reverse_batch(added_);
-        const HandleType first = owner_.handle(added_.stand_in);
-        while (added_.stand_in != Owner::none) {
-            owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
-        }
-        return first;
-    }
-
-private:
-    [[nodiscard]] Index anchor_slot() const {
-        if (!anchor_) {
-            return Owner::none;
-        }
-        if (!owner_.attached(anchor_)) {
-            detail::fail_stale(call_);
-        }
-        return anchor_.index();
-    }
-
-    Owner& owner_;
-    const char* call_;
-    HandleType anchor_;
-    typename Owner::Mark added_;
-    Scope<Owner> scope_;
-};
-
-/// Clears the list, unless `count` elements would not fit afterwards: then throws `length_error`.
-template <class Owner>
-void clear_for_assign(Owner& owner, std::size_t count) {
-    using Index = typename Owner::Index;
-    const auto& ledger = owner.ledger;
-    const auto& pool = ledger.pool;
-    bool some_will_wait = false;
-    for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
-        if (!pool.is_live(slot) || pool.exhausted(pool.generations[slot])) {
-            continue;
-        }
-        if (ledger.waiting.newest_guard != nullptr ||
-            ledger.waiting.holder_of(slot, ledger.marks) != nullptr) {
-            some_will_wait = true;
-        } else {
-            --count;
-        }
-    }
-    if (some_will_wait && count > owner.room()) {
-        detail::fail_full("assign", pool.capacity, false, true);
-    }
-    owner.make_room("assign", count);
-    owner.clear();
-}
-
-/// Erases an element as a part of the bulk erase that keeps this mark, so that it waits for that.
-template <class Owner>
-void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Index slot) noexcept {
-    bulk.current = slot;
-    owner.erase(slot);
-    bulk.current = Owner::none;
-}
-
-/// Returns the first slot from `stretch.stop` on that the destructors left in the order.
-template <class Owner, class Index>
-Index erase_stretch(Owner& owner, Stretch<Index> stretch) {
-    typename Owner::Mark bulk(MarkKind::follower, stretch.stop);
-    {
-        const Scope<Owner> scope(owner, bulk);
-        // Nothing follows a detached slot, so the step from one gives `none`.
-        for (Index slot = stretch.first; slot != stretch.stop && slot != Owner::none;) {
-            const Index next = owner.ledger.chain.after(slot, Direction::forward);
-            detail::erase_in_bulk(owner, bulk, slot);
-            slot = next;
-        }
-    }
-    return bulk.stand_in;
-}
-
-/// Erases the elements for which the predicate holds, and returns how many.
-template <class Owner, class Predicate>
-STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predicate) {
-    using Index = typename Owner::Index;
-    std::size_t count = 0;
-    typename Owner::Mark bulk;
-    const Scope<Owner> scope(owner, bulk);
-    const auto erase_if_true = [&](typename Owner::HandleType handle,
-                                   typename Owner::Value& value) {
-        // The predicate may itself have erased the element, or have replaced the list.
-        if (detail::call_back(predicate, handle, value) && !bulk.ended &&
-            owner.ledger.pool.holds(handle.bits())) {
-            detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
-            ++count;
-        }
-    };
-    detail::editing_walk<Direction::forward>(owner, MarkKind::walk, erase_if_true);
-    return count;
-}
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+#endif // STABLE_LIST_DETAIL_WALK_UNORDERED_WALK_HPP
 
 // ======== stable_list/detail/walk/views.hpp ========
 #ifndef STABLE_LIST_DETAIL_WALK_VIEWS_HPP
@@ -6120,7 +6494,7 @@ class StableList {
     using Mark = typename Ledger::Mark;
     using Scope = detail::Scope<Elements>;
     using Batch = detail::Batch<Elements>;
-    using Stretch = detail::Stretch<Index>;
+    using SlotRange = detail::SlotRange<Index>;
     static constexpr Index none = detail::no_slot<Index>;
     static constexpr detail::Direction forward = detail::Direction::forward;
     static constexpr detail::Direction backward = detail::Direction::backward;
@@ -6274,7 +6648,7 @@ public:
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
         elements_.ledger.checks.expect_unlocked();
-        if (!elements_.ledger.pool.choose(handle)) {
+        if (!elements_.ledger.pool.select_handle(handle)) {
             return {};
         }
         if constexpr (detail::constructs_trivially<Allocator, T, Args...>()) {
@@ -6291,7 +6665,7 @@ public:
 
     /// False if the handle is stale.
     bool erase(handle_type handle) noexcept {
-        if (!elements_.ledger.pool.holds(handle.bits_)) {
+        if (!elements_.ledger.pool.is_live_handle(handle.bits_)) {
             return false;
         }
         elements_.erase(static_cast<Index>(handle.bits_));
@@ -6326,7 +6700,7 @@ public:
     // Look up.
 
     [[nodiscard]] bool contains(handle_type handle) const noexcept {
-        return elements_.ledger.pool.holds(handle.bits_);
+        return elements_.ledger.pool.is_live_handle(handle.bits_);
     }
     /// Null if the handle is stale.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT T* get(handle_type handle) noexcept {
@@ -6482,7 +6856,7 @@ public:
     }
     template <class Function>
     void for_each(Function&& function) const {
-        detail::walk<forward, Elements>(elements_, function);
+        detail::const_walk<forward, Elements>(elements_, function);
     }
     template <class Function>
     void for_each_reverse(Function&& function) {
@@ -6490,7 +6864,7 @@ public:
     }
     template <class Function>
     void for_each_reverse(Function&& function) const {
-        detail::walk<backward, Elements>(elements_, function);
+        detail::const_walk<backward, Elements>(elements_, function);
     }
     /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
     template <class Function>
@@ -6514,7 +6888,7 @@ public:
     }
     template <class Compare = detail::Less>
     void sort(const_iterator first, const_iterator last, Compare less = {}) {
-        sort_values(stretch_of("sort", first, last), less);
+        sort_values(range_of("sort", first, last), less);
     }
     /// `key` is a callable or member pointer that gives a number, an enum, or a pair or tuple of
     /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
@@ -6524,7 +6898,7 @@ public:
     }
     template <class KeyOf>
     void sort_by_key(const_iterator first, const_iterator last, KeyOf key) {
-        sort_keys(stretch_of("sort_by_key", first, last), key);
+        sort_keys(range_of("sort_by_key", first, last), key);
     }
     /// Adds to a sorted list, after the value's equals. O(distance from the back).
     template <class Compare = detail::Less>
@@ -6632,8 +7006,8 @@ public:
         return iterator_at(elements_.erase_and_step(slot));
     }
     iterator erase(const_iterator first, const_iterator last) {
-        return iterator_at(detail::erase_stretch<Elements>(
-            elements_, stretch_of(slot_under(first), slot_under(last))));
+        return iterator_at(detail::erase_range<Elements>(
+            elements_, range_of(slot_under(first), slot_under(last))));
     }
     /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
     void splice(const_iterator position, StableList& source, const_iterator element) {
@@ -6649,9 +7023,9 @@ public:
             detail::fail_other_list();
         }
         const Index anchor = attached_slot_under("splice", position);
-        const Stretch stretch = stretch_of("splice", first, last);
-        const Index stop = stretch.stop;
-        for (Index slot = stretch.first; slot != stop && anchor != stop;) {
+        const SlotRange range = range_of("splice", first, last);
+        const Index stop = range.stop;
+        for (Index slot = range.first; slot != stop && anchor != stop;) {
             const Index moving = std::exchange(slot, elements_.ledger.chain.after(slot, forward));
             STABLE_LIST_ASSERT(
                 moving != anchor || slot == stop,
@@ -6683,7 +7057,9 @@ public:
     /// Refreshes the order cache now, so that no later walk has to.
     void optimize() noexcept { elements_.ledger.optimize(); }
     /// Whether every invariant holds. O(slots ever used).
-    [[nodiscard]] bool validate() const noexcept { return elements_.ledger.valid(); }
+    [[nodiscard]] bool validate() const noexcept {
+        return detail::ledger_is_valid(elements_.ledger);
+    }
 
 private:
     friend struct detail::Access;
@@ -6691,15 +7067,15 @@ private:
     friend class Groups; // which reads the generations with no call between
 
     template <class Compare>
-    void sort_values(Stretch stretch, Compare& less) {
-        detail::SortSpace<Ledger> space(elements_.ledger, stretch);
+    void sort_values(SlotRange range, Compare& less) {
+        detail::SortSpace<Ledger> space(elements_.ledger, range);
         detail::sort_by_comparison(space, elements_.storage, [&](Index a, Index b) {
             return static_cast<bool>(less(value_in(a), value_in(b)));
         });
     }
     template <class KeyOf>
-    void sort_keys(Stretch stretch, KeyOf& key) {
-        detail::SortSpace<Ledger> space(elements_.ledger, stretch);
+    void sort_keys(SlotRange range, KeyOf& key) {
+        detail::SortSpace<Ledger> space(elements_.ledger, range);
         detail::sort_by_key(space, elements_.storage,
                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
@@ -6750,8 +7126,8 @@ private:
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address_or_null(handle_type handle) const noexcept {
         const std::size_t slot = static_cast<Index>(handle.bits_);
-        return elements_.ledger.pool.holds(handle.bits_) ? elements_.storage.values + slot
-                                                         : nullptr;
+        return elements_.ledger.pool.is_live_handle(handle.bits_) ? elements_.storage.values + slot
+                                                                  : nullptr;
     }
     [[nodiscard]] T& value_or_throw(handle_type handle) const {
         if (!contains(handle)) {
@@ -6760,7 +7136,7 @@ private:
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& trusted_value(handle_type handle) const {
-        STABLE_LIST_ASSERT(elements_.ledger.pool.holds(handle.bits_),
+        STABLE_LIST_ASSERT(elements_.ledger.pool.is_live_handle(handle.bits_),
                            "stable_list: list[handle]: it is a stale handle (null or erased); use "
                            "get(), or test contains() first");
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
@@ -6802,15 +7178,15 @@ private:
         }
         return slot;
     }
-    [[nodiscard]] Stretch stretch_of(Index first, Index stop) const {
+    [[nodiscard]] SlotRange range_of(Index first, Index stop) const {
         STABLE_LIST_ASSERT(elements_.ledger.chain.leads_to(first, stop),
                            "stable_list: erase, splice or sort of a range: its last comes before "
                            "its first; pass them in the list's order");
         return {first, stop};
     }
-    [[nodiscard]] Stretch stretch_of(const char* call, const const_iterator& first,
+    [[nodiscard]] SlotRange range_of(const char* call, const const_iterator& first,
                                      const const_iterator& last) const {
-        return stretch_of(attached_slot_under(call, first), attached_slot_under(call, last));
+        return range_of(attached_slot_under(call, first), attached_slot_under(call, last));
     }
     [[nodiscard]] Index slot_at(size_type position) const noexcept {
         return position < size() ? elements_.ledger.positions().slot_at(position) : none;
@@ -6821,15 +7197,15 @@ private:
         if (attached(anchor)) {
             return true;
         }
-        elements_.ledger.expect_not_being_built(handle.bits_);
-        elements_.ledger.expect_not_being_built(anchor.bits_);
+        detail::expect_not_being_built(elements_.ledger, handle.bits_);
+        detail::expect_not_being_built(elements_.ledger, anchor.bits_);
         return false;
     }
     /// `anchor` is attached, or `none`.
     template <detail::Direction Side>
     bool move_beside(handle_type handle, Index anchor) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.holds(handle.bits_))) {
-            elements_.ledger.expect_not_being_built(handle.bits_);
+        if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.is_live_handle(handle.bits_))) {
+            detail::expect_not_being_built(elements_.ledger, handle.bits_);
             return false;
         }
         elements_.ledger.template move<Side>(static_cast<Index>(handle.bits_), anchor);
@@ -6912,13 +7288,13 @@ namespace detail {
 
 /// Whether the list is running a constructor that knows this handle as its own.
 template <class T, class Options, class Allocator>
-bool is_being_built(const StableList<T, Options, Allocator>* list,
-                    typename StableList<T, Options, Allocator>::handle_type handle) noexcept {
-    return Access::elements(*list).ledger.is_being_built(handle.bits());
+bool is_building(const StableList<T, Options, Allocator>* list,
+                 typename StableList<T, Options, Allocator>::handle_type handle) noexcept {
+    return detail::is_being_built(Access::elements(*list).ledger, handle.bits());
 }
 /// A map's `list` may also be any object with `contains` and `capacity`.
 template <class HandleType>
-bool is_being_built(const void* /*list*/, HandleType /*handle*/) noexcept {
+bool is_building(const void* /*list*/, HandleType /*handle*/) noexcept {
     return false;
 }
 
@@ -7126,7 +7502,7 @@ private:
 
     template <class List>
     static bool is_known_to(const List& list, handle_type handle) noexcept {
-        return list.contains(handle) || detail::is_being_built(std::addressof(list), handle);
+        return list.contains(handle) || detail::is_building(std::addressof(list), handle);
     }
 
     /// A copy in new memory, with empty rows after it.
@@ -7459,7 +7835,7 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
     const auto next = [&](Index slot) {
         return ledger.chain.after(slot, detail::Direction::forward);
     };
-    const auto next_free = [&](Index slot) { return ledger.pool.links[slot].next; };
+    const auto next_free = [&](Index slot) { return ledger.pool.next_free(slot); };
     const std::uint64_t edits = ledger.checks.edits();
     std::string text = detail::joined(
         "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
@@ -7467,7 +7843,8 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
         "\nfree stack:", detail::trail(ledger.pool.stack.top, used, next_free), "\n");
     if (ledger.pool.stack.waiting != 0) {
         text += "waiting:";
-        ledger.for_each_waiting([&](Index slot) { text += detail::joined(" ", slot); });
+        detail::for_each_waiting_slot(ledger,
+                                      [&](Index slot) { text += detail::joined(" ", slot); });
         text += '\n';
     }
     for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
@@ -7488,9 +7865,89 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
 
 #endif // STABLE_LIST_DUMP_HPP
 
-// ======== stable_list/detail/slots/group_table.hpp ========
-#ifndef STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
-#define STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
+// ======== stable_list/detail/groups/group_marks.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
+
+// The editing walks in progress on one `Groups`, and how an edit of its rows reaches them.
+//
+// Invariant: each walk's `row()` is a linked row, or `no_slot`.
+
+namespace stable_list::detail {
+
+/// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
+template <class Index>
+struct GroupMarkStatus {
+    std::uint64_t began_at; // the table's time before the first edit during the walk
+    Index row_stand_in;     // once the row of `current` is unlinked, the row before that
+    bool row_is_displaced;  // whether that has happened
+    bool saw_edit;          // whether `began_at` has been set
+    bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
+};
+
+/// An editing walk over one group. It is also the mark that keeps the callback's element alive in
+/// the list, so that an edit of either the list or the table interrupts the same loop.
+template <class Index, class Key>
+struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
+    GroupMark* outer_in_table;
+    Key key;
+
+    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
+        : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
+
+    /// The row after which the walk goes on, or `no_slot` for the front of the chain.
+    [[nodiscard]] Index row() const noexcept {
+        return this->row_is_displaced ? this->row_stand_in : this->current;
+    }
+    void stand_on(Index other_row) noexcept {
+        this->row_is_displaced = true;
+        this->row_stand_in = other_row;
+    }
+};
+
+/// The stack of a table's walks.
+template <class Index, class Key>
+struct GroupMarks {
+    using Walk = GroupMark<Index, Key>;
+
+    Walk* innermost = nullptr;
+
+    /// Comes before a row is linked or unlinked. A walk that stands on the row steps back to
+    /// `prev`.
+    STABLE_LIST_DETAIL_INLINE void interrupt(Index row, Index prev) noexcept {
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
+            if (walk->row() == row) {
+                walk->stand_on(prev);
+            }
+            walk->interrupt();
+        }
+    }
+    /// The same for a row that joins a group or moves. The walks must skip it, so those that have
+    /// seen no edit yet record the table's `time`.
+    STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
+        interrupt(row, prev);
+        for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
+             walk = walk->outer_in_table) {
+            walk->saw_edit = true;
+            walk->began_at = time;
+        }
+    }
+    void end_all() noexcept {
+        for (; innermost != nullptr; innermost = innermost->outer_in_table) {
+            innermost->table_ended_it = true;
+            innermost->ended = true;
+            innermost->interrupt();
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
+
+// ======== stable_list/detail/groups/group_table.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 
 namespace stable_list::detail {
 
@@ -7527,32 +7984,7 @@ struct GroupTable {
         Generation generation; // 0 if it is in no chain
         Record link;
     };
-    /// The fields of a walk that start as zero; see `MarkStatus`.
-    struct WalkStatus {
-        std::uint64_t began_at; // the table's time before the first edit during the walk
-        Index row_stand_in;     // once the row of `current` is unlinked, the row before that
-        bool row_is_displaced;  // whether that has happened
-        bool saw_edit;          // whether `began_at` has been set
-        bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
-    };
-    /// An editing walk over one group. It is also the mark that keeps the callback's element alive
-    /// in the list, so that an edit of either the list or the table interrupts the same loop.
-    struct Walk : Mark<Index>, WalkStatus {
-        Walk* outer_in_table;
-        Key key;
-
-        STABLE_LIST_DETAIL_INLINE Walk(Walk* outer_walk, Key group) noexcept
-            : WalkStatus(), outer_in_table(outer_walk), key(group) {}
-
-        /// The row after which the walk goes on, or `none` for the front of the chain.
-        [[nodiscard]] Index row() const noexcept {
-            return this->row_is_displaced ? this->row_stand_in : this->current;
-        }
-        void stand_on(Index other_row) noexcept {
-            this->row_is_displaced = true;
-            this->row_stand_in = other_row;
-        }
-    };
+    using Walk = GroupMark<Index, Key>;
 
     /// What goes with the memory.
     struct Arrays {
@@ -7568,14 +8000,14 @@ struct GroupTable {
     std::uint64_t time = 0; // of the last edit
     std::uint64_t replaced_at = 0;
     mutable std::atomic<std::size_t> members_at_marking{0}; // when `fronts` was last written
-    Walk* innermost = nullptr;
+    GroupMarks<Index, Key> walks;
     Allocator allocator;
 
     explicit GroupTable(const Allocator& source) noexcept : allocator(source) {}
     GroupTable(const GroupTable&) = delete;
     GroupTable& operator=(const GroupTable&) = delete;
     ~GroupTable() {
-        end_walks();
+        walks.end_all();
         arrays.block.release(allocator);
     }
 
@@ -7612,18 +8044,18 @@ struct GroupTable {
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Generation generation, Key key, Index anchor,
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
-        if (STABLE_LIST_DETAIL_RARELY(innermost != nullptr)) {
-            tell_walks_of_move(slot);
+        if (STABLE_LIST_DETAIL_RARELY(walks.innermost != nullptr)) {
+            walks.on_move(slot, row.link.prev, time);
         }
         if (row.generation != 0) {
-            detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
+            unlink(row);
         }
         row.edited_at = tick(anchor != none               ? elsewhere
                              : side == Direction::forward ? at_front
                                                           : at_back);
         row.key = key;
         row.generation = generation;
-        detail::link_slot(links_for(key), slot, anchor, side);
+        link(slot, anchor, side);
     }
     void remove(Index slot) noexcept {
         drop(slot);
@@ -7631,17 +8063,24 @@ struct GroupTable {
     }
     /// Unlinks a row. Its key and link stay, so that a loop can still step from it.
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept {
-        interrupt_walks(slot);
         Row& row = arrays.rows[slot];
+        walks.interrupt(slot, row.link.prev);
         row.generation = 0;
-        detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
+        unlink(row);
     }
     /// For a read of this group that meets a row which is not live in this list. It drops the row,
     /// unless the element is being built or belongs to a newer copy of the list. Returns the next.
     template <class LedgerType>
     STABLE_LIST_DETAIL_OUTLINE Index pass_stale_row(const LedgerType& ledger, Key key,
                                                     Index slot) noexcept {
-        if (arrays.rows[slot].key == key && ledger.has_erased(slot, arrays.rows[slot].generation)) {
+        const Generation generation = arrays.rows[slot].generation;
+        const std::uint64_t bits = std::uint64_t{generation} << ledger.pool.index_bits | slot;
+        // If generations wrap, a newer one cannot be told from an older one.
+        const bool was_issued =
+            LedgerType::wraps_generations ||
+            (slot < ledger.pool.used && ledger.pool.last_generation(slot) >= generation);
+        if (arrays.rows[slot].key == key && was_issued &&
+            (ledger.marks.innermost == nullptr || !detail::is_being_built(ledger, bits))) {
             drop(slot);
         }
         return arrays.rows[slot].link.next;
@@ -7649,7 +8088,7 @@ struct GroupTable {
 
     void clear() noexcept {
         tick(elsewhere);
-        end_walks();
+        walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
         }
@@ -7668,11 +8107,10 @@ struct GroupTable {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                detail::link_slot(larger.links_for(arrays.rows[slot].key), slot, none,
-                                  Direction::backward);
+                larger.link(slot, none, Direction::backward);
             }
         }
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
+        for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
             // Back to a row of its own key, as the others may have changed chains.
             while (walk->row() != none && arrays.rows[walk->row()].key != walk->key) {
                 walk->stand_on(arrays.rows[walk->row()].link.prev);
@@ -7732,17 +8170,29 @@ struct GroupTable {
     }
 
 private:
-    /// One chain, as the link algorithms index it.
-    struct Links {
-        Row* rows;
-        Record* ends;
-
-        STABLE_LIST_DETAIL_INLINE Record& operator[](std::size_t place) const noexcept {
-            return place == 0 ? *ends : rows[place - 1].link;
+    /// The link of a row, or the ends of the chain for `none`.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or(Record& ends, Index slot) noexcept {
+        return slot == none ? ends : arrays.rows[slot].link;
+    }
+    /// Links a row into the chain of its key, as `Chain::link` does.
+    STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
+        Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
+        Gap<Index> gap{anchor, anchor};
+        if (side == Direction::forward) {
+            gap.next = link_or(ends, anchor).next;
+        } else {
+            gap.prev = link_or(ends, anchor).prev;
         }
-    };
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Links links_for(Key key) noexcept {
-        return {arrays.rows, arrays.chains + chain_of(key)};
+        arrays.rows[slot].link.next = gap.next;
+        link_or(ends, gap.prev).next = slot;
+        arrays.rows[slot].link.prev = gap.prev;
+        link_or(ends, gap.next).prev = slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
+        Record& ends = arrays.chains[chain_of(row.key)];
+        const Record link = row.link;
+        link_or(ends, link.prev).next = link.next;
+        link_or(ends, link.next).prev = link.prev;
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large(Key key) const noexcept {
@@ -7786,36 +8236,13 @@ private:
     }
 
     STABLE_LIST_DETAIL_INLINE std::uint64_t tick(Put where) noexcept {
-        return time = (time | 3U) + 1 + where;
+        time = (time | 3U) + 1 + where;
+        return time;
     }
 
-    /// Comes before a row is linked or unlinked. A walk that stands on that row steps back.
-    STABLE_LIST_DETAIL_INLINE void interrupt_walks(Index slot) noexcept {
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
-            if (walk->row() == slot) {
-                walk->stand_on(arrays.rows[slot].link.prev);
-            }
-            walk->interrupt();
-        }
-    }
-    STABLE_LIST_DETAIL_OUTLINE void tell_walks_of_move(Index slot) noexcept {
-        interrupt_walks(slot);
-        for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
-             walk = walk->outer_in_table) {
-            walk->saw_edit = true;
-            walk->began_at = time;
-        }
-    }
-    void end_walks() noexcept {
-        for (; innermost != nullptr; innermost = innermost->outer_in_table) {
-            innermost->table_ended_it = true;
-            innermost->ended = true;
-            innermost->interrupt();
-        }
-    }
     /// The rows of `source` may come here, so the time passes both.
     void begin_replacing(const GroupTable& source) noexcept {
-        end_walks();
+        walks.end_all();
         time = time > source.time ? time : source.time;
         replaced_at = tick(elsewhere);
     }
@@ -7823,11 +8250,11 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 
-// ======== stable_list/detail/walk/group_iterators.hpp ========
-#ifndef STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
-#define STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+// ======== stable_list/detail/groups/group_iterators.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 
 // What `members` and `entries` step with. They are const, so no edit can tell them anything. Each
 // remembers some times instead, and compares them at its next step.
@@ -7971,8 +8398,10 @@ private:
         const std::int64_t own = rank_of(edited_at);
         Index behind = none;
         [[maybe_unused]] bool is_sure = own != 0;
-        for (Index at = none;
-             own != 0 && (at = table->seek(ledger().pool, at, key, Direction::forward)) != none;) {
+        const auto next_member = [&](Index row) {
+            return table->seek(ledger().pool, row, key, Direction::forward);
+        };
+        for (Index at = next_member(none); own != 0 && at != none; at = next_member(at)) {
             const std::int64_t rank = rank_of(rows[at].edited_at);
             if (rank != 0 && rank > own) {
                 break;
@@ -8046,11 +8475,11 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 
-// ======== stable_list/detail/walk/group_walk.hpp ========
-#ifndef STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
-#define STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+// ======== stable_list/detail/groups/group_walk.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP
 
 // The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
 //
@@ -8101,7 +8530,7 @@ class GroupScope {
 public:
     STABLE_LIST_DETAIL_INLINE GroupScope(Table& table, Owner& owner, Walk& walk) noexcept
         : table_(table), owner_(owner), walk_(walk) {
-        detail::point_at_local(table.innermost, &walk);
+        detail::point_at_local(table.walks.innermost, &walk);
         if constexpr (marks_list) {
             owner.ledger.marks.push(walk);
         }
@@ -8113,7 +8542,7 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.innermost = walk_.outer_in_table;
+        table_.walks.innermost = walk_.outer_in_table;
         if constexpr (marks_list) {
             owner_.ledger.marks.innermost = walk_.outer;
         }
@@ -8123,7 +8552,7 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.innermost = walk.outer_in_table;
+            table.walks.innermost = walk.outer_in_table;
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -8140,7 +8569,7 @@ private:
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owner, Key key,
                                                        Index slot, Function& function) {
-    typename Table::Walk walk(table.innermost, key);
+    typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
     [[maybe_unused]] const std::uint64_t replaced_at =
         std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
@@ -8197,7 +8626,7 @@ STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Ke
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP
 
 // ======== stable_list/groups.hpp ========
 #ifndef STABLE_LIST_GROUPS_HPP
@@ -8396,7 +8825,8 @@ public:
     template <class List>
     [[nodiscard]] size_type count(const List& list, Key key) const noexcept {
         size_type found = 0;
-        for (Index slot = none; (slot = table_.seek(pool_of(list), slot, key, forward)) != none;) {
+        for (Index slot = table_.seek(pool_of(list), none, key, forward); slot != none;
+             slot = table_.seek(pool_of(list), slot, key, forward)) {
             ++found;
         }
         return found;
@@ -8464,8 +8894,8 @@ private:
     /// Whether an edit may use this handle: its element is live, or its constructor is running.
     template <class List>
     STABLE_LIST_DETAIL_INLINE static bool accepts(const List& list, handle_type handle) noexcept {
-        return !STABLE_LIST_DETAIL_RARELY(!pool_of(list).holds(handle.bits_)) ||
-               list.elements_.ledger.is_being_built(handle.bits_);
+        return !STABLE_LIST_DETAIL_RARELY(!pool_of(list).is_live_handle(handle.bits_)) ||
+               detail::is_being_built(list.elements_.ledger, handle.bits_);
     }
     /// As `key_of`, but it also answers for an element that is being built.
     template <class List>
@@ -8552,7 +8982,7 @@ private:
         const auto is_member = [&](Index slot) { return accepts(list, handle_in(slot)); };
         // Only a walk can tell a move to where it already is from no move.
         const bool stays = handle.index() == anchor ||
-                           (table_.innermost != nullptr && has_row(handle) &&
+                           (table_.walks.innermost != nullptr && has_row(handle) &&
                             table_.arrays.rows[handle.index()].key == key &&
                             table_.seek_if(anchor, key, side, is_member) == handle.index());
         if (!stays) {
@@ -10276,12 +10706,12 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     layout.generations.resize(pool.used);
     for (Index slot = 0, used = static_cast<Index>(pool.used); slot < used; ++slot) {
         layout.generations[slot] = pool.last_generation(slot);
-        if (pool.alone(slot) && pool.state(slot) == detail::SlotState::detached) {
+        if (pool.is_unlinked(slot) && pool.state(slot) == detail::SlotState::detached) {
             layout.detached.push_back(slot);
         }
     }
-    ledger.for_each_slot_to_be_freed([&](Index slot) {
-        if (!pool.exhausted(pool.last_generation(slot))) {
+    detail::for_each_slot_to_be_freed(ledger, [&](Index slot) {
+        if (!pool.is_final(pool.last_generation(slot))) {
             layout.free_stack.push_back(slot);
         }
     });
@@ -10289,8 +10719,7 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     for (std::size_t low = 0, high = layout.free_stack.size(); low + 1 < high; ++low, --high) {
         std::swap(layout.free_stack[low], layout.free_stack[high - 1]);
     }
-    for (Index slot = pool.stack.top; slot != detail::no_slot<Index>;
-         slot = pool.links[slot].next) {
+    for (Index slot = pool.stack.top; slot != detail::no_slot<Index>; slot = pool.next_free(slot)) {
         layout.free_stack.push_back(slot);
     }
     layout.order.resize(list.size());
@@ -10338,13 +10767,35 @@ LoadResult inspect(const LayoutType& layout) {
         if (layout.generations[slot] == 0) {
             return impossible(slot, " has generation 0, which is never issued");
         }
-        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        const bool exhausted = Pool::is_final(layout.generations[slot]);
         if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
             return impossible(slot, exhausted ? " is free, yet its generations are used up"
                                               : " is neither live, free nor worn out");
         }
     }
     return {};
+}
+
+/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
+template <class T, class Allocator>
+inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
+template <class First, class Second, class Allocator>
+inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
+    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
+
+/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
+/// the element would have to be moved, and the original's destructor might release what it owns.
+/// So that is done only if there is no destructor, or if the element needs the allocator.
+template <class Allocator, class T, class Make>
+void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
+    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
+    if constexpr (may_move && std::is_move_constructible_v<T> &&
+                  detail::allocator_constructs<Allocator, T>()) {
+        Temporary<T> value([&]() -> T { return make(); });
+        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
 }
 
 /// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
@@ -10409,7 +10860,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
-    destination.ledger.expect_replaceable();
+    detail::expect_replaceable(destination.ledger);
 
     if (layout.wrap_generations != Options::wrap_generations) {
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
@@ -10431,7 +10882,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     Boxed<Elements> box;
     Elements& staged = box.make(capacity, list.get_allocator());
     const AddWatch<Elements> watch(destination);
-    staged.ledger.restore(layout);
+    detail::restore_ledger(staged.ledger, layout);
     std::size_t built = 0;
     const Rollback discard_leftovers([&] {
         const std::size_t ordered = layout.order.size();

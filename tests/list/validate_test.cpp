@@ -42,12 +42,12 @@ TEST_CASE_TEMPLATE("validate notices damage to the pool and the chain", Options,
         links[3].next = 1;
     }
     SUBCASE("a dead slot in the order") {
-        Probe::ledger(list).pool.generations[1] = 0;
+        Probe::generations(list)[1] = 0;
     }
     CHECK_FALSE(list.validate());
 
     std::copy(intact.begin(), intact.end(), links); // the destructor needs a sound list
-    Probe::ledger(list).pool.generations[1] = 1;
+    Probe::generations(list)[1] = 1;
     Probe::ledger(list).pool.occupancy[0] = occupancy;
 }
 

@@ -15,7 +15,17 @@ struct Probe {
     }
     template <class List>
     static auto* links(List& list) {
-        return ledger(list).pool.links;
+        return writable(ledger(list).pool.links);
+    }
+    template <class List>
+    static auto* generations(List& list) {
+        return writable(ledger(list).pool.generations);
+    }
+
+private:
+    template <class Record>
+    static Record* writable(const Record* records) {
+        return const_cast<Record*>(records);
     }
 };
 

@@ -18,7 +18,17 @@ forbid saving '^adapters/'
 forbid '. -maxdepth 1' '^(adapters|saving)/'
 forbid detail '^([^/]*$|adapters/|saving/)' '^(handle|options)\.hpp$'
 forbid 'fwd.hpp handle.hpp options.hpp version.hpp' . '^(fwd|options|version)\.hpp$'
-forbid detail/storage '^detail/(sort|walk)/'
-forbid detail/sort '^detail/(storage|walk)/'
-forbid detail/slots '^detail/(sort|storage|walk)/'
-forbid detail/support '^detail/(slots|sort|storage|walk)/'
+forbid detail/groups '^detail/(edits|sort)/'
+forbid detail/edits '^detail/(groups|sort)/'
+forbid detail/walk '^detail/(edits|groups|sort)/'
+forbid detail/storage '^detail/(edits|groups|sort|walk)/'
+forbid detail/sort '^detail/(edits|groups|storage|walk)/'
+forbid detail/slots '^detail/(edits|groups|sort|storage|walk)/'
+forbid detail/support '^detail/(edits|groups|slots|sort|storage|walk)/'
+
+# A slot's links and generation are const to all. Only their two owners may cast that away.
+casting=$(grep -rl const_cast . | grep -v 'slots/\(slot_pool\|chain\)\.hpp$' || true)
+[[ -z $casting ]] || die "only the slot pool and the chain may use const_cast:" $casting
+
+long=$(find detail -name '*.hpp' -exec awk 'FNR == 351 { print FILENAME }' {} +)
+[[ -z $long ]] || die "these have over 350 lines, so look for a second job in them:" $long

@@ -324,13 +324,13 @@ LoadResult load_values(Archive& archive, Destination& destination, Staged& stage
             detail::archive_elements(
                 archive, layout, [&](HandleType handle) -> auto& {
                     STABLE_LIST_ASSERT(
-                        destination.ledger.pool.holds(handle.bits()),
+                        destination.ledger.pool.is_live_handle(handle.bits()),
                         "stable_list: cereal load: an element erased another that was "
                         "yet to be loaded; erase it after the load");
                     return destination.storage.values[handle.index()];
                 });
             put_back.cancel();
-            destination.ledger.begin_replacing();
+            detail::begin_replacing(destination.ledger);
             return {};
         }
     }

@@ -43,13 +43,35 @@ LoadResult inspect(const LayoutType& layout) {
         if (layout.generations[slot] == 0) {
             return impossible(slot, " has generation 0, which is never issued");
         }
-        const bool exhausted = Pool::exhausted(layout.generations[slot]);
+        const bool exhausted = Pool::is_final(layout.generations[slot]);
         if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
             return impossible(slot, exhausted ? " is free, yet its generations are used up"
                                               : " is neither live, free nor worn out");
         }
     }
     return {};
+}
+
+/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
+template <class T, class Allocator>
+inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
+template <class First, class Second, class Allocator>
+inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
+    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
+
+/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
+/// the element would have to be moved, and the original's destructor might release what it owns.
+/// So that is done only if there is no destructor, or if the element needs the allocator.
+template <class Allocator, class T, class Make>
+void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
+    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
+    if constexpr (may_move && std::is_move_constructible_v<T> &&
+                  detail::allocator_constructs<Allocator, T>()) {
+        Temporary<T> value([&]() -> T { return make(); });
+        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
 }
 
 /// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
@@ -114,7 +136,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
-    destination.ledger.expect_replaceable();
+    detail::expect_replaceable(destination.ledger);
 
     if (layout.wrap_generations != Options::wrap_generations) {
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
@@ -136,7 +158,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     Boxed<Elements> box;
     Elements& staged = box.make(capacity, list.get_allocator());
     const AddWatch<Elements> watch(destination);
-    staged.ledger.restore(layout);
+    detail::restore_ledger(staged.ledger, layout);
     std::size_t built = 0;
     const Rollback discard_leftovers([&] {
         const std::size_t ordered = layout.order.size();

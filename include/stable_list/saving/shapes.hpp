@@ -2,7 +2,7 @@
 #define STABLE_LIST_SAVING_SHAPES_HPP
 
 #include "../detail/sort/by_comparison.hpp"
-#include "../detail/storage/construct.hpp"
+#include "../detail/storage/holders.hpp"
 #include "../handle.hpp"
 
 #include <array>

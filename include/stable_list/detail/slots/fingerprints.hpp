@@ -1,7 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_FINGERPRINTS_HPP
 
-#include "ledger.hpp"
+#include "ledger_copying.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -51,8 +51,8 @@ private:
         const auto& pool = ledger_.pool;
         window_end_ = first + window;
         Index top = pool.stack.top;
-        ledger_.for_each_slot_to_be_freed([&](Index slot) {
-            const bool retires = pool.exhausted(pool.last_generation(slot));
+        detail::for_each_slot_to_be_freed(ledger_, [&](Index slot) {
+            const bool retires = pool.is_final(pool.last_generation(slot));
             if (slot >= first && slot < window_end_) {
                 next_in_window_[slot - first] = retires ? slot : top;
             }

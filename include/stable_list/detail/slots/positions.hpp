@@ -53,13 +53,13 @@ private:
 
     [[nodiscard]] Anchor anchor_of(Index slot) const noexcept {
         Index behind = slot;
-        for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.of(slot).next) {
+        for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.link_of(slot).next) {
             if (slot == none || cache_.cached(slot)) {
                 const std::size_t place = slot == none ? cache_.length : cache_.places[slot];
                 return {static_cast<std::ptrdiff_t>(place), -steps};
             }
             if (!chain_.prev_is_borrowed) {
-                behind = static_cast<Index>(chain_.of(behind).prev);
+                behind = static_cast<Index>(chain_.link_of(behind).prev);
                 if (behind == none || cache_.cached(behind)) {
                     return {behind == none ? -1
                                            : static_cast<std::ptrdiff_t>(cache_.places[behind]),
@@ -93,7 +93,7 @@ private:
 
     [[nodiscard]] std::size_t uncached_from(Index slot) const noexcept {
         std::size_t count = 0;
-        for (; slot != none && !cache_.cached(slot); slot = chain_.of(slot).next) {
+        for (; slot != none && !cache_.cached(slot); slot = chain_.link_of(slot).next) {
             ++count;
         }
         return count;
@@ -135,7 +135,7 @@ private:
     [[nodiscard]] std::size_t uncached_behind(const Index* entry) const noexcept {
         while (*--entry == tombstone<Index>) {
         }
-        return *entry == detour<Index> ? 0 : uncached_from(chain_.of(*entry).next);
+        return *entry == detour<Index> ? 0 : uncached_from(chain_.link_of(*entry).next);
     }
 
     /// The entries that are at least `lowest`. A fixed count is what compilers vectorise at -O2.
@@ -165,10 +165,10 @@ private:
             }
         }
         for (; at < position; ++at) {
-            slot = chain_.of(slot).next;
+            slot = chain_.link_of(slot).next;
         }
         for (; at > position; --at) {
-            slot = static_cast<Index>(chain_.of(slot).prev);
+            slot = static_cast<Index>(chain_.link_of(slot).prev);
         }
         return slot;
     }

@@ -8,19 +8,36 @@
 #include <type_traits>
 #include <utility>
 
+// The arrays that a list keeps for its slots, and what their fields mean.
+//
+// Invariant: only `SlotPool` and `Chain` write a link or a generation. Any other part may read
+// them, so `links` and `generations` point to const, and those two classes cast the const away.
+
 namespace stable_list::detail {
 
 /// The index that names no slot: what lies beyond either end of the chain.
 template <class Index>
 inline constexpr Index no_slot = static_cast<Index>(-1);
 
-/// The chain's while its slot is attached, and else the slot pool's; see `SlotState`.
+/// What a used slot is doing, and how its records say so.
+enum class SlotState {
+    //             generation   link.next        link.prev
+    attached,   // live         following slot   preceding slot
+    detached,   // live         itself           the next slot of its bulk add, if it is in one
+    free,       // 0            next free slot   last generation
+    waiting,    // 0            `waiting_link`   last generation; T is erased, but still intact
+    in_transit, // 0            itself           last generation; T is being built or destroyed
+    retired,    // 0            itself           the highest generation
+};
+
+/// Holds the list links while the slot is attached, and the slot pool's data otherwise.
 template <class Index, class Generation>
 struct Link {
-    using Either = std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
+    using IndexOrGeneration =
+        std::conditional_t<(sizeof(Generation) > sizeof(Index)), Generation, Index>;
 
     Index next;
-    Either prev;
+    IndexOrGeneration prev;
 };
 
 using Stamp = std::uint16_t;
@@ -30,6 +47,13 @@ inline constexpr Stamp last_stamp = 0xFFFF;
 struct Turn {
     Stamp stamp;        // when the slot was last linked during a walk
     std::uint16_t owed; // a bit for each nested walk that has yet to visit the slot
+};
+
+/// Waiting slots in the order in which they were erased, linked through their notes.
+template <class Index>
+struct WaitingQueue {
+    Index first = no_slot<Index>;
+    Index last = no_slot<Index>; // meaningless while the queue is empty
 };
 
 /// A waiting slot is in no walk, so its queue link takes the place of its turn.
@@ -52,9 +76,9 @@ template <class Index, class Generation, bool Cached>
 struct Records {
     std::size_t capacity = 0;
     std::size_t used = 0;
-    Word* occupancy = nullptr;                // a bit a slot, set while it is live
-    Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
-    Generation* generations = nullptr;
+    Word* occupancy = nullptr;                      // a bit a slot, set while it is live
+    const Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
+    const Generation* generations = nullptr;
     SlotNote* notes = nullptr;
     Index* places = nullptr; // these two are the order cache, and null without it
     Index* entries = nullptr;
@@ -109,33 +133,6 @@ struct Records {
             places[used] = 0;
         }
         ++used;
-    }
-
-    /// Copies all but the notes, and the order cache only if it has `entry_count` entries.
-    void copy_from(const Records& other, std::size_t entry_count) noexcept {
-        use(other.used);
-        detail::copy_records(occupancy, other.occupancy, detail::words_for_bits(used));
-        detail::copy_records(links - 1, other.links - 1, used + 1);
-        detail::copy_records(generations, other.generations, used);
-        if (entry_count != 0 && Cached) {
-            detail::copy_records(places, other.places, used);
-            detail::copy_records(entries, other.entries, entry_count);
-        }
-    }
-
-    /// Exchanges all but the order cache, while each stays in its block.
-    void swap_contents(Records& other) noexcept {
-        const std::size_t ours = used;
-        const std::size_t theirs = other.used;
-        use(ours < theirs ? theirs : ours); // so that every slot of both has been written
-        other.use(used);
-        used = theirs;
-        other.used = ours;
-        detail::swap_records(occupancy, words_for_bits(ours), other.occupancy,
-                             words_for_bits(theirs));
-        detail::swap_records(links - 1, ours + 1, other.links - 1, theirs + 1);
-        detail::swap_records(generations, ours, other.generations, theirs);
-        detail::swap_records(notes, ours, other.notes, theirs);
     }
 };
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 // Stable sorts of slot indices by `before(slot, slot)`. The standard ones allocate, and may run off
 // the array if the comparison is inconsistent; these bound every loop by position, so they always
@@ -155,16 +156,23 @@ struct SlotItself {
 /// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
 template <class Order, class Index, class Before>
 Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
-    typename Order::Record::Either head = no_slot<Index>;
-    auto* tail = &head;
-    while (earlier != no_slot<Index> && later != no_slot<Index>) {
-        Index& winner = before(later, earlier) ? later : earlier;
-        *tail = winner;
-        tail = &chain.of(winner).prev;
-        winner = static_cast<Index>(*tail);
+    constexpr Index none = no_slot<Index>;
+    if (earlier == none || later == none) {
+        return earlier != none ? earlier : later;
     }
-    *tail = earlier != no_slot<Index> ? earlier : later;
-    return static_cast<Index>(head);
+    const auto take_first = [&] {
+        Index& run = before(later, earlier) ? later : earlier;
+        return std::exchange(run, chain.next_in_run(run));
+    };
+    const Index head = take_first();
+    Index tail = head;
+    while (earlier != none && later != none) {
+        const Index slot = take_first();
+        chain.set_next_in_run(tail, slot);
+        tail = slot;
+    }
+    chain.set_next_in_run(tail, earlier != none ? earlier : later);
+    return head;
 }
 
 /// The sort that needs no array: it threads the ascending runs through `prev`, and merges them.
@@ -179,14 +187,14 @@ void sort_by_links(Space& space, const Before& before) {
     }
     std::size_t runs = 0;
     const Index stop = space.between.next;
-    for (Index rest = chain.or_ends(space.between.prev).next; rest != stop; ++runs) {
+    for (Index rest = chain.link_or_sentinel(space.between.prev).next; rest != stop; ++runs) {
         Index run = rest;
         Index last = none;
         do {
-            last = std::exchange(rest, chain.of(rest).next);
-            chain.of(last).prev = rest;
+            last = std::exchange(rest, chain.link_of(rest).next);
+            chain.set_next_in_run(last, rest);
         } while (rest != stop && !before(rest, last));
-        chain.of(last).prev = none;
+        chain.set_next_in_run(last, none);
 
         std::size_t level = 0;
         for (; merged[level] != none; merged[level++] = none) {

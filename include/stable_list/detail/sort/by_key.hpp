@@ -57,12 +57,6 @@ Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf
     return Disorder::none;
 }
 
-/// A link as one number, `prev` highest.
-template <class Order, class Index>
-std::uint64_t parked_bits(const Order& chain, Index slot) noexcept {
-    return std::uint64_t{chain.of(slot).prev} << 8 * sizeof(Index) | chain.of(slot).next;
-}
-
 /// A stable sort by the parked bits that are `differing`, a digit at a time from the lowest. Each
 /// pass counts the digits for the next.
 template <class Space>
@@ -74,11 +68,10 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
         return;
     }
     if (count < 48) { // too few to pay for the tables
-        return detail::merge_sort(space.order, space.borrow_scratch(), count,
-                                  [&](Index a, Index b) {
-                                      return (detail::parked_bits(chain, a) & differing) <
-                                             (detail::parked_bits(chain, b) & differing);
-                                  });
+        return detail::merge_sort(
+            space.order, space.borrow_scratch(), count, [&](Index a, Index b) {
+                return (chain.parked_key(a) & differing) < (chain.parked_key(b) & differing);
+            });
     }
     Index* from = space.order;
     Index* to = space.borrow_scratch();
@@ -96,7 +89,7 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     unsigned shift = detail::lowest_one(differing);
     std::memset(sizes, 0, (mask + 1) * sizeof(Index));
     for (std::size_t i = 0; i < count; ++i) {
-        ++sizes[detail::parked_bits(chain, from[i]) >> shift & mask];
+        ++sizes[chain.parked_key(from[i]) >> shift & mask];
     }
     while (differing != 0) {
         std::size_t start = 0;
@@ -108,7 +101,7 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
         const unsigned next_shift = differing != 0 ? detail::lowest_one(differing) : 0;
         for (std::size_t i = 0; i < count; ++i) {
             const Index slot = from[i];
-            const std::uint64_t bits = detail::parked_bits(chain, slot);
+            const std::uint64_t bits = chain.parked_key(slot);
             to[starts[bits >> shift & mask]++] = slot;
             ++sizes[bits >> next_shift & mask];
         }
@@ -126,7 +119,7 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
 template <bool InBoth, class Space, class KeyOf>
 std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     using Index = typename Space::Index;
-    using Either = typename Space::Order::Record::Either;
+    using HighBits = typename Space::Order::Record::IndexOrGeneration;
     constexpr unsigned index_bits = 8 * sizeof(Index);
     const auto chain = space.borrow_prev_links();
     std::uint64_t in_any = 0;
@@ -134,9 +127,9 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     for (std::size_t i = 0, count = space.count; i < count; ++i) {
         const Index slot = space.order[i];
         const std::uint64_t bits = detail::key_bits(key_of(slot), lowest);
-        const auto high = static_cast<Either>(InBoth ? bits >> index_bits : bits);
+        const auto high = static_cast<HighBits>(InBoth ? bits >> index_bits : bits);
         const auto low = static_cast<Index>(InBoth ? bits : 0);
-        chain.of(slot).prev = high;
+        chain.park_high_bits(slot, high);
         if constexpr (InBoth) {
             space.places[slot] = low;
         }
@@ -144,7 +137,7 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
         in_all &= std::uint64_t{high} << index_bits | low;
     }
     for (std::size_t i = 0; InBoth && i < space.count; ++i) {
-        chain.of(space.order[i]).next = space.places[space.order[i]];
+        chain.park_low_bits(space.order[i], space.places[space.order[i]]);
     }
     return in_any ^ in_all;
 }
@@ -153,7 +146,7 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
 template <class Key, class Space, class KeyOf, class Before>
 Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
     constexpr int key_width = 8 * key_bytes<Key>;
-    constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::Either);
+    constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::IndexOrGeneration);
     constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
     // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
     constexpr std::size_t misfit_share = 32;

@@ -34,7 +34,7 @@ STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& 
     detail::end_hold(owner, mark);
     owner.ledger.marks.innermost = mark.outer;
     if (mark.depth == 1) {
-        owner.ledger.review_after_walks();
+        owner.ledger.review_cache_after_walks();
     }
 }
 

@@ -1,8 +1,8 @@
-#ifndef STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
-#define STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 
-#include "../slots/group_table.hpp"
 #include "../support/access.hpp"
+#include "group_table.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -154,8 +154,10 @@ private:
         const std::int64_t own = rank_of(edited_at);
         Index behind = none;
         [[maybe_unused]] bool is_sure = own != 0;
-        for (Index at = none;
-             own != 0 && (at = table->seek(ledger().pool, at, key, Direction::forward)) != none;) {
+        const auto next_member = [&](Index row) {
+            return table->seek(ledger().pool, row, key, Direction::forward);
+        };
+        for (Index at = next_member(none); own != 0 && at != none; at = next_member(at)) {
             const std::int64_t rank = rank_of(rows[at].edited_at);
             if (rank != 0 && rank > own) {
                 break;
@@ -229,4 +231,4 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_GROUP_ITERATORS_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP

@@ -1,8 +1,9 @@
-#ifndef STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
-#define STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+#ifndef STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
+#define STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
 
 #include "../storage/elements.hpp"
-#include "for_each.hpp"
+#include "../walk/editing_walk.hpp"
+#include "../walk/iterators.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -67,7 +68,8 @@ public:
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-        for (owner_.ledger.reverse_batch(added_); added_.stand_in != Owner::none;) {
+        put_oldest_first();
+        while (added_.stand_in != Owner::none) {
             owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
         }
     }
@@ -77,7 +79,8 @@ public:
         static_cast<void>(anchor_slot());
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
-        owner_.ledger.pool.links[slot].prev = std::exchange(added_.stand_in, slot);
+        owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
+        added_.stand_in = slot;
     }
 
     /// Returns the first element added, or else the anchor.
@@ -86,7 +89,7 @@ public:
             return anchor_;
         }
         const Index anchor = anchor_slot();
-        owner_.ledger.reverse_batch(added_);
+        put_oldest_first();
         const HandleType first = owner_.handle(added_.stand_in);
         while (added_.stand_in != Owner::none) {
             owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
@@ -95,6 +98,18 @@ public:
     }
 
 private:
+    /// `add` puts the newest slot first, so this reverses the batch.
+    void put_oldest_first() noexcept {
+        auto& pool = owner_.ledger.pool;
+        Index slot = std::exchange(added_.stand_in, Owner::none);
+        while (slot != Owner::none) {
+            const Index older = pool.next_in_batch(slot);
+            pool.set_next_in_batch(slot, added_.stand_in);
+            added_.stand_in = slot;
+            slot = older;
+        }
+    }
+
     [[nodiscard]] Index anchor_slot() const {
         if (!anchor_) {
             return Owner::none;
@@ -120,7 +135,7 @@ void clear_for_assign(Owner& owner, std::size_t count) {
     const auto& pool = ledger.pool;
     bool some_will_wait = false;
     for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
-        if (!pool.is_live(slot) || pool.exhausted(pool.generations[slot])) {
+        if (!pool.is_live(slot) || pool.is_final(pool.generations[slot])) {
             continue;
         }
         if (ledger.waiting.newest_guard != nullptr ||
@@ -145,14 +160,14 @@ void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Ind
     bulk.current = Owner::none;
 }
 
-/// Returns the first slot from `stretch.stop` on that the destructors left in the order.
+/// Returns the first slot from `range.stop` on that the destructors left in the order.
 template <class Owner, class Index>
-Index erase_stretch(Owner& owner, Stretch<Index> stretch) {
-    typename Owner::Mark bulk(MarkKind::follower, stretch.stop);
+Index erase_range(Owner& owner, SlotRange<Index> range) {
+    typename Owner::Mark bulk(MarkKind::follower, range.stop);
     {
         const Scope<Owner> scope(owner, bulk);
         // Nothing follows a detached slot, so the step from one gives `none`.
-        for (Index slot = stretch.first; slot != stretch.stop && slot != Owner::none;) {
+        for (Index slot = range.first; slot != range.stop && slot != Owner::none;) {
             const Index next = owner.ledger.chain.after(slot, Direction::forward);
             detail::erase_in_bulk(owner, bulk, slot);
             slot = next;
@@ -172,7 +187,7 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
                                    typename Owner::Value& value) {
         // The predicate may itself have erased the element, or have replaced the list.
         if (detail::call_back(predicate, handle, value) && !bulk.ended &&
-            owner.ledger.pool.holds(handle.bits())) {
+            owner.ledger.pool.is_live_handle(handle.bits())) {
             detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
             ++count;
         }
@@ -183,4 +198,4 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_BULK_EDITS_HPP
+#endif // STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP

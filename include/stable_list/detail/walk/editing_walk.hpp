@@ -1,81 +1,21 @@
-#ifndef STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
-#define STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
+#ifndef STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
 
-#include "../../options.hpp"
 #include "../slots/ledger.hpp"
 #include "../storage/scopes.hpp"
-#include "iterators.hpp"
+#include "callbacks.hpp"
 
 #include <cstddef>
-#include <cstdint>
-#include <type_traits>
+
+// `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
+//
+// The walk has a fast loop and a slow step. An edit that the fast loop could not cope with clears
+// the limits in the walk's mark, and so sends the walk to the slow step when the callback returns.
+//
+// Invariant: after a callback, the walk reads only its own mark until that shows the list still
+// exists.
 
 namespace stable_list::detail {
-
-/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
-template <class Function, class HandleType, class Value>
-decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle, Value& value) {
-    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        return function(HandleType(handle), value);
-    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
-        return function(value);
-    } else {
-        static_assert(std::is_invocable_v<Function&, Value&>,
-                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
-                      "const T&");
-    }
-}
-
-/// Shows a slot's element to a `for_each` callback, and returns whether to go on.
-template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std::size_t slot) {
-    using HandleType = typename Owner::HandleType;
-    using Result =
-        std::decay_t<decltype(detail::call_back(function, HandleType{}, std::declval<Value&>()))>;
-    static_assert(std::is_same_v<Result, Walk> || std::is_void_v<Result>,
-                  "stable_list: the callback must return nothing or stable_list::Walk");
-    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
-        Value& value = owner.storage.values[slot];
-        const auto generation = owner.ledger.pool.generations[slot];
-        if constexpr (std::is_same_v<Result, Walk>) {
-            return function(Owner::handle_from(slot, generation), value) == Walk::proceed;
-        } else {
-            function(Owner::handle_from(slot, generation), value);
-        }
-    } else if constexpr (std::is_same_v<Result, Walk>) {
-        return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;
-    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
-        function(static_cast<Value&>(owner.storage.values[slot]));
-    }
-    return true;
-}
-
-/// In order. `function` must not edit the list.
-template <Direction Way, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void walk(const Owner& owner, Function& function) {
-    using Value = const typename Owner::Value;
-    const auto& ledger = owner.ledger;
-    ledger.cache.refresh_if_due(ledger.chain);
-    const bool is_short_and_fresh =
-        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
-    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
-    if (is_short_and_fresh) {
-        const auto* const order = ledger.pool.entries;
-        for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
-            if (!detail::visit<Value>(owner, function,
-                                      order[Way == Direction::forward ? i : count - 1 - i])) {
-                return;
-            }
-            ledger.checks.expect_no_edit_in_walk(edits);
-        }
-        return;
-    }
-    for (auto at = Cursor<Owner>::template first<Way>(owner);
-         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
-         at.template step<Way>()) {
-        ledger.checks.expect_no_edit_in_walk(edits);
-    }
-}
 
 /// Where an editing walk stands: a slot, and its entry in the order cache if the walk may use that.
 template <class Index>
@@ -251,65 +191,6 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     }
 }
 
-/// Between two callbacks of an unordered walk: destroys what waited for the first.
-template <class Owner>
-STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Owner::Mark& walk,
-                                                       std::uint64_t relinks) {
-    detail::end_hold(owner, walk);
-    walk.has_let_go = false;
-    owner.ledger.checks.expect_only_erases(relinks);
-}
-
-/// The live slots, detached ones too, by index. `function` may erase. Unless the owner is const,
-/// `walk` must be on its stack of marks.
-template <class Value, class Owner, class Function>
-STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark* walk,
-                                              Function& function) {
-    using Index = typename Owner::Index;
-    const auto& pool = owner.ledger.pool;
-    const std::uint64_t relinks = owner.ledger.checks.relinks;
-    for (std::size_t word = 0, words = detail::words_for_bits(pool.used); word < words; ++word) {
-        Word live = pool.occupancy[word];
-        Word left = live;
-        if (live == ~Word{0}) { // a plain count, until something is erased
-            std::size_t done = 0;
-            do {
-                const std::size_t slot = word * word_bits + done;
-                if constexpr (!std::is_const_v<Owner>) {
-                    walk->current = static_cast<Index>(slot);
-                }
-                if (!detail::visit<Value>(owner, function, slot)) {
-                    return;
-                }
-                owner.ledger.checks.expect_only_erases(relinks);
-                ++done;
-            } while (done != word_bits && pool.occupancy[word] == live);
-            left = done == word_bits ? 0 : live << done;
-        }
-        for (;;) {
-            if (STABLE_LIST_DETAIL_RARELY(pool.occupancy[word] != live)) {
-                if constexpr (!std::is_const_v<Owner>) {
-                    detail::end_unordered_callback(owner, *walk, relinks);
-                }
-                live = pool.occupancy[word];
-                left &= live;
-            }
-            if (left == 0) {
-                break;
-            }
-            const std::size_t slot = word * word_bits + detail::lowest_one(left);
-            if constexpr (!std::is_const_v<Owner>) {
-                walk->current = static_cast<Index>(slot);
-            }
-            if (!detail::visit<Value>(owner, function, slot)) {
-                return;
-            }
-            owner.ledger.checks.expect_only_erases(relinks);
-            left &= left - 1;
-        }
-    }
-}
-
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_FOR_EACH_HPP
+#endif // STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP

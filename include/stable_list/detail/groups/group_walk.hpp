@@ -1,8 +1,9 @@
-#ifndef STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
-#define STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP
 
-#include "../slots/group_table.hpp"
-#include "for_each.hpp"
+#include "../storage/scopes.hpp"
+#include "../walk/callbacks.hpp"
+#include "group_table.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -57,7 +58,7 @@ class GroupScope {
 public:
     STABLE_LIST_DETAIL_INLINE GroupScope(Table& table, Owner& owner, Walk& walk) noexcept
         : table_(table), owner_(owner), walk_(walk) {
-        detail::point_at_local(table.innermost, &walk);
+        detail::point_at_local(table.walks.innermost, &walk);
         if constexpr (marks_list) {
             owner.ledger.marks.push(walk);
         }
@@ -69,7 +70,7 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.innermost = walk_.outer_in_table;
+        table_.walks.innermost = walk_.outer_in_table;
         if constexpr (marks_list) {
             owner_.ledger.marks.innermost = walk_.outer;
         }
@@ -79,7 +80,7 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.innermost = walk.outer_in_table;
+            table.walks.innermost = walk.outer_in_table;
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -96,7 +97,7 @@ private:
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owner, Key key,
                                                        Index slot, Function& function) {
-    typename Table::Walk walk(table.innermost, key);
+    typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
     [[maybe_unused]] const std::uint64_t replaced_at =
         std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
@@ -153,4 +154,4 @@ STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Ke
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_WALK_GROUP_WALK_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_WALK_HPP

@@ -1,9 +1,8 @@
-#ifndef STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
-#define STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 
-#include "../support/errors.hpp"
-#include "chain.hpp"
-#include "marks.hpp"
+#include "../slots/ledger_rules.hpp"
+#include "group_marks.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -47,32 +46,7 @@ struct GroupTable {
         Generation generation; // 0 if it is in no chain
         Record link;
     };
-    /// The fields of a walk that start as zero; see `MarkStatus`.
-    struct WalkStatus {
-        std::uint64_t began_at; // the table's time before the first edit during the walk
-        Index row_stand_in;     // once the row of `current` is unlinked, the row before that
-        bool row_is_displaced;  // whether that has happened
-        bool saw_edit;          // whether `began_at` has been set
-        bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
-    };
-    /// An editing walk over one group. It is also the mark that keeps the callback's element alive
-    /// in the list, so that an edit of either the list or the table interrupts the same loop.
-    struct Walk : Mark<Index>, WalkStatus {
-        Walk* outer_in_table;
-        Key key;
-
-        STABLE_LIST_DETAIL_INLINE Walk(Walk* outer_walk, Key group) noexcept
-            : WalkStatus(), outer_in_table(outer_walk), key(group) {}
-
-        /// The row after which the walk goes on, or `none` for the front of the chain.
-        [[nodiscard]] Index row() const noexcept {
-            return this->row_is_displaced ? this->row_stand_in : this->current;
-        }
-        void stand_on(Index other_row) noexcept {
-            this->row_is_displaced = true;
-            this->row_stand_in = other_row;
-        }
-    };
+    using Walk = GroupMark<Index, Key>;
 
     /// What goes with the memory.
     struct Arrays {
@@ -88,14 +62,14 @@ struct GroupTable {
     std::uint64_t time = 0; // of the last edit
     std::uint64_t replaced_at = 0;
     mutable std::atomic<std::size_t> members_at_marking{0}; // when `fronts` was last written
-    Walk* innermost = nullptr;
+    GroupMarks<Index, Key> walks;
     Allocator allocator;
 
     explicit GroupTable(const Allocator& source) noexcept : allocator(source) {}
     GroupTable(const GroupTable&) = delete;
     GroupTable& operator=(const GroupTable&) = delete;
     ~GroupTable() {
-        end_walks();
+        walks.end_all();
         arrays.block.release(allocator);
     }
 
@@ -132,18 +106,18 @@ struct GroupTable {
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Generation generation, Key key, Index anchor,
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
-        if (STABLE_LIST_DETAIL_RARELY(innermost != nullptr)) {
-            tell_walks_of_move(slot);
+        if (STABLE_LIST_DETAIL_RARELY(walks.innermost != nullptr)) {
+            walks.on_move(slot, row.link.prev, time);
         }
         if (row.generation != 0) {
-            detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
+            unlink(row);
         }
         row.edited_at = tick(anchor != none               ? elsewhere
                              : side == Direction::forward ? at_front
                                                           : at_back);
         row.key = key;
         row.generation = generation;
-        detail::link_slot(links_for(key), slot, anchor, side);
+        link(slot, anchor, side);
     }
     void remove(Index slot) noexcept {
         drop(slot);
@@ -151,17 +125,24 @@ struct GroupTable {
     }
     /// Unlinks a row. Its key and link stay, so that a loop can still step from it.
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept {
-        interrupt_walks(slot);
         Row& row = arrays.rows[slot];
+        walks.interrupt(slot, row.link.prev);
         row.generation = 0;
-        detail::unlink_slot(links_for(row.key), row.link.prev, row.link.next);
+        unlink(row);
     }
     /// For a read of this group that meets a row which is not live in this list. It drops the row,
     /// unless the element is being built or belongs to a newer copy of the list. Returns the next.
     template <class LedgerType>
     STABLE_LIST_DETAIL_OUTLINE Index pass_stale_row(const LedgerType& ledger, Key key,
                                                     Index slot) noexcept {
-        if (arrays.rows[slot].key == key && ledger.has_erased(slot, arrays.rows[slot].generation)) {
+        const Generation generation = arrays.rows[slot].generation;
+        const std::uint64_t bits = std::uint64_t{generation} << ledger.pool.index_bits | slot;
+        // If generations wrap, a newer one cannot be told from an older one.
+        const bool was_issued =
+            LedgerType::wraps_generations ||
+            (slot < ledger.pool.used && ledger.pool.last_generation(slot) >= generation);
+        if (arrays.rows[slot].key == key && was_issued &&
+            (ledger.marks.innermost == nullptr || !detail::is_being_built(ledger, bits))) {
             drop(slot);
         }
         return arrays.rows[slot].link.next;
@@ -169,7 +150,7 @@ struct GroupTable {
 
     void clear() noexcept {
         tick(elsewhere);
-        end_walks();
+        walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
         }
@@ -188,11 +169,10 @@ struct GroupTable {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                detail::link_slot(larger.links_for(arrays.rows[slot].key), slot, none,
-                                  Direction::backward);
+                larger.link(slot, none, Direction::backward);
             }
         }
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
+        for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
             // Back to a row of its own key, as the others may have changed chains.
             while (walk->row() != none && arrays.rows[walk->row()].key != walk->key) {
                 walk->stand_on(arrays.rows[walk->row()].link.prev);
@@ -252,17 +232,29 @@ struct GroupTable {
     }
 
 private:
-    /// One chain, as the link algorithms index it.
-    struct Links {
-        Row* rows;
-        Record* ends;
-
-        STABLE_LIST_DETAIL_INLINE Record& operator[](std::size_t place) const noexcept {
-            return place == 0 ? *ends : rows[place - 1].link;
+    /// The link of a row, or the ends of the chain for `none`.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or(Record& ends, Index slot) noexcept {
+        return slot == none ? ends : arrays.rows[slot].link;
+    }
+    /// Links a row into the chain of its key, as `Chain::link` does.
+    STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
+        Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
+        Gap<Index> gap{anchor, anchor};
+        if (side == Direction::forward) {
+            gap.next = link_or(ends, anchor).next;
+        } else {
+            gap.prev = link_or(ends, anchor).prev;
         }
-    };
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Links links_for(Key key) noexcept {
-        return {arrays.rows, arrays.chains + chain_of(key)};
+        arrays.rows[slot].link.next = gap.next;
+        link_or(ends, gap.prev).next = slot;
+        arrays.rows[slot].link.prev = gap.prev;
+        link_or(ends, gap.next).prev = slot;
+    }
+    STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
+        Record& ends = arrays.chains[chain_of(row.key)];
+        const Record link = row.link;
+        link_or(ends, link.prev).next = link.next;
+        link_or(ends, link.next).prev = link.prev;
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large(Key key) const noexcept {
@@ -306,36 +298,13 @@ private:
     }
 
     STABLE_LIST_DETAIL_INLINE std::uint64_t tick(Put where) noexcept {
-        return time = (time | 3U) + 1 + where;
+        time = (time | 3U) + 1 + where;
+        return time;
     }
 
-    /// Comes before a row is linked or unlinked. A walk that stands on that row steps back.
-    STABLE_LIST_DETAIL_INLINE void interrupt_walks(Index slot) noexcept {
-        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
-            if (walk->row() == slot) {
-                walk->stand_on(arrays.rows[slot].link.prev);
-            }
-            walk->interrupt();
-        }
-    }
-    STABLE_LIST_DETAIL_OUTLINE void tell_walks_of_move(Index slot) noexcept {
-        interrupt_walks(slot);
-        for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
-             walk = walk->outer_in_table) {
-            walk->saw_edit = true;
-            walk->began_at = time;
-        }
-    }
-    void end_walks() noexcept {
-        for (; innermost != nullptr; innermost = innermost->outer_in_table) {
-            innermost->table_ended_it = true;
-            innermost->ended = true;
-            innermost->interrupt();
-        }
-    }
     /// The rows of `source` may come here, so the time passes both.
     void begin_replacing(const GroupTable& source) noexcept {
-        end_walks();
+        walks.end_all();
         time = time > source.time ? time : source.time;
         replaced_at = tick(elsewhere);
     }
@@ -343,4 +312,4 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_SLOTS_GROUP_TABLE_HPP
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP

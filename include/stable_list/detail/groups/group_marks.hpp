@@ -1,0 +1,82 @@
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
+
+#include "../slots/marks.hpp"
+
+#include <cstdint>
+
+// The editing walks in progress on one `Groups`, and how an edit of its rows reaches them.
+//
+// Invariant: each walk's `row()` is a linked row, or `no_slot`.
+
+namespace stable_list::detail {
+
+/// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
+template <class Index>
+struct GroupMarkStatus {
+    std::uint64_t began_at; // the table's time before the first edit during the walk
+    Index row_stand_in;     // once the row of `current` is unlinked, the row before that
+    bool row_is_displaced;  // whether that has happened
+    bool saw_edit;          // whether `began_at` has been set
+    bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
+};
+
+/// An editing walk over one group. It is also the mark that keeps the callback's element alive in
+/// the list, so that an edit of either the list or the table interrupts the same loop.
+template <class Index, class Key>
+struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
+    GroupMark* outer_in_table;
+    Key key;
+
+    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
+        : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
+
+    /// The row after which the walk goes on, or `no_slot` for the front of the chain.
+    [[nodiscard]] Index row() const noexcept {
+        return this->row_is_displaced ? this->row_stand_in : this->current;
+    }
+    void stand_on(Index other_row) noexcept {
+        this->row_is_displaced = true;
+        this->row_stand_in = other_row;
+    }
+};
+
+/// The stack of a table's walks.
+template <class Index, class Key>
+struct GroupMarks {
+    using Walk = GroupMark<Index, Key>;
+
+    Walk* innermost = nullptr;
+
+    /// Comes before a row is linked or unlinked. A walk that stands on the row steps back to
+    /// `prev`.
+    STABLE_LIST_DETAIL_INLINE void interrupt(Index row, Index prev) noexcept {
+        for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
+            if (walk->row() == row) {
+                walk->stand_on(prev);
+            }
+            walk->interrupt();
+        }
+    }
+    /// The same for a row that joins a group or moves. The walks must skip it, so those that have
+    /// seen no edit yet record the table's `time`.
+    STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
+        interrupt(row, prev);
+        for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
+             walk = walk->outer_in_table) {
+            walk->saw_edit = true;
+            walk->began_at = time;
+        }
+    }
+    void end_all() noexcept {
+        for (; innermost != nullptr; innermost = innermost->outer_in_table) {
+            innermost->table_ended_it = true;
+            innermost->ended = true;
+            innermost->interrupt();
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP

@@ -1,0 +1,148 @@
+#ifndef STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
+#define STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
+
+#include "../../handle.hpp"
+#include "../slots/ledger_copying.hpp"
+#include "storages.hpp"
+
+#include <cstddef>
+#include <memory>
+
+// A list's memory, ledger and allocator, with the calls that look a slot up or make room. It runs
+// no constructor or destructor of its own accord: `Elements`, which derives from it, decides when.
+//
+// Invariant: the storage and the ledger have room for the same slots.
+
+namespace stable_list::detail {
+
+template <class T, class Options, class AllocatorType>
+class SlotStore {
+public:
+    using Value = T;
+    using Allocator = AllocatorType;
+    using HandleType = Handle<T, Options>;
+    using Bits = typename HandleType::bits_type;
+    using Index = typename Options::Index;
+    using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
+                              Options::order_cache>;
+    using StorageType = Storage<typename Options::Storage, T, LedgerType>;
+    using Mark = typename LedgerType::Mark;
+    using Traits = std::allocator_traits<Allocator>;
+    static constexpr Index none = no_slot<Index>;
+
+    StorageType storage;
+    LedgerType ledger;
+    Allocator allocator;
+
+    constexpr explicit SlotStore(const Allocator& source) noexcept : allocator(source) {
+        if constexpr (StorageType::in_object) {
+            start_empty();
+        }
+    }
+    SlotStore(const SlotStore&) = delete;
+    SlotStore& operator=(const SlotStore&) = delete;
+    ~SlotStore() { storage.release(allocator); }
+
+    // Look-ups.
+
+    [[nodiscard]] bool attached(HandleType handle) const noexcept {
+        return ledger.pool.is_live_handle(handle.bits_) &&
+               ledger.attached(static_cast<Index>(handle.bits_));
+    }
+
+    STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
+                                                            Bits generation) noexcept {
+        return HandleType(
+            static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
+    }
+    /// The handle of a live slot, or null for `none`.
+    [[nodiscard]] HandleType handle(Index slot) const noexcept {
+        return slot == none ? HandleType{} : handle_from(slot, ledger.pool.generations[slot]);
+    }
+
+    /// The live slot whose element contains this address, or `none`.
+    [[nodiscard]] Index slot_holding(const void* address) const noexcept {
+        const std::size_t slot = storage.slot_of(address);
+        return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
+    }
+
+    /// Whether the object is part of one of the elements, live or waiting.
+    template <class Object>
+    [[nodiscard]] bool encloses(const Object& object) const noexcept {
+        if (sizeof(Value) < sizeof(Object)) {
+            return false;
+        }
+        const std::size_t slot = storage.slot_of(std::addressof(object));
+        return ledger.pool.is_live(slot) ||
+               (slot < ledger.pool.used &&
+                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
+    }
+
+    // Room.
+
+    /// How many more elements can be added, growing if the storage does.
+    [[nodiscard]] std::size_t room() const noexcept {
+        return ledger.pool.available() +
+               (StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity : 0);
+    }
+
+    /// Makes `count` slots available, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
+        ledger.checks.expect_unlocked();
+        if (count > room()) {
+            detail::fail_full(call, ledger.pool.capacity, ledger.pool.stack.retired != 0,
+                              ledger.pool.stack.waiting != 0);
+        }
+        if constexpr (StorageType::grows) {
+            while (ledger.pool.available() < count) {
+                add_pages(StorageType::capacity_after(ledger.pool.capacity));
+            }
+        }
+    }
+    template <class = void> // for storage that grows
+    void add_pages(std::size_t capacity) {
+        storage.grow(allocator, capacity, [&](unsigned char* records) {
+            detail::grow_ledger(ledger, records, capacity);
+        });
+    }
+
+    /// Sees that the free stack is not empty, or throws `length_error`.
+    STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
+        ledger.checks.expect_unlocked();
+        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
+            make_room(call, 1);
+        }
+        if (ledger.pool.stack.top == none) {
+            ledger.pool.open_slot(0);
+        }
+    }
+
+    // Values, apart from their records.
+
+    /// For building a value in a slot whose record the caller will see to.
+    Value* prepare(std::size_t slot) noexcept {
+        detail::unpoison(storage.values + slot, sizeof(Value));
+        return storage.values + slot;
+    }
+    /// Destroys a value, and leaves its record to the caller.
+    void destroy(std::size_t slot) noexcept {
+        Value* const place = storage.values + slot;
+        Traits::destroy(allocator, place);
+        detail::poison(place, sizeof(Value));
+    }
+
+protected:
+    /// Sets the ledger up for storage that has just been made or released.
+    void start_empty() noexcept {
+        if constexpr (StorageType::in_object) {
+            constexpr std::size_t capacity = StorageType::max_capacity();
+            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+        } else {
+            detail::start_ledger(ledger, nullptr, 0);
+        }
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP

@@ -1,0 +1,58 @@
+#ifndef STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
+#define STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
+
+#include "../../options.hpp"
+#include "../support/compiler.hpp"
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// Calls a user's callback in whichever form it has: with or without the handle, and returning
+// nothing or a `Walk`.
+//
+// Invariant: nothing here touches the list after the callback, which may have destroyed it.
+
+namespace stable_list::detail {
+
+/// Calls `function(value)` or `function(handle, value)`, whichever it takes.
+template <class Function, class HandleType, class Value>
+decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle, Value& value) {
+    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
+        return function(HandleType(handle), value);
+    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
+        return function(value);
+    } else {
+        static_assert(std::is_invocable_v<Function&, Value&>,
+                      "stable_list: the callback must take (T&) or (handle, T&); on a const list, "
+                      "const T&");
+    }
+}
+
+/// Shows a slot's element to a `for_each` callback, and returns whether to go on.
+template <class Value, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std::size_t slot) {
+    using HandleType = typename Owner::HandleType;
+    using Result =
+        std::decay_t<decltype(detail::call_back(function, HandleType{}, std::declval<Value&>()))>;
+    static_assert(std::is_same_v<Result, Walk> || std::is_void_v<Result>,
+                  "stable_list: the callback must return nothing or stable_list::Walk");
+    if constexpr (std::is_invocable_v<Function&, HandleType, Value&>) {
+        Value& value = owner.storage.values[slot];
+        const auto generation = owner.ledger.pool.generations[slot];
+        if constexpr (std::is_same_v<Result, Walk>) {
+            return function(Owner::handle_from(slot, generation), value) == Walk::proceed;
+        } else {
+            function(Owner::handle_from(slot, generation), value);
+        }
+    } else if constexpr (std::is_same_v<Result, Walk>) {
+        return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;
+    } else if constexpr (std::is_invocable_v<Function&, Value&>) {
+        function(static_cast<Value&>(owner.storage.values[slot]));
+    }
+    return true;
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP

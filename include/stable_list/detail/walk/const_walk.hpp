@@ -1,0 +1,45 @@
+#ifndef STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
+#define STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
+
+#include "callbacks.hpp"
+#include "cursor.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+// `for_each` and `for_each_reverse` on a const list.
+//
+// Invariant: this walk keeps no mark in the list, so threads may run it at once.
+
+namespace stable_list::detail {
+
+/// In order. `function` must not edit the list.
+template <Direction Way, class Owner, class Function>
+STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
+    using Value = const typename Owner::Value;
+    const auto& ledger = owner.ledger;
+    ledger.cache.refresh_if_due(ledger.chain);
+    const bool is_short_and_fresh =
+        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
+    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
+    if (is_short_and_fresh) {
+        const auto* const order = ledger.pool.entries;
+        for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
+            if (!detail::visit<Value>(owner, function,
+                                      order[Way == Direction::forward ? i : count - 1 - i])) {
+                return;
+            }
+            ledger.checks.expect_no_edit_in_walk(edits);
+        }
+        return;
+    }
+    for (auto at = Cursor<Owner>::template first<Way>(owner);
+         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
+         at.template step<Way>()) {
+        ledger.checks.expect_no_edit_in_walk(edits);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_WALK_CONST_WALK_HPP
