@@ -1,14 +1,13 @@
 #ifndef STABLE_LIST_SAVING_RESTORE_HPP
 #define STABLE_LIST_SAVING_RESTORE_HPP
 
-#include "../groups.hpp"
 #include "../handle_map.hpp"
 #include "layout.hpp"
 #include "load_result.hpp"
+#include "loaded_value.hpp"
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -50,44 +49,6 @@ LoadResult inspect(const LayoutType& layout) {
         }
     }
     return {};
-}
-
-/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
-template <class T, class Allocator>
-inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
-template <class First, class Second, class Allocator>
-inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
-    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
-
-/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
-/// the element would have to be moved, and the original's destructor might release what it owns.
-/// So that is done only if there is no destructor, or if the element needs the allocator.
-template <class Allocator, class T, class Make>
-void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
-    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
-    if constexpr (may_move && std::is_move_constructible_v<T> &&
-                  detail::allocator_constructs<Allocator, T>()) {
-        Temporary<T> value([&]() -> T { return make(); });
-        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
-    } else {
-        detail::construct_in_place<T>(place, make);
-    }
-}
-
-/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
-template <class Allocator, class T, class MakeValue, class HandleType>
-void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
-               [[maybe_unused]] LoadResult& result) {
-    if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
-        detail::construct_loaded(allocator, place,
-                                 [&]() -> T { return make_value(handle, result); });
-    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {
-        detail::construct_loaded(allocator, place, [&]() -> T { return make_value(handle); });
-    } else {
-        static_assert(std::is_invocable_v<MakeValue&, std::in_place_t, Allocator&, T*>,
-                      "stable_list: make_value must take (handle) or (handle, LoadResult&)");
-        make_value(std::in_place, allocator, place);
-    }
 }
 
 /// Notices an element that user code adds to a load's destination, which the load would drop.
@@ -231,73 +192,6 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     }
     return result;
 }
-
-/// What a format stores of a `Groups`. The stale members are in it too, as there is no list to ask.
-template <class HandleType, class Key>
-struct GroupsImage {
-    std::size_t capacity = 0;
-    std::size_t group_count = 0;
-    std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
-
-    template <class Allocator>
-    static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
-        const auto& table = Access::table(groups);
-        const auto* const rows = table.arrays.rows;
-        GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
-        std::vector<typename HandleType::generation_type> generations(image.capacity);
-        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
-            generations[slot] = rows[slot].generation;
-        }
-        const struct { // stands in for a list that has every member
-            std::size_t used;
-            const typename HandleType::generation_type* generations;
-        } pool{image.capacity, generations.data()};
-        using Index = typename HandleType::index_type;
-        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
-            const Key key = rows[front].key;
-            if (table.is_live(pool, front) &&
-                table.seek(pool, front, key, Direction::backward) == table.none) {
-                for (auto slot = front; slot != table.none;
-                     slot = table.seek(pool, slot, key, Direction::forward)) {
-                    image.members.emplace_back(HandleType::from_parts(slot, generations[slot]),
-                                               key);
-                }
-            }
-        }
-        return image;
-    }
-
-    template <class Allocator>
-    LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
-        constexpr auto none = no_slot<typename HandleType::index_type>;
-        Demand demand{0, capacity, none - 1U, true};
-        for (const auto& member : members) {
-            const std::size_t slot = member.first.index();
-            const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
-            demand.needed = end > demand.needed ? end : demand.needed;
-        }
-        std::size_t room = groups.capacity();
-        std::size_t hint = Access::table(groups).arrays.group_count;
-        LoadResult result = demand.settle(room, left);
-        if (result && group_count > hint) {
-            result = detail::charge(left, "group count", hint = group_count);
-        }
-        if (!result) {
-            return result;
-        }
-        Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
-        auto& table = Access::table(staged);
-        for (const auto& [handle, key] : members) {
-            if (handle.generation() == 0 || table.arrays.rows[handle.index()].generation != 0) {
-                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
-                                       " is listed twice, or with generation 0");
-            }
-            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
-        }
-        groups = std::move(staged);
-        return {};
-    }
-};
 
 } // namespace detail
 

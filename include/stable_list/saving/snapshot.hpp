@@ -3,6 +3,7 @@
 
 #include "codec.hpp"
 #include "envelope.hpp"
+#include "groups_image.hpp"
 #include "restore.hpp"
 
 #include <cstddef>

@@ -1,0 +1,82 @@
+#ifndef STABLE_LIST_SAVING_GROUPS_IMAGE_HPP
+#define STABLE_LIST_SAVING_GROUPS_IMAGE_HPP
+
+#include "../groups.hpp"
+#include "load_result.hpp"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace stable_list::detail {
+
+/// What a format stores of a `Groups`. The stale members are in it too, as there is no list to ask.
+template <class HandleType, class Key>
+struct GroupsImage {
+    std::size_t capacity = 0;
+    std::size_t group_count = 0;
+    std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
+
+    template <class Allocator>
+    static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
+        const auto& table = Access::table(groups);
+        const auto* const rows = table.arrays.rows;
+        GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
+        std::vector<typename HandleType::generation_type> generations(image.capacity);
+        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
+            generations[slot] = rows[slot].generation;
+        }
+        const struct { // stands in for a list that has every member
+            std::size_t used;
+            const typename HandleType::generation_type* generations;
+        } pool{image.capacity, generations.data()};
+        using Index = typename HandleType::index_type;
+        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
+            const Key key = rows[front].key;
+            if (table.is_live(pool, front) &&
+                table.seek(pool, front, key, Direction::backward) == table.none) {
+                for (auto slot = front; slot != table.none;
+                     slot = table.seek(pool, slot, key, Direction::forward)) {
+                    image.members.emplace_back(HandleType::from_parts(slot, generations[slot]),
+                                               key);
+                }
+            }
+        }
+        return image;
+    }
+
+    template <class Allocator>
+    LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
+        constexpr auto none = no_slot<typename HandleType::index_type>;
+        Demand demand{0, capacity, none - 1U, true};
+        for (const auto& member : members) {
+            const std::size_t slot = member.first.index();
+            const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
+            demand.needed = end > demand.needed ? end : demand.needed;
+        }
+        std::size_t room = groups.capacity();
+        std::size_t hint = Access::table(groups).arrays.group_count;
+        LoadResult result = demand.settle(room, left);
+        if (result && group_count > hint) {
+            result = detail::charge(left, "group count", hint = group_count);
+        }
+        if (!result) {
+            return result;
+        }
+        Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
+        auto& table = Access::table(staged);
+        for (const auto& [handle, key] : members) {
+            if (handle.generation() == 0 || table.arrays.rows[handle.index()].generation != 0) {
+                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
+                                       " is listed twice, or with generation 0");
+            }
+            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
+        }
+        groups = std::move(staged);
+        return {};
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_GROUPS_IMAGE_HPP

@@ -1,0 +1,54 @@
+#ifndef STABLE_LIST_SAVING_LOADED_VALUE_HPP
+#define STABLE_LIST_SAVING_LOADED_VALUE_HPP
+
+#include "../detail/storage/construct.hpp"
+#include "../detail/storage/holders.hpp"
+#include "load_result.hpp"
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace stable_list::detail {
+
+/// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
+template <class T, class Allocator>
+inline constexpr bool takes_allocator = std::uses_allocator_v<T, Allocator>;
+template <class First, class Second, class Allocator>
+inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
+    takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
+
+/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
+/// the element would have to be moved, and the original's destructor might release what it owns.
+/// So that is done only if there is no destructor, or if the element needs the allocator.
+template <class Allocator, class T, class Make>
+void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
+    constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
+    if constexpr (may_move && std::is_move_constructible_v<T> &&
+                  detail::allocator_constructs<Allocator, T>()) {
+        Temporary<T> value([&]() -> T { return make(); });
+        std::allocator_traits<Allocator>::construct(allocator, place, value.take());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
+}
+
+/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
+template <class Allocator, class T, class MakeValue, class HandleType>
+void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
+               [[maybe_unused]] LoadResult& result) {
+    if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
+        detail::construct_loaded(allocator, place,
+                                 [&]() -> T { return make_value(handle, result); });
+    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {
+        detail::construct_loaded(allocator, place, [&]() -> T { return make_value(handle); });
+    } else {
+        static_assert(std::is_invocable_v<MakeValue&, std::in_place_t, Allocator&, T*>,
+                      "stable_list: make_value must take (handle) or (handle, LoadResult&)");
+        make_value(std::in_place, allocator, place);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_LOADED_VALUE_HPP
