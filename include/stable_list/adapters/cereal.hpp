@@ -1,8 +1,6 @@
 #ifndef STABLE_LIST_ADAPTERS_CEREAL_HPP
 #define STABLE_LIST_ADAPTERS_CEREAL_HPP
 
-// Lets a cereal archive save and load a StableList, a HandleMap, a Groups and a handle.
-
 #include <cereal/cereal.hpp>
 #include <stable_list.hpp>
 
@@ -16,6 +14,12 @@
 #include <utility>
 #include <vector>
 
+// Lets a cereal archive save and load a StableList, a HandleMap, a Groups and a handle. Each
+// `archive_` function here both saves and loads, depending on the archive that it is given.
+//
+// Invariant: a load that meets bad data throws `cereal::Exception`, and the destination keeps its
+// elements.
+
 namespace cereal {
 class XMLInputArchive;
 } // namespace cereal
@@ -25,9 +29,10 @@ namespace detail {
 class CerealLoad;
 } // namespace detail
 
-/// While one exists, this thread's cereal loads share its limits, as those under one `Reader` do.
-/// Without one, each outermost list or map has the default limits. A shared library that hides its
-/// symbols sees only a `CerealLimits` of its own.
+/// Sets the `LoadLimits` of cereal loads. While a `CerealLimits` exists, all cereal loads on its
+/// thread share its limits, as the loads through one `Reader` do. Without a `CerealLimits`, each
+/// outermost list or map has the default limits. A shared library that hides its symbols sees only
+/// a `CerealLimits` that the library made itself.
 class CerealLimits {
 public:
     explicit CerealLimits(const LoadLimits& limits) noexcept
@@ -39,14 +44,15 @@ public:
 private:
     friend class detail::CerealLoad;
 
-    /// cereal has no way to hand a nested load anything but the archive.
+    /// The innermost `CerealLimits` of this thread. The pointer is thread-local, because cereal
+    /// passes a nested load nothing but the archive.
     static CerealLimits*& current() noexcept {
         static thread_local CerealLimits* limits = nullptr;
         return limits;
     }
 
-    LoadLimits left_;
-    bool is_of_a_load_ = false; // and not the program's own
+    LoadLimits left_;                // what remains of the limits
+    bool belongs_to_a_load_ = false; // true if a `CerealLoad` made this object, and not the program
     CerealLimits* outer_;
 };
 
@@ -65,15 +71,18 @@ inline void expect_loaded(const LoadResult& result) {
     }
 }
 
-/// The load of one list or map: a level of nesting, and what it takes of the limits.
+/// Lives for the load of one container, and counts as one level of nesting. The load starts with
+/// what remains of the enclosing limits. At the end, the enclosing limits lose the capacity that
+/// the load used.
 class CerealLoad {
 public:
     CerealLoad()
         : outer_(CerealLimits::current()), own_(outer_ != nullptr ? outer_->left_ : LoadLimits{}) {
-        own_.is_of_a_load_ = true;
-        if (own_.left_.max_depth-- == 0) {
+        own_.belongs_to_a_load_ = true;
+        if (own_.left_.max_depth == 0) {
             detail::refuse_archive("lists nest deeper than LoadLimits::max_depth");
         }
+        --own_.left_.max_depth;
     }
     CerealLoad(const CerealLoad&) = delete;
     CerealLoad& operator=(const CerealLoad&) = delete;
@@ -84,8 +93,9 @@ public:
     }
 
     [[nodiscard]] LoadLimits& left() noexcept { return own_.left_; }
+    /// Whether this container lies inside another container that is being loaded.
     [[nodiscard]] bool is_nested() const noexcept {
-        return outer_ != nullptr && outer_->is_of_a_load_;
+        return outer_ != nullptr && outer_->belongs_to_a_load_;
     }
 
 private:
@@ -96,14 +106,16 @@ private:
 template <class Archive>
 inline constexpr bool reads_xml = std::is_same_v<Archive, cereal::XMLInputArchive>;
 
-/// Runs part of a load, and reports bad data as `cereal::Exception`, whoever finds it.
+/// Runs `work`, which is part of a load. Bad data can make cereal or the standard library throw
+/// several types of exception. This function turns each into a `cereal::Exception` whose message
+/// begins with `place`.
 template <class Archive, class Work, class... Place>
-void reporting(Work work, const Place&... place) {
+void reporting_bad_data(Work work, const Place&... place) {
     try {
         work();
     } catch (const cereal::Exception& error) {
         detail::refuse_archive(place..., shortened(error.what(), 100, 200));
-    } catch (const std::length_error& error) { // a false length, in a string or a vector
+    } catch (const std::length_error& error) { // the data gave a string or vector a false length
         detail::refuse_archive(place..., error.what());
     } catch (const std::bad_alloc& error) {
         detail::refuse_archive(place..., error.what());
@@ -116,14 +128,15 @@ void reporting(Work work, const Place&... place) {
     }
 }
 
-/// Saves or loads a number at the fixed width of `Stored`. Some archives narrow a number in
-/// silence, so this does it. `name` may be null.
+/// Saves or loads a number at the fixed width of `Stored`. A load fails if the number does not fit
+/// in `Number`. The XML archive would narrow a number without an error, so that archive is read at
+/// 64 bits. `name` is null for an item of an array.
 template <class Stored, class Archive, class Number>
 void archive_number(Archive& archive, const char* name, Number& number) {
     using Wide = std::conditional_t<std::is_signed_v<Stored>, std::int64_t, std::uint64_t>;
     auto stored = static_cast<std::conditional_t<reads_xml<Archive>, Wide, Stored>>(number);
     if constexpr (Archive::is_loading::value) {
-        detail::reporting<Archive>(
+        detail::reporting_bad_data<Archive>(
             [&] { name != nullptr ? archive(cereal::make_nvp(name, stored)) : archive(stored); },
             name != nullptr ? name : "an array", ": ");
         if (!WideInteger::of(stored).template fits<Number>()) {
@@ -139,7 +152,7 @@ void archive_number(Archive& archive, const char* name, Number& number) {
 /// An array in the archive, whose items `each(archive, index)` saves or loads.
 template <class Each>
 struct CerealArray {
-    std::size_t count; // on loading, what it must be, or `any`
+    std::size_t count; // for a load, the count that the archive must have, or `any`
     Each each;
 
     static constexpr std::size_t any = static_cast<std::size_t>(-1);
@@ -163,7 +176,8 @@ void archive_array(Archive& archive, const char* name, std::size_t count, Each e
     archive(cereal::make_nvp(name, array));
 }
 
-/// Loads an item at a time, so that a false count allocates no more than the data justifies.
+/// Saves or loads a vector. A load grows the vector one item at a time, so that a false count
+/// allocates no more than the data justifies.
 template <class Archive, class Items, class Each>
 void archive_vector(Archive& archive, const char* name, Items& items, Each each) {
     const std::size_t count =
@@ -173,7 +187,8 @@ void archive_vector(Archive& archive, const char* name, Items& items, Each each)
     });
 }
 
-/// A field of a `Layout`. The capacity has 64 bits, and the other numbers 32.
+/// Saves or loads one field of a container's layout. A capacity or a group count is stored in 64
+/// bits, and every other number in 32 bits.
 template <class Archive, class Field>
 void archive_field(Archive& archive, const char* name, Field& field) {
     if constexpr (std::is_class_v<Field>) {
@@ -187,12 +202,14 @@ void archive_field(Archive& archive, const char* name, Field& field) {
     }
 }
 
-/// `value(index)` is loaded where it will stay, as cereal remembers some addresses.
+/// Saves or loads the array "values". `value(index)` must return a reference to each value at the
+/// address where the value will stay, because cereal remembers the addresses of some objects.
 template <class Archive, class ValueAt>
 void archive_values(Archive& archive, std::size_t count, ValueAt value) {
     if constexpr (Archive::is_loading::value) {
         detail::archive_array(archive, "values", count, [&](Archive& inner, std::size_t index) {
-            detail::reporting<Archive>([&] { inner(value(index)); }, "element ", index, ": ");
+            detail::reporting_bad_data<Archive>([&] { inner(value(index)); }, "element ", index,
+                                                ": ");
         });
     } else {
         detail::archive_array(archive, "values", count,
@@ -200,7 +217,8 @@ void archive_values(Archive& archive, std::size_t count, ValueAt value) {
     }
 }
 
-/// What comes first for each container.
+/// Saves or checks the fields that begin each container: the format version, and the widths of the
+/// handle's index and generation.
 template <class HandleType, class Archive>
 void archive_label(Archive& archive) {
     std::uint32_t version = cereal_format_version;
@@ -230,6 +248,7 @@ void archive_map_layout(Archive& archive, std::size_t& capacity, Generations& ge
     detail::archive_field(archive, "generations", generations);
 }
 
+/// Saves or loads the key of one member of a `Groups`.
 template <class Archive, class Key>
 void archive_key(Archive& archive, Key& key) {
     if constexpr (is_handle<Key>) {
@@ -238,7 +257,7 @@ void archive_key(Archive& archive, Key& key) {
         auto number = static_cast<std::underlying_type_t<Key>>(key);
         detail::archive_key(archive, number);
         key = static_cast<Key>(number);
-    } else if constexpr (std::is_same_v<Key, char>) { // whose sign differs by platform
+    } else if constexpr (std::is_same_v<Key, char>) { // the sign of `char` differs by platform
         detail::archive_key(archive, reinterpret_cast<unsigned char&>(key));
     } else {
         using Stored = std::conditional_t<std::is_signed_v<Key>, std::int64_t, std::uint64_t>;
@@ -267,7 +286,7 @@ void archive_groups(Archive& archive, GroupsImage<HandleType, Key>& image) {
     });
 }
 
-/// The `make_value` of a cereal load: a default value, which the archive then fills in.
+/// The `make_value` of a cereal load. It builds a default value, which the archive fills in later.
 template <class T>
 struct DefaultValue {
     template <class Allocator>
@@ -281,7 +300,7 @@ struct DefaultValue {
     }
 };
 
-/// The values of the order, then of the detached.
+/// Saves or loads a list's values: first the elements in the order, and then the detached elements.
 template <class Archive, class HandleType, class ValueOf>
 void archive_elements(Archive& archive, const Layout<HandleType>& layout, ValueOf value_of) {
     const std::size_t ordered = layout.order.size();
@@ -292,6 +311,7 @@ void archive_elements(Archive& archive, const Layout<HandleType>& layout, ValueO
         });
 }
 
+/// Saves or loads the values of a `HandleMap`, in the order of their slots.
 template <class Archive, class Map>
 void archive_entries(Archive& archive, Map& map) {
     auto next = map.begin();
@@ -299,8 +319,13 @@ void archive_entries(Archive& archive, Map& map) {
         archive, map.size(), [&](std::size_t /*at*/) -> auto& { return (*next++).value; });
 }
 
-/// cereal remembers some addresses, so it must load each element where that will stay. To keep the
-/// list's own, the old elements move aside into `staged`, and come back if the load fails.
+/// The last step of loading a list: reads the archive into the default values that `staged` holds,
+/// and gives those values to `destination`.
+///
+/// cereal remembers the addresses of some objects, so each element must be loaded where it will
+/// stay. If the list can keep its addresses, the two lists swap their contents first. The old
+/// elements then lie in `staged`, and are swapped back if the load fails. Otherwise the elements
+/// are loaded in `staged`, and `destination` takes over that memory.
 template <class Archive, class Destination, class Staged, class HandleType>
 LoadResult load_values(Archive& archive, Destination& destination, Staged& staged,
                        const Layout<HandleType>& layout, const AddWatch<Staged>& watch) {
@@ -347,7 +372,8 @@ LoadResult load_values(Archive& archive, Destination& destination, Staged& stage
 } // namespace detail
 } // namespace stable_list
 
-// Here, as cereal's own are, so that `save` and `load` stay free for a game to use.
+// These functions are in namespace cereal, as cereal's own are. That leaves the names `save` and
+// `load` free for a game to use.
 namespace cereal {
 
 template <class Archive, class T, class Tag, class Index, class Generation>
@@ -377,7 +403,8 @@ void CEREAL_SAVE_FUNCTION_NAME(Archive& archive,
                                           [&](auto handle) -> const T& { return list[handle]; });
 }
 
-/// Gives an `identical` list, or throws and changes nothing. `T` needs a default constructor.
+/// Loads a list that is `identical` to the saved list. Bad data throws `cereal::Exception`, and the
+/// list keeps its elements. `T` needs a default constructor.
 template <class Archive, class T, class Options, class Allocator>
 void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
                                stable_list::StableList<T, Options, Allocator>& list) {

@@ -9,11 +9,14 @@
 #include <initializer_list>
 #include <type_traits>
 
-// Numbers as bytes, and the checksum of bytes.
+// Converts numbers to bytes and back, and computes the checksum of a snapshot.
+//
+// Invariant: neither the bytes nor the checksum depend on the machine's byte order.
 
 namespace stable_list::detail {
 
-/// Any integer, whatever its type. `char` counts as unsigned, as platforms differ on its sign.
+/// An integer of any type, as a sign and a magnitude. A `char` counts as unsigned, because
+/// platforms differ on whether `char` is signed.
 struct WideInteger {
     std::uint64_t magnitude = 0;
     bool negative = false;
@@ -33,6 +36,7 @@ struct WideInteger {
         }
     }
 
+    /// Whether the value is in the range of `Integer`.
     template <class Integer>
     [[nodiscard]] bool fits() const noexcept {
         constexpr std::size_t bits = std::is_same_v<Integer, bool> ? 1 : 8 * sizeof(Integer);
@@ -40,6 +44,7 @@ struct WideInteger {
         return negative ? has_sign<Integer> && magnitude - 1 <= largest : magnitude <= largest;
     }
 
+    /// Converts the value without checking its range.
     template <class Integer>
     [[nodiscard]] Integer as() const noexcept {
         return static_cast<Integer>(negative ? 0 - magnitude : magnitude);
@@ -73,7 +78,8 @@ Number load_number(const std::byte* from) noexcept {
     return number;
 }
 
-/// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
+/// XXH64 with seed 0. XXH64 is several times as fast as a portable CRC, and other tools can compute
+/// it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
     using namespace xxh;
     Lane hash = p5;

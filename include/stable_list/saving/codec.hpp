@@ -12,14 +12,19 @@
 #include <type_traits>
 #include <utility>
 
-// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
-// It may also have a `tag`, which a snapshot must match, and a `version`.
+// `RawCodec`, the tag that names a snapshot's type, and the calls that pass one element to its
+// codec.
+//
+// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`. A codec may also
+// have a `tag`, which a snapshot must match, and a `version`.
+//
+// Invariant: a tag that has been released stays accepted, because saved files hold the tag.
 
 namespace stable_list {
 
-/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
-/// snapshot opens only where the type is laid out the same way. In a container, it is for the
-/// structs.
+/// A codec that saves a trivially copyable type as its bytes, padding included. It is the fastest
+/// codec, but the snapshot loads only where the type has the same layout in memory. If the saved
+/// value is a container, `RawCodec` saves the structs inside the container.
 struct RawCodec {
     template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
     void write(Writer& out, const Value& value) const {
@@ -30,7 +35,7 @@ struct RawCodec {
     [[nodiscard]] Value read(Reader& in) const {
         static_assert(std::is_trivially_copyable_v<Value>,
                       "stable_list: RawCodec needs a trivially copyable type");
-        struct Bytes { // as `Value` may have no default constructor
+        struct Bytes { // read into plain bytes, because `Value` may have no default constructor
             explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
             alignas(Value) unsigned char bytes[sizeof(Value)];
         };
@@ -46,6 +51,7 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
+/// The codec's `tag`, or an empty string if the codec declares none.
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
@@ -55,28 +61,32 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
+/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. With `IsRaw`, the name
+/// of a trivially copyable struct is its size.
 template <class Value, bool IsRaw>
-std::string name_of_carried();
+std::string name_in_tag();
 
+/// The names of a type's template arguments, with `separator` between them.
 template <bool IsRaw, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
+                              detail::name_in_tag<std::remove_cv_t<Parts>, IsRaw>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
 template <class Value, bool IsRaw>
-std::string name_of_carried() {
+std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
         return "char";
     } else if constexpr (shape == Shape::integer && std::is_signed_v<Value>) {
-        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
+        // Integers of 32 and 64 bits share a name, because the widths of `long` and `size_t` differ
+        // between platforms.
         return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
     } else if constexpr (shape == Shape::integer) {
         return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
@@ -89,7 +99,7 @@ std::string name_of_carried() {
     } else if constexpr (shape == Shape::tuple) {
         return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
+        return "[" + detail::name_in_tag<ItemOf<Value>, IsRaw>() + "]";
     } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
         return detail::joined(sizeof(Value));
     } else {
@@ -101,7 +111,8 @@ std::string name_of_carried() {
     }
 }
 
-/// Whether a codec has `RawCodec`'s own `write`, which took no containers in release 1.2.
+/// Whether `Codec` uses the `write` of `RawCodec` itself. That `write` accepted no containers in
+/// release 1.2, so no old file holds a container that such a codec saved.
 template <class Codec, class = void>
 inline constexpr bool inherits_raw_write = false;
 template <class Codec>
@@ -109,6 +120,8 @@ inline constexpr bool inherits_raw_write<
     Codec, std::enable_if_t<std::is_same_v<decltype(&Codec::template write<Unrelated>),
                                            decltype(&RawCodec::write<Unrelated>)>>> = true;
 
+/// The tag for `RawCodec`, or for a codec that is derived from it. The tag records the byte order,
+/// and the size of whatever is saved as bytes.
 template <class Value, class Codec>
 TypeTag raw_tag_of(const Codec& codec) {
     using Calls = BinaryCalls<Codec>;
@@ -120,18 +133,19 @@ TypeTag raw_tag_of(const Codec& codec) {
         return with_size(detail::joined(" ", sizeof(Value)));
     } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
                          !Calls::template takes<Value, Writer, true>()) {
-        return {with_size(" " + detail::name_of_carried<Value, true>()),
+        // The codec saves only the structs inside `Value`, so the tag gives their sizes.
+        return {with_size(" " + detail::name_in_tag<Value, true>()),
                 inherits_raw_write<Codec> ? "" : with_size("")};
     } else { // the value is not saved as its bytes, so its size does not matter
         return {with_size(""), with_size("")};
     }
 }
 
-/// What a snapshot of these values is marked with.
+/// The tag of a snapshot in which `codec` saves values of type `Value`.
 template <class Value, class Codec>
 TypeTag tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
+        return detail::joined("<", detail::name_in_tag<Value, false>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
         return detail::raw_tag_of<Value>(codec);
     } else {
@@ -139,7 +153,8 @@ TypeTag tag_of(const Codec& codec) {
     }
 }
 
-/// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
+/// Writes one element. If the codec accepts the element's type, the codec gets the whole element.
+/// Otherwise `Writer` takes the element apart, and calls the codec for the parts that need it.
 template <class Value, class Codec>
 void write_whole(Codec& codec, Writer& out, const Value& value) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Writer, true>()) {
@@ -149,6 +164,7 @@ void write_whole(Codec& codec, Writer& out, const Value& value) {
     }
 }
 
+/// Reads one element that `write_whole` wrote.
 template <class Value, class Codec>
 Value read_whole(Codec& codec, Reader& in) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {

@@ -8,8 +8,11 @@
 #include <type_traits>
 #include <utility>
 
-// Decides what a codec is asked about, and told. `Out` and `In` are the writer and the reader,
-// binary or JSON. The answer must be the same both ways, or a value would be misread.
+// Decides which values are passed to a codec, and what `version()` returns inside a codec. The
+// binary format and JSON share these rules. `Out` is the format's writer, and `In` is its reader.
+//
+// Invariant: if a save passes a value to a codec, the load asks the codec for that value. Otherwise
+// the value would be misread.
 
 namespace stable_list {
 
@@ -17,7 +20,7 @@ struct RawCodec;
 
 namespace detail {
 
-/// Stands in where the caller gives no codec.
+/// The default codec argument, which means that the caller gave no codec.
 struct NoCodec {};
 
 template <class Codec>
@@ -32,6 +35,7 @@ template <class Codec>
 inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
     true;
 
+/// The codec's `version`, or 0 if the codec declares none.
 template <class Codec>
 std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     if constexpr (has_version<Codec>) {
@@ -41,13 +45,14 @@ std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     }
 }
 
-/// What `version()` tells a codec. A file has one version, which is its outermost codec's.
+/// The state behind a reader's `version()`. A file stores one version, which is the version of its
+/// outermost codec.
 struct Versions {
-    std::uint32_t saved = 0;
-    std::uint32_t outer = 0; // the version that the outermost codec has now
-    bool is_stored = true;   // false in a scene, where each codec is told its own version
-    bool would_mislead = false;
-    TypeName outer_type = {};
+    std::uint32_t saved = 0;    // what `version()` returns
+    std::uint32_t outer = 0;    // the version that the outermost codec has now
+    bool is_stored = true;      // false in a scene, where each codec is told its own version
+    bool would_mislead = false; // `saved` is another codec's number, so `version()` fails
+    TypeName outer_type = {};   // the type of the outermost codec
 
     static constexpr const char* refusal =
         "version() was called inside a nested codec that declares a version of its own, but a file "
@@ -64,7 +69,7 @@ struct Versions {
         }
     }
 
-    /// Makes `version()` answer for `codec`, until the result is destroyed.
+    /// Makes `version()` answer for `codec`, until the returned object is destroyed.
     template <class Codec>
     [[nodiscard]] auto enter(const Codec& codec) noexcept {
         const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
@@ -73,7 +78,8 @@ struct Versions {
         };
         note_call(codec);
         if constexpr (has_version<Codec>) {
-            // Equal numbers are not enough: the nested codec may have had another in the old build.
+            // The types must match as well as the numbers. A nested codec of another type may have
+            // had a different version in the build that saved the file.
             const std::uint32_t own = detail::version_of(codec);
             would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
             saved = is_stored ? saved : own;
@@ -82,16 +88,20 @@ struct Versions {
     }
 };
 
+/// A type that no codec knows. A `write` that accepts `Unrelated` must be a catch-all template.
 struct Unrelated {};
 
-/// Converts to `Value` and to nothing else.
+/// Converts to `Value` and to nothing else. A `write` that accepts `Exactly<Value>` does not rely
+/// on a conversion from `Value` to another type.
 template <class Value>
 struct Exactly {
     template <class Same, std::enable_if_t<std::is_same_v<Same, Value>, int> = 0>
     operator const Same&() const;
 };
 
-/// Whether a codec that takes this type is asked about it also inside a container.
+/// Whether a codec that accepts `Value` gets such a value even when the value lies inside a
+/// container. That holds for a program's own types, including a class that converts to a string. It
+/// also holds for a `StableList`, a `HandleMap` and a `Groups`.
 template <class Value>
 inline constexpr bool is_for_codecs = (shape_of<Value> >= Shape::snapshot &&
                                        !std::is_same_v<Value, std::monostate>) ||
@@ -99,6 +109,7 @@ inline constexpr bool is_for_codecs = (shape_of<Value> >= Shape::snapshot &&
                                        !is_string<Value> &&
                                        !std::is_same_v<Value, std::string_view>);
 
+/// Finds out at compile time which types `Codec` can write to `Out` and read from `In`.
 template <class Codec, class Out, class In>
 class CodecCalls {
     template <class Value, class Any = Codec>
@@ -114,13 +125,16 @@ class CodecCalls {
     template <class Any>
     static Unrelated try_read(...);
 
+    /// What the codec's `read(in)` returns, or `Unrelated` if the codec has no such plain `read`.
     using Result = std::decay_t<decltype(try_read<Codec>(0))>;
     static constexpr bool has_plain_read = !std::is_same_v<Result, Unrelated>;
 
     template <class Value>
     static constexpr bool writes = decltype(try_write<Value>(0))::value;
 
-    /// Whether the codec reads a whole element. One for a struct does not read an optional of it.
+    /// Whether the codec's plain `read` gives a whole `Value`. A codec that reads and writes
+    /// `Monster` does not count as reading `optional<Monster>`, although a `Monster` converts to
+    /// that type.
     template <class Value>
     static constexpr bool reads_whole() noexcept {
         if constexpr (has_plain_read && is_composite<Value> && !std::is_same_v<Result, Value>) {
@@ -130,9 +144,9 @@ class CodecCalls {
         }
     }
 
-    /// Whether the codec has a `read` or a `write` for just this type.
+    /// Whether the codec has a `read` or a `write` for exactly this type, with no conversion.
     template <class Value>
-    static constexpr bool names() noexcept {
+    static constexpr bool has_exact_call() noexcept {
         if constexpr (is_no_codec<Codec> || std::is_array_v<Value>) {
             return false;
         } else {
@@ -141,22 +155,26 @@ class CodecCalls {
     }
 
 public:
-    /// Whether a value goes to the codec, on its way to `Out` or from `In`. An element or a field
-    /// that is `Whole` goes to a codec that accepts it. Inside one, the codec is only for what it
-    /// names and what nobody else can save.
+    /// Whether the codec handles a `Value`. `Stream` is `Out` for a save, and `In` for a load.
+    ///
+    /// `Whole` is true for an element or a JSON field. Such a value goes to any codec that accepts
+    /// it. A part of such a value goes to the codec only if `is_for_codecs` or `has_exact_call`
+    /// holds too. So a `write` that accepts an `int` only by conversion does not get the `int`
+    /// parts.
     template <class Value, class Stream, bool Whole>
     static constexpr bool takes() noexcept {
         if constexpr (is_raw_codec<Codec> && shape_of<Value> == Shape::snapshot) {
             return false;
         } else if constexpr (std::is_same_v<Stream, In>) {
             return (writes<Value> || reads_whole<Value>()) &&
-                   (Whole || is_for_codecs<Value> || names<Value>());
+                   (Whole || is_for_codecs<Value> || has_exact_call<Value>());
         } else {
-            return writes<Value> && (Whole || is_for_codecs<Value> || names<Value>());
+            return writes<Value> && (Whole || is_for_codecs<Value> || has_exact_call<Value>());
         }
     }
 
-    /// By `T read(In&)`, or else by `template <class T> T read(In&)`.
+    /// Calls the codec's `T read(In&)` if there is one, and otherwise its
+    /// `template <class T> T read(In&)`.
     template <class Value>
     static Value read(Codec& codec, In& in) {
         if constexpr (has_plain_read) {
@@ -170,7 +188,8 @@ public:
 template <class Codec>
 using BinaryCalls = CodecCalls<std::remove_reference_t<Codec>, Writer, Reader>;
 
-// A list inside a value is a snapshot inside a snapshot; snapshot.hpp has these.
+// `Writer` and `Reader` call these two functions for a list inside a value, which is saved as a
+// snapshot inside the snapshot. snapshot.hpp defines them.
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec);
 template <class Saved, class Codec>

@@ -11,16 +11,23 @@
 #include <utility>
 #include <vector>
 
+// The envelope is the part that every binary snapshot has around its contents: a header, a label
+// that says what the snapshot holds, and a checksum. JSON and cereal use the label too.
+//
+// Invariant: a snapshot's contents are read only after its length, checksum and label have passed
+// their checks.
+
 namespace stable_list::detail {
 
 enum class SnapshotKind : std::uint8_t { list, handle_map, groups, value };
 
-/// The name of the saved type.
+/// The name of the saved type. A load compares the file's tag with the destination's tag.
 struct TypeTag {
     TypeTag(std::string name = {}, std::string old_name = {})
         : text(std::move(name)), old_text_without_size(std::move(old_name)) {}
 
-    /// Whether a file with the tag `found` holds this type.
+    /// Whether a file with the tag `found` holds this type. A raw tag from release 1.2 is compared
+    /// without the size in it.
     [[nodiscard]] bool accepts(std::string found) const {
         const std::size_t raw = found.rfind("<raw ");
         if (found == text || raw == std::string::npos) {
@@ -28,13 +35,17 @@ struct TypeTag {
         }
         const std::size_t size_at = raw + std::strlen("<raw ");
         const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
-        return size_end != size_at &&
-               found.erase(size_at, size_end - size_at) == old_text_without_size;
+        if (size_end == size_at) {
+            return false;
+        }
+        found.erase(size_at, size_end - size_at);
+        return found == old_text_without_size;
     }
 
     std::string text;
     /// Release 1.2 put `sizeof` in every raw tag, even for a container, whose size differs between
-    /// builds. This is that tag without the number. It is empty if no such file can exist.
+    /// builds. This field is the tag of release 1.2 without that number. The field is empty if
+    /// release 1.2 could not have saved this type.
     std::string old_text_without_size;
 };
 
@@ -53,7 +64,8 @@ Label make_label(SnapshotKind kind, TypeTag tag, std::uint32_t codec_version) {
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
 }
 
-/// Fails unless the handles' widths and the tag are those expected, and the version is no later.
+/// Fails if the widths of the handles or the tag differ from those of `expected`. Also fails if a
+/// later version of the codec wrote the file.
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
@@ -85,7 +97,8 @@ struct Envelope {
     static constexpr std::size_t header_size = 16;
     static constexpr std::size_t checksum_size = 8;
 
-    /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
+    /// Appends a snapshot whose contents `write_contents()` writes. If `write_contents` throws, the
+    /// buffer is cut back to its size before the snapshot.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
         out.flush();
@@ -93,14 +106,18 @@ struct Envelope {
         const std::size_t start = buffer.size();
         WriteBlock block;
         block.buffer_size = start;
-        const Rollback leave([&, outer = std::exchange(out.block_, &block)] {
+        // Each snapshot has a block of its own. A nested snapshot gives the writer its outer block
+        // back at the end.
+        WriteBlock* const outer = out.block_;
+        out.block_ = &block;
+        const Rollback leave([&, outer] {
             out.block_ = outer;
             if (outer != nullptr) {
                 outer->buffer_size = buffer.size();
             }
         });
         Rollback cut_back([&] { buffer.resize(start); });
-        std::uint64_t length = 0;
+        std::uint64_t length = 0; // a placeholder, overwritten once the contents are written
         out.write_numbers(magic, sizeof magic);
         out.write_numbers(&format_version, 1);
         out.write_numbers(&length, 1);
@@ -119,8 +136,9 @@ struct Envelope {
         cut_back.cancel();
     }
 
-    /// If the next snapshot is intact and has this label, calls `read_contents(reader)` with a
-    /// reader that ends where the contents do. `alone` refuses data after the snapshot.
+    /// Reads the next snapshot. If the snapshot is intact and matches `label`, calls
+    /// `read_contents(contents)` with a reader that ends where the contents end. Any failure also
+    /// fails `reader`. If `alone` is true, data after the snapshot is an error.
     template <class ReadContents>
     static LoadResult read(Reader& reader, const Label& label, bool alone,
                            ReadContents read_contents) {
@@ -136,12 +154,14 @@ struct Envelope {
             inside.is_in_snapshot = true;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
+            // All snapshots under one `Reader` share the capacity limit.
             in.limits.max_capacity = inside.limits.max_capacity;
         }
         return in.result;
     }
 
-    /// A field of the contents: an array of numbers at their full width, or else a plain value.
+    /// Writes one field of the contents. A vector is written as its count, and then each number at
+    /// its full width. Any other field is written as a plain value.
     template <class Field>
     static void write_field(Writer& out, const Field& field) {
         if constexpr (std::is_class_v<Field>) {
@@ -152,6 +172,7 @@ struct Envelope {
         }
     }
 
+    /// Reads a field that `write_field` wrote.
     template <class Field>
     static void read_field(Reader& in, Field& field) {
         if constexpr (std::is_class_v<Field>) {
@@ -169,6 +190,7 @@ private:
         return load_number<std::uint64_t>(in.next + length_at);
     }
 
+    /// Checks the header, the checksum and the depth of the next snapshot, and consumes no bytes.
     static LoadResult inspect_header(const Input& in, bool alone) {
         const std::size_t size = in.remaining;
         if (size >= sizeof magic && std::memcmp(in.next, magic, sizeof magic) != 0) {
@@ -207,6 +229,7 @@ private:
         return {};
     }
 
+    /// Reads the label, sets what `in.version()` returns, and compares the label with `expected`.
     static LoadResult read_label(Reader& in, const Label& expected) {
         const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
                           in.read<std::string>(), in.read<std::uint32_t>()};

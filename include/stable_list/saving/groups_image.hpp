@@ -8,14 +8,19 @@
 #include <utility>
 #include <vector>
 
+// Converts a `Groups` to the plain data that a file format stores, and back.
+//
+// Invariant: `restore` replaces the destination only after every member has passed its checks.
+
 namespace stable_list::detail {
 
-/// What a format stores of a `Groups`. The stale members are in it too, as there is no list to ask.
+/// What a file format stores of a `Groups`. The image includes the stale rows, because a save has
+/// no list to ask which handles are still live.
 template <class HandleType, class Key>
 struct GroupsImage {
     std::size_t capacity = 0;
     std::size_t group_count = 0;
-    std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
+    std::vector<std::pair<HandleType, Key>> members; // group by group, each front to back
 
     template <class Allocator>
     static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
@@ -26,11 +31,14 @@ struct GroupsImage {
         for (std::size_t slot = 0; slot < image.capacity; ++slot) {
             generations[slot] = rows[slot].generation;
         }
-        const struct { // stands in for a list that has every member
+        // `is_live` and `seek` need a list's slot pool. In this imitation, every member is live.
+        const struct {
             std::size_t used;
             const typename HandleType::generation_type* generations;
         } pool{image.capacity, generations.data()};
         using Index = typename HandleType::index_type;
+        // A row with no earlier member in its group is the front of that group. List each group
+        // from its front.
         for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
             const Key key = rows[front].key;
             if (table.is_live(pool, front) &&
@@ -45,20 +53,23 @@ struct GroupsImage {
         return image;
     }
 
+    /// Gives `groups` the members of this image, or fails and leaves `groups` as it was.
     template <class Allocator>
     LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
         constexpr auto none = no_slot<typename HandleType::index_type>;
         Demand demand{0, capacity, none - 1U, true};
         for (const auto& member : members) {
             const std::size_t slot = member.first.index();
-            const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
+            // A slot above `max_size` fails anyway, and adding 1 to it could wrap round to 0.
+            const std::size_t end = slot > demand.max_size ? slot : slot + 1;
             demand.needed = end > demand.needed ? end : demand.needed;
         }
         std::size_t room = groups.capacity();
         std::size_t hint = Access::table(groups).arrays.group_count;
         LoadResult result = demand.settle(room, left);
         if (result && group_count > hint) {
-            result = detail::charge(left, "group count", hint = group_count);
+            hint = group_count;
+            result = detail::charge(left, "group count", group_count);
         }
         if (!result) {
             return result;

@@ -7,35 +7,43 @@
 #include <string>
 #include <utility>
 
+// The result of a load, the limits on a load, and the helpers that apply those limits. Every format
+// uses them. A `LoadLimits` that is named `left` holds what remains of the limits during a load.
+//
+// Invariant: `charge` never takes more capacity than is left. It fails instead.
+
 namespace stable_list {
 
+/// Why a load failed.
 enum class LoadError {
     none,
-    wrong_format,     ///< It is not a snapshot, or not the JSON expected.
-    newer_format,     ///< A later release, or a later version of the codec, wrote it.
+    wrong_format,     ///< The data is not a snapshot, or is not the expected JSON.
+    newer_format,     ///< A later release, or a later version of the codec, wrote the data.
     truncated,        ///< The data ends too soon.
     bad_checksum,     ///< The bytes changed after they were saved.
     wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
-    wrong_type,       ///< The tag differs, or a list was taken for something else.
+    wrong_type,       ///< The tag differs, or the data holds another kind of container.
     too_small,        ///< The destination needs `required_capacity()`.
-    over_limit,       ///< It asks for more than `LoadLimits` allows.
-    invalid_contents, ///< No list could be in the state that it describes.
+    over_limit,       ///< The data asks for more than `LoadLimits` allows.
+    invalid_contents, ///< No list could be in the state that the data describes.
     bad_value,        ///< A value could not be read, or the codec refused it.
 };
 
-/// How a load went. After a failure the destination is as it was.
+/// The result of a load, which converts to `true` on success. After a failure, the destination is
+/// as it was before the load.
 class [[nodiscard]] LoadResult {
 public:
-    /// Success.
+    /// Makes a result that means success.
     LoadResult() = default;
+    /// Makes a result with this error and this message.
     LoadResult(LoadError error, std::string message, std::size_t required_capacity = 0)
         : error_(error), message_(std::move(message)), required_capacity_(required_capacity) {}
 
     explicit operator bool() const noexcept { return error_ == LoadError::none; }
     [[nodiscard]] LoadError error() const noexcept { return error_; }
-    /// The cause, for a person to read. Empty on success.
+    /// The cause of the failure, for a person to read. The message is empty on success.
     [[nodiscard]] const std::string& message() const noexcept { return message_; }
-    /// With `LoadError::too_small`, the least capacity that would do. Otherwise 0.
+    /// After `LoadError::too_small`, the least capacity that can hold the data. Otherwise 0.
     [[nodiscard]] std::size_t required_capacity() const noexcept { return required_capacity_; }
 
 private:
@@ -44,24 +52,28 @@ private:
     std::size_t required_capacity_ = 0;
 };
 
-/// Bounds what a small file can make a load do.
+/// Limits the memory and the stack that a small file can make a load use.
 struct LoadLimits {
-    /// The capacities and group counts that a file may raise: in all, under one `Reader`.
+    /// The limit on the sum of the capacities and group counts that a file raises. All loads
+    /// through one `Reader` count toward the same sum.
     std::size_t max_capacity = std::size_t{1} << 24U;
-    /// How deep snapshots may nest. One that holds no other has depth 1.
+    /// How deep snapshots may nest. A snapshot that holds no other snapshot has depth 1.
     std::size_t max_depth = 32;
-    /// How deep reads may nest their calls of a codec, as they do for a tree.
+    /// How deep the calls of codecs may nest during a load, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
 namespace detail {
 
+/// Makes a failure whose message is `parts`, joined into one string.
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, detail::joined(parts...)};
 }
 
-/// What the failure of a nested list is to the outer one, whose `too_small` it must not pass for.
+/// The error that an outer load reports when a value inside it fails to load. Most errors become
+/// `bad_value`. A nested list's `too_small`, for example, would wrongly tell the caller to enlarge
+/// the outer list.
 inline LoadError error_of_outer(const LoadResult& inner) noexcept {
     const LoadError error = inner.error();
     return error == LoadError::over_limit || error == LoadError::newer_format
@@ -69,10 +81,11 @@ inline LoadError error_of_outer(const LoadResult& inner) noexcept {
                : LoadError::bad_value;
 }
 
-/// Takes one level from what is `left`, for as long as it lives.
+/// Counts one level of nesting. The constructor takes 1 from `left`, and the destructor gives it
+/// back. `is_too_deep()` is true if `left` was already 0.
 class Nesting {
 public:
-    explicit Nesting(std::size_t& left) noexcept : left_(left), is_too_deep_(left-- == 0) {}
+    explicit Nesting(std::size_t& left) noexcept : left_(left), is_too_deep_(left == 0) { --left_; }
     Nesting(const Nesting&) = delete;
     Nesting& operator=(const Nesting&) = delete;
     ~Nesting() { ++left_; }
@@ -84,7 +97,9 @@ private:
     bool is_too_deep_;
 };
 
-/// Takes from what is `left` a size that only the file asks for.
+/// Subtracts `size` from `left.max_capacity`, or fails if too little is left. This is for a size
+/// that the file asks for, but that the file's length does not justify. `what` names the size in
+/// the message.
 inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
     if (size > left.max_capacity) {
         return detail::failure(LoadError::over_limit, "the saved ", what, ", ", size,
@@ -97,13 +112,14 @@ inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
 
 /// What a load asks of a destination's capacity.
 struct Demand {
-    std::size_t needed;
-    std::size_t saved;
-    std::size_t max_size;
-    bool may_grow;
-    std::size_t free_up_to = 0; // as the length of the file justifies that much
+    std::size_t needed;              // the least capacity that holds the saved slots
+    std::size_t saved;               // the capacity that the file asks for
+    std::size_t max_size;            // the destination's `max_size()`
+    bool may_grow;                   // if false, only a destination of capacity 0 may grow
+    std::size_t uncharged_up_to = 0; // the file's length justifies a capacity up to this
 
-    /// Changes the destination's `capacity` to what it will be after the load.
+    /// Works out the capacity after the load, and charges `left` if the capacity grows. Pass the
+    /// destination's present capacity in `capacity`, which this function raises if need be.
     LoadResult settle(std::size_t& capacity, LoadLimits& left) const {
         const std::size_t most = may_grow || capacity == 0 ? max_size : capacity;
         if (needed > most) {
@@ -121,7 +137,7 @@ struct Demand {
                                    ", is above max_size()");
         }
         capacity = wanted;
-        return detail::charge(left, "capacity", wanted > free_up_to ? wanted : 0);
+        return detail::charge(left, "capacity", wanted > uncharged_up_to ? wanted : 0);
     }
 };
 

@@ -9,6 +9,11 @@
 #include <type_traits>
 #include <utility>
 
+// Builds one loaded value in its slot, for a list or for a `HandleMap`.
+//
+// Invariant: a value that has a destructor is built in place and is not moved here, unless the
+// value needs the container's allocator.
+
 namespace stable_list::detail {
 
 /// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
@@ -18,9 +23,11 @@ template <class First, class Second, class Allocator>
 inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
     takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
 
-/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
-/// the element would have to be moved, and the original's destructor might release what it owns.
-/// So that is done only if there is no destructor, or if the element needs the allocator.
+/// Builds a loaded element at `place`, from what `make()` returns.
+///
+/// The allocator's `construct` can only move the element in from a temporary. The temporary's
+/// destructor might then release what the element owns. So `construct` is used only if `T` has no
+/// destructor, or if `T` needs the allocator.
 template <class Allocator, class T, class Make>
 void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
     constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
@@ -33,7 +40,11 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
     }
 }
 
-/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
+/// Builds one loaded value at `place`. `make_value` has one of three forms:
+///
+///     make_value(handle, result)                  returns the value, and may set a failure
+///     make_value(handle)                          returns the value
+///     make_value(std::in_place, allocator, place) builds the value at `place` itself
 template <class Allocator, class T, class MakeValue, class HandleType>
 void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
                [[maybe_unused]] LoadResult& result) {

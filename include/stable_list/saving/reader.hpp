@@ -14,20 +14,25 @@
 #include <type_traits>
 #include <utility>
 
+// `Reader` turns the bytes that a `Writer` wrote back into values.
+//
+// Invariant: a reader never reads past the end of its data. After the first failure, the reader
+// keeps that failure and has no bytes left.
+
 namespace stable_list {
 namespace detail {
 
-/// The bytes that a `Reader` has left, what is left of its limits, and its first failure.
+/// The state of a `Reader`: its unread bytes, what is left of its limits, and its first failure.
 struct Input {
     const std::byte* next;
     std::size_t remaining;
     LoadLimits limits;
     Versions versions = {};
-    bool is_in_snapshot = false;
-    bool is_nested = false; // that snapshot lies inside another
+    bool is_in_snapshot = false; // these bytes are the contents of a snapshot
+    bool is_nested = false;      // that snapshot lies inside another
     LoadResult result = {};
 
-    /// Keeps the first failure, after which no bytes are left.
+    /// Records `outcome` if it is the first failure, and then leaves no bytes to read.
     void stop(LoadResult outcome) noexcept {
         if (result && !outcome) {
             result = std::move(outcome);
@@ -35,7 +40,7 @@ struct Input {
         }
     }
 
-    /// Fails unless there are `size` bytes to take.
+    /// Whether `size` bytes are left. If they are not, this also fails the load.
     bool has(std::size_t size) {
         if (STABLE_LIST_DETAIL_RARELY(size > remaining)) {
             stop_at_end();
@@ -44,11 +49,13 @@ struct Input {
         return true;
     }
     STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
-        if (result) { // a long array goes on reading after a failure
+        // Build the message only once, because a long array goes on reading after a failure.
+        if (result) {
             stop({LoadError::truncated, "a read went past the end of the data"});
         }
     }
 
+    /// Consumes `size` bytes, and returns their address. The caller must know that they are there.
     const std::byte* take(std::size_t size) noexcept {
         remaining -= size;
         return std::exchange(next, next + size);
@@ -57,20 +64,25 @@ struct Input {
 
 } // namespace detail
 
-/// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
-/// the end is enough. It does not own the data.
+/// Reads what a `Writer` wrote. The reader keeps its first failure, and later reads return zero or
+/// an empty value. So it is enough to test the reader once, at the end. The reader does not own the
+/// data.
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
         : input_{static_cast<const std::byte*>(data), size, limits} {}
 
-    /// Reads any type that `Writer` writes. An integer may be read as any type that its value fits.
-    /// `codec` reads other types, at any depth: by `read(in)`, or for several by `read<T>(in)`.
+    /// Reads a number, enum, string or handle, or any other type that `Writer` writes. An integer
+    /// may be read as any type that its value fits.
+    ///
+    /// `codec` reads your own types, at any depth. A codec for one type has `T read(Reader&)`. A
+    /// codec for several types has `template <class T> T read(Reader&)`.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
-        // NOLINTNEXTLINE(bugprone-branch-clone): a codec comes first if it can write, else last
+        // A codec that takes `Value` comes first. A codec that has only `read<T>` comes last.
+        // NOLINTNEXTLINE(bugprone-branch-clone): both of those branches call the codec
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
         } else if constexpr (shape == Shape::enumeration) {
@@ -96,7 +108,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? read_into<Value, Held>(std::in_place, codec) : Value();
+            return read<bool>() ? read_into_holder<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -111,7 +123,7 @@ public:
         } else if constexpr (shape == Shape::snapshot) {
             return read_whole_snapshot<Value>(codec);
         } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
-            return read_by_codec<Value>(codec); // one that only reads, by `read<T>(in)`
+            return read_by_codec<Value>(codec); // the codec has `read<T>(in)`, but no `write`
         } else {
             static_assert(std::is_same_v<Value, std::monostate>,
                           "stable_list: only numbers, enums, strings, handles and standard "
@@ -129,8 +141,9 @@ public:
         (read_into(values), ...);
     }
 
-    /// Reads a count of things that take at least `bytes_each` and are still to be read. A count
-    /// that the remaining data cannot hold fails, so the result is safe to allocate for.
+    /// Reads the count of some items that follow, each of which takes at least `bytes_each` bytes.
+    /// The read fails if the remaining data cannot hold that many items. So it is safe to allocate
+    /// for the returned count.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
         const auto count = read<std::uint64_t>();
         if (count > remaining() / (bytes_each == 0 ? 1 : bytes_each)) {
@@ -142,6 +155,8 @@ public:
         return detail::WideInteger{count}.as<std::size_t>();
     }
 
+    /// Copies the next `size` bytes to `destination`. If fewer bytes are left, the read fails and
+    /// fills `destination` with zeros.
     void read_bytes(void* destination, std::size_t size) {
         if (size != 0 && input_.has(size)) {
             std::memcpy(destination, input_.take(size), size);
@@ -150,7 +165,8 @@ public:
         }
     }
 
-    /// Fails the load, unless it has failed already.
+    /// Fails the load with `LoadError::bad_value` and the message `why`, unless the load has failed
+    /// already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
     /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
@@ -162,22 +178,26 @@ public:
         }
         return input_.versions.saved;
     }
-    /// The bytes not yet read; 0 after a failure.
+    /// The number of bytes that are not yet read. After a failure, that number is 0.
     [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
+    /// The first failure, or success if nothing has failed.
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
+    /// True if nothing has failed.
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
     friend struct detail::Access;
 
+    /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
     template <class Holder, class Held, class Tag, class Codec>
-    Holder read_into(Tag tag, Codec& codec) {
-        return detail::holding<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    Holder read_into_holder(Tag tag, Codec& codec) {
+        return detail::make_holder<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
     }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
     }
+    /// Reads one argument of `read_each`.
     template <class Value>
     void read_into(Value& destination) {
         static_assert(!std::is_const_v<Value> && !std::is_array_v<Value>,
@@ -193,19 +213,22 @@ private:
             }
         }
     }
-    // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
+    // This is a separate function, because otherwise g++ builds a whole `Inline` list on the stack
+    // and then moves it.
     template <class Value, class Codec>
     Value read_whole_snapshot(Codec& codec) {
         Value loaded;
-        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // a failure sticks
+        // The result can be ignored, because a failure also fails this reader.
+        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false));
         return loaded;
     }
 
-    /// After a failure, it calls the codec only if there is no other way to make a value.
+    /// Calls the codec's `read`. After a failure, returns `Value()` instead. If `Value` has no
+    /// default constructor, the codec must still be called, because nothing else can make a value.
     template <class Value, class Codec>
     Value read_by_codec(Codec& codec) {
         const detail::Nesting nesting(input_.limits.max_codec_depth);
-        const auto told = input_.versions.enter(codec);
+        const auto version_scope = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
             input_.stop(
                 {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
@@ -226,8 +249,12 @@ private:
         }
     }
 
-    /// After a failure, it takes an alternative that needs no codec to make. If there is none, it
-    /// takes another one at each level, as one of them must end the recursion.
+    /// Reads a variant's index, and then that alternative.
+    ///
+    /// A variant must be returned even after a failure. The first alternative that has a default
+    /// constructor is then chosen, because making it needs no codec. If there is none, each level
+    /// of nested variants chooses a different alternative. In a recursive type, one of the
+    /// alternatives must end the recursion.
     template <class Variant, class Codec, std::size_t... Indices>
     Variant read_variant(Codec& codec, std::index_sequence<Indices...> /*unused*/) {
         constexpr std::size_t count = sizeof...(Indices);
@@ -248,6 +275,7 @@ private:
         return read_alternative<Variant>(index, codec);
     }
 
+    /// Turns the run-time `index` into a compile-time `Index`, and reads that alternative.
     template <class Variant, std::size_t Index = 0, class Codec>
     Variant read_alternative(std::size_t index, Codec& codec) {
         if constexpr (Index + 1 < std::variant_size_v<Variant>) {
@@ -256,7 +284,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return read_into<Variant, Held>(std::in_place_index<Index>, codec);
+        return read_into_holder<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>
@@ -264,7 +292,7 @@ private:
         const std::size_t before = remaining();
         Item item = read<Item>(codec);
         if (remaining() == before) {
-            read_byte(); // the Writer's padding
+            read_byte(); // `Writer::write_items` puts a 0 after an item that takes no bytes
         }
         return item;
     }
@@ -280,7 +308,8 @@ private:
         });
     }
 
-    /// It reserves nothing, as an item may be far larger than its bytes.
+    /// Reserves no memory for the count, because an item in memory may be far larger than its bytes
+    /// in the file.
     template <class Container, class Codec>
     Container read_container(Codec& codec) {
         using Item = typename detail::Filler<Container>::Item;
@@ -304,6 +333,7 @@ private:
         return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
     }
 
+    /// Reads the bytes that `Writer::write_integer` describes.
     detail::WideInteger read_integer() {
         std::uint64_t byte = read_byte();
         detail::WideInteger integer{byte >> 1U & 0x3FU, (byte & 1U) != 0};
@@ -318,9 +348,9 @@ private:
         return result() ? integer : detail::WideInteger{};
     }
 
-    mutable detail::Input input_; // as `version()` may fail
-    std::size_t depth_left_after_failure_ = 200;
-    std::size_t variant_level_ = 0;
+    mutable detail::Input input_; // mutable because `version()` is const, but may fail the load
+    std::size_t depth_left_after_failure_ = 200; // stops a codec that recurses after a failure
+    std::size_t variant_level_ = 0; // each nested variant subtracts 1, and the count may wrap
 };
 
 } // namespace stable_list

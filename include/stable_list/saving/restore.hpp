@@ -11,27 +11,33 @@
 #include <utility>
 #include <vector>
 
-// Rebuilds each container from what any format has read. Each checks first, and charges `left`.
+// Rebuilds a list or a `HandleMap` from what a file format has read. Each load checks the data, and
+// charges the capacity to `left`, which is what remains of the `LoadLimits`. The load then builds a
+// staged container, which the destination takes over.
+//
+// Invariant: the destination takes over the staged container only after every check has passed and
+// every value has been built.
 
 namespace stable_list {
 namespace detail {
 
-enum class Role : unsigned char { retired, live, reusable };
+/// What a layout says of a slot. A slot that the layout does not list is retired.
+enum class SlotRole : unsigned char { retired, live, reusable };
 
-/// Fails unless some list could be in this state.
+/// Fails unless some list could have this layout.
 template <class Pool, class LayoutType>
-LoadResult inspect(const LayoutType& layout) {
+LoadResult check_layout(const LayoutType& layout) {
     const auto impossible = [](std::size_t slot, const char* why) {
         return detail::failure(LoadError::invalid_contents, "slot ", slot, why);
     };
-    std::vector<Role> roles(layout.generations.size(), Role::retired);
+    std::vector<SlotRole> roles(layout.generations.size(), SlotRole::retired);
     for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
-        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
+        const SlotRole role = group == &layout.free_stack ? SlotRole::reusable : SlotRole::live;
         for (const auto slot : *group) {
             if (slot >= roles.size()) {
                 return impossible(slot, " is listed, but is past the slots in use");
             }
-            if (roles[slot] != Role::retired) {
+            if (roles[slot] != SlotRole::retired) {
                 return impossible(slot, roles[slot] == role ? " is listed twice"
                                                             : " is live, yet on the free stack");
             }
@@ -43,7 +49,7 @@ LoadResult inspect(const LayoutType& layout) {
             return impossible(slot, " has generation 0, which is never issued");
         }
         const bool exhausted = Pool::is_final(layout.generations[slot]);
-        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
+        if (roles[slot] == (exhausted ? SlotRole::reusable : SlotRole::retired)) {
             return impossible(slot, exhausted ? " is free, yet its generations are used up"
                                               : " is neither live, free nor worn out");
         }
@@ -51,7 +57,8 @@ LoadResult inspect(const LayoutType& layout) {
     return {};
 }
 
-/// Notices an element that user code adds to a load's destination, which the load would drop.
+/// Detects an element that user code adds to the destination during a load. The load would lose
+/// such an element without a word, so the load fails instead.
 template <class Owner>
 class AddWatch {
 public:
@@ -59,9 +66,10 @@ public:
         : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
-    /// Fails if the destination has an element that it did not have at the start.
+    /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
+        // Every add counts as a relink, so the slots are compared only if that count has changed.
         for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
                 (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
@@ -80,6 +88,7 @@ private:
     std::vector<typename Owner::LedgerType::Generation> generations_;
 };
 
+/// The usual last step of `restore_with`: the destination takes the staged list's state.
 struct TakeOver {
     template <class Destination, class Staged, class Watch>
     LoadResult operator()(Destination& destination, Staged& staged, const Watch& /*watch*/) const {
@@ -88,8 +97,11 @@ struct TakeOver {
     }
 };
 
-/// `restore`, which builds a second list and then returns `finish(destination, staged, watch)`.
-/// A list that `is_nested` in an element or a value has no capacity that must stay.
+/// Does the work of `restore`. Builds the staged list, and then returns
+/// `finish(destination, staged, watch)`, which must give the destination the loaded state.
+///
+/// `is_nested` says that `list` lies inside an element or a saved value. Such a list may grow to
+/// the saved capacity even if its storage is `Preallocated`.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
                         const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
@@ -109,7 +121,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
                                 grows ? 2 * used : 0};
     LoadResult result = demand.settle(capacity, left);
     if (result) {
-        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
+        result = detail::check_layout<typename Elements::LedgerType::Pool>(layout);
     }
     if (!result) {
         return result;
@@ -121,6 +133,8 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     const AddWatch<Elements> watch(destination);
     detail::restore_ledger(staged.ledger, layout);
     std::size_t built = 0;
+    // Runs on every way out. It frees the slots whose values were never built, and then destroys
+    // whatever the staged list still holds.
     const Rollback discard_leftovers([&] {
         const std::size_t ordered = layout.order.size();
         for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
@@ -140,7 +154,8 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     return result ? finish(destination, staged, watch) : result;
 }
 
-/// By slot, up to the last entry; 0 where there is none.
+/// The generation of each entry of `map`, indexed by slot. A slot with no entry has 0. The vector
+/// ends at the last entry.
 template <class HandleType, class V, class Allocator>
 auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     std::vector<typename HandleType::generation_type> generations;
@@ -151,7 +166,8 @@ auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     return generations;
 }
 
-/// Calls `visit(handle)` for each entry that `generations_in` listed, until it returns false.
+/// Calls `visit(handle)` for each entry that `generations_in` listed. Stops when `visit` returns
+/// false.
 template <class HandleType, class Generations, class Visit>
 void for_each_entry(const Generations& generations, Visit visit) {
     using Index = typename HandleType::index_type;
@@ -162,8 +178,8 @@ void for_each_entry(const Generations& generations, Visit visit) {
     }
 }
 
-/// The same for a map. It builds a second map with an entry for each of `generations`, calls
-/// `fill(staged)`, and then takes that map over.
+/// Loads a `HandleMap`. Builds a staged map with an entry for each generation that is not 0, and
+/// calls `fill(staged)`. Then `map` takes the staged map over.
 template <class Map, class Generations, class MakeValue, class Fill>
 LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& generations,
                        MakeValue& make_value, LoadLimits& left, Fill fill) {
@@ -195,10 +211,11 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
 
 } // namespace detail
 
-/// Gives `list` this layout, or fails and leaves it as it was.
+/// Gives `list` this layout and new values, or fails and leaves `list` as it was.
 ///
-/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
-/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+/// `make_value(handle)` must return the value for `handle`. It is called for each element in the
+/// order, and then for each detached element. `make_value` may take `(handle, LoadResult&)`
+/// instead, and assign a failure to that result to stop the load.
 template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,

@@ -20,12 +20,17 @@
 #include <variant>
 #include <vector>
 
-// Sorts types by how they are saved, takes them apart and builds them. Binary and JSON share it.
+// Classifies each type by its `Shape`, which says how the type is saved. The helpers here take
+// containers, tuples and the like apart for a save, and build them for a load. The binary format
+// and JSON share this file.
+//
+// Invariant: a load builds the parts of a value in the order in which a save visits them.
 
 namespace stable_list::detail {
 
-/// Tells types apart by name, because an address would differ between shared libraries. The mangled
-/// name is the same for g++ and clang. A game that is built without RTTI has only the signature.
+/// Identifies a type by its name, because the address of a static object would differ between
+/// shared libraries. The mangled name is preferred, because it is the same for g++ and clang. A
+/// game that is built without RTTI has only the signature of the function `of`.
 struct TypeName {
     const char* signature = nullptr; // null for no type
     const char* mangled = nullptr;
@@ -56,19 +61,21 @@ struct TypeName {
     }
 };
 
+/// How a type is saved. The order of the enumerators matters, because `is_composite` and others
+/// test ranges of them.
 enum class Shape {
     enumeration,
     integer,
     real,
     handle,
-    text, // a string, or what converts to one and so can only be written
+    text, // a string; or a type that converts to `string_view`, which can only be written
     optional,
     variant,
-    tuple,     // or pair
-    array,     // of a fixed length
+    tuple,     // a tuple or a pair
+    array,     // an array of a fixed length
     container, // a sequence, set or map
     snapshot,  // a StableList, HandleMap or Groups
-    other,
+    other,     // any other type, such as a program's own struct
 };
 
 template <class Value>
@@ -81,8 +88,10 @@ inline constexpr bool has_handles = false;
 template <class Value>
 inline constexpr bool has_handles<Value, std::void_t<typename Value::handle_type>> = true;
 
-/// A template that has an allocator and iterators, so that no container's header is needed. It
-/// leaves out a class derived from one, and our own: each has more to it than its items.
+/// Whether `Value` looks like a standard container: a template with an `allocator_type`, a
+/// `value_type` and `clear()`. Testing for those members avoids including each container's header.
+/// A class that is derived from a container does not count, and nor do this library's containers.
+/// Each of those holds more than its items.
 template <class Value, class = void>
 inline constexpr bool is_container = false;
 template <template <class...> class Template, class... Arguments>
@@ -121,11 +130,13 @@ inline constexpr Shape shape_of<HandleMap<HandleType, V, Allocator>> = Shape::sn
 template <class HandleType, class Key, class Allocator>
 inline constexpr Shape shape_of<Groups<HandleType, Key, Allocator>> = Shape::snapshot;
 
+/// Whether `Value` is an optional, a variant, a tuple, an array or a container.
 template <class Value>
 inline constexpr bool is_composite = (shape_of<Value> >= Shape::optional) &&
                                      (shape_of<Value> <= Shape::container);
 
-/// A `char` array ends at its first zero, or else at its own end.
+/// The characters of `text`. A `char` array ends at its first zero or, if it has no zero, at the
+/// end of the array.
 template <class Text>
 std::string_view text_of(const Text& text) {
     if constexpr (std::extent_v<Text> != 0) {
@@ -150,13 +161,14 @@ Temporary<Part> make_temporary(MakePart& make_part, std::size_t index) {
 
 template <class Tuple, class MakePart, std::size_t... Indices>
 Tuple make_parts([[maybe_unused]] MakePart make_part, std::index_sequence<Indices...> /*unused*/) {
-    if constexpr (shape_of<Tuple> == Shape::array) { // whose items are made in place
+    if constexpr (shape_of<Tuple> == Shape::array) { // an array's items can be built in place
         return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
     } else {
         return Tuple{detail::make_temporary<PartOf<Indices, Tuple>>(make_part, Indices).take()...};
     }
 }
 
+/// Makes a default array, and then assigns each item.
 template <class Array, class MakePart>
 Array make_items(MakePart make_part) {
     Array items{};
@@ -166,12 +178,13 @@ Array make_items(MakePart make_part) {
     return items;
 }
 
-/// Makes a tuple or an array, first part first, by `make_part(Part* null, index)`.
+/// Makes a tuple or an array, from its first part to its last. `make_part(null, index)` must return
+/// each part. `null` is a null `Part*`, which tells `make_part` the type of the part.
 template <class Tuple, class MakePart>
 Tuple make_parts(MakePart make_part) {
     if constexpr (shape_of<Tuple> == Shape::array && std::is_default_constructible_v<Tuple> &&
                   std::is_move_assignable_v<Tuple>) {
-        return detail::make_items<Tuple>(make_part); // a loop, as it may be long
+        return detail::make_items<Tuple>(make_part); // a loop, because the array may be long
     } else {
         return detail::make_parts<Tuple>(make_part,
                                          std::make_index_sequence<std::tuple_size_v<Tuple>>());
@@ -193,13 +206,14 @@ inline constexpr bool has_size = false;
 template <class Container>
 inline constexpr bool has_size<Container, decltype(void(std::declval<Container&>().size()))> = true;
 
-/// A container's item, in a form that can be moved from.
+/// The type of a container's item, in a form that can be moved from. For a map, that is a pair
+/// whose key is not const.
 template <class Container, bool = is_map<Container>>
-struct Movable {
+struct MovableItem {
     using Item = typename Container::value_type;
 };
 template <class Container>
-struct Movable<Container, true> {
+struct MovableItem<Container, true> {
     using Item = std::pair<typename Container::key_type, typename Container::mapped_type>;
 };
 
@@ -207,9 +221,10 @@ struct Movable<Container, true> {
 template <class Container>
 class Filler {
 public:
-    using Item = typename Movable<Container>::Item;
+    using Item = typename MovableItem<Container>::Item;
 
-    /// False if the container refuses the item's key as a repeat.
+    /// Adds the next item. Returns false if a set or a map refuses the item because it repeats a
+    /// key.
     bool add(Item&& item) {
         if constexpr (has_keys<Container>) {
             const std::size_t before = items_.size();
@@ -224,7 +239,7 @@ public:
     }
 
     Container finish() {
-        if constexpr (!has_size<Container>) { // a forward_list
+        if constexpr (!has_size<Container>) { // a `forward_list`, which `add` filled from the front
             items_.reverse();
         }
         return std::move(items_);
@@ -253,8 +268,9 @@ constexpr bool parts_have_order(const Template<Parts...>* /*unused*/) noexcept {
     return (detail::has_order<std::remove_cv_t<Parts>, AnyStruct>() && ...);
 }
 
-/// Whether `<` works, which a standard composite declares even if its parts have none. It counts
-/// the `<` of a program's own struct only with `AnyStruct`.
+/// Whether `<` really works on `Value`. A standard container or tuple declares `<` even if its
+/// parts have none, so the parts are tested too. The `<` of a program's own struct counts only if
+/// `AnyStruct` is true.
 template <class Value, bool AnyStruct>
 constexpr bool has_order() noexcept {
     if constexpr (shape_of<Value> == Shape::container || shape_of<Value> == Shape::array) {
@@ -266,7 +282,8 @@ constexpr bool has_order() noexcept {
     }
 }
 
-/// By key, and then by a plain value, for the sake of multimaps.
+/// The order in which the items of an unordered container are saved. Items are compared by key. A
+/// multimap may repeat a key, so whole items are compared if they hold no struct of the program's.
 template <class Items, class Item>
 bool saved_before(const Item* a, const Item* b) {
     if constexpr (!is_map<Items> || detail::has_order<Item, false>()) {
@@ -276,8 +293,9 @@ bool saved_before(const Item* a, const Item* b) {
     }
 }
 
-/// Calls `visit(item)` in the order to save them in. For an unordered container that is by key if
-/// it can be, so that equal contents give equal files.
+/// Calls `visit(item)` for each item, in the order in which the items are saved. An unordered
+/// container is visited in key order if its keys have a `<`, so that equal contents give equal
+/// files.
 template <class Items, class Visit>
 void for_each_item(const Items& items, Visit visit) {
     if constexpr (is_hashed<Items>) {
@@ -301,8 +319,8 @@ void for_each_item(const Items& items, Visit visit) {
     }
 }
 
-/// Converts to what `make()` returns. g++ and clang build that result straight into the object that
-/// is being constructed from this.
+/// Converts to `Value` by calling `make()`. When a `Value` is constructed from a `Deferred`, g++
+/// and clang build the result of `make()` directly in that `Value`, with no move.
 template <class Value, class Make>
 struct Deferred {
     Make& make;
@@ -310,11 +328,13 @@ struct Deferred {
     operator Value() const { return make(); }
 };
 
-/// Gives an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
+/// Returns an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
 /// is built in place, because destroying a moved-from original might release what the value owns.
 template <class Holder, class Value, class Tag, class Make>
-Holder holding(Tag tag, Make make) {
-    struct Stranger {}; // a type that can be made from this would swallow a `Deferred` too
+Holder make_holder(Tag tag, Make make) {
+    // A `Value` that can be built from a `Stranger` has a catch-all constructor, as `std::any`
+    // does. That constructor would take the `Deferred` itself, and never call `make()`.
+    struct Stranger {};
     if constexpr (!std::is_trivially_destructible_v<Value> &&
                   !std::is_constructible_v<Value, Stranger> &&
                   std::is_constructible_v<Value, Deferred<Value, Make>>) {

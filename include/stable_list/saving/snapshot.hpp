@@ -11,17 +11,23 @@
 #include <utility>
 #include <vector>
 
+// The public calls that save and load binary snapshots, and the contents of each kind of snapshot.
+// A list, a `HandleMap`, a `Groups` and a value each have three overloads here: `label_of`,
+// `write_contents` and `read_contents`. envelope.hpp adds the header and the checksum.
+//
+// Invariant: each `read_contents` reads the fields that its `write_contents` wrote, in the same
+// order, and fails if any bytes are left over.
+
 namespace stable_list {
 namespace detail {
 
-// What lies inside the envelope, for each kind of snapshot.
-
-/// Whether the load can go on, when `left` values are still to be read.
+/// Whether the load can go on, when `left` values are still to be read. The reader must not have
+/// failed, and no bytes may remain after the last value.
 inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
     return in && (left != 0 || in.remaining() == 0);
 }
 
-/// Why it cannot, after `done` values were read.
+/// The failure to report when `values_are_sound` is false after `done` values were read.
 inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (in) {
         return detail::failure(LoadError::bad_value, "the codec left ", in.remaining(),
@@ -34,7 +40,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
                            in.result().message());
 }
 
-/// Reads `count` values for `restore_values(make_value)`, and says which one failed, if any did.
+/// Calls `restore_values(make_value)` with a `make_value` that reads the next of `count` values. If
+/// a value fails to load, the result says which value it was.
 template <class T, class Codec, class RestoreValues>
 LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValues restore_values) {
     if (!values_are_sound(in, count)) {
@@ -43,11 +50,13 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
     std::size_t done = 0;
     bool sound = true;
     const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
-        // Checked on the way out, so that the value is built where it will stay.
+        // The reader is checked by a destructor, after the `return` has built the value. A check
+        // before the `return` would need a named value, which the compiler may move.
         const Rollback check_reader([&] {
-            sound = values_are_sound(in, count - ++done);
+            ++done;
+            sound = values_are_sound(in, count - done);
             if (!sound) {
-                result = {LoadError::bad_value, {}};
+                result = {LoadError::bad_value, {}}; // `values_failure` adds the message below
             }
         });
         return detail::read_whole<T>(codec, in);
@@ -146,7 +155,8 @@ LoadResult read_contents(Groups<HandleType, Key, Allocator>& groups, Reader& in,
                                    : detail::values_failure(in, 0);
 }
 
-/// Any value, on its way through the same calls.
+/// Wraps the argument of `save_value` or `load_value`. The wrapper selects the overloads for a
+/// value, so that those two calls can use `save_snapshot` and `load_snapshot`.
 template <class Value>
 struct AnyValue {
     Value& value;
@@ -189,15 +199,14 @@ LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alon
 
 } // namespace detail
 
-// These take a `StableList`, a `HandleMap` or a `Groups`. A loaded list is `identical` to the saved
-// one.
-
-/// Appends a snapshot. If the codec throws, the buffer is as it was.
+/// Appends a snapshot of a `StableList`, a `HandleMap` or a `Groups` to the writer's buffer. If the
+/// codec throws, the buffer is as it was before the call.
 template <class Container, class Codec = detail::NoCodec>
 void save_snapshot(const Container& source, Writer& out, Codec&& codec = {}) {
     detail::write_snapshot(source, out, codec);
 }
 
+/// Returns a snapshot of a `StableList`, a `HandleMap` or a `Groups`.
 template <class Container, class Codec = detail::NoCodec,
           std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
 [[nodiscard]] std::vector<std::byte> save_snapshot(const Container& source, Codec&& codec = {}) {
@@ -207,13 +216,17 @@ template <class Container, class Codec = detail::NoCodec,
     return bytes;
 }
 
-/// Loads the reader's next snapshot, or fails the reader too and changes nothing.
+/// Loads the reader's next snapshot into a `StableList`, a `HandleMap` or a `Groups`. A loaded list
+/// is `identical` to the saved list. A failure leaves `destination` as it was, and also fails the
+/// reader.
 template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, Reader& in, Codec&& codec = {}) {
     return detail::read_snapshot(destination, in, codec, false);
 }
 
-/// Loads data that is one snapshot and no more, or fails and changes nothing.
+/// Loads a snapshot into a `StableList`, a `HandleMap` or a `Groups`. The data must be one
+/// snapshot, with nothing after it. A loaded list is `identical` to the saved list. A failure
+/// leaves `destination` as it was.
 template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, const void* data, std::size_t size,
                          Codec&& codec = {}) {
@@ -221,26 +234,30 @@ LoadResult load_snapshot(Container& destination, const void* data, std::size_t s
     return detail::read_snapshot(destination, in, codec, true);
 }
 
-// The same for any value that `Writer` or the codec takes, such as a whole world. A load builds a
-// new value, and move-assigns it once all is well.
-
+/// Appends a snapshot of any value that `Writer` or the codec can write, such as a whole world. If
+/// the codec throws, the buffer is as it was before the call.
 template <class Value, class Codec = detail::NoCodec>
 void save_value(const Value& value, Writer& out, Codec&& codec = {}) {
     stable_list::save_snapshot(detail::AnyValue<const Value>{value}, out, codec);
 }
 
+/// Returns a snapshot of any value that `Writer` or the codec can write, such as a whole world.
 template <class Value, class Codec = detail::NoCodec,
           std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
 [[nodiscard]] std::vector<std::byte> save_value(const Value& value, Codec&& codec = {}) {
     return stable_list::save_snapshot(detail::AnyValue<const Value>{value}, codec);
 }
 
+/// Loads the reader's next snapshot, which `save_value` must have written. The load builds a new
+/// value, and move-assigns it to `value` only on success. A failure also fails the reader.
 template <class Value, class Codec = detail::NoCodec>
 LoadResult load_value(Value& value, Reader& in, Codec&& codec = {}) {
     detail::AnyValue<Value> any{value};
     return stable_list::load_snapshot(any, in, codec);
 }
 
+/// Loads a snapshot that `save_value` wrote. The data must be one snapshot, with nothing after it.
+/// The load builds a new value, and move-assigns it to `value` only on success.
 template <class Value, class Codec = detail::NoCodec>
 LoadResult load_value(Value& value, const void* data, std::size_t size, Codec&& codec = {}) {
     detail::AnyValue<Value> any{value};

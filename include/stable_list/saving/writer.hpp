@@ -15,29 +15,35 @@
 #include <utility>
 #include <vector>
 
+// `Writer` turns values into bytes. docs/snapshots.md gives the bytes of each type.
+//
+// Invariant: the bytes written so far are those in the buffer, followed by those in the current
+// `WriteBlock`. Outside a snapshot there is no block, so the buffer is complete.
+
 namespace stable_list {
 namespace detail {
 
 struct Envelope;
 
-/// Inside a snapshot, writes gather here, as growing a vector for each is most of a save.
+/// Inside a snapshot, small writes collect in this block before they go to the buffer. Growing the
+/// vector for each write would take most of the time of a save.
 struct WriteBlock {
     std::size_t used = 0;
-    std::size_t buffer_size = 0; // when the last block went into it
+    std::size_t buffer_size = 0; // the buffer's size after the writer last appended to it
     std::byte bytes[2048];
 };
 
 } // namespace detail
 
-/// Appends values to a buffer, in a form that `Reader` reads on any platform.
-/// To reuse the buffer's memory for another save, `clear()` it.
+/// Appends values to a buffer, in a form that `Reader` reads on any platform. To reuse the buffer's
+/// memory for another save, call `clear()` on the buffer.
 class Writer {
 public:
     explicit Writer(std::vector<std::byte>& buffer) noexcept : buffer_(&buffer) {}
 
-    /// Writes a number, enum, string or handle, or a container, optional, variant, pair or tuple of
-    /// such. A list, map or groups goes as its snapshot. `codec` writes any other type, at any
-    /// depth.
+    /// Writes a number, enum, string or handle. Also writes a standard container, optional,
+    /// variant, pair or tuple of those types. A `StableList`, a `HandleMap` or a `Groups` is
+    /// written as its snapshot. `codec` writes any other type, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const Value& value, Codec&& codec = {}) {
         using detail::Shape;
@@ -80,13 +86,14 @@ public:
         }
     }
 
-    /// Calls `write` on each, in this order.
+    /// Calls `write` on each argument, from left to right.
     template <class... Values>
     void write_each(const Values&... values) {
         (write(values), ...);
     }
 
-    /// Writes the bytes as they are, without their count. They must lie outside the buffer.
+    /// Writes the bytes as they are, without their count. `data` must not point into the writer's
+    /// own buffer.
     void write_bytes(const void* data, std::size_t size) {
         detail::WriteBlock* const block = block_;
         if (STABLE_LIST_DETAIL_RARELY(block == nullptr || size == 0 ||
@@ -101,7 +108,7 @@ public:
 private:
     friend struct detail::Envelope;
 
-    /// Empties the block into the buffer, and adds these bytes.
+    /// Empties the block into the buffer, and then appends these bytes to the buffer.
     STABLE_LIST_DETAIL_OUTLINE void append(const void* data, std::size_t size) {
         STABLE_LIST_ASSERT(size == 0 ||
                                detail::address_of(data) - detail::address_of(buffer_->data()) >=
@@ -112,8 +119,8 @@ private:
             STABLE_LIST_ASSERT(buffer_->size() == block_->buffer_size,
                                "stable_list: save: a codec appended to the buffer by another way "
                                "than its Writer; write through the Writer that it is given");
-            buffer_->insert(buffer_->end(), block_->bytes,
-                            block_->bytes + std::exchange(block_->used, 0U));
+            const std::size_t used = std::exchange(block_->used, 0U);
+            buffer_->insert(buffer_->end(), block_->bytes, block_->bytes + used);
         }
         const auto* const bytes = static_cast<const std::byte*>(data);
         buffer_->insert(buffer_->end(), bytes, bytes + size);
@@ -126,7 +133,7 @@ private:
         return buffer_->size() + (block_ != nullptr ? block_->used : 0);
     }
 
-    /// At their full width, little-endian.
+    /// Writes `count` numbers, each at its full width and little-endian.
     template <class Number>
     void write_numbers(const Number* numbers, std::size_t count) {
         if (detail::little_endian()) {
@@ -139,6 +146,7 @@ private:
         }
     }
 
+    /// Writes the count of an array or a container, and then each item.
     template <class Items, class Codec>
     void write_items(const Items& items, Codec& codec) {
         write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
@@ -146,12 +154,16 @@ private:
             const std::size_t before = written();
             this->write<detail::ItemOf<Items>>(item, codec);
             if (written() == before) {
-                this->write(0); // so that the length of the data bounds any count
+                // Every item takes at least one byte, so that `Reader::read_count` can check a
+                // count against the length of the data.
+                this->write(0);
             }
         });
     }
 
-    /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
+    /// Writes an integer in as few bytes as it needs. The first byte holds the sign in bit 0, and
+    /// then the low 6 bits of the magnitude. Each later byte holds the next 7 bits. A set top bit
+    /// means that another byte follows.
     void write_integer(detail::WideInteger integer) {
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {

@@ -15,10 +15,17 @@
 #include <utility>
 #include <vector>
 
+// `JsonDecoder` turns JSON into values of any supported type, and checks each value's kind and
+// range. Its functions that call a codec are defined in reader.hpp, and `decode_list` is defined in
+// state.hpp.
+//
+// Invariant: JSON of the wrong kind or range fails the load. The decoder keeps the first failure,
+// and returns zero or an empty value for what it cannot read.
+
 namespace stable_list::detail {
 
-/// nlohmann's own copy recurses, so a document that `parse_json` accepts could overflow a small
-/// stack.
+/// Copies a document with a loop. nlohmann's own copy recurses, so a document that `parse_json`
+/// accepts could overflow a small stack.
 inline Json copy_without_recursion(const Json& original) {
     Json copy;
     std::vector<std::pair<const Json*, Json*>> pending{{&original, &copy}};
@@ -42,13 +49,16 @@ inline Json copy_without_recursion(const Json& original) {
     return copy;
 }
 
-/// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
+/// The state of one JSON load, which all of that load's `JsonReader`s share.
 struct JsonDecoder : JsonReport {
     References references;
     Versions versions;
-    LoadLimits limits;              // what is left of them
-    std::vector<const Json*> known; // the fields that codecs have asked for, innermost object last
+    LoadLimits limits; // what remains of the load's limits
+    /// The fields that codecs have read or ignored, in each object that is still being read. The
+    /// fields of the innermost object come last.
+    std::vector<const Json*> known_fields;
 
+    /// Returns the `Value` that `node` describes. `path` says where `node` is, for a message.
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -61,7 +71,7 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return detail::holding<Value, Held>(std::in_place, [&] {
+            return detail::make_holder<Value, Held>(std::in_place, [&] {
                 return this->decode<Held, Within::container>(held, path, codec);
             });
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
@@ -83,7 +93,8 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// The `make_value` that reads each `element_at(position)` in turn.
+    /// Returns a `make_value` for `restore_with`. Each call of `make_value` decodes the next
+    /// element, whose JSON is `*element_at(position)`.
     template <class T, class ElementAt, class Codec>
     auto maker_for(ElementAt element_at, Codec& codec) {
         return [&, element_at, next = std::size_t{0}](auto /*handle*/,
@@ -112,8 +123,10 @@ private:
     template <class List, class Codec>
     List decode_list(const Json& node, const JsonPath& path, Codec& codec);
 
+    /// Stops a codec that goes on calling itself after a failure.
     std::size_t depth_left_after_failure_ = 200;
 
+    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
     template <class Value, class Codec>
     Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr std::size_t count = std::tuple_size_v<Value>;
@@ -130,6 +143,8 @@ private:
         });
     }
 
+    /// Decodes a standard container from a JSON array. A map with string keys may also be a JSON
+    /// object.
     template <class Items, Within Place, class Codec>
     Items decode_items(const Json& node, const JsonPath& path, Codec& codec) {
         using Item = typename Filler<Items>::Item;
@@ -143,7 +158,8 @@ private:
                     return Item(typename Item::first_type(field.key()),
                                 this->temporary<Mapped, Place>(*field, inner, codec).take());
                 });
-                if (!filler.add(item.take())) {
+                const bool added = filler.add(item.take());
+                if (!added) {
                     fail(inner, "its key is given twice");
                 }
             }
@@ -154,16 +170,20 @@ private:
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
             const bool added =
                 filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
+            // A repeated key is an error only in a map. A set loses nothing when it skips a repeat.
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
-                fail(path.item(i), "its key is given twice"); // a set loses nothing by that
+                fail(path.item(i), "its key is given twice");
             }
         }
         return filler.finish();
     }
 
-    /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
+    /// Whether a map's key in a scene is `null`, or has a `null` inside. A scene saves every stale
+    /// handle as `null`. So keys that differed when they were saved may be equal now, which is no
+    /// error.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
-        std::vector<const Json*> parts{&key}; // a deep key would overflow the stack in a recursion
+        // Search with a loop, because a recursion could overflow the stack on a deep key.
+        std::vector<const Json*> parts{&key};
         while (references.handle_type && !parts.empty()) {
             const Json& part = *parts.back();
             parts.pop_back();
@@ -177,6 +197,7 @@ private:
         return false;
     }
 
+    /// Decodes a value that needs no codec, and that this adapter does not take apart.
     template <class Value, Within Place = Within::field>
     Value decode_plain(const Json& node, const JsonPath& path) {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -200,10 +221,11 @@ private:
         }
     }
 
+    /// Lets nlohmann convert `node`. After a failure, the program's `from_json` is not called.
     template <class Value>
     Value decode_by_from_json(const Json& node, const JsonPath& path) {
         if (result) {
-            return noting(path, [&] { return node.get<Value>(); });
+            return recording_exceptions(path, [&] { return node.get<Value>(); });
         }
         if constexpr (std::is_default_constructible_v<Value>) {
             return Value();
@@ -212,6 +234,8 @@ private:
         }
     }
 
+    /// Decodes an enum from `{"underlying": 2}`, from the enum's own spelling, or from its
+    /// underlying value.
     template <class Enum, Within Place>
     Enum decode_enum(const Json& node, const JsonPath& path) {
         if (spells_numbers<Enum, Place> && node.size() == 1 && node.contains(underlying_field)) {
@@ -221,7 +245,8 @@ private:
         if constexpr (has_own_from_json<Enum> || has_names<Enum>) {
             if (result && (spells_numbers<Enum, Place> || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
-                // For a name that it does not know, nlohmann gives the first enumerator.
+                // For an unknown name, nlohmann returns the first enumerator. Converting the value
+                // back to JSON detects that.
                 if (Json(value) == node || !has_names<Enum>) {
                     return value;
                 }
@@ -235,11 +260,13 @@ private:
 
     template <class Integer>
     Integer decode_integer(const Json& node, const JsonPath& path) {
+        // JSON that is not a number counts as 0.5, so that the next test refuses it too.
         const double real = node.is_number() ? node.get<double>() : 0.5;
         if (real != std::trunc(real)) {
             return refuse<Integer>(node, path, "a whole number");
         }
-        constexpr bool is_char = std::is_same_v<Integer, char>; // 1.0 wrote some with a sign
+        // Release 1.0 wrote some `char` values as negative numbers, so those are accepted too.
+        constexpr bool is_char = std::is_same_v<Integer, char>;
         const std::optional<WideInteger> wide = detail::integer_in(node);
         if (wide && (wide->fits<Integer>() || (is_char && wide->fits<signed char>()))) {
             return wide->as<Integer>();
@@ -265,6 +292,7 @@ private:
                                     node.is_number() ? "a number in its type's range" : "a number");
     }
 
+    /// Decodes a handle from `null`, from a scene's reference, or from an index and a generation.
     template <class HandleType>
     HandleType decode_handle(const Json& node, const JsonPath& path) {
         if (node.is_null()) {
@@ -282,6 +310,7 @@ private:
         return result ? handle : HandleType{};
     }
 
+    /// The codec for a handle that is saved as an object.
     template <class HandleType>
     struct HandleFields {
         template <class In>
@@ -292,7 +321,8 @@ private:
         }
     };
 
-    /// The bits of the handle that a scene's reference means.
+    /// Returns the bits of the handle that a scene's reference means. The reference, `node`, is a
+    /// name or a position.
     std::uint64_t resolve(const Json& node, const JsonPath& path) {
         if (const auto* const name = node.get_ptr<const std::string*>()) {
             const auto named = references.positions.find(*name);

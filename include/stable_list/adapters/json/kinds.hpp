@@ -11,7 +11,12 @@
 #include <utility>
 #include <vector>
 
-// Decides who turns a type into JSON and back: its codec, this adapter, or nlohmann.
+// Decides who converts a type to JSON and back: the type's codec, this adapter, or nlohmann. Much
+// of the file detects whether the program has given nlohmann its own `to_json` or `from_json` for a
+// type.
+//
+// Invariant: saving and loading both classify a type by `json_shape_of`, so they agree on who
+// converts it.
 
 namespace stable_list {
 
@@ -42,8 +47,9 @@ template <class Traits, class Allocator>
 inline constexpr bool is_u8string<std::basic_string<char8_t, Traits, Allocator>> = true;
 #endif
 
-/// From nlohmann 3.11.3 on, a type that holds a document leads a look-up to nlohmann's own
-/// conversions, among which a program's cannot be told apart.
+/// Whether the program's own `to_json` and `from_json` cannot be detected for `Value`. From
+/// nlohmann 3.11.3 on, that is so for a type that holds a JSON document. Argument-dependent look-up
+/// on such a type also finds nlohmann's conversions, which cannot be told from the program's.
 template <class Value>
 inline constexpr bool
     hides_conversions = NLOHMANN_JSON_VERSION_MINOR * 100 + NLOHMANN_JSON_VERSION_PATCH >= 1103 &&
@@ -54,16 +60,19 @@ inline constexpr bool hides_conversions<Template<Parts...>> = (hides_conversions
 template <class Value, std::size_t Length>
 inline constexpr bool hides_conversions<std::array<Value, Length>> = hides_conversions<Value>;
 
-/// Passes for a document, but does not lead a look-up to nlohmann's own conversions.
+/// Converts to a JSON document. Unlike `Json`, this type does not make argument-dependent look-up
+/// find nlohmann's own conversions.
 struct AnyJson {
     operator Json&() const;
 };
 
+/// A type that nlohmann can convert, but that no serializer of the program's knows.
 struct AnyConvertible {
     friend void to_json(Json& /*json*/, AnyConvertible /*value*/) {}
 };
 
-/// Only nlohmann's own `adl_serializer` takes any type at all.
+/// Whether the program has specialised `adl_serializer` for `Value`. Only nlohmann's general
+/// `adl_serializer` accepts an argument of any type, such as `AnyConvertible`.
 template <class Value, class = void>
 inline constexpr bool has_own_serializer = true;
 template <class Value>
@@ -71,12 +80,14 @@ inline constexpr bool has_own_serializer<Value, decltype(nlohmann::adl_serialize
                                                     std::declval<Json&>(), AnyConvertible()))> =
     false;
 
+/// Whether the program has a `to_json` or a serializer for `Value`.
 template <class Value, class = void>
 inline constexpr bool has_own_to_json = has_own_serializer<Value>;
 template <class Value>
 inline constexpr bool has_own_to_json<
     Value, decltype(void(to_json(std::declval<AnyJson&>(), std::declval<const Value&>())))> = true;
 
+/// Whether the program has a `from_json` or a serializer for `Value`.
 template <class Value, class = void>
 inline constexpr bool has_own_from_json = has_own_serializer<Value>;
 template <class Value>
@@ -84,8 +95,10 @@ inline constexpr bool has_own_from_json<Value, decltype(void(from_json(std::decl
                                                                        std::declval<Value&>())))> =
     true;
 
-/// Finds an enum's conversions that insist on a real document. These two tie with nlohmann's own,
-/// and lose to any that name the enum.
+/// Detects an enum's `to_json` and `from_json` that need a real document, and so refuse an
+/// `AnyJson`. The two functions declared here are rivals in overload resolution. They tie with
+/// nlohmann's general conversions, which makes the call ambiguous. They lose to a conversion that
+/// names the enum. So `loses<Enum>` is true if the program has both conversions.
 namespace rival {
 template <class AnyDocument, class Value>
 int to_json(AnyDocument& json, Value value);
@@ -100,12 +113,15 @@ inline constexpr bool
           decltype(from_json(std::declval<const Json&>(), std::declval<Enum&>()))> = true;
 } // namespace rival
 
-/// Whether the program converts an enum both ways.
+/// Whether the program has both a `to_json` and a `from_json` for an enum. Such conversions usually
+/// give each enumerator a name.
 template <class Enum>
 inline constexpr bool
     has_names = (has_own_to_json<Enum> && has_own_from_json<Enum>) || rival::loses<Enum>;
 
-/// A container that the program has taught nlohmann about stays nlohmann's, but for a vector.
+/// The `Shape` of `Value` in JSON. `Shape::other` means that a codec or nlohmann converts the
+/// value. A container for which the program has its own conversions is left to nlohmann, unless the
+/// container is a vector.
 template <class Value>
 constexpr Shape json_shape_of() noexcept {
     constexpr Shape shape = shape_of<Value>;
@@ -122,22 +138,27 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
-/// Where a value stands. Files of release 1.0 spell an enum differently in the two.
+/// Where a value lies. The difference matters for enums, because files of release 1.0 spell an enum
+/// differently in the two cases.
 enum class Within {
-    field,    // a field or an element, or vectors in one
-    container // any other container
+    field,    // the value is a field or an element, or only vectors lie around it
+    container // the value lies in any other container
 };
 
+/// Where the items of a `Container` lie, if the container itself lies in `Outer`.
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
 
-/// Whether a number here is in an enum's own spelling, if it is one of its spellings.
+/// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is
+/// always the enum's underlying value.
 template <class Enum, Within Place>
 inline constexpr bool spells_numbers = (Place == Within::container) && has_own_from_json<Enum>;
 
-/// Wraps an enum's number that would otherwise be taken for its own spelling of another value.
+/// The key in `{"underlying": 2}`. An enum's underlying value is saved in that form if the enum's
+/// own `from_json` would read the bare number as another enumerator.
 inline constexpr const char* underlying_field = "underlying";
 
+/// Whether `Container` is a map that can be saved as a JSON object.
 template <class Container>
 constexpr bool has_text_keys() noexcept {
     if constexpr (is_map<Container>) {
@@ -147,17 +168,19 @@ constexpr bool has_text_keys() noexcept {
     }
 }
 
-/// An empty optional is `null`. So one that holds what is itself `null` is `[null]`, and so on.
+/// Whether an optional's value must be wrapped in an array, when `held` is the JSON of that value.
+/// An empty optional is saved as `null`. So an optional whose value is `null` is saved as `[null]`,
+/// one whose value is `[null]` is saved as `[[null]]`, and so on.
 template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
-    // These are never null, so there is nothing to tell apart.
-    constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
+    // A tuple, an array, a container or a list is never `null`, so it needs no extra brackets.
+    constexpr bool is_never_null = shape >= Shape::tuple && shape != Shape::other;
     const Json* inner = &held;
-    while (!is_bracketed && inner->is_array() && inner->size() == 1) {
+    while (!is_never_null && inner->is_array() && inner->size() == 1) {
         inner = &inner->front();
     }
-    return !is_bracketed && inner->is_null();
+    return !is_never_null && inner->is_null();
 }
 
 } // namespace detail

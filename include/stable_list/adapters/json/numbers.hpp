@@ -14,10 +14,15 @@
 #include <optional>
 #include <string>
 
-// Numbers to and from JSON. NaN and the infinities go by their bits, which -ffast-math leaves be.
+// Converts numbers to JSON and back. NaN and the infinities are recognised and built by their bits,
+// because -ffast-math lets the compiler assume that no floating-point value is one of them.
+//
+// Invariant: no conversion that the rest of the adapter calls depends on the floating-point
+// rounding mode that the game has set.
 
 namespace stable_list::detail {
 
+/// Converts between NaN or an infinity and its name in JSON: "nan", "inf" or "-inf".
 template <class Real>
 struct RealBits {
     using Bits = UnsignedOfAtLeast<sizeof(Real)>;
@@ -25,11 +30,12 @@ struct RealBits {
     static constexpr Bits quiet = Bits{1} << (std::numeric_limits<Real>::digits - 2);
     static constexpr Bits infinity = sign - 2 * quiet;
 
-    /// Null for a finite number.
+    /// The name of `value`, or null if `value` is finite.
     static const char* name_of(const Real& value) noexcept {
         Bits bits = 0;
         std::memcpy(&bits, &value, sizeof bits);
-        const volatile Bits opaque = bits; // or the optimiser knows the test, and drops it
+        // Without `volatile`, -ffast-math would recognise this test for NaN, and remove it.
+        const volatile Bits opaque = bits;
         const Bits magnitude = opaque & ~sign;
         return magnitude < infinity   ? nullptr
                : magnitude > infinity ? "nan"
@@ -37,6 +43,7 @@ struct RealBits {
                                       : "-inf";
     }
 
+    /// The value that has this name, or nothing if `name` is not one of the three names.
     static std::optional<Real> named(const std::string& name) noexcept {
         const volatile Bits opaque = name == "nan"    ? infinity | quiet
                                      : name == "inf"  ? infinity
@@ -49,16 +56,17 @@ struct RealBits {
     }
 };
 
-/// Rounds for certain: on x87, a plain cast may keep the extra digits.
+/// Converts `number` to `Real` through memory, which forces the rounding. On x87, a plain cast may
+/// keep the extra digits.
 template <class Real, class Number>
 Real stored_as(Number number) noexcept {
     const volatile auto stored = static_cast<Real>(number);
     return stored;
 }
 
-/// Makes arithmetic round to nearest for as long as it lives, so that a file means the same
-/// whatever rounding mode the game has set. Pass numbers in and out through `stored_as`, or the
-/// compiler may move the arithmetic outside.
+/// While this object lives, arithmetic rounds to nearest. So a file means the same whatever
+/// rounding mode the game has set. Pass numbers in and out through `stored_as`, or the compiler may
+/// move the arithmetic outside the object's lifetime.
 class NearestRounding {
 public:
     NearestRounding() noexcept {
@@ -76,7 +84,8 @@ public:
     }
 
 private:
-    /// Tries the arithmetic, because `fegetround` may miss a mode that was set for SSE alone.
+    /// Tests the mode by doing arithmetic, because `fegetround` may miss a mode that was set for
+    /// SSE alone.
     static bool rounds_to_nearest() noexcept {
         const volatile float tiny = 0x1p-30F;
         return stored_as<float>(1 + tiny) == stored_as<float>(1 - tiny);
@@ -92,7 +101,8 @@ Real nearest(Number number) noexcept {
     return detail::stored_as<Real>(detail::stored_as<Number>(number));
 }
 
-/// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
+/// Returns `number` times 10^exponent. For an exponent from -22 to 22 the result is rounded only
+/// once, because 10^22 is the largest power of ten that a double holds exactly.
 inline double times_ten_to(double number, int exponent) noexcept {
     static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -103,10 +113,12 @@ inline double times_ten_to(double number, int exponent) noexcept {
     return exponent < 0 ? number / tens[-exponent] : number * tens[exponent];
 }
 
-/// The double that is nearest to `value` with so many `digits`, the last of which is 10^exponent.
+/// Rounds `value` to `digits` significant decimal digits, and returns the nearest double. The last
+/// of those digits must have the weight 10^exponent.
 inline double with_digits(double value, int digits, [[maybe_unused]] int exponent) {
 #if FLT_EVAL_METHOD == 0 && !defined(__FAST_MATH__) && !defined(_M_FP_FAST)
-    if (std::abs(exponent) <= 20) { // beyond that, a few floats would be scaled across a tie
+    // With a larger exponent, the error of the scaling would make a few floats round the wrong way.
+    if (std::abs(exponent) <= 20) {
         return detail::times_ten_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
     }
 #endif
@@ -115,15 +127,18 @@ inline double with_digits(double value, int digits, [[maybe_unused]] int exponen
     return std::strtod(text, nullptr);
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not saved as 0.10000000149011612.
-/// It is the first of the roundings to 6, 7, 8 and 9 digits that reads back. The rounding mode must
-/// be to nearest. `std::to_chars` would do this job, but Emscripten 3.1.6 lacks it for floats.
+/// Returns a short decimal that reads back as `value`, so that 0.1f is not saved as
+/// 0.10000000149011612. The function rounds `value` to 6, 7, 8 and 9 digits, and returns the first
+/// result that reads back. The rounding mode must be to nearest. `std::to_chars` would do this job,
+/// but Emscripten 3.1.6 lacks it for floats.
 inline double short_decimal(float value) {
     const double size = std::abs(double{value});
     if (size == 0) {
         return value;
     }
-    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4; // log10(2), and no less than is needed
+    // Find the weight of the sixth digit. 77 / 256 is about log10(2). The estimate is never too
+    // low, so the loop only has to lower it.
+    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4;
     while (detail::times_ten_to(size, -exponent) < 1e5) {
         --exponent;
     }
@@ -149,7 +164,7 @@ Json real_to_json(const Real& value) {
     }
 }
 
-/// Empty unless the number rounds to a finite `Real`.
+/// Returns the `Real` that is nearest to `number`, or nothing if that `Real` would not be finite.
 template <class Real>
 std::optional<Real> rounded_to(double number) noexcept {
     constexpr double float_overflow = 0x1.FFFFFFp127; // halfway from the largest float to 2^128
@@ -161,8 +176,10 @@ std::optional<Real> rounded_to(double number) noexcept {
     return detail::nearest<Real>(number > most ? most : number < -most ? -most : number);
 }
 
-/// The integer that a whole number stands for. Past 2^53 a double stands for many, so it is empty
-/// unless one of them is a round number, as 1e18 is: of at most 15 digits, and then zeros.
+/// Returns the integer that a whole JSON number stands for, or nothing if that is not certain.
+/// Above 2^53, many integers are parsed to the same double. Such a double is accepted only if one
+/// of those integers is a round number, as 1e18 is. A round number has at most 15 digits, followed
+/// by zeros.
 inline std::optional<WideInteger> integer_in(const Json& number) {
     if (number.is_number_integer()) {
         return number.is_number_unsigned() ? WideInteger::of(number.get<std::uint64_t>())

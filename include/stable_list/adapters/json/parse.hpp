@@ -11,18 +11,26 @@
 #include <utility>
 #include <vector>
 
+// `parse_json` turns text into a JSON document. It reports a mistake in the text as a `LoadResult`,
+// with a message for the person who edited the file.
+//
+// Invariant: the caller's document is replaced only if the whole text is valid.
+
 namespace stable_list {
 namespace detail {
 
-/// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
-/// It edits the document only through nlohmann's own calls, because under `JSON_DIAGNOSTICS` those
-/// calls point each child at its parent.
+/// Builds a document from the events of nlohmann's SAX parser. A syntax error becomes a failure in
+/// `result`, where `nlohmann::json::parse` would throw. A repeated key and very deep nesting fail
+/// too, although nlohmann accepts them.
+///
+/// The builder edits the document only through nlohmann's own calls, because under
+/// `JSON_DIAGNOSTICS` those calls point each child at its parent.
 class JsonBuilder {
 public:
     Json document;
     LoadResult result;
 
-    // What nlohmann's parser calls. False stops it.
+    // nlohmann's parser calls these functions. Returning false stops the parser.
     bool null() { return add(nullptr) != nullptr; }
     bool boolean(bool value) { return add(value) != nullptr; }
     bool number_integer(std::int64_t value) { return add(value) != nullptr; }
@@ -53,8 +61,9 @@ public:
 
     bool parse_error(std::size_t offset, const std::string& token, const Json::exception& error) {
         std::string cause = error.what();
-        cause.erase(0, cause.find(' ') + 1);                       // the error's number
-        const std::string quoted = "; last read: '" + token + "'"; // any length, and cut anywhere
+        cause.erase(0, cause.find(' ') + 1); // removes nlohmann's number for the error
+        // Remove the quoted token too. It may have any length, and may end in mid-character.
+        const std::string quoted = "; last read: '" + token + "'";
         if (const std::size_t at = cause.find(quoted); at != std::string::npos) {
             cause.erase(at, quoted.size());
         }
@@ -66,10 +75,11 @@ public:
     }
 
 private:
-    /// A tree within the default `max_codec_depth` fits, with four JSON levels for each codec
-    /// level. There is a limit because nlohmann recurses to copy, compare or dump a document.
-    static constexpr std::size_t deepest = 1000;
-    static_assert(deepest > 4 * (LoadLimits{}.max_codec_depth + 2));
+    /// How deep a document may nest. There is a limit because nlohmann recurses to copy, compare or
+    /// dump a document. A tree within the default `max_codec_depth` fits, with four JSON levels for
+    /// each codec level.
+    static constexpr std::size_t max_json_depth = 1000;
+    static_assert(max_json_depth > 4 * (LoadLimits{}.max_codec_depth + 2));
 
     /// An array or an object that is still open.
     struct Level {
@@ -78,7 +88,8 @@ private:
         Json* field = nullptr;            // the value of that field
     };
 
-    /// nlohmann says what it found. This says what a person probably did.
+    /// Returns a hint at the mistake that a person probably made. nlohmann's message, `cause`, says
+    /// only what the parser found.
     [[nodiscard]] const char* hint_for(const std::string& cause) const {
         const auto says = [&](const char* part) { return cause.find(part) != std::string::npos; };
         const bool has_items = !levels_.empty() && !levels_.back().node->empty();
@@ -95,19 +106,26 @@ private:
         return "";
     }
 
+    /// Stores `value` as the whole document, as the newest field of the open object, or as the next
+    /// item of the open array. Returns the stored value.
     template <class Value>
     Json* add(const Value& value) {
         if (levels_.empty()) {
-            return &(document = Json(value));
+            document = Json(value);
+            return &document;
         }
         const Level& level = levels_.back();
-        return level.field != nullptr ? &(*level.field = Json(value))
-                                      : &level.node->emplace_back(value);
+        if (level.field != nullptr) {
+            *level.field = Json(value);
+            return level.field;
+        }
+        return &level.node->emplace_back(value);
     }
     bool open(Json::value_t kind) {
         levels_.push_back({add(kind)});
-        if (levels_.size() > deepest) {
-            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
+        if (levels_.size() > max_json_depth) {
+            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ",
+                                     max_json_depth);
         }
         return static_cast<bool>(result);
     }
@@ -121,14 +139,15 @@ private:
 
 } // namespace detail
 
-/// Parses UTF-8 text as people save it: a byte order mark and comments are fine. A key that is
-/// given twice is an error.
+/// Parses UTF-8 text into `document`, or fails and leaves `document` as it was. The text may have a
+/// byte order mark and comments. A key that is given twice in one object is an error.
 inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
-    const detail::NearestRounding rounding; // the parser calls strtod, which obeys the mode
+    // The parser calls strtod, which obeys the rounding mode.
+    const detail::NearestRounding rounding;
     detail::JsonBuilder builder;
     if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {

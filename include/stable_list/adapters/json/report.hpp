@@ -9,10 +9,16 @@
 #include <string>
 #include <string_view>
 
+// Records why a JSON load failed, and in which element and field. The exceptions that nlohmann
+// throws become such failures too.
+//
+// Invariant: a `JsonReport` keeps its first failure, and ignores every later one.
+
 namespace stable_list::detail {
 
-/// Runs `work` once its function has built the value to return, unless that function throws. This
-/// spares the function a named value, which a compiler may move and then destroy.
+/// A local object that runs `work` after the enclosing function has built its return value. `work`
+/// does not run if the function throws. Without this class, the function would need a named value,
+/// which a compiler may move and then destroy.
 template <class Work>
 class AfterReturn {
 public:
@@ -30,11 +36,11 @@ private:
     int exceptions_ = std::uncaught_exceptions();
 };
 
-/// The way from an element to a value inside it. It lies on the stack, and is spelt only on
-/// failure.
+/// The path from an element to a value inside the element. Each step is an object on the call stack
+/// that points to the step before it. The path is turned into text only for a failure.
 struct JsonPath {
-    const JsonPath* outer = nullptr; // null for the element itself
-    const std::string* key = nullptr;
+    const JsonPath* outer = nullptr;  // null for the element itself
+    const std::string* key = nullptr; // the name of a field, or null for an item of an array
     std::size_t index = 0;
 
     [[nodiscard]] JsonPath field(const std::string& name) const noexcept { return {this, &name}; }
@@ -51,24 +57,26 @@ struct JsonPath {
     }
 };
 
-/// Ends a load that has failed, where there is no value to go on with.
+/// Thrown to end a load that has failed, when a read has no way to make the value that it must
+/// return.
 struct JsonAbandoned : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// The first failure of a load, with its place.
+/// The first failure of a load. The message says in which element and field the failure happened.
 struct JsonReport {
     LoadResult result;
-    const Json* element = nullptr; // the one being read, if any
-    std::size_t position = 0;
+    const Json* element = nullptr; // the element that is being read, if any
+    std::size_t position = 0;      // the position of that element
 
-    /// Shortens `why`, because it may quote any amount of the file.
+    /// Records a failure at `path`. Shortens `why`, because `why` may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
         if (result) {
             fail_in_full(path, shortened(why, 120, 60), error);
         }
     }
 
+    /// Records a failure at `path`, without shortening `why`.
     void fail_in_full(const JsonPath& path, std::string_view why, LoadError error) {
         if (!result) {
             return;
@@ -90,8 +98,8 @@ struct JsonReport {
         detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
-    /// Fails, and gives zero. It is not inlined, so that its strings take no stack in each level of
-    /// a tree.
+    /// Records that `found` is not what was `expected`, and returns `Value{}`. The function is not
+    /// inlined, so that its strings take no stack in each level of a tree.
     template <class Value = bool>
     STABLE_LIST_DETAIL_OUTLINE Value refuse(const Json& found, const JsonPath& path,
                                             std::string_view expected) {
@@ -102,9 +110,9 @@ struct JsonReport {
         return Value{};
     }
 
-    /// Runs `work`, and if nlohmann throws, notes where before the exception goes on.
+    /// Runs `work`. If nlohmann throws, records a failure at `path`, and then rethrows.
     template <class Work>
-    auto noting([[maybe_unused]] const JsonPath& path, Work work) {
+    auto recording_exceptions([[maybe_unused]] const JsonPath& path, Work work) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
         try {
             return work();
@@ -117,12 +125,13 @@ struct JsonReport {
 #endif
     }
 
-    /// Runs a whole load, and reports what nlohmann throws like any other failure.
+    /// Runs a whole load. If nlohmann throws, or `abandon` does, returns the recorded failure
+    /// instead.
     template <class Load>
-    LoadResult guarded(Load load) {
+    LoadResult catching_exceptions(Load load) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
         try {
-            return noting({}, load);
+            return recording_exceptions({}, load);
         } catch (const Json::exception&) {
             return result;
         } catch (const JsonAbandoned&) {

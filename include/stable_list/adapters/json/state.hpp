@@ -10,12 +10,19 @@
 #include <string>
 #include <type_traits>
 
+// Saves and loads the exact state of a list as JSON: its label, its `Layout` and its values. A list
+// inside an element is saved in the same form.
+//
+// Invariant: no value of a state is decoded until the label has been checked, and the number of
+// values is known to match the layout.
+
 namespace stable_list {
 namespace detail {
 
 inline constexpr std::uint32_t json_format_version = 1;
 
-/// Reads the fields of a saved state that say what it holds.
+/// Reads the fields that say what a saved state holds, and compares them with the destination's.
+/// Also sets `versions`.
 template <class HandleType, class Codec>
 LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
     if (!in.has("stable_list")) {
@@ -42,7 +49,9 @@ template <Within Place, class List, class Codec>
 Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     using HandleType = typename List::handle_type;
     JsonEncoder inside = *this;
-    if (handle_type.is<HandleType>()) { // in here, such a handle is this list's, not the scene's
+    // A list inside a scene may have the scene's handle type. A handle of that type in the list's
+    // values then refers to this list, so the handle is not written as a reference.
+    if (handle_type.is<HandleType>()) {
         inside.handle_type = {};
     }
     Json state = {{"stable_list", json_format_version},
@@ -53,7 +62,8 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     const Layout<HandleType> layout = stable_list::export_layout(list);
     detail::for_each_field(layout,
                            [&](const char* name, const auto& field) { state[name] = field; });
-    Json& values = state["values"] = Json::array();
+    Json& values = state["values"];
+    values = Json::array();
     detail::for_each_live(layout, Access::elements(list).storage, [&](HandleType handle) {
         values.push_back(inside.encode<Place>(list[handle], codec));
         return true;
@@ -61,7 +71,8 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     return state;
 }
 
-/// Reads all of a state but its values, and checks their number.
+/// Reads everything in a saved state but its values, and checks that there is one value for each
+/// element.
 template <class HandleType, class Codec>
 LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
                             Versions& versions) {
@@ -80,8 +91,9 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
     return in.result();
 }
 
-/// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
-/// That names no capacity, so the list gets room for as many again, and for 16 at least.
+/// Decodes a list that lies inside an element. `node` is a saved state, or a plain array as people
+/// and release 1.1 write it. A plain array gives no capacity. So a list that has no room yet gets
+/// room for twice the array's items, and for at least 16.
 template <class List, class Codec>
 List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
     using T = typename List::value_type;
@@ -105,6 +117,8 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         refuse(node, path,
                detail::joined("a saved list, or an array of at most ", list.max_size()));
     } else if (result) {
+        // The nested list has its own handles and its own codec version. The outer settings come
+        // back at the end.
         const Rollback leave([this, outer = references.handle_type, outer_versions = versions] {
             references.handle_type = outer;
             versions = outer_versions;
@@ -136,14 +150,15 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
 
 } // namespace detail
 
-/// The exact state: `load_json` gives an `identical` list.
+/// Returns the exact state of `list` as JSON. Loading that state with `load_json` gives an
+/// `identical` list.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_json(const StableList<T, Options, Allocator>& list,
                                        Codec&& codec = {}) {
     return detail::JsonEncoder{}.encode_state<detail::Within::field>(list, codec);
 }
 
-/// Loads what `save_json` gave, or fails and changes nothing.
+/// Loads a state that `save_json` returned, or fails and leaves `list` as it was.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
@@ -155,7 +170,7 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     }
     const nlohmann::json& values = state["values"];
     auto make_value = decoder.maker_for<T>([&](std::size_t at) { return &values[at]; }, codec);
-    return decoder.guarded(
+    return decoder.catching_exceptions(
         [&] { return detail::restore_with(list, layout, make_value, decoder.limits, false); });
 }
 

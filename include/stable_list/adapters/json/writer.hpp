@@ -13,22 +13,33 @@
 #include <utility>
 #include <vector>
 
+// `JsonEncoder` turns values into JSON, and `JsonWriter` is what a codec writes one JSON object
+// with. docs/json.md gives the spelling of each type.
+//
+// Invariant: a scene never holds the index or the generation of a handle to its own list. Such a
+// handle is written as a name, a position or `null`.
+
 namespace stable_list {
 namespace detail {
 
-/// Turns values into JSON.
+/// Turns values into JSON. An encoder holds only settings, so it is cheap to copy.
 struct JsonEncoder {
     /// What a scene writes for a handle to the element in one slot.
     struct Target {
-        std::uint64_t bits = 0;
+        std::uint64_t bits = 0; // the element's handle; any other handle to this slot is stale
         std::size_t position = 0;
-        const std::string* name = nullptr;
+        const std::string* name = nullptr; // null unless the element has a unique name
     };
 
-    TypeName handle_type = {}; // none outside a scene
+    /// The type of the handles that are written as references. It is empty outside a scene.
+    TypeName handle_type = {};
+    /// The elements of the scene, indexed by slot.
     const std::vector<Target>* targets = nullptr;
+    /// If false, a reference is written as a position even if its target has a name.
     bool uses_names = true;
-    bool wants_only_names = false; // a codec's other fields are then left out
+    /// If true, `JsonWriter` leaves out every field but "name". `save_scene` collects names that
+    /// way.
+    bool wants_only_names = false;
 
     template <Within Place = Within::field, class Value, class Codec>
     Json encode(const Value& value, Codec& codec) const {
@@ -60,10 +71,12 @@ struct JsonEncoder {
         }
     }
 
+    /// Returns the exact state of a list. state.hpp defines this function.
     template <Within Place, class List, class Codec>
     Json encode_state(const List& list, Codec& codec) const;
 
-    /// A handle in a "name" goes by position, or it would make its target's name a shared one.
+    /// Returns the encoder for the value of `field`. Inside a "name" field, a handle is written as
+    /// a position. If it were written as its target's name, two elements would have that name.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
         return {handle_type, targets, uses_names && targets != nullptr && field != "name",
                 wants_only_names};
@@ -73,6 +86,8 @@ private:
     template <class Value, class Codec>
     Json encode_by_codec(const Value& value, Codec& codec) const;
 
+    /// Encodes a container as a JSON array. A map whose keys are distinct strings becomes a JSON
+    /// object.
     template <Within Place, class Items, class Codec>
     Json encode_items(const Items& items, Codec& codec) const {
         if constexpr (detail::has_text_keys<Items>()) {
@@ -80,7 +95,7 @@ private:
             for (const auto& item : items) {
                 object[std::string(item.first)] = nullptr;
             }
-            if (object.size() == items.size()) { // else it is a multimap that repeats a key
+            if (object.size() == items.size()) { // false for a multimap that repeats a key
                 detail::for_each_item(items, [&](const auto& item) {
                     const std::string key(item.first);
                     object[key] = this->for_field(key).template encode<Place>(item.second, codec);
@@ -95,10 +110,13 @@ private:
         return array;
     }
 
+    /// Encodes an enum in its own spelling if that spelling loads back, and otherwise as its
+    /// underlying value.
     template <Within Place, class Enum>
     [[nodiscard]] Json encode_enum(Enum value) const {
         if constexpr (has_names<Enum>) {
-            Json own = value; // for a value that it has no name for, nlohmann gives the first
+            // For a value that has no name, nlohmann gives the first enumerator's name.
+            Json own = value;
             if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
                 return own;
             }
@@ -112,16 +130,19 @@ private:
         return number;
     }
 
+    /// Whether a bare `number` is safe to write for `value`. It is not safe if the enum's own
+    /// `from_json` throws for the number, or takes the number for the spelling of another value.
     template <class Enum>
     static bool loads_as(Enum value, const Json& number) {
         JsonReport report;
-        return static_cast<bool>(report.guarded([&] {
+        return static_cast<bool>(report.catching_exceptions([&] {
             const auto found = number.get<Enum>();
             const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
             return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
         }));
     }
 
+    /// Encodes a value that needs no codec, and that this adapter does not take apart.
     template <Within Place, class Value>
     [[nodiscard]] Json encode_plain(const Value& value) const {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -158,13 +179,14 @@ private:
 
 } // namespace detail
 
-/// Sets the fields of a JSON object. A value may be a number, enum, string or handle, a type with a
-/// `to_json`, a type that `codec` writes, or a list, standard container, optional, pair or tuple of
-/// such.
+/// Sets the fields of a JSON object. A field's value may be a number, enum, string or handle, a
+/// type with a `to_json`, or a type that a codec writes. It may also be a `StableList`, standard
+/// container, optional, pair or tuple of those types.
 class JsonWriter {
 public:
     explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
 
+    /// Sets `field` to `value`. `codec` writes your own types, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const std::string& field, const Value& value, Codec&& codec = {}) {
         if (!encoder_.wants_only_names || field == "name") {
