@@ -12,17 +12,21 @@
 
 namespace stable_list::detail {
 
-/// The two kinds of hole among the cache's entries.
+/// The entry that means "follow the chain from here".
 template <class Index>
 inline constexpr Index detour = no_slot<Index>;
+/// The entry that means "skip this". Both kinds of hole are above every slot's index, so
+/// `entry >= tombstone` tests for either kind.
 template <class Index>
 inline constexpr Index tombstone = no_slot<Index> - 1;
 
-/// Walks prefetch this far ahead, in lists too long to fit in a core's own caches.
+/// How many entries ahead of its own a walk prefetches the elements.
 inline constexpr std::size_t prefetch_distance = 96;
+/// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
 inline constexpr std::size_t prefetch_from_length = 32768;
 
-/// Where a step leads: a slot, and its entry, or one among detours.
+/// The result of a step: a slot, and its entry. If the cache does not show the slot, `entry` has a
+/// detour on either side, so that the next step follows the chain too.
 template <class Index>
 struct Neighbour {
     Index slot;
@@ -33,10 +37,11 @@ struct Neighbour {
 template <class Index>
 struct CacheView {
     const Index* entries = nullptr; // null if there is no cache to read
-    const Index* places = nullptr;
+    const Index* places = nullptr;  // each slot's index in `entries`, or `no_slot`
     std::size_t length = 0;
     bool has_detours = false;
 
+    /// Whether this attached slot has an entry.
     [[nodiscard]] bool cached(Index slot) const noexcept {
         return entries != nullptr && places[slot] != no_slot<Index>;
     }

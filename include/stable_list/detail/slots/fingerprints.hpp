@@ -13,8 +13,8 @@
 
 namespace stable_list::detail {
 
-/// Gives each used slot's last generation, with the slot after it in the chain or the free stack.
-/// Ask for the slots in rising order.
+/// A used slot's fingerprint is its last generation, together with the slot after it in the chain
+/// or the free stack. Call `of` for the slots in rising order.
 template <class LedgerType>
 class Fingerprints {
     using Index = typename LedgerType::Index;
@@ -32,10 +32,11 @@ public:
     }
 
 private:
-    // The queues can only be read in order, and these calls may not allocate. So one pass over the
-    // queues answers for a window of this many slots.
+    // The waiting queues can only be read in order, and `identical` and `state_hash` may not
+    // allocate. So each pass over the queues records the answers for a window of this many slots.
     static constexpr std::size_t window = 512;
 
+    /// What the slot's `next` would be if every slot that is waiting or in transit were freed.
     STABLE_LIST_DETAIL_OUTLINE Index next_once_freed(Index slot) noexcept {
         const SlotState state = ledger_.pool.state(slot);
         if (state != SlotState::waiting && state != SlotState::in_transit) {
@@ -66,13 +67,15 @@ private:
     Index next_in_window_[window];
 };
 
-/// Whether both have the same handles in the same order, and will issue the same ones from now on.
+/// Whether two ledgers have the same handles in the same order, and will issue the same handles
+/// from now on.
 template <class LedgerType>
 bool have_identical_slots(const LedgerType& a, const LedgerType& b) noexcept {
     using Index = typename LedgerType::Index;
     Fingerprints<LedgerType> of_a(a);
     Fingerprints<LedgerType> of_b(b);
-    bool same = a.pool.used == b.pool.used; // equal links make the ends of both lists equal too
+    // The ends of the chains need no test: if all the links are equal, the ends are equal too.
+    bool same = a.pool.used == b.pool.used;
     for (Index slot = 0; same && slot < static_cast<Index>(a.pool.used); ++slot) {
         same =
             a.pool.generations[slot] == b.pool.generations[slot] && of_a.of(slot) == of_b.of(slot);

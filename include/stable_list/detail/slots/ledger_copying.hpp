@@ -46,7 +46,7 @@ STABLE_LIST_DETAIL_OUTLINE void start_ledger(LedgerType& ledger, unsigned char* 
     }
 }
 
-/// Exchanges what two ledgers say, while each stays in its own block. O(used).
+/// Exchanges the records of two ledgers, while each ledger keeps its own block. O(used).
 template <class LedgerType>
 void swap_ledger_contents(LedgerType& a, LedgerType& b) noexcept {
     a.pool.swap_contents(b.pool);
@@ -111,8 +111,8 @@ void for_each_waiting_slot(const LedgerType& ledger, Visit visit) {
     });
 }
 
-/// Calls `visit(slot)` for the slots that a copy or a save counts as free although they are not:
-/// those in transit, and then the waiting ones.
+/// Calls `visit(slot)` for each slot in transit, and then for each waiting slot. A copy or a save
+/// counts these slots as free, although they are not free yet.
 template <class LedgerType, class Visit>
 void for_each_slot_to_be_freed(const LedgerType& ledger, Visit visit) {
     if (ledger.has_slot_in_transit()) {

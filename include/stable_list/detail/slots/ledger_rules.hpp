@@ -23,8 +23,8 @@ STABLE_LIST_DETAIL_READS_ONLY bool is_being_built(const LedgerType& ledger,
            ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
-/// Comes when a reordering call finds a handle stale. Returning false would lose that call in
-/// silence if the element is about to join the list.
+/// A reordering call runs this when it finds a handle stale. The handle may belong to an element
+/// that is still being built. Returning false would then lose the move silently, so this asserts.
 template <class LedgerType>
 void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                             [[maybe_unused]] std::uint64_t bits) {
@@ -33,7 +33,7 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                        "element is still being built; make this call after the add returns");
 }
 
-/// Comes before a `reserve` that raises the capacity.
+/// Asserts that the capacity may grow now. `reserve` calls this before it raises the capacity.
 template <class LedgerType>
 void expect_growable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -42,7 +42,8 @@ void expect_growable(const LedgerType& ledger) {
                        "call it before or after that walk");
 }
 
-/// Comes before a sort or `reverse`. It lets the walks in progress record whom they owe a turn.
+/// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
+/// to record which slots they have yet to visit.
 template <class LedgerType>
 void begin_sorting(LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -54,8 +55,8 @@ void begin_sorting(LedgerType& ledger) {
     }
 }
 
-/// A running constructor, destructor or bulk add counts on the list's contents, so it forbids
-/// replacing them.
+/// Asserts that the list's contents may be replaced now. A running constructor, destructor or bulk
+/// add relies on those contents, so it forbids replacing them.
 template <class LedgerType>
 void expect_replaceable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -65,8 +66,8 @@ void expect_replaceable(const LedgerType& ledger) {
                        "bulk add; do it after that call returns");
 }
 
-/// Comes before an assignment, a load, a move or a swap. It ends the editing walks, takes their
-/// elements' protection away, and invalidates the iterators.
+/// Prepares for an assignment, a load, a move or a swap. It ends the editing walks, and invalidates
+/// the iterators. The running callbacks no longer keep their elements alive.
 template <class LedgerType>
 void begin_replacing(LedgerType& ledger) {
     detail::expect_replaceable(ledger);
@@ -76,8 +77,9 @@ void begin_replacing(LedgerType& ledger) {
     ledger.checks.replaced_at = ledger.checks.changes;
 }
 
-/// While this exists, the ledger may be given other records, and no walk, guard or iterator of the
-/// list will notice. The ledger's own records must be back before it ends.
+/// While a `HiddenCalls` exists, the ledger may be given other records, and no walk, guard or
+/// iterator of the list will notice. The ledger must have its own records back before the
+/// `HiddenCalls` is destroyed.
 template <class LedgerType>
 class HiddenCalls {
 public:

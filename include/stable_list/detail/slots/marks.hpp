@@ -28,23 +28,24 @@ enum class MarkKind : unsigned char {
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
 template <class Index>
 struct MarkStatus {
-    // A walk stays in its fast loop while it is below its limit. So clearing the limits stops that
-    // loop, at no cost to the steps.
+    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
+    // clearing the limits, and the loop needs no second test.
     const Index* entry_limit;    // for an ordered walk along the order cache
     const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
     const Index* cache_end;      // the walk may read the entries below this; null if it may not
     Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
 
     // These three belong to `Turns`.
-    Stamp began; // 0 until the first link during the walk
-    std::uint16_t owed_bit;
-    std::uint16_t depth; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+    Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
+    std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
+    // The outermost ordered walk has depth 1. An ended walk, or any other mark, has depth 0.
+    std::uint16_t depth;
 
     MarkKind kind;
     bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
     bool displaced;        // the position is `stand_in`, and not `current`
     bool has_let_go;       // an erase of `current` need not wait for this mark any more
-    bool needs_attention;  // the call must not take its short way to the end
+    bool needs_attention;  // the call must not skip its clean-up when it ends
     bool encloses_guards;  // the guards of `defer_destruction` began inside this call
     bool ended;            // the list was cleared or replaced, so a walk must stop
     bool list_is_gone;     // the list was destroyed, so nothing may touch it
@@ -55,9 +56,9 @@ template <class Index>
 struct Mark : MarkStatus<Index> {
     static constexpr Index none = no_slot<Index>;
 
-    /// A holder.
+    /// Makes a mark of kind `holder`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
-    /// A follower, a batch or a building mark.
+    /// Makes a mark of kind `follower`, `batch` or `building`.
     Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
         this->kind = purpose;
         this->retreats_forward = true;
@@ -86,9 +87,9 @@ struct Mark : MarkStatus<Index> {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has left its place
-    WaitingQueue<Index> waiting{none,
-                                none}; // the erased slots that wait for this callback or this call
+    Index stand_in = none; // the position once `current` has been erased or moved
+    // The erased slots that wait for this callback or this call to end.
+    WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
 };
 
@@ -115,8 +116,8 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if it is too
-    /// deep.
+    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if too many
+    /// walks are nested.
     STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
@@ -160,7 +161,8 @@ struct Marks {
         return false;
     }
 
-    /// For a slot that has left the chain. A mark that stood on it steps to a neighbour.
+    /// Tells the marks that a slot has left the chain. A mark that stood on the slot steps to a
+    /// neighbour.
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
@@ -170,9 +172,12 @@ struct Marks {
             }
         }
     }
-    /// For a slot that was linked after `prev`. `Added::visit` walks stop using the order cache,
-    /// which may not show the slot. If it was put at the front, or after the walk's stand-in, it
-    /// lies behind the place where the current element stood, so the walk moves past it.
+    /// Tells the marks that `slot` was linked after `prev`. `Added::visit` walks stop using the
+    /// order cache, which may not show the slot.
+    ///
+    /// Such a walk may have lost its current element, and be standing on `prev`. A slot that is
+    /// linked forward of `prev` then lies before the lost element's position. So the walk moves
+    /// past that slot.
     void on_link(Index slot, Index prev, Direction side) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind == MarkKind::visit_added) {
@@ -184,13 +189,15 @@ struct Marks {
         }
     }
 
-    /// For when the order cache's entries move, or are no longer patched.
+    /// Makes every walk follow the chain. Call this when the order cache's entries move, or are no
+    /// longer patched.
     void leave_cache() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->leave_cache();
         }
     }
-    /// For when every element has gone. The running callbacks still hold their elements.
+    /// Ends every walk, because all the elements have gone. The running callbacks still keep their
+    /// elements alive.
     void end_walks() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind != MarkKind::building) { // its element is not in the list yet
@@ -202,7 +209,8 @@ struct Marks {
             mark->leave_cache();
         }
     }
-    /// For when the elements are replaced or moved, which no callback can prevent.
+    /// Stops the running callbacks from keeping their elements alive. Call this when the elements
+    /// are replaced or moved, which no callback can prevent.
     void stop_holding() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->has_let_go = true;

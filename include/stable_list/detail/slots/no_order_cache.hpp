@@ -6,9 +6,10 @@
 
 #include <cstddef>
 
-// Stands in for the order cache when the option `order_cache` is false.
+// Replaces `OrderCache` when the option `order_cache` is false. The functions have the same names
+// as in order_cache.hpp, so that most callers need not know which class they have.
 //
-// Invariant: it is never ready, so every walk follows the chain.
+// Invariant: `ready()` is always false, so every walk follows the chain.
 
 namespace stable_list::detail {
 

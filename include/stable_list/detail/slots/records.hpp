@@ -30,7 +30,8 @@ enum class SlotState {
     retired,    // 0            itself           the highest generation
 };
 
-/// Holds the list links while the slot is attached, and the slot pool's data otherwise.
+/// Holds the list links while the slot is attached, and the slot pool's data otherwise. The table
+/// in `SlotState` says what each field means when.
 template <class Index, class Generation>
 struct Link {
     using IndexOrGeneration =
@@ -40,6 +41,7 @@ struct Link {
     IndexOrGeneration prev;
 };
 
+/// The time, on the list's own clock, at which a slot was last linked during a walk.
 using Stamp = std::uint16_t;
 inline constexpr Stamp last_stamp = 0xFFFF;
 
@@ -56,13 +58,14 @@ struct WaitingQueue {
     Index last = no_slot<Index>; // meaningless while the queue is empty
 };
 
-/// A waiting slot is in no walk, so its queue link takes the place of its turn.
+/// A slot's *note*. No walk visits a waiting slot, so its queue link can overwrite its `Turn`.
 union SlotNote {
     Turn turn;
     std::uint32_t next_waiting;
 };
 
-/// The most entries that the order cache can hold: one a slot, and its holes.
+/// The most entries that the order cache can hold. There is one for each slot, and more for the
+/// holes that can gather before edits stop patching the cache.
 constexpr std::size_t cache_room(std::size_t capacity) noexcept {
     return capacity + capacity / 4 + 8;
 }
@@ -76,14 +79,14 @@ template <class Index, class Generation, bool Cached>
 struct Records {
     std::size_t capacity = 0;
     std::size_t used = 0;
-    Word* occupancy = nullptr;                      // a bit a slot, set while it is live
+    Word* occupancy = nullptr;                      // one bit for each slot, set while it is live
     const Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
     const Generation* generations = nullptr;
     SlotNote* notes = nullptr;
-    Index* places = nullptr; // these two are the order cache, and null without it
+    Index* places = nullptr; // `places` and `entries` are null without the order cache
     Index* entries = nullptr;
 
-    /// Where each array begins, in bytes.
+    /// Where each array begins in the block, in bytes. `end` is the size of the block.
     struct Offsets {
         std::size_t links, generations, notes, places, end;
     };
@@ -97,7 +100,7 @@ struct Records {
         return at;
     }
 
-    /// Starts on a new block, with no slot used.
+    /// Points the arrays into a new block for `count` slots. No slot is used yet.
     void bind(unsigned char* block, std::size_t count) noexcept {
         const Offsets at = offsets_for(count);
         capacity = count;
@@ -110,12 +113,15 @@ struct Records {
         entries = Cached ? places + count + 1 : nullptr;
     }
 
-    /// Sets `used`. A new slot is not live, and its link and generation are the caller's to write.
+    /// Sets `used`. Each newly used slot gets a cleared occupancy bit, note and place. The caller
+    /// must write that slot's link and generation.
     void use(std::size_t count) noexcept {
         for (auto word = words_for_bits(used); word < words_for_bits(count); ++word) {
             occupancy[word] = 0;
         }
-        for (std::size_t slot = std::exchange(used, count); slot < count; ++slot) {
+        const std::size_t first_new = used;
+        used = count;
+        for (std::size_t slot = first_new; slot < count; ++slot) {
             notes[slot].turn = {};
             if constexpr (Cached) {
                 places[slot] = 0;
@@ -123,7 +129,7 @@ struct Records {
         }
     }
 
-    /// `use(used + 1)`, without the loops.
+    /// Does what `use(used + 1)` does, without the loops.
     void use_one_more() noexcept {
         if (used % word_bits == 0) {
             occupancy[used / word_bits] = 0;

@@ -29,7 +29,7 @@ struct Turns {
     static constexpr Index none = no_slot<Index>;
     static constexpr unsigned owed_bits = 16;
 
-    Stamp clock = 0; // no stamp is later
+    Stamp clock = 0; // no slot's stamp is later than this
 
     /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
     template <class Pool>
@@ -40,7 +40,8 @@ struct Turns {
         pool.notes[slot].turn = {clock, 0};
     }
 
-    /// Comes before an attached slot is moved. O(n) for each walk that has to start using its bit.
+    /// Call this before an attached slot is moved. Each walk that could lose track of the slot
+    /// starts to use its owed bit, which costs O(n) for that walk.
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
                              SlotNote* notes) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
@@ -50,7 +51,8 @@ struct Turns {
         }
     }
 
-    /// Comes before a sort. A walk will go on from wherever the sort puts its current element.
+    /// Call this before a sort. Each walk that goes by stamps starts to use its owed bit. A walk
+    /// will go on from wherever the sort puts its current element.
     template <class Pool>
     static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
@@ -64,7 +66,8 @@ struct Turns {
         }
     }
 
-    /// The slot whose turn it is, or `none` if the walk is over. That slot's turn is then used up.
+    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk has
+    /// an owed bit, this clears the bit in that slot.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
                                                      SlotNote* notes) noexcept {
@@ -73,7 +76,7 @@ struct Turns {
         }
         return next_by_stamps<Way>(walk, walk.position(), chain, notes);
     }
-    /// The same for a walk that has no owed bit, and whose position is `from`.
+    /// Like `take_next`, for a walk that has no owed bit and whose position is `from`.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
                                                           const Order& chain,
@@ -95,6 +98,7 @@ private:
         return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
     }
 
+    /// Gives the walk its owed bit, and sets that bit in just the slots that it has yet to visit.
     STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
                                                          SlotNote* notes) {
         STABLE_LIST_ASSERT(walk.depth <= owed_bits,
@@ -114,7 +118,8 @@ private:
         }
     }
 
-    /// Goes once round the chain, from the walk's position to the end and on from the start.
+    /// Finds the next slot that has the walk's owed bit, and clears the bit. The search goes from
+    /// the walk's position to the end of the chain, and then on from the start.
     STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
                                                            SlotNote* notes,
                                                            Direction way) noexcept {
@@ -130,7 +135,8 @@ private:
         return none;
     }
 
-    /// A walk gets its time at the first link that it sees, so most walks never touch the clock.
+    /// Sets `began` in each mark that has no time yet. A walk gets its time only when it first sees
+    /// a link, so most walks never touch the clock.
     template <class Pool>
     STABLE_LIST_DETAIL_OUTLINE void give_walks_their_time(Marks<Index>& marks,
                                                           Pool& pool) noexcept {

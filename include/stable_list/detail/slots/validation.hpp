@@ -70,11 +70,11 @@ template <class LedgerType>
 bool cache_is_valid(const LedgerType& ledger) noexcept {
     using Index = typename LedgerType::Index;
     const CacheView<Index> cache = ledger.cache.view();
-    if (cache.entries == nullptr) { // nobody reads it, and another thread may be rebuilding it
+    if (cache.entries == nullptr) { // not ready, so another thread may be rebuilding the cache
         return true;
     }
-    std::size_t place = 0;     // of the first entry that no slot has accounted for
-    bool needs_detour = false; // an uncached slot has come, and no detour since
+    std::size_t place = 0;     // the first entry that has not been checked yet
+    bool needs_detour = false; // no detour has been seen since the last uncached slot
     const auto only_holes_up_to = [&](std::size_t end) {
         for (; place < end && cache.entries[place] >= tombstone<Index>; ++place) {
             needs_detour = needs_detour && cache.entries[place] != detour<Index>;
@@ -105,6 +105,7 @@ bool cache_is_valid(const LedgerType& ledger) noexcept {
     return only_holes_up_to(cache.length);
 }
 
+/// Whether the ledger's counts match the states of its slots, and all the checks above pass.
 template <class LedgerType>
 bool ledger_is_valid(const LedgerType& ledger) noexcept {
     using Index = typename LedgerType::Index;

@@ -17,7 +17,8 @@
 
 namespace stable_list::detail {
 
-/// Whether an erase waits for the guards. One that exists to make room does not.
+/// Whether an erased element waits for the guards. It does not wait if the purpose of the erase is
+/// to make room.
 enum class UnderGuard : bool { waits, does_not_wait };
 
 /// The part of a guard that its list knows.
@@ -52,7 +53,7 @@ struct Waiting {
         guard.older = newest_guard;
         detail::point_at_local(newest_guard, &guard);
     }
-    /// Guards on the heap may end in any order.
+    /// Unlinks a guard. It need not be the newest, because guards on the heap may end in any order.
     void remove_guard(const GuardLink& guard) noexcept {
         GuardLink** link = &newest_guard;
         while (*link != &guard) {
@@ -85,8 +86,9 @@ struct Waiting {
         return &holder->waiting;
     }
 
-    /// For the queue of a scope that has just ended. A guard on the heap can begin and end out of
-    /// step with the calls, so another scope may still hold some of these slots. They move there.
+    /// Moves slots out of the queue of a scope that has just ended, if another scope still holds
+    /// them. Each such slot joins that other scope's queue. This can happen because a guard on the
+    /// heap can begin and end out of step with the calls.
     template <class Pool>
     STABLE_LIST_DETAIL_OUTLINE void pass_on(Queue& queue, Marks<Index>& marks,
                                             Pool& pool) noexcept {
