@@ -7,13 +7,18 @@
 #include <cstring>
 #include <utility>
 
-// Stable sorts of slot indices by `before(slot, slot)`. The standard ones allocate, and may run off
-// the array if the comparison is inconsistent; these bound every loop by position, so they always
-// give a permutation.
+// Stable sorts of slot indices by a comparison, `before(slot, slot)`. `sort_by_comparison`, at the
+// end of the file, chooses among them.
+//
+// The standard sorts are not used. `std::stable_sort` allocates, and a standard sort may run off
+// the array if the comparison is inconsistent.
+//
+// Invariant: no loop relies on the comparison to stay in bounds. So even an inconsistent comparison
+// gives a permutation of the slots.
 
 namespace stable_list::detail {
 
-/// How many leading slots of the array satisfy `holds`, by bisection.
+/// Counts the slots at the start of `order` that satisfy `holds`, by binary search.
 template <class Index, class Holds>
 std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
     std::size_t low = 0;
@@ -35,15 +40,19 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
     }
 }
 
-inline constexpr std::size_t short_run = 32; // sorted by insertion
+/// `merge_sort` hands a run of at most this many slots to `insertion_sort`.
+inline constexpr std::size_t short_run = 32;
 
-struct NothingAhead {
+struct NoLookAhead {
     void operator()(const void* /*next*/) const noexcept {}
 };
 
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
-template <class Index, class Before, class LookAhead = NothingAhead>
+/// A merge sort that merges only the part in which the two halves overlap. So it takes nearly
+/// linear time when each slot is near its sorted position.
+///
+/// `scratch` must have room for `count / 2` indices. Before each short run is sorted, `look_ahead`
+/// gets a pointer to the slots after that run, so that it can prefetch their elements.
+template <class Index, class Before, class LookAhead = NoLookAhead>
 STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
                                            const Before& before, const LookAhead& look_ahead = {}) {
     if (count <= short_run) {
@@ -55,6 +64,7 @@ STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::si
     detail::merge_sort(order, scratch, count / 2, before, look_ahead);
     detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
 
+    // The left slots that sort no later than the first right slot stay where they are.
     Index* out = order + detail::leading_count(order, count / 2,
                                                [&](Index i) { return !before(*right, i); });
     const Index* left = scratch;
@@ -66,9 +76,11 @@ STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::si
     detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
 }
 
-// A *misfit* is a slot that is out of order in a nearly sorted array. Misfits wait in the spare
-// room. These three do not depend on the comparison, so all of a program's sorts share them.
+// A *misfit* is a slot that is out of order in a nearly sorted array. `sort_if_nearly_sorted` moves
+// the misfits to `space.spare`, and packs the slots that it keeps at the start of `space.order`.
+// Its three helpers do not depend on the comparison, so different sorts share their code.
 
+/// Puts the misfits in their old order, so that sorting them keeps equal elements in that order.
 template <class Space>
 STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
                                                           std::size_t count) noexcept {
@@ -76,7 +88,8 @@ STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
                        [places = space.places](auto a, auto b) { return places[a] < places[b]; });
 }
 
-/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
+/// Inserts the last of `misfit_count` misfits in front of the kept slot at `place`. The kept slots
+/// from `place` up to `kept` move up by `misfit_count`, which leaves room for the other misfits.
 template <class Space>
 STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t misfit_count,
                                               std::size_t place, std::size_t kept,
@@ -89,9 +102,10 @@ STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t mi
     changed.include(space.position(misfit));
 }
 
+/// Returns the kept slots and the misfits to their old positions, when the sort gives up.
 template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
-                                         std::size_t misfit_count) noexcept {
+STABLE_LIST_DETAIL_OUTLINE void restore_old_order(const Space& space, std::size_t kept,
+                                                  std::size_t misfit_count) noexcept {
     while (kept-- != 0) {
         space.order[space.position(space.order[kept])] = space.order[kept];
     }
@@ -100,15 +114,17 @@ STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
     }
 }
 
-/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
-/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
-/// was.
+/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if the order is nearly right.
+/// It takes the misfits out, sorts them, and inserts them among the other slots. It then widens
+/// `changed` to contain every slot that moved, and returns true.
+///
+/// If more than about one slot in `share` is a misfit, it restores the order and returns false.
 template <class Space, class RankOf, class Less>
 bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
                            const Less& less, Span& changed) {
     using Index = typename Space::Index;
     Index* const order = space.order;
-    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    // The misfits may fill only half of `spare`, because sorting them needs scratch room too.
     const std::size_t by_share = 16 + space.count / share;
     const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
     std::size_t kept = 1;
@@ -121,12 +137,13 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& 
             order[kept++] = slot;
             highest = rank;
         } else if (misfit_count + 2 <= most) {
-            // Either of the two may be the one that moved, so both go.
+            // This slot and the last kept slot are out of order. Either may be the one whose
+            // element changed, so both become misfits.
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
             highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
         } else {
-            detail::put_back(space, kept, misfit_count);
+            detail::restore_old_order(space, kept, misfit_count);
             return false;
         }
     }
@@ -136,16 +153,18 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& 
     for (; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
         const auto rank = rank_of(misfit);
+        // Among equal elements, the old positions decide. That keeps the sort stable.
         const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
             return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
                                                                  : less(rank_of(slot), rank);
         });
-        detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
+        detail::insert_misfit(space, misfit_count, place, kept, changed);
+        kept = place;
     }
     return true;
 }
 
-/// The rank for a comparison that takes slots.
+/// The `rank_of` to pass to `sort_if_nearly_sorted` when `less` compares the slots themselves.
 struct SlotItself {
     template <class Index>
     Index operator()(Index slot) const noexcept {
@@ -153,7 +172,8 @@ struct SlotItself {
     }
 };
 
-/// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
+/// Merges two sorted runs, and returns the first slot of the result. A run leads through the `prev`
+/// links, and ends at `no_slot`. Of two equal slots, the one from `earlier` goes first.
 template <class Order, class Index, class Before>
 Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
     constexpr Index none = no_slot<Index>;
@@ -175,13 +195,16 @@ Index merge_runs(const Order& chain, Index earlier, Index later, const Before& b
     return head;
 }
 
-/// The sort that needs no array: it threads the ascending runs through `prev`, and merges them.
+/// A merge sort for when there is no array to sort. It finds the ascending runs in the chain, links
+/// each run through the `prev` links, and merges the runs.
 template <class Space, class Before>
 void sort_by_links(Space& space, const Before& before) {
     using Index = typename Space::Index;
     constexpr Index none = no_slot<Index>;
     const auto& chain = space.borrow_prev_links();
-    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    // `merged[i]` is the result of merging 2^i runs, or `none`. Adding a run works like adding 1 to
+    // a binary number, with a merge for each carry.
+    Index merged[8 * sizeof(Index)];
     for (Index& entry : merged) {
         entry = none;
     }
@@ -197,8 +220,9 @@ void sort_by_links(Space& space, const Before& before) {
         chain.set_next_in_run(last, none);
 
         std::size_t level = 0;
-        for (; merged[level] != none; merged[level++] = none) {
+        for (; merged[level] != none; ++level) {
             run = detail::merge_runs(chain, merged[level], run, before);
+            merged[level] = none;
         }
         merged[level] = run;
     }
@@ -209,7 +233,8 @@ void sort_by_links(Space& space, const Before& before) {
     space.finish_by_links(sorted, runs > 1);
 }
 
-/// It may call `values.prefetch(slot)`.
+/// Sorts the range of `space` by `before(slot, slot)`. In a long range it calls
+/// `values.prefetch(slot)` for the elements that it will compare next.
 template <class LedgerType, class Values, class Before>
 void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
                         const Before& before) {
@@ -217,6 +242,8 @@ void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Val
         if (space.order != nullptr) {
             Span changed{space.count, 0};
             if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
+                // For a short range, `end` is the start of the range, so that nothing is
+                // prefetched.
                 const auto* const end =
                     space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
                 const auto prefetch_run = [&](const auto* next) {

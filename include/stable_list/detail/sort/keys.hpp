@@ -8,12 +8,15 @@
 #include <type_traits>
 #include <utility>
 
-// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
-// same order on it: -0 equals +0, and NaN comes after everything else.
+// Reads a sort key from an element, compares two keys, and turns a key into bits for a radix sort.
+// A key is a number, an enum, or a pair or tuple of keys.
+//
+// Invariant: `key_less` and `key_bits` define the same order. In both, -0 equals +0, and NaN comes
+// after every other number.
 
 namespace stable_list::detail {
 
-/// `std::less<>`, without the weight of <functional>.
+/// Replaces `std::less<>`, because <functional> is slow to compile.
 struct Less {
     template <class Value>
     bool operator()(const Value& a, const Value& b) const {
@@ -21,7 +24,7 @@ struct Less {
     }
 };
 
-/// Likewise `std::equal_to<>`.
+/// Replaces `std::equal_to<>`, for the same reason.
 struct Equal {
     template <class Value>
     bool operator()(const Value& a, const Value& b) const {
@@ -32,7 +35,8 @@ struct Equal {
 template <class Key>
 inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
 
-/// Copies the member's bytes, as a reference to it would be misaligned in a packed struct.
+/// Returns a copy of a member of `value`, or of `*value` if `value` is a pointer. It copies the
+/// member's bytes, because a reference to a member of a packed struct could be misaligned.
 template <class Member, class Owner, class Value>
 auto read_member(Member Owner::*member, const Value& value) {
     if constexpr (!std::is_convertible_v<const Value&, const Owner&>) {
@@ -47,24 +51,26 @@ auto read_member(Member Owner::*member, const Value& value) {
     }
 }
 
+/// Whether `KeyOf` is a pointer to a data member that is a number or an enum, and is not volatile.
 template <class KeyOf>
 inline constexpr bool points_to_number = false;
 template <class Member, class Owner>
 inline constexpr bool points_to_number<Member Owner::*> =
     is_scalar_key<Member> && !std::is_volatile_v<Member>;
 
+/// Gets the key of `value`. `key_of` is a function or a pointer to a member.
 template <class KeyOf, class Value>
 decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
     if constexpr (points_to_number<KeyOf>) {
         return detail::read_member(key_of, value);
     } else if constexpr (std::is_member_pointer_v<KeyOf>) {
-        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+        return std::apply(key_of, std::tie(value)); // `std::invoke` would need <functional>
     } else {
         return key_of(value);
     }
 }
 
-/// `MaxBytes` bounds the size of each number in the key.
+/// Whether `Key` is a sort key in which no number is larger than `MaxBytes`.
 template <class Key, std::size_t MaxBytes>
 inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
 template <class... Parts, std::size_t MaxBytes>
@@ -74,10 +80,11 @@ template <class First, class Second, std::size_t MaxBytes>
 inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
     is_key<std::tuple<First, Second>, MaxBytes>;
 
+/// Whether `a` sorts before `b`. A pair or a tuple is compared part by part, from `Part` on.
 template <std::size_t Part = 0, class Key>
 bool key_less(const Key& a, const Key& b) noexcept {
     if constexpr (std::is_floating_point_v<Key>) {
-        return !(a >= b) && a >= a; // only NaN fails the second test
+        return !(a >= b) && a >= a; // `a >= a` is false only if `a` is NaN
     } else if constexpr (is_scalar_key<Key>) {
         return a < b;
     } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
@@ -89,7 +96,7 @@ bool key_less(const Key& a, const Key& b) noexcept {
     }
 }
 
-/// An unsigned integer that sorts as the scalar `key` does.
+/// Turns a number or an enum into an unsigned integer that sorts in the same order.
 template <class Key>
 auto ordered_bits(Key key) noexcept {
     using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
@@ -101,6 +108,8 @@ auto ordered_bits(Key key) noexcept {
             static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
         Bits bits = 0;
         std::memcpy(&bits, &key, sizeof bits);
+        // A float is a sign and a magnitude. Positive numbers go above `top_bit`, and negative ones
+        // below. A magnitude above infinity's is a NaN.
         const Bits magnitude = bits & ~top_bit;
         const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
         return magnitude > infinity ? ~Bits{0} : ordered;
@@ -109,7 +118,7 @@ auto ordered_bits(Key key) noexcept {
     }
 }
 
-/// The bytes in all the numbers of a key.
+/// The total size of the numbers in a key, without padding.
 template <class Key>
 inline constexpr std::size_t key_bytes = sizeof(Key);
 template <class... Parts>
@@ -119,7 +128,9 @@ template <class First, class Second>
 inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
     key_bytes<std::tuple<First, Second>>;
 
-/// Takes a whole key as one number, first part highest, and gives its 64 bits from `lowest` up.
+/// Treats a whole key as one long number, in which the first part has the highest bits. Returns the
+/// 64 bits of that number from bit `lowest` up. A negative `lowest` shifts the number to the left.
+/// `Part` and `above` are for the recursion: `above` counts the bits of the parts before `Part`.
 template <std::size_t Part = 0, class Key>
 std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
     if constexpr (is_scalar_key<Key>) {
