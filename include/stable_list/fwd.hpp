@@ -7,14 +7,18 @@
 
 #include <iosfwd> // the lightest header that declares std::allocator
 
-// The library's names, for a header that only passes them around.
+// Declares the library's types without defining them, and gives the options. Include this in a
+// header that only passes lists around by reference or by pointer.
+//
+// Invariant: the containers' default template arguments are given here and nowhere else.
 
 namespace stable_list {
 
 template <class T, class Tag, class Index, class Generation>
 class BasicHandle;
 
-/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
+/// The handle type of `StableList<T, Options>`. `T` may be an incomplete type, so an element can
+/// store handles to other elements of its own type.
 template <class T, class Options = DefaultOptions>
 using Handle =
     BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
