@@ -9,7 +9,8 @@
 
 // Small classes that each own one value outside a list, for the length of a call.
 //
-// Invariant: each destroys its value exactly once, also if an exception passes.
+// Invariant: a holder destroys its value exactly once, even if an exception is thrown. `Room` is
+// only memory, and destroys nothing.
 
 namespace stable_list::detail {
 
@@ -25,16 +26,19 @@ public:
     Boxed& operator=(const Boxed&) = delete;
     ~Boxed() { delete object; }
 
+    /// Builds the object. Call this at most once.
     template <class... Args>
     T& make(Args&&... args) {
-        return *(object = new T(static_cast<Args&&>(args)...));
+        object = new T(static_cast<Args&&>(args)...);
+        return *object;
     }
 
     T* object = nullptr;
 };
 #pragma pop_macro("new")
 
-/// What `make()` returns, on its way into something else. A large one waits on the heap.
+/// Holds the result of `make()` until the caller moves it out with `take()`. A large `T` is kept on
+/// the heap, so that it cannot overflow the stack.
 template <class T, bool IsSmall = sizeof(T) <= 4096>
 class Temporary {
 public:

@@ -9,12 +9,13 @@
 #include <type_traits>
 #include <utility>
 
-// Carries values, with their slots and handles, from one `Elements` to another.
+// Copies or moves the values and the ledger of one `Elements` to another.
 //
-// Invariant: a value keeps its slot number, so its handle stays good.
+// Invariant: a value keeps its slot number and its generation, so its handle stays valid.
 
 namespace stable_list::detail {
 
+/// Whether the values of a `Source` can be copied as raw bytes, dead slots included.
 template <class Source>
 constexpr bool relocates_as_bytes() noexcept {
     using T = typename Source::Value;
@@ -23,6 +24,8 @@ constexpr bool relocates_as_bytes() noexcept {
            detail::constructs_trivially<typename Source::Allocator, T, From>();
 }
 
+/// Builds a value at `place` from `original`. It copies if `Copies` is true, and otherwise uses
+/// `std::move_if_noexcept`.
 template <bool Copies, class Allocator, class T>
 void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
                 [[maybe_unused]] T& original) {
@@ -38,8 +41,10 @@ void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place
     }
 }
 
-/// Builds each value of `from` in `to`, then takes its ledger. No slot of `to` may hold a value.
-/// A const source is copied, and any other is moved. If `T` throws, nothing has changed.
+/// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
+/// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
+/// other are moved. If a constructor throws, the values built so far are destroyed, and neither
+/// ledger has changed.
 template <class Target, class Source>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
@@ -50,12 +55,14 @@ void fill_slots(Target& to, Source& from) {
             detail::copy_records<T>(to.storage.values + slot, from.storage.values + slot, run);
         }
     } else {
+        // The constructors are user code. Assert if one edits either list, or destroys `from`.
         const auto lock = to.ledger.checks.lock();
         const auto copying = from.count_as_source();
         const std::uint64_t edits = from.ledger.checks.edits();
         std::size_t slot = 0;
         Rollback destroy_built([&] {
-            while (slot-- != 0) {
+            while (slot != 0) {
+                --slot;
                 if (source.is_live(slot)) {
                     to.destroy(slot);
                 }
@@ -72,66 +79,72 @@ void fill_slots(Target& to, Source& from) {
     detail::copy_ledger(to.ledger, from.ledger);
 }
 
-/// Swaps two lists that keep their memory, a slot at a time, so that it needs only one
-/// `spare` place. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left
-/// empty.
+/// Swaps two `Inline` lists, which cannot exchange their memory. It swaps one slot at a time, so
+/// `spare` needs room for only one value. Values are built in `a` with the allocator `allocator_a`,
+/// and in `b` with `allocator_b`. If a constructor throws, both lists are left empty.
 template <class Owner, class Allocator>
-void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
+void swap_in_place(Owner& a, Allocator& allocator_a, Owner& b, Allocator& allocator_b,
                    Room<typename Owner::Value>& spare) {
     using T = typename Owner::Value;
-    typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
-    typename Owner::LedgerType of_b;
+    // Move both ledgers into locals until the swap is over. The lists then look empty to the
+    // constructors and destructors that run.
+    typename Owner::LedgerType ledger_a;
+    typename Owner::LedgerType ledger_b;
     const auto exchange_ledgers = [&] {
-        detail::swap_ledger_blocks(a.ledger, of_a);
-        detail::swap_ledger_blocks(b.ledger, of_b);
+        detail::swap_ledger_blocks(a.ledger, ledger_a);
+        detail::swap_ledger_blocks(b.ledger, ledger_b);
     };
     exchange_ledgers();
     const Rollback give_ledgers_back(exchange_ledgers);
     const auto lock_a = a.ledger.checks.lock();
     const auto lock_b = b.ledger.checks.lock();
 
-    const std::size_t end = of_a.pool.used > of_b.pool.used ? of_a.pool.used : of_b.pool.used;
+    const std::size_t end =
+        ledger_a.pool.used > ledger_b.pool.used ? ledger_a.pool.used : ledger_b.pool.used;
     std::size_t slot = 0;
-    bool in_a = false; // what the slot that is being swapped holds just now
-    bool in_b = false;
+    bool a_has_value = false; // whether `a` holds a value in `slot` at this moment
+    bool b_has_value = false;
+    // This runs after a throw. The slots below `slot` have been swapped already, so the other
+    // list's ledger says which of them hold a value.
     Rollback empty_both([&] {
         for (std::size_t i = 0; i < end; ++i) {
-            if (i == slot ? in_a : (i < slot ? of_b : of_a).pool.is_live(i)) {
+            if (i == slot ? a_has_value : (i < slot ? ledger_b : ledger_a).pool.is_live(i)) {
                 a.destroy(i);
             }
-            if (i == slot ? in_b : (i < slot ? of_a : of_b).pool.is_live(i)) {
+            if (i == slot ? b_has_value : (i < slot ? ledger_a : ledger_b).pool.is_live(i)) {
                 b.destroy(i);
             }
         }
-        of_a.clear();
-        of_b.clear();
+        ledger_a.clear();
+        ledger_b.clear();
     });
-    const auto b_to_a = [&] {
-        if (in_b) {
-            detail::build_from<false>(for_a, a.prepare(slot), b.storage.values[slot]);
-            in_a = true;
+    const auto move_b_to_a = [&] {
+        if (b_has_value) {
+            detail::build_from<false>(allocator_a, a.prepare(slot), b.storage.values[slot]);
+            a_has_value = true;
             b.destroy(slot);
-            in_b = false;
+            b_has_value = false;
         }
     };
     for (; slot < end; ++slot) {
-        in_a = of_a.pool.is_live(slot);
-        in_b = of_b.pool.is_live(slot);
-        if (!in_a) {
-            b_to_a();
+        a_has_value = ledger_a.pool.is_live(slot);
+        b_has_value = ledger_b.pool.is_live(slot);
+        if (!a_has_value) {
+            move_b_to_a();
             continue;
         }
         Held<T, Allocator> held(spare, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
         a.destroy(slot);
-        in_a = false;
-        b_to_a();
-        detail::build_from<false>(for_b, b.prepare(slot), held.value());
+        a_has_value = false;
+        move_b_to_a();
+        detail::build_from<false>(allocator_b, b.prepare(slot), held.value());
     }
     empty_both.cancel();
-    detail::swap_ledger_contents(of_a, of_b);
+    detail::swap_ledger_contents(ledger_a, ledger_b);
 }
 
-/// Exchanges the blocks of two heap lists. The allocators stay.
+/// Exchanges the memory and the ledgers of two lists that are not `Inline`. Each list keeps its
+/// allocator.
 template <class Owner>
 void swap_memory(Owner& a, Owner& b) noexcept {
     std::swap(a.storage, b.storage);

@@ -6,18 +6,22 @@
 #include <memory>
 #include <utility>
 
-// The objects whose end destroys the elements that waited for them.
+// The scopes that an erased element can wait for: `Scope` for a call, and `DestructionGuard` for
+// `defer_destruction()`. The end of a scope destroys the elements that waited for it.
 //
-// Invariant: a scope is already over while those destructors run, so nothing more joins its queue.
+// Invariant: a scope is already over while those destructors run, so no more slots join its queue.
 
 namespace stable_list::detail {
 
-/// Ends the hold that a mark has on its current element, and destroys what waited for the mark.
+/// Stops `mark` from keeping its current element alive. Then destroys the erased elements that
+/// waited for the mark.
 template <class Owner>
 STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark) {
     mark.has_let_go = true;
     if (mark.waiting.first != Owner::none) {
         if (STABLE_LIST_DETAIL_RARELY(mark.encloses_guards)) {
+            // A guard began inside this call, and may outlive it. If a guard is still open,
+            // `pass_on` moves the slots to the queue that they must now wait in.
             mark.encloses_guards = false;
             owner.ledger.waiting.pass_on(mark.waiting, owner.ledger.marks, owner.ledger.pool);
         }
@@ -25,7 +29,8 @@ STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark
     }
 }
 
-/// Ends a call whose mark `needs_attention`, and takes that mark off its list's stack.
+/// The slow way to end a call, for a mark that has `needs_attention` set. Destroys the elements
+/// that waited for the mark, and pops the mark off its list's stack.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
     if (mark.list_is_gone) {
@@ -33,12 +38,13 @@ STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& 
     }
     detail::end_hold(owner, mark);
     owner.ledger.marks.innermost = mark.outer;
-    if (mark.depth == 1) {
+    if (mark.depth == 1) { // the outermost ordered walk has ended
         owner.ledger.review_cache_after_walks();
     }
 }
 
-/// Keeps a mark on its list's stack. The list may be destroyed meanwhile.
+/// Pushes a mark on its list's stack of marks, and pops the mark when the `Scope` ends. The list
+/// may be destroyed before the `Scope` ends.
 template <class Owner>
 class Scope {
     using Mark = typename Owner::Mark;
@@ -63,7 +69,8 @@ private:
     Mark& mark_;
 };
 
-/// What `defer_destruction()` returns.
+/// What `defer_destruction()` returns. While a list has any guard, its erased elements wait. The
+/// end of the last guard destroys them.
 template <class Owner>
 class DestructionGuard {
 public:
@@ -80,7 +87,8 @@ public:
         auto& waiting = owner_.ledger.waiting;
         waiting.remove_guard(link_);
         if (waiting.newest_guard == nullptr && waiting.for_guards.first != Owner::none) {
-            // The queue moves to a mark, so that a destructor can open a guard with an empty queue.
+            // Move the guards' queue into a temporary mark, whose `Scope` destroys the elements.
+            // One of their destructors may open a new guard, which must start with an empty queue.
             typename Owner::Mark mark;
             mark.waiting = std::exchange(waiting.for_guards, {});
             mark.needs_attention = true;

@@ -8,10 +8,11 @@
 #include <cstddef>
 #include <memory>
 
-// A list's memory, ledger and allocator, with the calls that look a slot up or make room. It runs
-// no constructor or destructor of its own accord: `Elements`, which derives from it, decides when.
+// A list's memory, ledger and allocator, with the calls that look a slot up or make room.
+// `SlotStore` never decides when a value is built or destroyed. `Elements`, which derives from it,
+// decides that.
 //
-// Invariant: the storage and the ledger have room for the same slots.
+// Invariant: the storage has room for a value in every slot below `ledger.pool.capacity`.
 
 namespace stable_list::detail {
 
@@ -45,11 +46,13 @@ public:
 
     // Look-ups.
 
+    /// Whether the handle is live and its element is in the order.
     [[nodiscard]] bool attached(HandleType handle) const noexcept {
         return ledger.pool.is_live_handle(handle.bits_) &&
                ledger.attached(static_cast<Index>(handle.bits_));
     }
 
+    /// Packs a slot and a generation into a handle. It checks neither.
     STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
                                                             Bits generation) noexcept {
         return HandleType(
@@ -80,13 +83,14 @@ public:
 
     // Room.
 
-    /// How many more elements can be added, growing if the storage does.
+    /// How many more elements can be added. This includes the slots that growing would add.
     [[nodiscard]] std::size_t room() const noexcept {
         return ledger.pool.available() +
                (StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity : 0);
     }
 
-    /// Makes `count` slots available, or throws `length_error`.
+    /// Makes sure that `count` slots are available, and grows the storage if it must. Throws
+    /// `length_error` if they cannot fit. `call` names the public call, for the error message.
     STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
         ledger.checks.expect_unlocked();
         if (count > room()) {
@@ -99,14 +103,17 @@ public:
             }
         }
     }
-    template <class = void> // for storage that grows
+    /// Grows a `Paged` list to `capacity`. This is a template so that it is never compiled for the
+    /// other storages, which have no `grow`.
+    template <class = void>
     void add_pages(std::size_t capacity) {
         storage.grow(allocator, capacity, [&](unsigned char* records) {
             detail::grow_ledger(ledger, records, capacity);
         });
     }
 
-    /// Sees that the free stack is not empty, or throws `length_error`.
+    /// Puts an unused slot on the free stack if the stack is empty. Throws `length_error` if the
+    /// list is full.
     STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
         ledger.checks.expect_unlocked();
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
@@ -117,14 +124,15 @@ public:
         }
     }
 
-    // Values, apart from their records.
+    // Calls that touch only a slot's value. The caller must update the ledger.
 
-    /// For building a value in a slot whose record the caller will see to.
+    /// Returns the address at which to build a slot's value. That memory is unpoisoned first, so
+    /// that AddressSanitizer allows the write.
     Value* prepare(std::size_t slot) noexcept {
         detail::unpoison(storage.values + slot, sizeof(Value));
         return storage.values + slot;
     }
-    /// Destroys a value, and leaves its record to the caller.
+    /// Destroys a slot's value, and poisons its memory. The slot is not freed.
     void destroy(std::size_t slot) noexcept {
         Value* const place = storage.values + slot;
         Traits::destroy(allocator, place);
