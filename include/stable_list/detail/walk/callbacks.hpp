@@ -29,7 +29,9 @@ decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle,
     }
 }
 
-/// Shows a slot's element to a `for_each` callback, and returns whether to go on.
+/// Calls a `for_each` callback on a slot's element. Returns false if the callback asks to stop.
+///
+/// This does not go through `call_back`, which would add a call for each element in a debug build.
 template <class Value, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std::size_t slot) {
     using HandleType = typename Owner::HandleType;

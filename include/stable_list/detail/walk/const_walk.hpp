@@ -13,7 +13,8 @@
 
 namespace stable_list::detail {
 
-/// In order. `function` must not edit the list.
+/// Calls `function` on each attached element, in the direction `Way`. `function` must not edit the
+/// list.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
     using Value = const typename Owner::Value;
@@ -21,8 +22,11 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =
         ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
-    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
+    // Read the count after the cache's atomic loads. With no atomic between this read and the loop,
+    // the compiler can move the check for edits out of the loop.
+    const std::uint64_t edits = ledger.checks.edits();
     if (is_short_and_fresh) {
+        // The cache has no holes and the list needs no prefetching, so a plain loop is enough.
         const auto* const order = ledger.pool.entries;
         for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
             if (!detail::visit<Value>(owner, function,

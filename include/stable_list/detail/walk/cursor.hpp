@@ -8,27 +8,29 @@
 #include <cstdint>
 #include <memory>
 
-// The position of an iterator or a const walk, and its step.
+// The position of an iterator or a const walk, and how that position steps.
 //
-// Invariant: while `seen` equals the list's count of changes, the cursor's element is still there,
-// and `entry` is that element's place in the order cache or lies among detours.
+// Invariant: while `changes_seen` equals the list's count of changes, the cursor's element is still
+// live. `entry` then points at that element's entry in the order cache, or else at `nowhere()`,
+// which has a detour on each side.
 
 namespace stable_list::detail {
 
-/// Where an iterator or a const walk stands. While `seen` is the list's count of changes, the
-/// element is still there, and `entry` is its place in the order cache or lies among detours.
+/// The list does not know its cursors. So a cursor notices an edit by comparing `changes_seen` with
+/// the list's count of changes.
 template <class Owner>
 struct Cursor {
     using Index = typename Owner::Index;
     static constexpr Index none = no_slot<Index>;
 
     const Owner* owner = nullptr;
-    Index slot = none;
+    Index slot = none; // `none` at the end
     typename Owner::LedgerType::Generation generation = 0;
     const Index* entry = nullptr;
-    std::uint64_t seen = 0;
+    std::uint64_t changes_seen = 0; // `checks.changes` when the cursor was made or last stepped
 
-    /// On a live slot, or at the end for `none`. Its first step asks the chain.
+    /// A cursor on a live slot, or at the end if `slot` is `none`. Its first step follows the
+    /// chain.
     STABLE_LIST_DETAIL_INLINE static Cursor at(const Owner& list, Index slot) noexcept {
         Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.nowhere(),
                       list.ledger.checks.changes};
@@ -37,12 +39,14 @@ struct Cursor {
         }
         return cursor;
     }
-    /// Where a walk begins. This is the one place where it may rebuild the cache.
+    /// A cursor on the first element in the direction `Way`. It rebuilds the order cache if a
+    /// rebuild is due. No other call of a cursor rebuilds the cache.
     template <Direction Way>
     static Cursor start(const Owner& list) noexcept {
         list.ledger.cache.refresh_if_due(list.ledger.chain);
         return first<Way>(list);
     }
+    /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
         Cursor cursor = at(list, none);
@@ -52,10 +56,11 @@ struct Cursor {
         return cursor;
     }
 
-    // The checks. The first two are for when the list has changed since `seen`.
+    // The checks. `expect_same_contents` and `expect_not_erased` are needed only if the list has
+    // changed since the cursor's last step.
 
     STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
-        STABLE_LIST_ASSERT(seen >= owner->ledger.checks.replaced_at,
+        STABLE_LIST_ASSERT(changes_seen >= owner->ledger.checks.replaced_at,
                            "stable_list: iterator or range-for: the list was assigned, loaded, "
                            "moved or swapped; leave the loop at once, or use for_each");
     }
@@ -77,27 +82,32 @@ struct Cursor {
                                          "end; compare it with end() first");
     }
 
-    /// The end lies between the back and the front, but only a `--` may leave it.
+    /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
+    /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
+    /// that direction.
     template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
         if (advance<Way, MayLeaveEnd>()) {
-            generation = owner->ledger.pool.generations[slot]; // optimised out where nothing asks
+            // The compiler removes this load from a loop that never uses `generation`.
+            generation = owner->ledger.pool.generations[slot];
         }
     }
 
 private:
-    /// Along the array if it can, past one tombstone at most, so it is O(1). False at the end.
+    /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
+    /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
+    /// tombstone before it turns to the chain, so a step is O(1).
     template <Direction Way, bool MayLeaveEnd>
     STABLE_LIST_DETAIL_INLINE bool advance() {
-        if (STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes)) {
+        if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
-            seen = owner->ledger.checks.changes;
+            changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
             constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
             entry += stride;
             Index next = *entry;
             bool is_slot = true;
-            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
+            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) { // a tombstone or a detour
                 if (next == tombstone<Index>) {
                     entry += stride;
                     next = *entry;
@@ -109,7 +119,7 @@ private:
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
-                    // Even a hole, as a test would mispredict.
+                    // Prefetch even if that entry is a hole, because a branch would mispredict.
                     owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
                 }
                 return true;
@@ -124,6 +134,7 @@ private:
         return step_by_chain<Way>();
     }
 
+    /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE bool step_by_chain() noexcept {
         const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);

@@ -9,23 +9,29 @@
 
 // `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
 //
-// The walk has a fast loop and a slow step. An edit that the fast loop could not cope with clears
-// the limits in the walk's mark, and so sends the walk to the slow step when the callback returns.
+// The walk has a fast loop and a slow step. An edit that the fast loop cannot cope with interrupts
+// the walk, by clearing the limits in the walk's mark. The walk then leaves the fast loop when the
+// callback returns.
 //
-// Invariant: after a callback, the walk reads only its own mark until that shows the list still
-// exists.
+// Invariant: the callback may destroy the list. So after a callback, the walk reads only its own
+// mark, until the mark shows that the list still exists.
 
 namespace stable_list::detail {
 
-/// Where an editing walk stands: a slot, and its entry in the order cache if the walk may use that.
+/// Where an editing walk stands. `entry` is the slot's entry in the order cache, or null if the
+/// walk may not use the cache.
 template <class Index>
-struct Stop {
+struct WalkPosition {
     Index slot;
     const Index* entry;
 };
 
-/// Lets an interrupted walk take fast steps up to its `cache_end` again. Going forward, the limit
-/// is the last entry. Going backward, the guard before the first entry stops the walk instead.
+/// Sets a limit again, so that an interrupted walk can take fast steps up to `walk.cache_end`.
+/// Going forward, the limit is the last entry. Going backward, the limit is never reached, and the
+/// guard entry before the first entry stops the walk.
+///
+/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays null, so each step enters the
+/// branch of `walk_along_cache` that prefetches.
 template <Direction Way, class LedgerType>
 STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
                                                typename LedgerType::Mark& walk) noexcept {
@@ -37,10 +43,10 @@ STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
     }
 }
 
-/// The slow step of an editing walk. It finds the next slot by the chain, and lets the walk take
-/// fast steps from there if it can.
+/// The slow step of an editing walk. It finds the next slot by the chain, or `none` if the walk is
+/// over. If it can, it also sets a limit that lets the walk take fast steps from that slot.
 template <Direction Way, class Owner>
-STABLE_LIST_DETAIL_OUTLINE Stop<typename Owner::Index>
+STABLE_LIST_DETAIL_OUTLINE WalkPosition<typename Owner::Index>
 step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     if (walk.ended) {
         return {Owner::none, nullptr};
@@ -52,13 +58,14 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    walk.interrupt();
-    if (walk.owed_bit != 0) {
+    walk.interrupt();         // no fast steps, unless a limit is set below
+    if (walk.owed_bit != 0) { // a walk that goes by owed bits takes only slow steps
         return {slot, nullptr};
     }
     if constexpr (Owner::LedgerType::cached) {
         if (walk.began == 0 || walk.kind == MarkKind::visit_added) {
-            // No entry holds a slot that the walk must skip.
+            // Nothing was linked during the walk, or the walk visits added elements too. Either way
+            // it has no slot to skip, so it may use all of the cache's entries.
             const auto cache = ledger.cache.view();
             walk.cache_end = cache.entries + cache.length;
         }
@@ -72,8 +79,9 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     return {slot, nullptr};
 }
 
-/// For a walk whose element has left its place. It destroys what waited for the callback. Returns
-/// whether the walk can go straight on from `entry`, as it usually can after erasing that element.
+/// Runs after a callback during which the current element was erased or moved. Destroys the
+/// elements that waited for the callback. Returns true if the fast loop can go on from `entry`,
+/// which needs the next entry to be a slot below `walk.cache_end`.
 template <Direction Way, class Owner, class Index>
 STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
                                              const Index* entry) noexcept {
@@ -91,9 +99,13 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
 
 /// The editing walk of a list with an order cache.
 ///
-/// It runs along the cache's entries up to where they ended when the walk began. An erase or a move
-/// leaves a tombstone among them, an insert leaves a detour, and an add at the back lies beyond.
-/// Whatever else happens interrupts the walk, which then asks the chain.
+/// The loop reads the cache's entries, up to `walk.cache_end`. It copes with most edits of other
+/// elements by itself:
+/// - An erase or a move leaves a tombstone, which the loop skips.
+/// - An insert leaves a detour, where the loop calls `step_by_chain`.
+/// - An add at the back lies beyond `cache_end`, so the loop never reaches it.
+///
+/// An edit that the entries cannot show interrupts the walk.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Mark& walk,
                                                 Function& function) {
@@ -101,7 +113,9 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     constexpr bool is_forward = Way == Direction::forward;
     constexpr std::ptrdiff_t stride = is_forward ? 1 : -1;
     const auto& ledger = owner.ledger;
-    Stop<Index> at{detour<Index>, nullptr};
+    // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
+    // the cache is ready, is short, and has no detours.
+    WalkPosition<Index> at{detour<Index>, nullptr};
     const std::size_t length = ledger.cache.simple_length();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         ledger.cache.refresh_if_due(ledger.chain);
@@ -129,9 +143,11 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
             return;
         }
+        // This one test finds the last entry, an interruption, and a list that needs prefetching.
+        // In the last two cases `entry_limit` is null.
         if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
             if (!walk.needs_attention) {
-                return; // the entries showed every slot, and this was the last
+                return; // the walk was never interrupted, and this was the last entry
             }
             if (at.entry < walk.prefetch_limit) {
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
@@ -139,7 +155,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                     owner.storage.prefetch(at.entry[stride * std::ptrdiff_t{prefetch_distance}]);
                 }
             } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
-                at.slot = detour<Index>;
+                at.slot = detour<Index>; // take the slow step next
                 continue;
             }
         }
@@ -154,7 +170,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
                                                 Function& function) {
     using Index = typename Owner::Index;
     const auto& ledger = owner.ledger;
-    walk.slot_limit = 1;
+    walk.slot_limit = 1; // an interruption sets this to 0
     for (Index slot = ledger.chain.first(Way); slot != Owner::none;) {
         walk.current = slot;
         if (!detail::visit<typename Owner::Value>(owner, function, slot)) {
@@ -170,7 +186,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
     }
 }
 
-/// In order. `function` may edit the list, or destroy it.
+/// Calls `function` on the attached elements, in the direction `Way`. `function` may edit the list,
+/// or destroy it. `kind` says whether the walk also visits the elements that `function` adds.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Function& function) {
     if (owner.ledger.chain.size == 0) {
