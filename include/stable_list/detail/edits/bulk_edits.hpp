@@ -11,14 +11,18 @@
 #include <type_traits>
 #include <utility>
 
-// What `std::list`'s calls that add or erase many elements are made of.
+// The parts of the calls that add or erase many elements at once, such as `assign`, `remove_if`,
+// and `insert` or `erase` of a range.
+//
+// Invariant: a `Batch` links its elements only after all of them are built. A bulk erase destroys
+// its elements only after all of them are erased.
 
 namespace stable_list::detail {
 
 template <class Input>
 using IteratorCategory = typename std::iterator_traits<Input>::iterator_category;
 
-/// The length of a range, or 0 if it can be read only once.
+/// The length of a range. It is 0 for a single-pass range, which counting would use up.
 template <class Input>
 std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input last) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag, IteratorCategory<Input>>) {
@@ -28,6 +32,7 @@ std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input la
     }
 }
 
+/// Whether `Input` is an adapter whose `base()` returns the iterator that it wraps.
 template <class Input>
 inline constexpr bool wraps_an_iterator = false;
 template <class Base>
@@ -37,7 +42,8 @@ inline constexpr bool wraps_an_iterator<std::reverse_iterator<Base>> = true;
 template <class Owner, class Value>
 inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
 
-/// The list of this type that an iterator walks, or else `otherwise`.
+/// The list that the iterator `it` walks, looking through reverse and move iterators. Returns
+/// `otherwise` if `it` does not belong to a list of type `Owner`.
 template <class Owner, class Input>
 const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
     using Value = typename Owner::Value;
@@ -51,15 +57,19 @@ const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const
     }
 }
 
-/// Adds many elements before one anchor, or none of them. They stay detached until all are built,
-/// so a range over the list itself never meets them.
+/// Adds many elements before one anchor, or adds none. Call `add` for each element, and then
+/// `link`. The elements stay detached until `link`, so a source range over the same list never
+/// meets them.
+///
+/// The batch is a singly linked list of slots, whose first slot is `added_.stand_in`. When that
+/// slot is attached or erased, the ledger moves `stand_in` on to the next slot of the batch.
 template <class Owner>
 class Batch {
     using Index = typename Owner::Index;
     using HandleType = typename Owner::HandleType;
 
 public:
-    /// A null anchor is the end. Throws `length_error` unless `count` elements fit.
+    /// A null anchor means the end of the list. Throws `length_error` unless `count` elements fit.
     Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
         : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
           scope_(owner, added_) {
@@ -67,6 +77,7 @@ public:
     }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
+    /// Erases the elements that were not linked, which happens after a throw.
     ~Batch() {
         put_oldest_first();
         while (added_.stand_in != Owner::none) {
@@ -76,14 +87,15 @@ public:
 
     template <class... Args>
     void add(Args&&... args) {
-        static_cast<void>(anchor_slot());
+        static_cast<void>(anchor_slot()); // throws if user code has erased or detached the anchor
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
         owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
         added_.stand_in = slot;
     }
 
-    /// Returns the first element added, or else the anchor.
+    /// Links the elements before the anchor, in the order in which they were added. Returns the
+    /// first of them, or the anchor if the batch is empty.
     HandleType link() {
         if (added_.stand_in == Owner::none) {
             return anchor_;
@@ -98,7 +110,7 @@ public:
     }
 
 private:
-    /// `add` puts the newest slot first, so this reverses the batch.
+    /// Reverses the batch, because `add` puts the newest slot first.
     void put_oldest_first() noexcept {
         auto& pool = owner_.ledger.pool;
         Index slot = std::exchange(added_.stand_in, Owner::none);
@@ -110,6 +122,7 @@ private:
         }
     }
 
+    /// The anchor's slot, or `none` for the end. Throws `out_of_range` unless it is attached.
     [[nodiscard]] Index anchor_slot() const {
         if (!anchor_) {
             return Owner::none;
@@ -127,13 +140,16 @@ private:
     Scope<Owner> scope_;
 };
 
-/// Clears the list, unless `count` elements would not fit afterwards: then throws `length_error`.
+/// Clears the list, to make way for `count` new elements. If they would not fit in the cleared
+/// list, this throws `length_error` and erases nothing.
 template <class Owner>
 void clear_for_assign(Owner& owner, std::size_t count) {
     using Index = typename Owner::Index;
     const auto& ledger = owner.ledger;
     const auto& pool = ledger.pool;
     bool some_will_wait = false;
+    // Subtract from `count` each slot that `clear` will free at once. A slot that will retire or
+    // wait does not help. What remains of `count` must fit in the room that the list has now.
     for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
         if (!pool.is_live(slot) || pool.is_final(pool.generations[slot])) {
             continue;
@@ -152,7 +168,8 @@ void clear_for_assign(Owner& owner, std::size_t count) {
     owner.clear();
 }
 
-/// Erases an element as a part of the bulk erase that keeps this mark, so that it waits for that.
+/// Erases one element for the bulk erase whose mark is `bulk`. Setting `bulk.current` makes the
+/// element wait until the bulk erase ends.
 template <class Owner>
 void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Index slot) noexcept {
     bulk.current = slot;
@@ -160,13 +177,14 @@ void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Ind
     bulk.current = Owner::none;
 }
 
-/// Returns the first slot from `range.stop` on that the destructors left in the order.
+/// Erases from `range.first` up to, but not including, `range.stop`. Returns `range.stop`. If the
+/// destructors erase that slot too, it returns the first later slot that survives.
 template <class Owner, class Index>
 Index erase_range(Owner& owner, SlotRange<Index> range) {
     typename Owner::Mark bulk(MarkKind::follower, range.stop);
     {
         const Scope<Owner> scope(owner, bulk);
-        // Nothing follows a detached slot, so the step from one gives `none`.
+        // If `range.first` is detached, nothing follows it, and the loop ends at `none`.
         for (Index slot = range.first; slot != range.stop && slot != Owner::none;) {
             const Index next = owner.ledger.chain.after(slot, Direction::forward);
             detail::erase_in_bulk(owner, bulk, slot);
