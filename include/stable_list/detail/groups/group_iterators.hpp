@@ -12,12 +12,17 @@
 #include <optional>
 #include <type_traits>
 
-// What `members` and `entries` step with. They are const, so no edit can tell them anything. Each
-// remembers some times instead, and compares them at its next step.
+// The iterators of `Groups::members` and `Groups::entries`. Those calls are const, so they keep no
+// mark that an edit could update. Each iterator instead remembers the table's time and the list's
+// count of changes, and compares them at its next step.
+//
+// Invariant: while both of those numbers are unchanged, `following` is the next live member of the
+// group, or `none`.
 
 namespace stable_list::detail {
 
-/// Steps along one group. If its member is erased, it goes on from where that one stood.
+/// Steps along one group. If the current member is erased, the next step goes on from where that
+/// member stood.
 template <class Table, class List>
 struct MemberIterator {
     using iterator_category = std::forward_iterator_tag;
@@ -31,14 +36,15 @@ struct MemberIterator {
     Key key{};
     Index slot = none;
     typename HandleType::generation_type generation = 0;
-    std::uint64_t edited_at = 0;    // its row's, on arrival
-    std::uint64_t seen = 0;         // the table's time, on arrival
-    std::uint64_t list_changes = 0; // the list's count of changes, on arrival
-    Index following = none;         // the next live member, on arrival
+    // The fields below record how things stood when the iterator arrived at `slot`.
+    std::uint64_t edited_at = 0;    // the row's `edited_at`
+    std::uint64_t table_time = 0;   // the table's time
+    std::uint64_t list_changes = 0; // the list's count of changes
+    Index following = none;         // the next live member
     Index rows_between = 0;         // the stale rows and other keys' rows before `following`
 
     MemberIterator() = default;
-    /// Before the first member.
+    /// An iterator before the first member. Call `go_on` to reach that member.
     MemberIterator(const Table& groups, List& owner, Key group) noexcept
         : table(std::addressof(groups)), list(std::addressof(owner)), key(group) {}
 
@@ -58,17 +64,19 @@ struct MemberIterator {
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
         STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
                                          "compare it with end() first");
-        if (STABLE_LIST_DETAIL_RARELY(seen != table->time ||
+        if (STABLE_LIST_DETAIL_RARELY(table_time != table->time ||
                                       list_changes != ledger().checks.changes)) {
-            const MemberIterator copy = *this; // so that this one can stay in registers
-            slot = copy.place_after_edits();
+            // Make the out-of-line call on a copy, so that `*this` can stay in registers.
+            const MemberIterator copy = *this;
+            slot = copy.resume_row();
             return go_on();
         }
         return arrive_at(following);
     }
-    /// To the first live member after `slot`, or of the group if that is `none`.
+    /// Moves to the first live member after `slot`. If `slot` is `none`, it moves to the first live
+    /// member of the group.
     STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
-        seen = table->time;
+        table_time = table->time;
         list_changes = ledger().checks.changes;
         return arrive_at(table->seek(ledger().pool, slot, key, Direction::forward));
     }
@@ -78,7 +86,8 @@ struct MemberIterator {
     }
 
 private:
-    /// Looks ahead too, as the loop's body may destroy every trace of where this member stood.
+    /// Moves to `member`, and also finds the member that follows it. The loop's body may erase
+    /// `member` and reuse its row, and the row then no longer shows where `member` stood.
     STABLE_LIST_DETAIL_INLINE MemberIterator& arrive_at(Index member) noexcept {
         slot = member;
         if (member != none) {
@@ -98,43 +107,47 @@ private:
         return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
     }
 
-    /// Orders the rows that were put at an end of their group. For any other it is 0.
+    /// The rank of a row that was edited at `time`: `time` if the row was put at the back, and
+    /// `-time` if it was put at the front. So ranks rise from the front of a group to its back. A
+    /// row that was put beside another row has rank 0, which says nothing of its position.
     static std::int64_t rank_of(std::uint64_t time) noexcept {
         const auto age = static_cast<std::int64_t>(time);
         return time % 4 == Table::at_back ? age : time % 4 == Table::at_front ? -age : 0;
     }
 
-    /// The row to go on from, or `none` for the front.
-    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index place_after_edits() const {
+    /// After an edit, finds the row after which the loop goes on, or `none` for the front. That is
+    /// the current row, unless the row is *lost*: unlinked or reused since the iterator arrived.
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index resume_row() const {
         STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
                            "stable_list: members or entries: the list was assigned, loaded, moved "
                            "or swapped; leave the loop at once, or use for_each");
-        STABLE_LIST_ASSERT(seen >= table->replaced_at,
+        STABLE_LIST_ASSERT(table_time >= table->replaced_at,
                            "stable_list: members: the Groups was assigned, loaded, moved or "
                            "swapped; leave the loop at once, or use for_each");
         const auto* const rows = table->arrays.rows;
-        if (seen == table->time ||
+        if (table_time == table->time ||
             (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
             return slot;
         }
         STABLE_LIST_ASSERT(!list->contains(handle()),
                            "stable_list: members: the current member was regrouped, moved or "
                            "removed; use for_each");
-        const std::optional<Index> place = place_before_following();
-        return place.has_value() ? *place : place_by_rank();
+        const std::optional<Index> row = resume_row_by_following();
+        return row.has_value() ? *row : resume_row_by_rank();
     }
 
-    /// Finds where the lost row stood by going back from the member that followed it, in O(1). It
-    /// gives up if that member has moved too, or if `move_before` or `move_after` was used here.
-    [[nodiscard]] std::optional<Index> place_before_following() const noexcept {
+    /// Finds the row before the lost row by going back from `following`, in O(1). It returns
+    /// `nullopt` if `following` has been moved or unlinked too. It also returns `nullopt` if it
+    /// meets a member that `move_before` or `move_after` has put there since.
+    [[nodiscard]] std::optional<Index> resume_row_by_following() const noexcept {
         const auto* const rows = table->arrays.rows;
         if (following != none &&
-            (rows[following].generation == 0 || rows[following].edited_at > seen)) {
+            (rows[following].generation == 0 || rows[following].edited_at > table_time)) {
             return std::nullopt;
         }
         Index at = following != none ? rows[following].link.prev : table->ends_of(key).prev;
         for (Index old_rows_left = rows_between; at != none; at = rows[at].link.prev) {
-            if (rows[at].edited_at <= seen) {
+            if (rows[at].edited_at <= table_time) {
                 if (old_rows_left == 0 || is_member(at)) {
                     break; // this row stood before the lost one
                 }
@@ -142,24 +155,25 @@ private:
             } else if (is_member(at) && rank_of(rows[at].edited_at) == 0) {
                 return std::nullopt;
             } else if (rows[at].key == key && rank_of(rows[at].edited_at) < 0) {
-                break; // it was put at the front, so it lies behind the loop
+                break; // this row was put at the front, so the loop must not visit it
             }
         }
         return at;
     }
 
-    /// Finds the last member whose rank is below the lost row's. O(the group).
-    [[nodiscard]] Index place_by_rank() const {
+    /// Finds the row before the lost row as the last member with a lower rank. It asserts if a rank
+    /// of 0 leaves the answer in doubt. O(the size of the group).
+    [[nodiscard]] Index resume_row_by_rank() const {
         const auto* const rows = table->arrays.rows;
-        const std::int64_t own = rank_of(edited_at);
+        const std::int64_t lost_rank = rank_of(edited_at);
         Index behind = none;
-        [[maybe_unused]] bool is_sure = own != 0;
+        [[maybe_unused]] bool is_sure = lost_rank != 0;
         const auto next_member = [&](Index row) {
             return table->seek(ledger().pool, row, key, Direction::forward);
         };
-        for (Index at = next_member(none); own != 0 && at != none; at = next_member(at)) {
+        for (Index at = next_member(none); lost_rank != 0 && at != none; at = next_member(at)) {
             const std::int64_t rank = rank_of(rows[at].edited_at);
-            if (rank != 0 && rank > own) {
+            if (rank != 0 && rank > lost_rank) {
                 break;
             }
             is_sure = rank != 0;
@@ -172,17 +186,20 @@ private:
     }
 };
 
-/// Steps along each group in turn, by the slot that was its front when the loop began.
+/// Steps along each group in turn. The groups come in the order of the slots that were their fronts
+/// when the loop began.
 ///
-/// An erase changes a front and leaves no trace of when, so the start of a loop marks the fronts.
-/// Threads that do so at once write the same marks.
+/// An erase can change a group's front without the table knowing. So the constructor sets a flag in
+/// `arrays.fronts` for each front. Threads that start a loop at once write the same flags. A nested
+/// loop that starts after an erase may write different flags, so `operator++` compares the number
+/// of members that each loop counted.
 template <class Table, class List, class Entry>
 struct EntryIterator {
     using iterator_category = std::forward_iterator_tag;
 
     MemberIterator<Table, const List> member;
-    std::size_t next_front = 0;
-    std::size_t members_at_marking = 0;
+    std::size_t next_front = 0; // the slot at which the search for the next flag starts
+    std::size_t members_when_flagged = 0;
 
     EntryIterator() = default;
     EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
@@ -190,13 +207,13 @@ struct EntryIterator {
         using Index = decltype(member.slot);
         for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
             const bool is_member = table.is_live(pool, slot);
-            members_at_marking += is_member ? 1U : 0U;
+            members_when_flagged += is_member ? 1U : 0U;
             table.arrays.fronts[slot].store(is_member &&
                                                 table.seek(pool, slot, table.arrays.rows[slot].key,
                                                            Direction::backward) == table.none,
                                             std::memory_order_relaxed);
         }
-        table.members_at_marking.store(members_at_marking, std::memory_order_relaxed);
+        table.members_when_flagged.store(members_when_flagged, std::memory_order_relaxed);
         find_group();
     }
 
@@ -205,12 +222,12 @@ struct EntryIterator {
     bool operator!=(const EntryIterator& other) const noexcept { return member != other.member; }
 
     EntryIterator& operator++() {
-        STABLE_LIST_ASSERT(member.table == nullptr || member.seen == member.table->time,
+        STABLE_LIST_ASSERT(member.table == nullptr || member.table_time == member.table->time,
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
         ++member;
-        STABLE_LIST_ASSERT(member.table->members_at_marking.load(std::memory_order_relaxed) ==
-                               members_at_marking,
+        STABLE_LIST_ASSERT(member.table->members_when_flagged.load(std::memory_order_relaxed) ==
+                               members_when_flagged,
                            "stable_list: entries: a member was erased, and then another entries "
                            "loop began inside this one; erase after the outer loop");
         find_group();
@@ -218,11 +235,13 @@ struct EntryIterator {
     }
 
 private:
+    /// If the current group is finished, moves to the first member of the next group that has one.
     void find_group() noexcept {
         const auto& arrays = member.table->arrays;
         for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
             if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
-                member.key = arrays.rows[next_front].key; // which a drop leaves there
+                // The row still has its key, even if it has been dropped since.
+                member.key = arrays.rows[next_front].key;
                 member.go_on();
             }
         }

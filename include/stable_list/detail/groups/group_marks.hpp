@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-// The editing walks in progress on one `Groups`, and how an edit of its rows reaches them.
+// The marks of the editing walks in progress on one `Groups`. An edit of the rows updates them.
 //
 // Invariant: each walk's `row()` is a linked row, or `no_slot`.
 
@@ -14,15 +14,16 @@ namespace stable_list::detail {
 /// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
 template <class Index>
 struct GroupMarkStatus {
-    std::uint64_t began_at; // the table's time before the first edit during the walk
-    Index row_stand_in;     // once the row of `current` is unlinked, the row before that
-    bool row_is_displaced;  // whether that has happened
+    std::uint64_t began_at; // the table's time before the first join or move during the walk
+    Index row_stand_in;     // once the row of `current` is unlinked, the row that was before it
+    bool row_is_displaced;  // whether the walk goes on from `row_stand_in`, and not `current`
     bool saw_edit;          // whether `began_at` has been set
-    bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
+    bool table_ended_it;    // the table was cleared, replaced or destroyed, and popped this mark
 };
 
-/// An editing walk over one group. It is also the mark that keeps the callback's element alive in
-/// the list, so that an edit of either the list or the table interrupts the same loop.
+/// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
+/// callback's element alive. So an edit of the list and an edit of the table interrupt the same
+/// loop.
 template <class Index, class Key>
 struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     GroupMark* outer_in_table;
@@ -35,6 +36,7 @@ struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     [[nodiscard]] Index row() const noexcept {
         return this->row_is_displaced ? this->row_stand_in : this->current;
     }
+    /// Makes the walk go on after `other_row`.
     void stand_on(Index other_row) noexcept {
         this->row_is_displaced = true;
         this->row_stand_in = other_row;
@@ -48,8 +50,8 @@ struct GroupMarks {
 
     Walk* innermost = nullptr;
 
-    /// Comes before a row is linked or unlinked. A walk that stands on the row steps back to
-    /// `prev`.
+    /// Call this before `row` is linked or unlinked. It interrupts every walk. A walk that stands
+    /// on `row` steps back to `prev`.
     STABLE_LIST_DETAIL_INLINE void interrupt(Index row, Index prev) noexcept {
         for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
             if (walk->row() == row) {
@@ -58,8 +60,8 @@ struct GroupMarks {
             walk->interrupt();
         }
     }
-    /// The same for a row that joins a group or moves. The walks must skip it, so those that have
-    /// seen no edit yet record the table's `time`.
+    /// Call this before `row` joins a group or moves. It calls `interrupt`. Each walk that has seen
+    /// no edit yet also records `time` in `began_at`, so that it can skip the newer rows.
     STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
         interrupt(row, prev);
         for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
@@ -68,6 +70,7 @@ struct GroupMarks {
             walk->began_at = time;
         }
     }
+    /// Ends every walk, and empties the stack.
     void end_all() noexcept {
         for (; innermost != nullptr; innermost = innermost->outer_in_table) {
             innermost->table_ended_it = true;

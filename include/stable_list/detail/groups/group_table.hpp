@@ -11,57 +11,62 @@
 #include <type_traits>
 #include <utility>
 
+// The data of a `Groups`: one row for each slot, linked into chains. The number of chains is a
+// power of two.
+//
+//     chain 0   4 <-> 7 <-> 1        a key has one chain, which other keys may share
+//     key       a     b     a        group a is 4, 1
+//
+// The list does not tell the table about an erase, so the erased element's row stays linked. Such a
+// row is *stale*. To *drop* a stale row is to unlink it. A drop does not count as an edit, because
+// no public call can see the difference.
+//
+// Invariant: a row is linked, in the chain of its key, if and only if its generation is not 0.
+
 namespace stable_list::detail {
 
-/// An integer, an enum or a handle as a number. Equal keys, and only those, give equal numbers.
+/// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
 template <class Key>
 STABLE_LIST_DETAIL_INLINE std::uint64_t number_of(Key key) noexcept {
     if constexpr (std::is_class_v<Key>) {
         return key.bits();
-    } else if constexpr (std::is_same_v<Key, char>) { // whose sign differs by platform
+    } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
         return static_cast<unsigned char>(key);
     } else {
         return static_cast<std::uint64_t>(key);
     }
 }
 
-/// What `Groups` knows: a row a slot, linked into one of a power of two of chains.
-///
-///     chain 0   4 <-> 7 <-> 1        a key has one chain, which other keys may share
-///     key       a     b     a        group a is 4, 1
-///
-/// The list tells it nothing, so a row may be *stale*: that of an element that has been erased. To
-/// *drop* one is to unlink it, which is no edit, as no call shows it either way.
 template <class Index, class Generation, class Key, class Allocator>
 struct GroupTable {
     using Record = Link<Index, Index>;
     static constexpr Index none = no_slot<Index>;
 
-    /// Where an edit put a row. It is the low two bits of that edit's time.
-    enum Put : std::uint64_t { elsewhere, at_front, at_back };
+    /// Where in its group an edit put a row. This is stored in the low two bits of the edit's time.
+    enum RowPosition : std::uint64_t { elsewhere, at_front, at_back };
 
     struct Row {
         std::uint64_t edited_at; // the `time` at which it last joined, moved or left
         Key key;
-        Generation generation; // 0 if it is in no chain
+        Generation generation; // the element's generation, or 0 if the row is in no chain
         Record link;
     };
     using Walk = GroupMark<Index, Key>;
 
-    /// What goes with the memory.
+    /// The memory and its sizes. A swap or a growth exchanges all of these together.
     struct Arrays {
         Block block;
         Row* rows = nullptr;
-        Record* chains = nullptr;            // the ends of each
-        std::atomic<bool>* fronts = nullptr; // by slot; see `EntryIterator`
+        Record* chains = nullptr;            // each chain's first row (`next`) and last (`prev`)
+        std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
         std::size_t capacity = 0;
         std::size_t chain_count = 0;
         unsigned chain_bits = 0;
-        std::size_t group_count = 0; // 0 for a chain a slot
+        std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
-    std::uint64_t time = 0; // of the last edit
-    std::uint64_t replaced_at = 0;
-    mutable std::atomic<std::size_t> members_at_marking{0}; // when `fronts` was last written
+    std::uint64_t time = 0;        // the time of the last edit; see `advance_time`
+    std::uint64_t replaced_at = 0; // `time` at the last assignment, load, move or swap
+    mutable std::atomic<std::size_t> members_when_flagged{0}; // the count when `fronts` was set
     GroupMarks<Index, Key> walks;
     Allocator allocator;
 
@@ -73,20 +78,22 @@ struct GroupTable {
         arrays.block.release(allocator);
     }
 
-    /// The ends of the chain of `key`.
+    /// The ends of the chain of `key`. A small key, such as a tile's index, needs no hash.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
-        const std::uint64_t number = detail::number_of(key); // a tile's index, say
-        return number < arrays.chain_count ? arrays.chains[number] : ends_of_large(key);
+        const std::uint64_t number = detail::number_of(key);
+        return number < arrays.chain_count ? arrays.chains[number] : ends_of_large_key(key);
     }
 
-    /// Whether the list, whose slot pool this is, still has a linked row's element.
+    /// Whether the slot's row is linked, and its element is still live in the list's `pool`.
     template <class Pool>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_live(const Pool& pool,
                                                          Index slot) const noexcept {
         return slot < pool.used && pool.generations[slot] == arrays.rows[slot].generation &&
                arrays.rows[slot].generation != 0;
     }
-    /// The next row of a group for which `counts(slot)` holds. After `none` comes the first.
+    /// The next row after `slot`, in the direction `way`, that has `key` and for which
+    /// `counts(row)` holds. Pass `none` to search from the start. Returns `none` if there is no
+    /// such row.
     template <class Counts>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index seek_if(Index slot, Key key, Direction way,
                                                           Counts counts) const noexcept {
@@ -96,13 +103,15 @@ struct GroupTable {
         } while (slot != none && (arrays.rows[slot].key != key || !counts(slot)));
         return slot;
     }
-    /// The next live member of a group. After `none` comes the first.
+    /// The next live member of a group after `slot`. Pass `none` to get the first member.
     template <class Pool>
     [[nodiscard]] Index seek(const Pool& pool, Index slot, Key key, Direction way) const noexcept {
         return seek_if(slot, key, way, [&](Index row) { return is_live(pool, row); });
     }
 
-    /// Links a slot beside one of the same key, or at an end for `none`, out of any chain it is in.
+    /// Puts a slot's row in the group `key`, on the given `side` of `anchor`. If `anchor` is
+    /// `none`, `forward` means the front and `backward` means the back. A linked row is unlinked
+    /// first.
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Generation generation, Key key, Index anchor,
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
@@ -112,16 +121,17 @@ struct GroupTable {
         if (row.generation != 0) {
             unlink(row);
         }
-        row.edited_at = tick(anchor != none               ? elsewhere
-                             : side == Direction::forward ? at_front
-                                                          : at_back);
+        row.edited_at = advance_time(anchor != none               ? elsewhere
+                                     : side == Direction::forward ? at_front
+                                                                  : at_back);
         row.key = key;
         row.generation = generation;
         link(slot, anchor, side);
     }
+    /// Takes a row out of its group. Unlike `drop`, this counts as an edit.
     void remove(Index slot) noexcept {
         drop(slot);
-        arrays.rows[slot].edited_at = tick(elsewhere);
+        arrays.rows[slot].edited_at = advance_time(elsewhere);
     }
     /// Unlinks a row. Its key and link stay, so that a loop can still step from it.
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept {
@@ -130,8 +140,9 @@ struct GroupTable {
         row.generation = 0;
         unlink(row);
     }
-    /// For a read of this group that meets a row which is not live in this list. It drops the row,
-    /// unless the element is being built or belongs to a newer copy of the list. Returns the next.
+    /// Steps past a row that is not live in this list, and returns the next row of the chain. It
+    /// drops the row if the row has `key` and is stale. The row is not stale if its element is
+    /// still being built, or if its generation comes from a newer copy of the list.
     template <class LedgerType>
     STABLE_LIST_DETAIL_OUTLINE Index pass_stale_row(const LedgerType& ledger, Key key,
                                                     Index slot) noexcept {
@@ -149,7 +160,7 @@ struct GroupTable {
     }
 
     void clear() noexcept {
-        tick(elsewhere);
+        advance_time(elsewhere);
         walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
@@ -159,7 +170,8 @@ struct GroupTable {
         }
     }
 
-    /// If the allocation throws, nothing has changed. Walks in progress carry on.
+    /// Moves the rows to larger arrays. Walks in progress carry on. If the allocation throws,
+    /// nothing has changed.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
         larger.time = time;
@@ -173,7 +185,7 @@ struct GroupTable {
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
-            // Back to a row of its own key, as the others may have changed chains.
+            // Step the walk back to a row of its own key. Other keys may now be in other chains.
             while (walk->row() != none && arrays.rows[walk->row()].key != walk->key) {
                 walk->stand_on(arrays.rows[walk->row()].link.prev);
             }
@@ -183,13 +195,13 @@ struct GroupTable {
         time = larger.time;
     }
 
-    /// Leaves it with capacity 0.
+    /// Frees the memory, and leaves the table with capacity 0.
     void release() noexcept {
         begin_replacing(*this);
         arrays.block.release(allocator);
         arrays = {};
     }
-    /// It allocates only if the sizes differ. After a throw, this is empty.
+    /// Copies `other`, and allocates only if the sizes differ. After a throw, this table is empty.
     void copy_from(const GroupTable& other) {
         begin_replacing(other);
         if (arrays.capacity != other.arrays.capacity ||
@@ -201,16 +213,17 @@ struct GroupTable {
         detail::copy_records(arrays.rows, other.arrays.rows, arrays.capacity);
         detail::copy_records(arrays.chains, other.arrays.chains, arrays.chain_count);
     }
-    /// The allocators stay.
+    /// Exchanges the arrays of two tables. Each table keeps its allocator.
     void swap_memory(GroupTable& other) noexcept {
         begin_replacing(other);
         other.begin_replacing(*this);
         std::swap(arrays, other.arrays);
     }
 
+    /// Checks the invariant, the links, and that no row is newer than the table's `time`.
     [[nodiscard]] bool valid() const noexcept {
         const Row* const rows = arrays.rows;
-        std::size_t unseen = 0;
+        std::size_t unseen = 0; // the linked rows that the loop over the chains has yet to meet
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             unseen += rows[slot].generation != 0 ? 1U : 0U;
         }
@@ -218,11 +231,13 @@ struct GroupTable {
             Index before = none;
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = rows[slot].link.next) {
-                if (slot >= arrays.capacity || unseen-- == 0 || rows[slot].generation == 0 ||
-                    rows[slot].link.prev != std::exchange(before, slot) ||
-                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > time) {
+                if (slot >= arrays.capacity || unseen == 0 || rows[slot].generation == 0 ||
+                    rows[slot].link.prev != before || chain_of(rows[slot].key) != chain ||
+                    rows[slot].edited_at > time) {
                     return false;
                 }
+                --unseen;
+                before = slot;
             }
             if (arrays.chains[chain].prev != before) {
                 return false;
@@ -233,7 +248,8 @@ struct GroupTable {
 
 private:
     /// The link of a row, or the ends of the chain for `none`.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or(Record& ends, Index slot) noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or_ends(Record& ends,
+                                                                 Index slot) noexcept {
         return slot == none ? ends : arrays.rows[slot].link;
     }
     /// Links a row into the chain of its key, as `Chain::link` does.
@@ -241,27 +257,28 @@ private:
         Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
         Gap<Index> gap{anchor, anchor};
         if (side == Direction::forward) {
-            gap.next = link_or(ends, anchor).next;
+            gap.next = link_or_ends(ends, anchor).next;
         } else {
-            gap.prev = link_or(ends, anchor).prev;
+            gap.prev = link_or_ends(ends, anchor).prev;
         }
         arrays.rows[slot].link.next = gap.next;
-        link_or(ends, gap.prev).next = slot;
+        link_or_ends(ends, gap.prev).next = slot;
         arrays.rows[slot].link.prev = gap.prev;
-        link_or(ends, gap.next).prev = slot;
+        link_or_ends(ends, gap.next).prev = slot;
     }
     STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
         Record& ends = arrays.chains[chain_of(row.key)];
         const Record link = row.link;
-        link_or(ends, link.prev).next = link.next;
-        link_or(ends, link.next).prev = link.prev;
+        link_or_ends(ends, link.prev).next = link.next;
+        link_or_ends(ends, link.next).prev = link.prev;
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large(Key key) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large_key(Key key) const noexcept {
         return arrays.chain_count == 0 ? Record{none, none} : arrays.chains[chain_of(key)];
     }
 
-    /// The low bits, so that small keys never meet, plus a hash of the rest.
+    /// The chain of a key: its low bits, plus a hash of its other bits. So two keys below
+    /// `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
         std::uint64_t number = detail::number_of(key);
         if (number >= arrays.chain_count) {
@@ -272,7 +289,7 @@ private:
         return static_cast<std::size_t>(number);
     }
 
-    /// For a table of capacity 0. It writes no row and no chain.
+    /// Allocates the arrays of a table whose capacity is 0. The caller must then fill them.
     void allocate(std::size_t capacity, std::size_t group_count) {
         if (capacity != 0) {
             unsigned bits = 0;
@@ -297,16 +314,18 @@ private:
         arrays.group_count = group_count;
     }
 
-    STABLE_LIST_DETAIL_INLINE std::uint64_t tick(Put where) noexcept {
+    /// Advances `time` to the next multiple of 4, adds `where`, and returns the new time.
+    STABLE_LIST_DETAIL_INLINE std::uint64_t advance_time(RowPosition where) noexcept {
         time = (time | 3U) + 1 + where;
         return time;
     }
 
-    /// The rows of `source` may come here, so the time passes both.
+    /// Ends the walks before this table's rows are replaced. The new rows may come from `source`,
+    /// so `time` moves past the times of both tables.
     void begin_replacing(const GroupTable& source) noexcept {
         walks.end_all();
         time = time > source.time ? time : source.time;
-        replaced_at = tick(elsewhere);
+        replaced_at = advance_time(elsewhere);
     }
 };
 

@@ -11,14 +11,15 @@
 
 // The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
 //
-// Invariant: while the walk's `slot_limit` is not 0, no row has been edited since the walk began,
-// and none has been dropped since the last callback began. So the link that was read before that
-// callback still leads to the next row.
+// Invariant: while the walk's `slot_limit` is not 0, no row has joined a group or moved since the
+// walk began. Nor has any row been unlinked since the last callback began. So the link that was
+// read before that callback still leads to the next row.
 
 namespace stable_list::detail {
 
-/// The slow step. It destroys what waited for the last callback, and returns the next member that
-/// the group has had since the walk began, or `none`. It drops the erased members that it passes.
+/// The step that follows an interruption. It destroys the elements that waited for the last
+/// callback. It returns the next member that has not joined or moved since the walk began, or
+/// `none`. It drops the group's stale rows that it passes.
 template <class Table, class Owner>
 STABLE_LIST_DETAIL_OUTLINE typename Owner::Index
 slow_group_step(Table& table, Owner& owner, typename Table::Walk& walk) noexcept {
@@ -42,14 +43,16 @@ slow_group_step(Table& table, Owner& owner, typename Table::Walk& walk) noexcept
     }
     walk.row_is_displaced = false;
     walk.has_let_go = false;
-    walk.needs_attention = walk.saw_edit; // new rows must be skipped from now on
+    // Only this function skips the rows that are newer than the walk. So once a row has joined or
+    // moved, the limit stays 0, and every step comes here.
+    walk.needs_attention = walk.saw_edit;
     walk.slot_limit =
         static_cast<typename Owner::Index>(walk.saw_edit ? 0 : owner.ledger.pool.used);
     return slot;
 }
 
-/// Keeps a walk on the stacks of its table and its list. A const list may be shared by threads, so
-/// the walk stays off that list's stack.
+/// Keeps a walk's mark on the table's stack of walks, and on the list's stack of marks. Threads may
+/// share a const list, so the mark is not pushed on a const list's stack.
 template <class Table, class Owner>
 class GroupScope {
     using Walk = typename Table::Walk;
@@ -92,8 +95,8 @@ private:
     Walk& walk_;
 };
 
-/// Visits the members from row `slot` on. Returns `none` if the walk is over, and otherwise a row
-/// whose element is not in the list.
+/// Visits the members from row `slot` on. Returns `none` if the walk is over. If the fast loop
+/// meets a row whose element is not live, it stops and returns that row.
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owner, Key key,
                                                        Index slot, Function& function) {
@@ -128,8 +131,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
         if (!detail::visit<Value>(owner, function, member)) {
             return Owner::none;
         }
-        if constexpr (std::is_const_v<Owner>) { // the list does not know this walk, so cannot end
-                                                // it
+        // A const list does not have this mark, so it cannot end the walk. Check here instead.
+        if constexpr (std::is_const_v<Owner>) {
             if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
                 return Owner::none;
             }
@@ -137,10 +140,11 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
     }
 }
 
-/// `slot` is the first row in the chain of `key`.
+/// Calls `function` on each member of the group `key`. `slot` is the first row in that key's chain.
 ///
-/// A stale row is dropped here, while no mark exists. If the callback is inlined and edits nothing,
-/// `visit_members` then makes no call at all, and the compiler can leave its mark out.
+/// Stale rows are dropped here, between calls of `visit_members`, while the walk has no mark. If
+/// the callback is inlined and edits nothing, `visit_members` then makes no call at all. That lets
+/// the compiler optimise the mark away.
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Key key, Index slot,
                                                   Function& function) {
