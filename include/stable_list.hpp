@@ -67,7 +67,10 @@ SOFTWARE.
 #ifndef STABLE_LIST_VERSION_HPP
 #define STABLE_LIST_VERSION_HPP
 
-// CMake, Conan and vcpkg get the version from here.
+// The library's version, and the check that the compiler is in C++17 mode or later.
+//
+// Invariant: CMake, Conan and vcpkg all get the version from the three numbers below.
+
 #define STABLE_LIST_VERSION_MAJOR 1
 #define STABLE_LIST_VERSION_MINOR 3
 #define STABLE_LIST_VERSION_PATCH 0
@@ -75,7 +78,8 @@ SOFTWARE.
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
      STABLE_LIST_VERSION_PATCH)
 
-// Only MSVC stops at an #error. A missing file stops the others, before hundreds more follow.
+// MSVC stops compiling at an #error, but other compilers go on and print hundreds more errors. They
+// do stop at a missing file, so for them the message is the name of a file to include.
 #if (defined(_MSVC_LANG) ? _MSVC_LANG : __cplusplus) < 201703L
 #if defined(_MSC_VER) && !defined(__clang__)
 #error "stable_list needs C++17 or later: set the C++ Language Standard, or pass /std:c++17"
@@ -90,38 +94,56 @@ SOFTWARE.
 #ifndef STABLE_LIST_OPTIONS_HPP
 #define STABLE_LIST_OPTIONS_HPP
 
+// The choices that a user makes: a list's options and storage, and how a `for_each` goes on.
+//
+// Invariant: this file includes no other file of the library, and holds only types and constants.
+
 namespace stable_list {
 
-/// Storage: one allocation, made by the constructor. Only `reserve` raises the capacity.
+/// A choice of `Storage`. The list's constructor makes one allocation for all the slots. The list
+/// does not grow when it is full. `reserve` raises the capacity, and moves the elements.
 struct Preallocated {};
 
-/// Storage: `N` slots inside the list object, and no heap. Moving the list moves the elements.
+/// A choice of `Storage`. The list object itself holds `N` slots, and uses no heap memory. Moving
+/// the list moves the elements, so their addresses change.
 template <std::size_t N>
 struct Inline {};
 
-/// Storage: grows when needed, and no element ever moves.
+/// A choice of `Storage`. The list allocates more slots when it is full. Growing moves no element.
 struct Paged {};
 
-/// Derive from this and redeclare what you want to change.
+/// The default options of a `StableList`. To change an option, derive from this struct and
+/// redeclare that member:
+///
+///     struct Growing : stable_list::DefaultOptions {
+///         using Storage = stable_list::Paged;
+///     };
+///     stable_list::StableList<int, Growing> list;
 struct DefaultOptions {
-    /// The width of a slot index: `uint32_t`, `uint16_t` or `uint8_t`. It bounds `max_size()`.
+    /// The type of a slot's index: `uint32_t`, `uint16_t` or `uint8_t`. It limits `max_size()`.
     using Index = std::uint32_t;
-    /// The width of a slot's reuse counter: `uint32_t`, `uint16_t` or `uint8_t`.
+    /// The type of the number that a slot raises for each new element: `uint32_t`, `uint16_t` or
+    /// `uint8_t`. Its maximum is how many elements can use one slot in turn.
     using Generation = std::uint32_t;
     /// Where the elements live: `Preallocated`, `Inline<N>` or `Paged`.
     using Storage = Preallocated;
-    /// Another tag gives another handle type, so that two lists' handles cannot be mixed up.
+    /// Any type. Lists with different tags have different handle types, so the compiler stops you
+    /// from passing one list's handle to the other list.
     using Tag = void;
-    /// When a slot's generations run out: retire it (false), or count from 1 again (true).
+    /// What happens when a slot has used up its generations. If false, the slot is never used
+    /// again. If true, the slot counts from 1 again, so a very old handle can match a new element.
     static constexpr bool wrap_generations = false;
-    /// Fast walks and amortised O(1) (true), or strict O(1) and the least memory (false).
+    /// If true, the list also keeps its order in an array. That makes walks and sorts faster, but
+    /// O(1) costs become amortised. If false, O(1) is strict, and the list uses the least memory.
     static constexpr bool order_cache = true;
 };
 
-/// What a `for_each` callback may return.
+/// What a `for_each` callback may return. `proceed` goes on to the next element, and `stop` ends
+/// the walk. A callback that returns nothing always proceeds.
 enum class Walk { proceed, stop };
 
-/// Whether what is added during a `for_each` waits for the next one, or is visited by this one.
+/// What a `for_each` does with the elements that are added while it runs. With `wait`, it leaves
+/// them for the next walk. With `visit`, it visits those that lie ahead of the current element.
 enum class Added { wait, visit };
 
 } // namespace stable_list
@@ -132,14 +154,18 @@ enum class Added { wait, visit };
 #ifndef STABLE_LIST_FWD_HPP
 #define STABLE_LIST_FWD_HPP
 
-// The library's names, for a header that only passes them around.
+// Declares the library's types without defining them, and gives the options. Include this in a
+// header that only passes lists around by reference or by pointer.
+//
+// Invariant: the containers' default template arguments are given here and nowhere else.
 
 namespace stable_list {
 
 template <class T, class Tag, class Index, class Generation>
 class BasicHandle;
 
-/// The handle type of `StableList<T, Options>`. `T` may be incomplete.
+/// The handle type of `StableList<T, Options>`. `T` may be an incomplete type, so an element can
+/// store handles to other elements of its own type.
 template <class T, class Options = DefaultOptions>
 using Handle =
     BasicHandle<T, typename Options::Tag, typename Options::Index, typename Options::Generation>;
@@ -165,10 +191,22 @@ class Writer;
 #ifndef STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_COMPILER_HPP
 
-// INLINE keeps a walk shallow even in debug builds. It is for `detail` alone: on a public member,
-// g++ would refuse calls through a pointer, and from a function built for another CPU. OUTLINE
-// keeps rare work out of hot loops. READS_ONLY does too, and promises to write nothing, so that the
-// loop can keep what it has loaded in registers. COLD is for what never returns.
+// Hints to the compiler, spelled for g++, clang and MSVC.
+//
+// Invariant: a hint changes only the speed and size of the code, and never what the code does.
+
+// INLINE forces inlining, so that a walk makes few calls even in a debug build. Use it only inside
+// `detail`. If a public member had it, g++ would refuse to call that member through a pointer, or
+// from a function that is built for another CPU.
+//
+// OUTLINE forbids inlining, which keeps rare work out of hot loops.
+//
+// READS_ONLY forbids inlining too, and promises that the function writes nothing. The calling loop
+// can then keep the values that it has loaded in registers.
+//
+// COLD is for a function that never returns.
+//
+// PREFETCH starts to load an address into the processor's cache. The address need not be valid.
 #if defined(__GNUC__) || defined(__clang__)
 #define STABLE_LIST_DETAIL_INLINE __attribute__((always_inline)) inline
 #define STABLE_LIST_DETAIL_OUTLINE __attribute__((noinline))
@@ -196,23 +234,28 @@ class Writer;
 #define STABLE_LIST_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
-// For a function that a debug build should not call, but that is too large to force on its caller:
-// the optimiser would then refuse to inline that caller in turn.
+// INLINE_IN_DEBUG forces inlining only in a debug build. It is for a large function. Forcing that
+// function inline in an optimised build would make its caller too large to be inlined in turn.
 #ifdef __OPTIMIZE__
 #define STABLE_LIST_DETAIL_INLINE_IN_DEBUG inline
 #else
 #define STABLE_LIST_DETAIL_INLINE_IN_DEBUG STABLE_LIST_DETAIL_INLINE
 #endif
 
-#ifdef __OPTIMIZE__ // in a debug build, the hint would only cost instructions
+// RARELY says that a condition is seldom true. A debug build leaves the hint out, because there it
+// would only cost instructions.
+#ifdef __OPTIMIZE__
 #define STABLE_LIST_DETAIL_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #else
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #endif
 
-// g++ optimises a HOT function even in a debug build. It must never call the user's code, which it
-// could inline and so optimise too. Variable tracking must stay off, or g++ turns it on for the
-// whole file and GDB shows garbage. clang inlines one, which the checks put just over its limit.
+// HOT makes g++ optimise a function even in a debug build. A HOT function must never call the
+// user's code, because g++ could inline that code and so optimise it too. The attribute keeps
+// variable tracking off. Otherwise g++ turns it on for the whole file, and GDB shows garbage.
+//
+// With clang, HOT forces inlining. The asserts make these functions slightly too large for clang to
+// inline them unasked.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
 #define STABLE_LIST_DETAIL_HOT                                                                     \
     __attribute__((optimize("O1", "no-var-tracking", "no-var-tracking-assignments"))) inline
@@ -228,8 +271,14 @@ class Writer;
 #ifndef STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_ERRORS_HPP
 
-/// Reports a broken precondition, in every build. Define it before including the library to use
-/// your own, or none. No condition has a side effect.
+// How the library reports errors: the assert, and the exceptions that a list throws. `Rollback`
+// undoes a half-finished change when an exception passes.
+//
+// Invariant: each message in this file names the call, the cause and the cure.
+
+/// Checks a precondition, in every build. If `condition` is false, the default prints `message` and
+/// aborts. To use your own assert, or none, define this macro before you include the library.
+/// No condition has a side effect, so your macro need not evaluate it.
 #ifndef STABLE_LIST_ASSERT
 #define STABLE_LIST_ASSERT(condition, message)                                                     \
     ((condition) ? static_cast<void>(0) : ::stable_list::detail::abort_with(message))
@@ -242,7 +291,7 @@ namespace stable_list::detail {
     std::abort();
 }
 
-/// Throws `Error`, or prints the message and aborts where exceptions are off.
+/// Throws `Error`. If exceptions are turned off, it prints the message and aborts.
 template <class Error>
 [[noreturn]] STABLE_LIST_DETAIL_COLD void fail(const char* call, const char* cause_and_cure) {
     char message[256];
@@ -255,7 +304,7 @@ template <class Error>
 #endif
 }
 
-// What a list throws. Each message names the call, the cause and the cure.
+// The exceptions that a list throws. `call` is the name of the public function that failed.
 
 [[noreturn]] inline void fail_stale(const char* call) {
     detail::fail<std::out_of_range>(call, "the handle is stale (null, erased or, as an anchor, "
@@ -267,6 +316,8 @@ template <class Error>
                                           "less, or use a wider Index or a larger Inline<N>");
 }
 
+/// Chooses the message by why the list is full. `some_retired` says that the list has retired
+/// slots, and `some_wait` says that it has waiting elements.
 [[noreturn]] inline void fail_full(const char* call, std::size_t capacity, bool some_retired,
                                    bool some_wait) {
     const char* cause_and_cure =
@@ -307,7 +358,8 @@ template <class Error>
         "splice", "elements cannot change lists and keep their address; use take() and insert()");
 }
 
-/// Runs `undo` when the scope ends, unless cancelled. Unlike `catch`, it builds without exceptions.
+/// Runs `undo` when the scope ends, unless `cancel` was called. It replaces `try` and `catch`,
+/// which do not compile when exceptions are turned off.
 template <class Undo>
 class Rollback {
 public:
@@ -335,17 +387,25 @@ private:
 #ifndef STABLE_LIST_DETAIL_SLOTS_EDIT_CHECKS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_EDIT_CHECKS_HPP
 
+// Catches user code that edits a list in the middle of a call that forbids edits.
+//
+// A non-const call takes a `lock`, and an edit then fails an assert. A const call may write
+// nothing, so it remembers a count before the user code runs, and compares the count afterwards.
+//
+// Invariant: `changes` includes every change that `cache_changes` or `relinks` counts.
+
 namespace stable_list::detail {
 
-/// Catches user code that edits a list in the middle of a call that forbids it. A call that is not
-/// const takes a `lock`. A const one may write nothing, so it remembers a count and compares.
 struct EditChecks {
-    std::uint64_t changes = 0; // while this stays, so do the elements, the order and the cache
-    std::uint64_t cache_changes = 0; // those of the changes that touched only the cache
-    std::uint64_t relinks = 0;       // those that added, moved or detached, which an erase does not
+    // Iterators compare this count. While it stays the same, the elements and the order have not
+    // changed, and an order cache that was ready can still be read.
+    std::uint64_t changes = 0;
+    std::uint64_t cache_changes = 0; // counts the changes that touched only the cache
+    std::uint64_t relinks = 0;       // counts adds, moves and detaches, but not erases
     std::uint64_t replaced_at = 0;   // `changes` at the last assignment, load, move or swap
     bool locked = false;
 
+    /// The number of changes to the elements or the order.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::uint64_t edits() const noexcept {
         return changes - cache_changes;
     }
@@ -358,7 +418,7 @@ struct EditChecks {
         ++cache_changes;
     }
 
-    /// It holds for as long as the result lives.
+    /// Forbids edits until the returned object is destroyed. Locks may nest.
     [[nodiscard]] auto lock() noexcept {
         return Rollback([this, before = std::exchange(locked, true)] { locked = before; });
     }
@@ -368,17 +428,20 @@ struct EditChecks {
                            "a comparison, a sort key, or an element that is being copied or moved "
                            "with its list; edit the list after that call returns");
     }
+    /// `before` is what `edits()` returned before the user code ran.
     STABLE_LIST_DETAIL_INLINE void
     expect_no_edit_in_walk([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(changes - cache_changes == before,
                            "stable_list: const for_each or ==: the list was edited during the "
                            "walk; to edit, call for_each on a non-const list");
     }
+    /// `before` is what `relinks` was before the user code ran.
     STABLE_LIST_DETAIL_INLINE void expect_only_erases([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(relinks == before,
                            "stable_list: for_each_unordered: the list had an edit other than an "
                            "erase; to add, move, detach or replace, use for_each");
     }
+    /// The same test as `expect_no_edit_in_walk`, with a message for the calls that are not walks.
     void expect_unedited([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(
             edits() == before,
@@ -395,6 +458,12 @@ struct EditChecks {
 #ifndef STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_MEMORY_HPP
 
+// Tools for raw memory: arrays of plain records, bitmaps, poisoning for AddressSanitizer, and
+// blocks from an allocator.
+//
+// Invariant: nothing here runs an element's constructor or destructor.
+
+// Detects AddressSanitizer, unless the user has turned poisoning off.
 #if defined(STABLE_LIST_NO_POISON)
 #elif defined(__SANITIZE_ADDRESS__)
 #define STABLE_LIST_DETAIL_ASAN
@@ -405,14 +474,12 @@ struct EditChecks {
 #endif
 
 #ifdef STABLE_LIST_DETAIL_ASAN
-// Declared here, as the sanitizer's header is not always on MSVC's include path.
+// These are declared here because the sanitizer's header is not always on MSVC's include path.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" void __asan_poison_memory_region(const volatile void* start, std::size_t size);
 extern "C" void __asan_unpoison_memory_region(const volatile void* start, std::size_t size);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #endif
-
-// Raw memory: arrays of plain records, bitmaps, poison, and blocks from an allocator.
 
 namespace stable_list::detail {
 
@@ -424,12 +491,13 @@ inline std::uintptr_t address_of(const void* pointer) noexcept {
     return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+/// Treats raw bytes as an array of `Record`. The bytes must be aligned for `Record`.
 template <class Record>
 Record* array_at(void* bytes) noexcept {
     return static_cast<Record*>(bytes);
 }
 
-/// `memcpy` by element count. The pointers may be null when the count is 0.
+/// Copies `count` records with `memcpy`. The pointers may be null when `count` is 0.
 template <class Record>
 void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
     if (count != 0) {
@@ -437,7 +505,8 @@ void copy_records(Record* to, const Record* from, std::size_t count) noexcept {
     }
 }
 
-/// Exchanges the `a_count` written records of one array for the `b_count` of another.
+/// Exchanges the first `a_count` records of `a` for the first `b_count` records of `b`. It reads
+/// nothing beyond those counts, because the other records may never have been written.
 template <class Record>
 void swap_records(Record* a, std::size_t a_count, Record* b, std::size_t b_count) noexcept {
     const std::size_t common = a_count < b_count ? a_count : b_count;
@@ -450,7 +519,8 @@ void swap_records(Record* a, std::size_t a_count, Record* b, std::size_t b_count
     detail::copy_records(a + common, b + common, b_count - common);
 }
 
-/// By integer arithmetic, because `index` may lie outside the array.
+/// Prefetches `array[index]`. `index` may lie outside the array, so the address is worked out as an
+/// integer: pointer arithmetic would be undefined there.
 template <class T>
 STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t index) noexcept {
     STABLE_LIST_DETAIL_PREFETCH(
@@ -461,7 +531,8 @@ STABLE_LIST_DETAIL_INLINE void prefetch_in_array(const T* array, std::size_t ind
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif
-/// For a local whose destructor resets the pointer, which g++'s warning overlooks.
+/// Stores the address of a local variable, without g++'s warning of a dangling pointer. A
+/// destructor resets `pointer` before the local ends, but the warning overlooks that.
 template <class Local>
 STABLE_LIST_DETAIL_INLINE void point_at_local(Local*& pointer, Local* local) noexcept {
     pointer = local;
@@ -470,7 +541,7 @@ STABLE_LIST_DETAIL_INLINE void point_at_local(Local*& pointer, Local* local) noe
 #pragma GCC diagnostic pop
 #endif
 
-/// What bitmaps are made of.
+/// A bitmap is an array of these words.
 using Word = std::size_t;
 inline constexpr std::size_t word_bits = 8 * sizeof(Word);
 
@@ -478,11 +549,13 @@ constexpr std::size_t words_for_bits(std::size_t bits) noexcept {
     return (bits + word_bits - 1) / word_bits;
 }
 
-/// The index of the lowest set bit. There must be one.
+/// The index of the lowest set bit. `bits` must not be 0.
 STABLE_LIST_DETAIL_INLINE unsigned lowest_one(std::uint64_t bits) noexcept {
 #if defined(__GNUC__) || defined(__clang__)
     return static_cast<unsigned>(__builtin_ctzll(bits));
-#else // counts the zeros below it, by sums of ever wider fields
+#else
+    // Makes a mask of the zeros below the lowest set bit. It then counts the bits of that mask, by
+    // adding them up in fields of 2, 4 and 8 bits.
     constexpr std::uint64_t all = ~std::uint64_t{0};
     bits = ~bits & (bits - 1);
     bits -= bits >> 1U & all / 3;
@@ -506,8 +579,8 @@ inline void poison(const void* /*start*/, std::size_t /*size*/) noexcept {}
 inline void unpoison(const void* /*start*/, std::size_t /*size*/) noexcept {}
 #endif
 
-/// Bytes from an allocator. It aligns them itself, so any allocator serves an over-aligned `T`.
-/// It does not hold the allocator, so its owner must call `release`.
+/// A block of bytes from an allocator. `Block` aligns the bytes itself, so any allocator can serve
+/// an over-aligned `T`. `Block` does not keep the allocator, so its owner must call `release`.
 class Block {
 public:
     /// Returns `size` bytes aligned to `alignment`, a power of two. The block must be empty.
@@ -518,9 +591,11 @@ public:
         typename Traits<Allocator>::allocator_type bytes(allocator);
         start_ = Traits<Allocator>::allocate(bytes, size + alignment - 1);
         size_ = size + alignment - 1;
+        // Skips the bytes up to the next multiple of `alignment`.
         return start_ + ((0 - address_of(start_)) & (alignment - 1));
     }
 
+    /// Frees the bytes, if there are any. `allocator` must equal the one that `allocate` was given.
     template <class Allocator>
     void release(const Allocator& allocator) noexcept {
         if (start_ != nullptr) {
@@ -569,7 +644,8 @@ enum class SlotState {
     retired,    // 0            itself           the highest generation
 };
 
-/// Holds the list links while the slot is attached, and the slot pool's data otherwise.
+/// Holds the list links while the slot is attached, and the slot pool's data otherwise. The table
+/// in `SlotState` says what each field means when.
 template <class Index, class Generation>
 struct Link {
     using IndexOrGeneration =
@@ -579,6 +655,7 @@ struct Link {
     IndexOrGeneration prev;
 };
 
+/// The time, on the list's own clock, at which a slot was last linked during a walk.
 using Stamp = std::uint16_t;
 inline constexpr Stamp last_stamp = 0xFFFF;
 
@@ -595,13 +672,14 @@ struct WaitingQueue {
     Index last = no_slot<Index>; // meaningless while the queue is empty
 };
 
-/// A waiting slot is in no walk, so its queue link takes the place of its turn.
+/// A slot's *note*. No walk visits a waiting slot, so its queue link can overwrite its `Turn`.
 union SlotNote {
     Turn turn;
     std::uint32_t next_waiting;
 };
 
-/// The most entries that the order cache can hold: one a slot, and its holes.
+/// The most entries that the order cache can hold. There is one for each slot, and more for the
+/// holes that can gather before edits stop patching the cache.
 constexpr std::size_t cache_room(std::size_t capacity) noexcept {
     return capacity + capacity / 4 + 8;
 }
@@ -615,14 +693,14 @@ template <class Index, class Generation, bool Cached>
 struct Records {
     std::size_t capacity = 0;
     std::size_t used = 0;
-    Word* occupancy = nullptr;                      // a bit a slot, set while it is live
+    Word* occupancy = nullptr;                      // one bit for each slot, set while it is live
     const Link<Index, Generation>* links = nullptr; // `links[-1]` holds the ends of the chain
     const Generation* generations = nullptr;
     SlotNote* notes = nullptr;
-    Index* places = nullptr; // these two are the order cache, and null without it
+    Index* places = nullptr; // `places` and `entries` are null without the order cache
     Index* entries = nullptr;
 
-    /// Where each array begins, in bytes.
+    /// Where each array begins in the block, in bytes. `end` is the size of the block.
     struct Offsets {
         std::size_t links, generations, notes, places, end;
     };
@@ -636,7 +714,7 @@ struct Records {
         return at;
     }
 
-    /// Starts on a new block, with no slot used.
+    /// Points the arrays into a new block for `count` slots. No slot is used yet.
     void bind(unsigned char* block, std::size_t count) noexcept {
         const Offsets at = offsets_for(count);
         capacity = count;
@@ -649,12 +727,15 @@ struct Records {
         entries = Cached ? places + count + 1 : nullptr;
     }
 
-    /// Sets `used`. A new slot is not live, and its link and generation are the caller's to write.
+    /// Sets `used`. Each newly used slot gets a cleared occupancy bit, note and place. The caller
+    /// must write that slot's link and generation.
     void use(std::size_t count) noexcept {
         for (auto word = words_for_bits(used); word < words_for_bits(count); ++word) {
             occupancy[word] = 0;
         }
-        for (std::size_t slot = std::exchange(used, count); slot < count; ++slot) {
+        const std::size_t first_new = used;
+        used = count;
+        for (std::size_t slot = first_new; slot < count; ++slot) {
             notes[slot].turn = {};
             if constexpr (Cached) {
                 places[slot] = 0;
@@ -662,7 +743,7 @@ struct Records {
         }
     }
 
-    /// `use(used + 1)`, without the loops.
+    /// Does what `use(used + 1)` does, without the loops.
     void use_one_more() noexcept {
         if (used % word_bits == 0) {
             occupancy[used / word_bits] = 0;
@@ -698,7 +779,7 @@ namespace stable_list::detail {
 
 enum class Direction : unsigned char { forward, backward };
 
-/// A place in a chain, between two neighbours. Either may be `no_slot`.
+/// The gap between two neighbours in a chain. Either neighbour may be `no_slot`.
 template <class Index>
 struct Gap {
     Index prev;
@@ -719,20 +800,20 @@ struct Chain {
 
     const Record* ends = nullptr; // the sentinel, followed by the slots' links; null at capacity 0
     std::size_t size = 0;
-    bool prev_is_borrowed = false;
+    bool prev_is_borrowed = false; // a sort is using the `prev` links as working space
 
     // Questions.
 
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Record& link_of(Index slot) const noexcept {
         return ends[std::size_t{slot} + 1];
     }
-    /// The same, but `none` gives the sentinel.
+    /// Like `link_of`, but `none` gives the sentinel.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Record&
     link_or_sentinel(Index slot) const noexcept {
         return ends[static_cast<Index>(slot + 1U)];
     }
-    /// The neighbour of a live slot, or `none` if the slot is detached. After `none` comes the
-    /// first.
+    /// The neighbour of a live slot in this direction, or `none` if the slot is detached.
+    /// `after(none, way)` is `first(way)`.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index after(Index slot, Direction way) const noexcept {
         const bool forward = way == Direction::forward;
         if (STABLE_LIST_DETAIL_RARELY(slot == none || link_of(slot).next == slot ||
@@ -757,7 +838,7 @@ struct Chain {
         return slot == stop || stop == none;
     }
 
-    // Edits.
+    // Edits. The caller of `link` or `unlink` adjusts `size`, which a move need not do.
 
     /// Links a slot on one side of `anchor`, and returns the slot's new neighbours. Backward of
     /// `none` is the back of the chain, and forward of `none` is the front.
@@ -774,7 +855,6 @@ struct Chain {
         links[static_cast<Index>(gap.prev + 1U)].next = slot;
         links[std::size_t{slot} + 1].prev = gap.prev;
         links[static_cast<Index>(gap.next + 1U)].prev = slot;
-        ++size;
         return gap;
     }
     /// Joins the two neighbours of a slot that leaves. It does not touch that slot's own link.
@@ -782,7 +862,6 @@ struct Chain {
         auto* const links = const_cast<Record*>(ends);
         links[static_cast<Index>(prev + 1U)].next = next;
         links[static_cast<Index>(next + 1U)].prev = prev;
-        --size;
     }
     /// Forgets every slot, without touching their links.
     void reset() noexcept {
@@ -791,8 +870,8 @@ struct Chain {
     }
 
     /// Makes the chain follow `order`. That array lists every linked slot, and differs from the
-    /// chain only at the positions from `at` up to `last`. Those positions are also written into
-    /// `places`, unless that is null.
+    /// chain only at the positions from `at` up to `last`. Each slot at one of those positions also
+    /// gets its position written into `places`, unless `places` is null.
     void relink(const Index* order, std::size_t at, std::size_t last,
                 Index* places) const noexcept {
         if (at >= last) {
@@ -825,7 +904,8 @@ struct Chain {
         } while (slot != none);
     }
 
-    // Working space for a sort, while `prev_is_borrowed`. A merge sort keeps its runs there.
+    // Working space for a sort, while `prev_is_borrowed` is set. A merge sort links each of its
+    // runs through the `prev` links.
 
     [[nodiscard]] Index next_in_run(Index slot) const noexcept {
         return static_cast<Index>(link_of(slot).prev);
@@ -845,7 +925,8 @@ struct Chain {
         edit_or_sentinel(between.next).prev = before;
     }
 
-    // A radix sort *parks* each slot's key there instead.
+    // A radix sort *parks* each slot's key in the slot's link: the high bits in `prev`, and the low
+    // bits in `next`.
 
     void park_high_bits(Index slot, typename Record::IndexOrGeneration bits) const noexcept {
         edit(slot).prev = bits;
@@ -874,7 +955,8 @@ private:
         return const_cast<Record&>(ends[static_cast<Index>(slot + 1U)]);
     }
 
-    /// It is out of line, or the compiler makes it a conditional move that each step must wait for.
+    /// The rare cases of `after`. If they were inlined, the compiler would turn the test into a
+    /// conditional move, and every step would have to wait for that move.
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index after_unusual(Index slot,
                                                                     Direction way) const noexcept {
         if (slot == none) {
@@ -901,7 +983,7 @@ private:
 
 // Hands out slots and counts their generations. It knows nothing of order or values.
 //
-//     slot        0  1  2  3  4 | 5  6  7        5 on are unused, their records unwritten
+//     slot        0  1  2  3  4 | 5  6  7        slots 5 to 7 are unused, and not yet written
 //     generation  3  0  1  0  2 |                0 means not live, so a look-up is one compare
 //     free stack  top -> 3 -> 1                  threaded through the links of the free slots
 //
@@ -925,8 +1007,8 @@ struct SlotPool : Records<Index, Generation, Cached> {
 
     struct FreeStack {
         std::size_t taken = 0;   // the used slots that are not on the stack
-        std::size_t retired = 0; // this and `waiting` count some of the taken slots
-        std::size_t waiting = 0;
+        std::size_t retired = 0; // how many of the taken slots are retired
+        std::size_t waiting = 0; // how many of the taken slots are waiting
         Index top = none;
     } stack;
 
@@ -934,13 +1016,13 @@ struct SlotPool : Records<Index, Generation, Cached> {
     STABLE_LIST_DETAIL_INLINE static constexpr bool is_final(Generation last) noexcept {
         return !Wrap && last == no_slot<Generation>;
     }
-    /// `last` is 0 for a slot that has never been used. 0 is never issued.
+    /// The generation that follows `last`, which is 0 for a new slot. 0 is never issued.
     STABLE_LIST_DETAIL_INLINE static constexpr Generation
     next_generation(Generation last) noexcept {
         return static_cast<Generation>(Wrap && last == no_slot<Generation> ? 1U : last + 1U);
     }
 
-    // Questions. Those that take an `Index` need a used slot.
+    // Questions. A function that takes an `Index` must be given a used slot.
 
     [[nodiscard]] std::size_t available() const noexcept { return this->capacity - stack.taken; }
     /// Whether these are the bits of a live element's handle. Any bits are safe to ask about.
@@ -980,10 +1062,12 @@ struct SlotPool : Records<Index, Generation, Cached> {
         return static_cast<Index>(links[slot].prev);
     }
 
-    // The life of one slot. These four cast for themselves, which is quicker in a debug build.
+    // The life of one slot. These four functions use `const_cast` directly, and not `link_of`,
+    // because that is quicker in a debug build.
 
-    /// Takes the top of the free stack, and returns the bits of its next handle. `Unlinks` marks
-    /// the slot as in transit. That can be skipped if it will be linked before any user code runs.
+    /// Pops a slot off the free stack, and returns the bits of its next handle. With `Unlinks`, the
+    /// slot's link says that it is in transit. A caller may skip that store if it will link the
+    /// slot before any user code runs.
     template <bool Unlinks>
     std::uint64_t acquire() noexcept {
         const Index slot = stack.top;
@@ -1029,8 +1113,9 @@ struct SlotPool : Records<Index, Generation, Cached> {
         generation_of(slot) = 0;
         stack.top = slot;
     }
-    /// Makes the next `acquire`, which must follow at once, give this handle. Returns false if it
-    /// cannot. Amortised O(1) with the order cache, and otherwise O(the slot's depth in the stack).
+    /// Makes the next `acquire`, which must follow at once, give this handle. Returns false if the
+    /// handle cannot be issued. Amortised O(1) with the order cache, and otherwise O(the slot's
+    /// depth in the free stack).
     template <class HandleType>
     bool select_handle(HandleType handle) noexcept {
         const Index slot = handle.index();
@@ -1052,15 +1137,16 @@ struct SlotPool : Records<Index, Generation, Cached> {
             if (below != none && Cached) {
                 this->places[below] = above;
             }
-            link_of(slot).next = std::exchange(stack.top, slot);
+            link_of(slot).next = stack.top;
+            stack.top = slot;
         }
         link_of(slot).prev = static_cast<Generation>(wanted - 1U);
         return true;
     }
 
-    /// For a live slot that leaves the chain.
+    /// Records that a live slot is not in the chain.
     void mark_detached(Index slot) noexcept { link_of(slot).next = slot; }
-    /// For a detached slot that belongs to a bulk add.
+    /// Links a detached slot to the next slot of its batch.
     void set_next_in_batch(Index slot, Index next) noexcept { link_of(slot).prev = next; }
 
     /// Makes a slot in transit wait at the end of a queue.
@@ -1075,7 +1161,8 @@ struct SlotPool : Records<Index, Generation, Cached> {
         queue.last = slot;
         ++stack.waiting;
     }
-    /// Puts the first slot of a queue in transit again, and returns it. There must be one.
+    /// Takes the first slot off a queue, puts it in transit, and returns it. The queue must not be
+    /// empty.
     STABLE_LIST_DETAIL_INLINE Index dequeue(WaitingQueue<Index>& queue) noexcept {
         const Index slot = queue.first;
         queue.first = next_waiting(slot);
@@ -1165,9 +1252,10 @@ private:
         this->occupancy[slot / word_bits] ^= Word{1} << slot % word_bits;
     }
 
-    /// The free stack links only downward. A free slot does not need its `places` entry, so that
-    /// holds a hint of the slot above. If the hint is wrong, a search renews the hints to twice the
-    /// depth that it needed, which makes searches rare.
+    /// Finds the free slot whose `next` is `slot`. The free stack links only downward, so that
+    /// would take a search. But a free slot does not need its place, so `places` holds a hint of
+    /// the slot above. If the hint is wrong, the search renews the hints down to twice the depth of
+    /// `slot`, which makes searches rare.
     Index free_slot_above(Index slot) noexcept {
         Index above = Cached ? this->places[slot] : none;
         if (above < used && generations[above] == 0 && next_free(above) == slot) {
@@ -1217,23 +1305,24 @@ enum class MarkKind : unsigned char {
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
 template <class Index>
 struct MarkStatus {
-    // A walk stays in its fast loop while it is below its limit. So clearing the limits stops that
-    // loop, at no cost to the steps.
+    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
+    // clearing the limits, and the loop needs no second test.
     const Index* entry_limit;    // for an ordered walk along the order cache
     const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
     const Index* cache_end;      // the walk may read the entries below this; null if it may not
     Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
 
     // These three belong to `Turns`.
-    Stamp began; // 0 until the first link during the walk
-    std::uint16_t owed_bit;
-    std::uint16_t depth; // counts ordered walks from 1 at the outermost; else, or if ended, 0
+    Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
+    std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
+    // The outermost ordered walk has depth 1. An ended walk, or any other mark, has depth 0.
+    std::uint16_t depth;
 
     MarkKind kind;
     bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
     bool displaced;        // the position is `stand_in`, and not `current`
     bool has_let_go;       // an erase of `current` need not wait for this mark any more
-    bool needs_attention;  // the call must not take its short way to the end
+    bool needs_attention;  // the call must not skip its clean-up when it ends
     bool encloses_guards;  // the guards of `defer_destruction` began inside this call
     bool ended;            // the list was cleared or replaced, so a walk must stop
     bool list_is_gone;     // the list was destroyed, so nothing may touch it
@@ -1244,9 +1333,9 @@ template <class Index>
 struct Mark : MarkStatus<Index> {
     static constexpr Index none = no_slot<Index>;
 
-    /// A holder.
+    /// Makes a mark of kind `holder`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
-    /// A follower, a batch or a building mark.
+    /// Makes a mark of kind `follower`, `batch` or `building`.
     Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
         this->kind = purpose;
         this->retreats_forward = true;
@@ -1275,9 +1364,9 @@ struct Mark : MarkStatus<Index> {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has left its place
-    WaitingQueue<Index> waiting{none,
-                                none}; // the erased slots that wait for this callback or this call
+    Index stand_in = none; // the position once `current` has been erased or moved
+    // The erased slots that wait for this callback or this call to end.
+    WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
 };
 
@@ -1304,8 +1393,8 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if it is too
-    /// deep.
+    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if too many
+    /// walks are nested.
     STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
@@ -1349,7 +1438,8 @@ struct Marks {
         return false;
     }
 
-    /// For a slot that has left the chain. A mark that stood on it steps to a neighbour.
+    /// Tells the marks that a slot has left the chain. A mark that stood on the slot steps to a
+    /// neighbour.
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
@@ -1359,9 +1449,12 @@ struct Marks {
             }
         }
     }
-    /// For a slot that was linked after `prev`. `Added::visit` walks stop using the order cache,
-    /// which may not show the slot. If it was put at the front, or after the walk's stand-in, it
-    /// lies behind the place where the current element stood, so the walk moves past it.
+    /// Tells the marks that `slot` was linked after `prev`. `Added::visit` walks stop using the
+    /// order cache, which may not show the slot.
+    ///
+    /// Such a walk may have lost its current element, and be standing on `prev`. A slot that is
+    /// linked forward of `prev` then lies before the lost element's position. So the walk moves
+    /// past that slot.
     void on_link(Index slot, Index prev, Direction side) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind == MarkKind::visit_added) {
@@ -1373,13 +1466,15 @@ struct Marks {
         }
     }
 
-    /// For when the order cache's entries move, or are no longer patched.
+    /// Makes every walk follow the chain. Call this when the order cache's entries move, or are no
+    /// longer patched.
     void leave_cache() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->leave_cache();
         }
     }
-    /// For when every element has gone. The running callbacks still hold their elements.
+    /// Ends every walk, because all the elements have gone. The running callbacks still keep their
+    /// elements alive.
     void end_walks() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind != MarkKind::building) { // its element is not in the list yet
@@ -1391,7 +1486,8 @@ struct Marks {
             mark->leave_cache();
         }
     }
-    /// For when the elements are replaced or moved, which no callback can prevent.
+    /// Stops the running callbacks from keeping their elements alive. Call this when the elements
+    /// are replaced or moved, which no callback can prevent.
     void stop_holding() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             mark->has_let_go = true;
@@ -1415,17 +1511,21 @@ struct Marks {
 
 namespace stable_list::detail {
 
-/// The two kinds of hole among the cache's entries.
+/// The entry that means "follow the chain from here".
 template <class Index>
 inline constexpr Index detour = no_slot<Index>;
+/// The entry that means "skip this". Both kinds of hole are above every slot's index, so
+/// `entry >= tombstone` tests for either kind.
 template <class Index>
 inline constexpr Index tombstone = no_slot<Index> - 1;
 
-/// Walks prefetch this far ahead, in lists too long to fit in a core's own caches.
+/// How many entries ahead of its own a walk prefetches the elements.
 inline constexpr std::size_t prefetch_distance = 96;
+/// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
 inline constexpr std::size_t prefetch_from_length = 32768;
 
-/// Where a step leads: a slot, and its entry, or one among detours.
+/// The result of a step: a slot, and its entry. If the cache does not show the slot, `entry` has a
+/// detour on either side, so that the next step follows the chain too.
 template <class Index>
 struct Neighbour {
     Index slot;
@@ -1436,10 +1536,11 @@ struct Neighbour {
 template <class Index>
 struct CacheView {
     const Index* entries = nullptr; // null if there is no cache to read
-    const Index* places = nullptr;
+    const Index* places = nullptr;  // each slot's index in `entries`, or `no_slot`
     std::size_t length = 0;
     bool has_detours = false;
 
+    /// Whether this attached slot has an entry.
     [[nodiscard]] bool cached(Index slot) const noexcept {
         return entries != nullptr && places[slot] != no_slot<Index>;
     }
@@ -1453,9 +1554,10 @@ struct CacheView {
 #ifndef STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 #define STABLE_LIST_DETAIL_SLOTS_NO_ORDER_CACHE_HPP
 
-// Stands in for the order cache when the option `order_cache` is false.
+// Replaces `OrderCache` when the option `order_cache` is false. The functions have the same names
+// as in order_cache.hpp, so that most callers need not know which class they have.
 //
-// Invariant: it is never ready, so every walk follows the chain.
+// Invariant: `ready()` is always false, so every walk follows the chain.
 
 namespace stable_list::detail {
 
@@ -1476,7 +1578,7 @@ struct NoOrderCache {
     void review(bool /*being_walked*/) noexcept {}
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    static const Index* nowhere() noexcept { return nullptr; }
+    static const Index* entry_among_detours() noexcept { return nullptr; }
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
                                                                 Index from) noexcept {
@@ -1492,37 +1594,38 @@ struct NoOrderCache {
 #ifndef STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 #define STABLE_LIST_DETAIL_SLOTS_ORDER_CACHE_HPP
 
+// The chain's order as an array, so that a walk need not wait for one link to find the next.
+// Edits *patch* the array, and never rebuild it. A slot that has an entry is *cached*.
+//
+//     chain    4 <-> 0 <-> 9 <-> 7 <-> 2      5 was erased; 9 was inserted, so 7 lost its entry
+//     entries  ~ | 4  x  0  ~  2 | ~          x tombstone: skip it    ~ detour: ask the chain
+//
+// Invariant: while `is_patched` is set, the cached slots stand in chain order, each at its *place*.
+// Wherever the chain holds an uncached slot, there is a detour between its cached neighbours.
+
 namespace stable_list::detail {
 
 /// What may be done with the order cache's arrays.
 ///
-///     state   walks        ends by
-///     ready   read them    damage: due; a sort: busy
-///     due     rebuild      a walk's claim: busy
-///     busy    use chain    the walk or the sort that has them: ready
+///     state   what walks do        how the state ends
+///     ready   read the arrays      damage makes it `due`; a sort makes it `busy`
+///     due     rebuild the arrays   the first walk to claim the arrays makes it `busy`
+///     busy    follow the chain     the walk or the sort gives the arrays back
 ///
-/// Const walks may run at once, so only a call that is not const may end `ready`. It must then
-/// count a change, which sends the cursors to the chain.
+/// Const walks may run on several threads at once, so only a non-const call may end `ready`. That
+/// call must also count a change in `EditChecks`, so that iterators stop reading the array.
 enum class CacheState : unsigned char { ready, due, busy };
 
-/// The chain's order as an array, so that a walk need not wait for one link to find the next.
-///
-///     chain    4 <-> 0 <-> 9 <-> 7 <-> 2      5 was erased; 9 was inserted, and evicted 7
-///     entries  ~ | 4  x  0  ~  2 | ~          x tombstone: skip it    ~ detour: ask the chain
-///
-/// Invariant, while edits patch it: the cached slots stand in chain order, each at its *place*, and
-/// wherever the chain holds an uncached slot there is a detour between its cached neighbours.
-///
-/// Edits never rebuild it.
 template <class Index, class Generation>
 struct OrderCache {
     using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
 
-    /// Each hole costs every walk a mispredicted branch. From one in this many, rebuilding pays.
+    /// A rebuild pays once one entry in this many is a hole. Each hole costs every walk a
+    /// mispredicted branch.
     static constexpr std::size_t worn_share = 28;
 
-    /// Starts, empty, on these records.
+    /// Points the cache at the arrays in `records`, and makes the cache empty and ready.
     void bind(const Records<Index, Generation, true>& records) noexcept {
         places_ = records.places;
         entries_ = records.entries;
@@ -1531,13 +1634,13 @@ struct OrderCache {
         assign(nullptr, 0);
     }
 
-    /// Matches a chain that is now `order`, and whose places have been written.
+    /// Copies `order` into the entries. The chain and the places must match `order` already.
     void assign(const Index* order, std::size_t count) noexcept {
         detail::copy_records(entries_, order, count);
         publish(count);
     }
 
-    /// Copies a cache that is ready, and that has places for `slot_count` slots.
+    /// Copies `other`, which must be ready and must have places for `slot_count` slots.
     void copy_from(const OrderCache& other, std::size_t slot_count) noexcept {
         if (other.length_ != 0) {
             detail::copy_records(places_, other.places_, slot_count);
@@ -1545,7 +1648,7 @@ struct OrderCache {
         }
         publish(other.length_, other.damage_, other.has_detours_);
     }
-    /// For when the arrays no longer match. The next walk reads the chain anew.
+    /// Stops patching, because the arrays no longer match the chain. The next walk rebuilds them.
     void abandon() noexcept {
         set_state(CacheState::due);
         is_patched = false;
@@ -1554,68 +1657,83 @@ struct OrderCache {
     [[nodiscard]] bool ready() const noexcept {
         return state_.load(std::memory_order_acquire) == CacheState::ready;
     }
-    /// Whether the entries are the order, with no hole.
+    /// Whether the cache is ready and has had no damage, so that the entries are exactly the order.
     [[nodiscard]] bool fresh() const noexcept { return ready() && damage_ == 0; }
-    /// Whether it is so damaged that a rebuild would pay.
+    /// Whether the cache is so damaged that a rebuild would pay.
     [[nodiscard]] bool is_worn() const noexcept { return damage_ > length_ / worn_share + 1; }
-    /// The number of entries, if they show every slot and are too few to need prefetching. Else 0.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t simple_length() const noexcept {
+    /// The number of entries, if the cache is ready, has no detours and needs no prefetching.
+    /// Otherwise 0.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t length_for_fast_walk() const noexcept {
         return ready() && !has_detours_ && length_ < prefetch_from_length ? length_ : 0;
     }
+    /// The arrays, or an empty view if the cache is not ready.
     [[nodiscard]] CacheView<Index> view() const noexcept {
         return ready() ? CacheView<Index>{entries_, places_, length_, has_detours_}
                        : CacheView<Index>{};
     }
 
-    // Patches, for while it is `is_patched`. Each returns whether the damage is due for a `review`.
+    // Patches. Call these only while `is_patched` is set. Each returns whether the damage has grown
+    // so far that the caller must call `review`.
 
+    /// Records that `slot` was linked between `prev` and `next`. A slot at the back gets a new
+    /// entry, if `Index` can number one more. Any other slot stays uncached, and needs a detour.
     [[nodiscard]] bool on_link(Index slot, Index prev, Index next) noexcept {
         const bool follows_cached = prev == none || places_[prev] != none;
         if (next == none && length_ + (follows_cached ? 0U : 1U) < none) {
             if (!follows_cached) {
-                ++length_; // the old guard stays, as the detour to the uncached slots before this
+                ++length_; // the old guard entry becomes the detour to the uncached slots
             }
             entries_[length_] = slot;
             places_[slot] = static_cast<Index>(length_);
-            entries_[++length_] = detour<Index>;
+            ++length_;
+            entries_[length_] = detour<Index>;
             if (follows_cached) {
                 return false;
             }
         } else {
             places_[slot] = none;
+            // An end of the chain or an uncached neighbour has a detour already. Between two cached
+            // slots there is no room for one, so the entry of `next` becomes the detour.
             if (prev != none && next != none && follows_cached && places_[next] != none) {
                 entries_[places_[next]] = detour<Index>;
                 places_[next] = none;
             }
         }
         has_detours_ = true;
-        return ++damage_ > review_at_;
+        ++damage_;
+        return damage_ > review_at_;
     }
+    /// Turns the entry of a slot that has left the chain into a tombstone.
     [[nodiscard]] bool on_unlink(Index slot) noexcept {
         if (places_[slot] == none) {
             return false;
         }
         entries_[places_[slot]] = tombstone<Index>;
-        return ++damage_ > review_at_;
+        ++damage_;
+        return damage_ > review_at_;
     }
-    /// For a slot that a sort has moved in the chain alone.
+    /// Turns a slot's entry into a detour. A sort that moves slots only in the chain calls this.
     [[nodiscard]] bool evict(Index slot) noexcept {
         if (!cached(slot)) {
             return false;
         }
-        entries_[std::exchange(places_[slot], none)] = detour<Index>;
+        const Index place = places_[slot];
+        places_[slot] = none;
+        entries_[place] = detour<Index>;
         has_detours_ = true;
-        return ++damage_ > review_at_;
+        ++damage_;
+        return damage_ > review_at_;
     }
 
-    /// Sets the state by the damage. It stays ready for longer under an editing walk, which is
-    /// halfway along the entries.
+    /// Makes a worn cache due for a rebuild, and stops the patching if the damage is greater still.
+    /// While an editing walk is partway along the entries, the cache stays ready until the patching
+    /// stops.
     void review(bool being_walked) noexcept {
         review_at_ = length_ / worn_share + 1;
         if (!is_patched || damage_ <= review_at_) {
             return;
         }
-        review_at_ = length_ / stale_share + stale_grace;
+        review_at_ = length_ / stop_patching_share + stop_patching_grace;
         is_patched = damage_ <= review_at_;
         if (!is_patched || !being_walked) {
             set_state(CacheState::due);
@@ -1624,8 +1742,8 @@ struct OrderCache {
 
     // Rebuilds.
 
-    /// Rebuilds if that is due and no other thread has begun to. The edits since the last rebuild
-    /// number at least a fixed share of the size, which keeps the cost amortised O(1).
+    /// Rebuilds the cache if it is due and no other thread has begun to. The cost is amortised
+    /// O(1), because the edits since the last rebuild number at least a fixed share of the size.
     void refresh_if_due(const Order& chain) const noexcept {
         if (STABLE_LIST_DETAIL_RARELY(state() == CacheState::due)) {
             claim_and_rebuild(chain);
@@ -1638,29 +1756,34 @@ struct OrderCache {
 
     // Steps.
 
-    /// An entry among detours, for where the array cannot show the way.
-    [[nodiscard]] const Index* nowhere() const noexcept { return nowhere_ + 1; }
+    /// An entry with a detour on either side. A step from this entry always follows the chain.
+    [[nodiscard]] const Index* entry_among_detours() const noexcept { return nowhere_ + 1; }
 
-    /// One step by the chain. It returns its results, so that a cursor can stay in registers.
+    /// Follows the chain for one step, and finds the new slot's entry. This returns both in place
+    /// of writing to a cursor, so that the cursor can stay in registers.
     template <Direction Way>
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Neighbour<Index>
     neighbour(const Order& chain, Index from) const noexcept {
         const Index slot = from == none ? chain.first(Way) : chain.after(from, Way);
         const bool found = slot != none && ready() && cached(slot);
-        return {slot, found ? entries_ + places_[slot] : nowhere()};
+        return {slot, found ? entries_ + places_[slot] : entry_among_detours()};
     }
 
-    // Whether edits keep the arrays up to date. Only they and a rebuild read it, so it is plain.
+    // Whether edits keep the arrays up to date. Only edits and rebuilds read this flag, so it need
+    // not be atomic.
     mutable bool is_patched = false;
+    // A forward walk prefetches while its entry is below `prefetch_below`, and a backward walk
+    // while its entry is above `prefetch_above`. In a short list, no entry passes either test.
     mutable const Index* prefetch_below = nullptr;
     mutable const Index* prefetch_above = nullptr;
 
 private:
-    // From one hole in this many, nobody seems to be walking, so patching stops.
-    static constexpr std::size_t stale_share = 6;
-    static constexpr std::size_t stale_grace = 4; // so that a tiny list is patched at all
+    // Patching stops once one entry in this many is a hole. So much damage means that there have
+    // been many edits with no walk.
+    static constexpr std::size_t stop_patching_share = 6;
+    static constexpr std::size_t stop_patching_grace = 4; // extra holes allowed, for tiny lists
 
-    /// An atomic that can be copied, which nobody does while threads share it.
+    /// An atomic that can be copied. No copy is made while other threads use the cache.
     struct SharedState : std::atomic<CacheState> {
         constexpr SharedState() noexcept : std::atomic<CacheState>(CacheState::due) {}
         SharedState(const SharedState& other) noexcept : SharedState() { *this = other; }
@@ -1672,11 +1795,12 @@ private:
 
     [[nodiscard]] bool cached(Index slot) const noexcept { return places_[slot] != none; }
 
-    void put(Index slot, std::size_t place) const noexcept {
+    void put_entry(Index slot, std::size_t place) const noexcept {
         entries_[place] = slot;
         places_[slot] = static_cast<Index>(place);
     }
 
+    /// Rebuilds the cache, unless it has no arrays or another thread has claimed it first.
     STABLE_LIST_DETAIL_OUTLINE void claim_and_rebuild(const Order& chain) const noexcept {
         CacheState seen = CacheState::due;
         if (entries_ == nullptr ||
@@ -1685,14 +1809,17 @@ private:
         }
         if (!is_patched) {
             read_chain(chain);
+        } else if (has_detours_) {
+            compact(chain);
         } else {
-            has_detours_ ? compact(chain) : drop_tombstones();
+            drop_tombstones();
         }
         publish(chain.size);
     }
 
-    /// Rebuilds without a branch to mispredict. A tombstone's place goes to the cell after the last
-    /// slot's, which is the front guard.
+    /// Rebuilds a cache that has no detours. The loop writes a place even for a tombstone, so that
+    /// it has no branch to mispredict. That write goes to the cell after the last slot's place.
+    /// The cell is the front guard entry, which the last line restores.
     STABLE_LIST_DETAIL_HOT void drop_tombstones() const noexcept {
         Index* const entries = entries_;
         Index* const places = places_;
@@ -1707,38 +1834,42 @@ private:
         entries[-1] = detour<Index>;
     }
 
-    /// Rebuilds at array speed, and asks the chain only at detours. The old entries first move to
-    /// the end of the room, which is more than their holes ahead of the new.
+    /// Rebuilds a cache that has detours. It copies each run of old entries, and follows the chain
+    /// only at a detour. The old entries first move to the end of the array. The new entries never
+    /// overtake them, because the array exceeds the capacity by more than the number of holes.
     void compact(const Order& chain) const noexcept {
         Index* const old_entries = entries_ + (room_ - length_);
         std::memmove(old_entries, entries_, (length_ + 1) * sizeof(Index));
         std::size_t place = 0;
         for (Index slot = chain.front(); slot != none; slot = chain.link_of(slot).next) {
             if (!cached(slot)) {
-                put(slot, place++);
+                put_entry(slot, place++);
                 continue;
             }
             for (const Index* run = old_entries + places_[slot]; *run != detour<Index>; ++run) {
                 if (*run != tombstone<Index>) {
                     slot = *run;
-                    put(slot, place++);
+                    put_entry(slot, place++);
                 }
             }
         }
     }
 
-    /// Rebuilds from both ends at once, so that two link loads are always in flight.
+    /// Rebuilds from the chain alone. It reads from both ends at once, so that the processor can
+    /// load two links at a time.
     void read_chain(const Order& chain) const noexcept {
         Index head = chain.ends->next;
         auto tail = static_cast<Index>(chain.ends->prev);
         for (std::size_t low = 0, high = chain.size; low < high; ++low) {
-            put(head, low);
-            put(tail, --high);
+            put_entry(head, low);
+            put_entry(tail, --high);
             head = chain.link_of(head).next;
             tail = static_cast<Index>(chain.link_of(tail).prev);
         }
     }
 
+    /// Writes the back guard entry and makes the cache ready. The state is stored last, so that a
+    /// thread that sees `ready` also sees the finished arrays.
     void publish(std::size_t length, std::size_t damage = 0, bool detours = false) const noexcept {
         entries_[length] = detour<Index>;
         length_ = length;
@@ -1753,15 +1884,15 @@ private:
     }
 
     Index* entries_ = nullptr;
-    Index* places_ = nullptr; // by slot; `none` for an uncached one
-    std::size_t room_ = 0;
+    Index* places_ = nullptr; // each slot's index in `entries_`, or `none` if it is uncached
+    std::size_t room_ = 0;    // the most entries that the array can hold
     Index nowhere_[3] = {detour<Index>, detour<Index>, detour<Index>};
     // A const walk writes these and the arrays, but only after it has claimed the cache as `busy`.
     mutable SharedState state_;
     mutable bool has_detours_ = false;
-    mutable std::size_t length_ = 0;
-    mutable std::size_t damage_ = 0; // patches since the last rebuild; each makes a hole at most
-    mutable std::size_t review_at_ = 0;
+    mutable std::size_t length_ = 0;    // counts the holes, but not the two guard entries
+    mutable std::size_t damage_ = 0;    // patches since the last rebuild; each makes a hole at most
+    mutable std::size_t review_at_ = 0; // a patch asks for a review once `damage_` is above this
 };
 
 } // namespace stable_list::detail
@@ -1772,13 +1903,17 @@ private:
 #ifndef STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 
+// Finds the position of an attached slot in the order, and the slot at a position.
+//
+// A cached slot's position is its place in the order cache, less the holes before it, plus the
+// uncached slots before it. The count starts from the nearer end of the cache. For an uncached
+// slot, the search first follows the chain to the nearest cached slot, or to an end of the chain.
+//
+// Invariant: `Positions` only reads the list, so several threads may ask at once.
+
 namespace stable_list::detail {
 
-/// Turns linked slots into positions and back. It changes nothing, so any thread may ask.
-///
-/// A cached slot's position is its place in the cache, less the holes before it, plus the uncached
-/// slots before it. These are counted from the nearer end. Any other slot follows the chain to the
-/// nearest cached slot, or end. Good until the next edit.
+/// A `Positions` is valid until the next edit of its list.
 template <class Index, class Generation>
 class Positions {
     static constexpr Index none = no_slot<Index>;
@@ -1796,28 +1931,35 @@ public:
         return is_fresh() ? cache_.entries[position] : search(position);
     }
 
+    /// Whether `a` comes before `b` in the order.
     [[nodiscard]] bool precedes(Index a, Index b) const noexcept {
         if (cache_.entries != nullptr && !cache_.has_detours) {
             return cache_.places[a] < cache_.places[b];
         }
-        const Positions copy = *this; // so that the quick way keeps `*this` in registers
-        return copy.precedes_by_anchors(a, b);
+        // The call takes the address of a copy, so that `*this` can stay in registers above.
+        const Positions copy = *this;
+        return copy.precedes_by_nearest_entries(a, b);
     }
 
 private:
-    static constexpr std::size_t block = 32;
+    /// `count_slots` reads this many entries at a time. `search` walks this far from an end.
+    static constexpr std::size_t block_length = 32;
 
-    /// A slot lies `steps` after the entry at `place`, which is -1 or the length for an end.
-    struct Anchor {
+    /// Says that a slot lies `steps` links after the entry at `place`. `steps` may be negative.
+    /// `place` is -1 for the start of the chain, and the cache's length for the end.
+    struct NearestEntry {
         std::ptrdiff_t place;
         std::ptrdiff_t steps;
     };
 
+    /// Whether the cache has no holes, so that each slot's place is its position.
     [[nodiscard]] bool is_fresh() const noexcept {
         return cache_.entries != nullptr && !cache_.has_detours && cache_.length == chain_.size;
     }
 
-    [[nodiscard]] Anchor anchor_of(Index slot) const noexcept {
+    /// Follows the chain both ways at once, until it finds a cached slot or an end. It goes only
+    /// forward while a sort has the `prev` links.
+    [[nodiscard]] NearestEntry nearest_entry_of(Index slot) const noexcept {
         Index behind = slot;
         for (std::ptrdiff_t steps = 0;; ++steps, slot = chain_.link_of(slot).next) {
             if (slot == none || cache_.cached(slot)) {
@@ -1835,19 +1977,20 @@ private:
         }
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool precedes_by_anchors(Index a,
-                                                                         Index b) const noexcept {
-        const Anchor of_a = anchor_of(a);
-        const Anchor of_b = anchor_of(b);
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY bool
+    precedes_by_nearest_entries(Index a, Index b) const noexcept {
+        const NearestEntry of_a = nearest_entry_of(a);
+        const NearestEntry of_b = nearest_entry_of(b);
         return of_a.place != of_b.place ? of_a.place < of_b.place : of_a.steps < of_b.steps;
     }
 
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY std::size_t
     count_position(Index slot) const noexcept {
-        const Anchor anchor = anchor_of(slot);
-        const auto steps = static_cast<std::size_t>(anchor.steps); // may wrap, and then subtracts
-        const auto place = static_cast<std::size_t>(anchor.place);
-        if (anchor.place < 0) {
+        const NearestEntry nearest = nearest_entry_of(slot);
+        // A negative number of steps wraps round here, so that adding `steps` subtracts.
+        const auto steps = static_cast<std::size_t>(nearest.steps);
+        const auto place = static_cast<std::size_t>(nearest.place);
+        if (nearest.place < 0) {
             return steps - 1;
         }
         if (place < cache_.length / 2) {
@@ -1857,6 +2000,7 @@ private:
                steps;
     }
 
+    /// The number of uncached slots that follow one another in the chain, starting with `slot`.
     [[nodiscard]] std::size_t uncached_from(Index slot) const noexcept {
         std::size_t count = 0;
         for (; slot != none && !cache_.cached(slot); slot = chain_.link_of(slot).next) {
@@ -1865,14 +2009,14 @@ private:
         return count;
     }
 
-    /// The slots in the entries from `first` to `last`, with the uncached ones that follow each.
-    /// The entry at `last` must be a slot, or the guard.
+    /// Counts the slots in the entries [first, last), and the uncached slots that follow each one.
+    /// The entry at `last` must be a slot, or the back guard entry.
     [[nodiscard]] std::size_t count_slots(std::size_t first, std::size_t last) const noexcept {
         const Index* const entries = cache_.entries;
         std::size_t count = last - first;
         std::size_t at = first;
-        for (; at + block <= last; at += block) {
-            count -= count_holes<block>(entries + at, tombstone<Index>);
+        for (; at + block_length <= last; at += block_length) {
+            count -= count_holes<block_length>(entries + at, tombstone<Index>);
         }
         for (; at < last; ++at) {
             count -= entries[at] >= tombstone<Index> ? 1U : 0U;
@@ -1880,6 +2024,7 @@ private:
         return cache_.has_detours ? count + count_uncached(first, last) : count;
     }
 
+    /// Counts the uncached slots that the detours in the entries (first, last] stand for.
     [[nodiscard]] std::size_t count_uncached(std::size_t first, std::size_t last) const noexcept {
         constexpr std::size_t stride = 8;
         std::size_t count = 0;
@@ -1892,19 +2037,22 @@ private:
             while (*entry != detour<Index> && entry + 1 != end) {
                 ++entry;
             }
-            count += *entry == detour<Index> ? uncached_behind(entry) : 0;
+            count += *entry == detour<Index> ? uncached_at_detour(entry) : 0;
         }
         return count;
     }
 
-    /// A gap between two cached slots may have several detours. Only its first one counts it.
-    [[nodiscard]] std::size_t uncached_behind(const Index* entry) const noexcept {
-        while (*--entry == tombstone<Index>) {
-        }
+    /// The number of uncached slots that the detour at `entry` stands for. There may be several
+    /// detours between two cached slots. The first detour counts the slots, and the rest count 0.
+    [[nodiscard]] std::size_t uncached_at_detour(const Index* entry) const noexcept {
+        do {
+            --entry;
+        } while (*entry == tombstone<Index>);
         return *entry == detour<Index> ? 0 : uncached_from(chain_.link_of(*entry).next);
     }
 
-    /// The entries that are at least `lowest`. A fixed count is what compilers vectorise at -O2.
+    /// Counts how many of `Count` entries are at least `lowest`. Pass `tombstone` to count all
+    /// holes, or `detour` to count only detours. `Count` is fixed so that -O2 vectorises the loop.
     template <std::size_t Count>
     [[nodiscard]] static Index count_holes(const Index* entries, Index lowest) noexcept {
         Index holes = 0;
@@ -1914,13 +2062,15 @@ private:
         return holes;
     }
 
-    /// Starts from a slot that would be right if the holes were spread evenly, or else from an end.
+    /// Finds the slot at `position` by following the chain from a slot nearby. It starts at an end
+    /// if that end is near, or if there is no cache. Otherwise it starts at the entry that would be
+    /// right if the holes were spread evenly.
     [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Index search(std::size_t position) const noexcept {
         const std::size_t size = chain_.size;
         const bool from_front = position < size / 2 || chain_.prev_is_borrowed;
         Index slot = from_front ? chain_.ends->next : static_cast<Index>(chain_.ends->prev);
         std::size_t at = from_front ? 0 : size - 1;
-        if (cache_.entries != nullptr && (from_front ? position : at - position) > block) {
+        if (cache_.entries != nullptr && (from_front ? position : at - position) > block_length) {
             auto place = static_cast<Index>(std::uint64_t{position} * cache_.length / size);
             while (place < cache_.length && cache_.entries[place] >= tombstone<Index>) {
                 ++place;
@@ -1974,7 +2124,7 @@ struct Turns {
     static constexpr Index none = no_slot<Index>;
     static constexpr unsigned owed_bits = 16;
 
-    Stamp clock = 0; // no stamp is later
+    Stamp clock = 0; // no slot's stamp is later than this
 
     /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
     template <class Pool>
@@ -1985,7 +2135,8 @@ struct Turns {
         pool.notes[slot].turn = {clock, 0};
     }
 
-    /// Comes before an attached slot is moved. O(n) for each walk that has to start using its bit.
+    /// Call this before an attached slot is moved. Each walk that could lose track of the slot
+    /// starts to use its owed bit, which costs O(n) for that walk.
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
                              SlotNote* notes) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
@@ -1995,7 +2146,8 @@ struct Turns {
         }
     }
 
-    /// Comes before a sort. A walk will go on from wherever the sort puts its current element.
+    /// Call this before a sort. Each walk that goes by stamps starts to use its owed bit. A walk
+    /// will go on from wherever the sort puts its current element.
     template <class Pool>
     static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
@@ -2009,7 +2161,8 @@ struct Turns {
         }
     }
 
-    /// The slot whose turn it is, or `none` if the walk is over. That slot's turn is then used up.
+    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk has
+    /// an owed bit, this clears the bit in that slot.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
                                                      SlotNote* notes) noexcept {
@@ -2018,7 +2171,7 @@ struct Turns {
         }
         return next_by_stamps<Way>(walk, walk.position(), chain, notes);
     }
-    /// The same for a walk that has no owed bit, and whose position is `from`.
+    /// Like `take_next`, for a walk that has no owed bit and whose position is `from`.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
                                                           const Order& chain,
@@ -2040,6 +2193,7 @@ private:
         return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
     }
 
+    /// Gives the walk its owed bit, and sets that bit in just the slots that it has yet to visit.
     STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
                                                          SlotNote* notes) {
         STABLE_LIST_ASSERT(walk.depth <= owed_bits,
@@ -2059,7 +2213,8 @@ private:
         }
     }
 
-    /// Goes once round the chain, from the walk's position to the end and on from the start.
+    /// Finds the next slot that has the walk's owed bit, and clears the bit. The search goes from
+    /// the walk's position to the end of the chain, and then on from the start.
     STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
                                                            SlotNote* notes,
                                                            Direction way) noexcept {
@@ -2075,7 +2230,8 @@ private:
         return none;
     }
 
-    /// A walk gets its time at the first link that it sees, so most walks never touch the clock.
+    /// Sets `began` in each mark that has no time yet. A walk gets its time only when it first sees
+    /// a link, so most walks never touch the clock.
     template <class Pool>
     STABLE_LIST_DETAIL_OUTLINE void give_walks_their_time(Marks<Index>& marks,
                                                           Pool& pool) noexcept {
@@ -2135,7 +2291,8 @@ private:
 
 namespace stable_list::detail {
 
-/// Whether an erase waits for the guards. One that exists to make room does not.
+/// Whether an erased element waits for the guards. It does not wait if the purpose of the erase is
+/// to make room.
 enum class UnderGuard : bool { waits, does_not_wait };
 
 /// The part of a guard that its list knows.
@@ -2170,7 +2327,7 @@ struct Waiting {
         guard.older = newest_guard;
         detail::point_at_local(newest_guard, &guard);
     }
-    /// Guards on the heap may end in any order.
+    /// Unlinks a guard. It need not be the newest, because guards on the heap may end in any order.
     void remove_guard(const GuardLink& guard) noexcept {
         GuardLink** link = &newest_guard;
         while (*link != &guard) {
@@ -2203,11 +2360,12 @@ struct Waiting {
         return &holder->waiting;
     }
 
-    /// For the queue of a scope that has just ended. A guard on the heap can begin and end out of
-    /// step with the calls, so another scope may still hold some of these slots. They move there.
+    /// Moves slots out of the queue of a scope that has just ended, if another scope still holds
+    /// them. Each such slot joins that other scope's queue. This can happen because a guard on the
+    /// heap can begin and end out of step with the calls.
     template <class Pool>
-    STABLE_LIST_DETAIL_OUTLINE void pass_on(Queue& queue, Marks<Index>& marks,
-                                            Pool& pool) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void move_to_other_scopes(Queue& queue, Marks<Index>& marks,
+                                                         Pool& pool) noexcept {
         Queue ended = std::exchange(queue, {});
         while (ended.first != no_slot<Index>) {
             const Index slot = pool.dequeue(ended);
@@ -2259,7 +2417,7 @@ struct Ledger {
     static constexpr bool cached = Cached;
     static constexpr bool wraps_generations = Wrap;
     static constexpr Index none = no_slot<Index>;
-    static constexpr std::size_t most_slots = none - 1U; // `none` and the tombstone are kept back
+    static constexpr std::size_t most_slots = none - 1U; // no slot may be `none` or `tombstone`
 
     static constexpr std::size_t bytes_for(std::size_t capacity) noexcept {
         return Pool::offsets_for(capacity).end;
@@ -2276,7 +2434,7 @@ struct Ledger {
 
     // Questions.
 
-    /// For a live slot. Most lists detach nothing, and then need not load the slot's link.
+    /// Whether a live slot is in the chain. If no slot is detached, this need not load the link.
     [[nodiscard]] bool attached(Index slot) const noexcept {
         return detached == 0 || pool.links[slot].next != slot;
     }
@@ -2284,18 +2442,19 @@ struct Ledger {
     [[nodiscard]] bool has_slot_in_transit() const noexcept {
         return pool.stack.taken != pool.stack.retired + pool.stack.waiting + chain.size + detached;
     }
-    /// Like the start of a walk, it may rebuild the cache.
+    /// Converts between slots and positions. Like the start of a walk, this may rebuild the cache.
     [[nodiscard]] Positions<Index, Generation> positions() const noexcept {
         cache.refresh_if_due(chain);
         return {chain, cache.view()};
     }
 
-    // The two steps that every edit of the order is made of. Their caller counts the change. Their
-    // rare work comes last, so that it is a tail call.
+    // Edits of the order are made of `link` and `unlink`. The caller must count the change in
+    // `checks`. Each function does its rare work last, so that the call to it is a tail call.
 
     /// Links a live slot that is not in the chain, on one side of an attached slot or of `none`.
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
         const Gap<Index> gap = chain.link(slot, anchor, side);
+        ++chain.size;
         const bool needs_review = cache.is_patched && cache.on_link(slot, gap.prev, gap.next);
         if (STABLE_LIST_DETAIL_RARELY(needs_review || marks.innermost != nullptr)) {
             finish_link(slot, side, needs_review);
@@ -2304,6 +2463,7 @@ struct Ledger {
     /// Unlinks a slot that stood between `prev` and `next`. It does not touch the slot's own link.
     STABLE_LIST_DETAIL_INLINE void unlink(Index slot, Index prev, Index next) noexcept {
         chain.unlink(prev, next);
+        --chain.size;
         marks.on_unlink(slot, prev, next);
         if (STABLE_LIST_DETAIL_RARELY(cache.is_patched && cache.on_unlink(slot))) {
             review_cache();
@@ -2322,7 +2482,7 @@ struct Ledger {
         link(static_cast<Index>(bits), Anchored ? anchor : none, Side);
     }
 
-    /// `slot` must be attached.
+    /// Takes an attached slot out of the chain. The slot stays live.
     void detach(Index slot) noexcept {
         checks.expect_unlocked();
         checks.count_relink();
@@ -2331,20 +2491,23 @@ struct Ledger {
         ++detached;
         unlink(slot, static_cast<Index>(old.prev), old.next);
     }
-    /// `slot` must be detached.
+    /// Links a detached slot on one side of `anchor`.
     STABLE_LIST_DETAIL_OUTLINE void attach(Index slot, Index anchor, Direction side) noexcept {
         checks.count_relink();
         forget_detached(slot);
         link(slot, anchor, side);
     }
-    /// For a slot that stops being detached. It may belong to a bulk add, which must forget it.
+    /// Stops counting a slot as detached. If the slot is in a bulk add's batch, it leaves the
+    /// batch.
     STABLE_LIST_DETAIL_INLINE void forget_detached(Index slot) noexcept {
         --detached;
         for (Mark* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind != MarkKind::batch) {
                 continue;
             }
-            if (mark->stand_in == slot) { // always so, unless user code has touched the slot
+            // The bulk add itself always takes the first slot of its batch. Only user code takes
+            // another.
+            if (mark->stand_in == slot) {
                 mark->stand_in = pool.next_in_batch(slot);
                 return;
             }
@@ -2377,10 +2540,11 @@ struct Ledger {
             patch_cache_after_move(slot);
         }
     }
-    /// Exchanges the places of two different attached slots, by moving each of them.
+    /// Exchanges the positions of two different attached slots, by moving each of them.
     void swap_places(Index a, Index b) noexcept {
         checks.expect_unlocked();
-        // An `Added::visit` walk can tell which slot moves first, so its own slot always does.
+        // An `Added::visit` walk would go on differently depending on which slot moves first. So
+        // the walk's own slot always moves first, whatever the order of the arguments.
         const Mark* const walk = marks.find(MarkKind::visit_added);
         if (walk != nullptr && a != walk->current &&
             (b == walk->current || b == walk->position())) {
@@ -2428,7 +2592,8 @@ struct Ledger {
             mark->needs_attention = true; // so that the outermost walk ends with another review
         }
     }
-    /// A worn cache stays ready while an ordered walk is using it. This comes after the last walk.
+    /// Reviews the cache once the last walk has ended. A worn cache stays ready while an ordered
+    /// walk is using it, so it may need to become due now.
     void review_cache_after_walks() noexcept {
         if (cache.ready() && cache.is_worn()) {
             checks.count_cache_change();
@@ -2449,8 +2614,8 @@ private:
         }
     }
 
-    /// Moves an attached slot, even if that is to where it stands. A walk that has yet to visit the
-    /// slot will still do so.
+    /// Moves an attached slot, even if the slot ends up where it was. A walk that has yet to visit
+    /// the slot will still visit it.
     STABLE_LIST_DETAIL_OUTLINE void move_keeping_turns(Index slot, Index anchor,
                                                        Direction side) noexcept {
         checks.count_relink();
@@ -2497,8 +2662,8 @@ STABLE_LIST_DETAIL_READS_ONLY bool is_being_built(const LedgerType& ledger,
            ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
-/// Comes when a reordering call finds a handle stale. Returning false would lose that call in
-/// silence if the element is about to join the list.
+/// A reordering call runs this when it finds a handle stale. The handle may belong to an element
+/// that is still being built. Returning false would then lose the move silently, so this asserts.
 template <class LedgerType>
 void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                             [[maybe_unused]] std::uint64_t bits) {
@@ -2507,7 +2672,7 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                        "element is still being built; make this call after the add returns");
 }
 
-/// Comes before a `reserve` that raises the capacity.
+/// Asserts that the capacity may grow now. `reserve` calls this before it raises the capacity.
 template <class LedgerType>
 void expect_growable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -2516,7 +2681,8 @@ void expect_growable(const LedgerType& ledger) {
                        "call it before or after that walk");
 }
 
-/// Comes before a sort or `reverse`. It lets the walks in progress record whom they owe a turn.
+/// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
+/// to record which slots they have yet to visit.
 template <class LedgerType>
 void begin_sorting(LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -2528,8 +2694,8 @@ void begin_sorting(LedgerType& ledger) {
     }
 }
 
-/// A running constructor, destructor or bulk add counts on the list's contents, so it forbids
-/// replacing them.
+/// Asserts that the list's contents may be replaced now. A running constructor, destructor or bulk
+/// add relies on those contents, so it forbids replacing them.
 template <class LedgerType>
 void expect_replaceable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
@@ -2539,8 +2705,8 @@ void expect_replaceable(const LedgerType& ledger) {
                        "bulk add; do it after that call returns");
 }
 
-/// Comes before an assignment, a load, a move or a swap. It ends the editing walks, takes their
-/// elements' protection away, and invalidates the iterators.
+/// Prepares for an assignment, a load, a move or a swap. It ends the editing walks, and invalidates
+/// the iterators. The running callbacks no longer keep their elements alive.
 template <class LedgerType>
 void begin_replacing(LedgerType& ledger) {
     detail::expect_replaceable(ledger);
@@ -2550,8 +2716,9 @@ void begin_replacing(LedgerType& ledger) {
     ledger.checks.replaced_at = ledger.checks.changes;
 }
 
-/// While this exists, the ledger may be given other records, and no walk, guard or iterator of the
-/// list will notice. The ledger's own records must be back before it ends.
+/// While a `HiddenCalls` exists, the ledger may be given other records, and no walk, guard or
+/// iterator of the list will notice. The ledger must have its own records back before the
+/// `HiddenCalls` is destroyed.
 template <class LedgerType>
 class HiddenCalls {
 public:
@@ -2584,8 +2751,14 @@ private:
 #ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
 #define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
 
+// Builds one value in raw memory, and tells whether building or destroying a value runs any code.
+//
+// Invariant: `construct` bypasses an allocator's own `construct` only for a `T` that needs braces
+// and cannot be moved.
+
 namespace stable_list::detail {
 
+/// Whether the allocator has a `construct` of its own that takes a `T&&`.
 template <class Allocator, class T, class = void>
 inline constexpr bool declares_construct = false;
 template <class Allocator, class T>
@@ -2593,7 +2766,7 @@ inline constexpr bool declares_construct<Allocator, T,
                                          std::void_t<decltype(std::declval<Allocator&>().construct(
                                              std::declval<T*>(), std::declval<T>()))>> = true;
 
-#ifdef __GNUC__ // C++20 deprecates the `destroy` of std::pmr, and g++ warns even of asking
+#ifdef __GNUC__ // C++20 deprecates std::pmr's `destroy`, and g++ warns even of a test for it
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #endif
@@ -2607,8 +2780,8 @@ inline constexpr bool declares_destroy<
 #pragma GCC diagnostic pop
 #endif
 
-/// Whether the allocator must see each construction. C++17's `std::allocator` has a `construct`
-/// too, but one that adds nothing.
+/// Whether each construction must go through the allocator. C++17's `std::allocator` has a
+/// `construct` too, but it is only a placement new, so it may be skipped.
 template <class Allocator, class T>
 constexpr bool allocator_constructs() noexcept {
     if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
@@ -2625,7 +2798,7 @@ constexpr bool constructs_trivially() noexcept {
            !detail::allocator_constructs<Allocator, T>();
 }
 
-/// Whether elements can be dropped without running any code.
+/// Whether destroying an element runs no code, either in `T` or in the allocator.
 template <class Allocator, class T>
 constexpr bool destroys_trivially() noexcept {
     if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
@@ -2638,12 +2811,14 @@ constexpr bool destroys_trivially() noexcept {
 // A leak tracker may have made `new` a macro.
 #pragma push_macro("new")
 #undef new
+/// Builds the result of `make()` directly at `place`, with no move and no allocator.
 template <class T, class Make>
 T* construct_in_place(void* place, Make&& make) {
     return ::new (place) T(make());
 }
 
-/// Builds a `T` from what `make()` returns: in place where it can, so that `T` need not move.
+/// Builds a `T` from what `make()` returns. If the allocator has its own `construct` and `T` can
+/// move, the result is moved in through the allocator. Otherwise it is built in place.
 template <class Allocator, class T, class Make>
 void construct_from_result(Allocator& allocator, T* place, Make&& make) {
     if constexpr (std::is_move_constructible_v<T> && detail::allocator_constructs<Allocator, T>()) {
@@ -2653,18 +2828,19 @@ void construct_from_result(Allocator& allocator, T* place, Make&& make) {
     }
 }
 
+/// Whether `T{args...}` compiles. Pass `void` for `Void`.
 template <class Void, class T, class... Args>
 inline constexpr bool takes_braces = false;
 template <class T, class... Args>
 inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
     true;
 
-/// Builds `T(args...)`, or `T{args...}` if only that compiles.
+/// Builds `T(args...)`. If that does not compile, as for an aggregate, it builds `T{args...}`.
 template <class Allocator, class T, class... Args>
 void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) {
     constexpr bool is_standard = std::is_same_v<Allocator, std::allocator<T>>;
     if constexpr (std::is_constructible_v<T, Args...> && is_standard) {
-        // What the allocator would do, but through six more calls in a debug build.
+        // `std::allocator` would do the same, but through six more calls in a debug build.
         ::new (static_cast<void*>(place)) T(static_cast<Args&&>(args)...);
     } else if constexpr (std::is_constructible_v<T, Args...>) {
         std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
@@ -2689,7 +2865,8 @@ void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) 
 
 // Small classes that each own one value outside a list, for the length of a call.
 //
-// Invariant: each destroys its value exactly once, also if an exception passes.
+// Invariant: a holder destroys its value exactly once, even if an exception is thrown. `Room` is
+// only memory, and destroys nothing.
 
 namespace stable_list::detail {
 
@@ -2705,16 +2882,19 @@ public:
     Boxed& operator=(const Boxed&) = delete;
     ~Boxed() { delete object; }
 
+    /// Builds the object. Call this at most once.
     template <class... Args>
     T& make(Args&&... args) {
-        return *(object = new T(static_cast<Args&&>(args)...));
+        object = new T(static_cast<Args&&>(args)...);
+        return *object;
     }
 
     T* object = nullptr;
 };
 #pragma pop_macro("new")
 
-/// What `make()` returns, on its way into something else. A large one waits on the heap.
+/// Holds the result of `make()` until the caller moves it out with `take()`. A large `T` is kept on
+/// the heap, so that it cannot overflow the stack.
 template <class T, bool IsSmall = sizeof(T) <= 4096>
 class Temporary {
 public:
@@ -2773,26 +2953,32 @@ private:
 #ifndef STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
 #define STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
 
-// The objects whose end destroys the elements that waited for them.
+// The scopes that an erased element can wait for: `Scope` for a call, and `DestructionGuard` for
+// `defer_destruction()`. The end of a scope destroys the elements that waited for it.
 //
-// Invariant: a scope is already over while those destructors run, so nothing more joins its queue.
+// Invariant: a scope is already over while those destructors run, so no more slots join its queue.
 
 namespace stable_list::detail {
 
-/// Ends the hold that a mark has on its current element, and destroys what waited for the mark.
+/// Stops `mark` from keeping its current element alive. Then destroys the erased elements that
+/// waited for the mark.
 template <class Owner>
 STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark) {
     mark.has_let_go = true;
     if (mark.waiting.first != Owner::none) {
         if (STABLE_LIST_DETAIL_RARELY(mark.encloses_guards)) {
+            // A guard began inside this call, and may outlive it. If a guard is still open,
+            // `move_to_other_scopes` moves the slots to the queue that they must now wait in.
             mark.encloses_guards = false;
-            owner.ledger.waiting.pass_on(mark.waiting, owner.ledger.marks, owner.ledger.pool);
+            owner.ledger.waiting.move_to_other_scopes(mark.waiting, owner.ledger.marks,
+                                                      owner.ledger.pool);
         }
         owner.destroy_waiting(mark.waiting);
     }
 }
 
-/// Ends a call whose mark `needs_attention`, and takes that mark off its list's stack.
+/// The slow way to end a call, for a mark that has `needs_attention` set. Destroys the elements
+/// that waited for the mark, and pops the mark off its list's stack.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
     if (mark.list_is_gone) {
@@ -2800,12 +2986,13 @@ STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& 
     }
     detail::end_hold(owner, mark);
     owner.ledger.marks.innermost = mark.outer;
-    if (mark.depth == 1) {
+    if (mark.depth == 1) { // the outermost ordered walk has ended
         owner.ledger.review_cache_after_walks();
     }
 }
 
-/// Keeps a mark on its list's stack. The list may be destroyed meanwhile.
+/// Pushes a mark on its list's stack of marks, and pops the mark when the `Scope` ends. The list
+/// may be destroyed before the `Scope` ends.
 template <class Owner>
 class Scope {
     using Mark = typename Owner::Mark;
@@ -2830,7 +3017,8 @@ private:
     Mark& mark_;
 };
 
-/// What `defer_destruction()` returns.
+/// What `defer_destruction()` returns. While a list has any guard, its erased elements wait. The
+/// end of the last guard destroys them.
 template <class Owner>
 class DestructionGuard {
 public:
@@ -2847,12 +3035,13 @@ public:
         auto& waiting = owner_.ledger.waiting;
         waiting.remove_guard(link_);
         if (waiting.newest_guard == nullptr && waiting.for_guards.first != Owner::none) {
-            // The queue moves to a mark, so that a destructor can open a guard with an empty queue.
+            // Move the guards' queue into a temporary mark, whose `Scope` destroys the elements.
+            // One of their destructors may open a new guard, which must start with an empty queue.
             typename Owner::Mark mark;
             mark.waiting = std::exchange(waiting.for_guards, {});
             mark.needs_attention = true;
             if (owner_.ledger.marks.innermost != nullptr) {
-                waiting.pass_on(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
+                waiting.move_to_other_scopes(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
             }
             const Scope<Owner> destroy_them(owner_, mark);
         }
@@ -2875,14 +3064,22 @@ private:
 #include <compare>
 #endif
 
+// The handle that names an element, with its comparisons, its hash and its stream output. This
+// header is light, so a file that only stores handles need not include the list.
+//
+// Invariant: a handle is a single integer, and the null handle is 0. No list issues generation 0,
+// so the null handle never names an element.
+
 namespace stable_list {
 namespace detail {
 
+/// Whether `Number` may be a handle's `Index` or `Generation`.
 template <class Number>
 inline constexpr bool is_handle_part =
     std::is_same_v<Number, std::uint8_t> || std::is_same_v<Number, std::uint16_t> ||
     std::is_same_v<Number, std::uint32_t>;
 
+/// The smallest unsigned type of 16, 32 or 64 bits that has at least `Bytes` bytes.
 template <std::size_t Bytes>
 using UnsignedOfAtLeast =
     std::conditional_t<Bytes <= 2, std::uint16_t,
@@ -2895,10 +3092,12 @@ class Elements;
 
 } // namespace detail
 
-/// Names one element for as long as it lives, and nothing afterwards.
+/// Names one element of a list for as long as that element lives, and names nothing afterwards.
+/// Write this type as `Handle<T, Options>`, or as a list's `handle_type`.
 ///
-/// It is one integer: the slot index low, the slot's generation high. Generation 0 is never live,
-/// so the default handle, all zero, is null.
+/// A handle is one integer. The low bits are the index of the element's slot. The high bits are the
+/// *generation*, a number that the slot raises for each new element. No element has generation 0,
+/// so the default handle, which is all zero, is the null handle.
 template <class T, class Tag, class Index, class Generation>
 class BasicHandle {
     static_assert(detail::is_handle_part<Index> && detail::is_handle_part<Generation>,
@@ -2909,24 +3108,31 @@ public:
     using generation_type = Generation;
     using bits_type = detail::UnsignedOfAtLeast<sizeof(Index) + sizeof(Generation)>;
 
+    /// Makes the null handle.
     constexpr BasicHandle() noexcept = default;
 
-    /// Any bit pattern is safe to pass to a checked call.
+    /// Makes a handle from the result of `bits()`. Any bit pattern is safe to pass to a call that
+    /// checks its handle, such as `get` or `contains`.
     [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
         return BasicHandle(bits);
     }
+    /// Makes a handle from the results of `index()` and `generation()`.
     [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
                                                           Generation generation) noexcept {
         return BasicHandle(static_cast<bits_type>(bits_type{generation} << index_bits | index));
     }
 
+    /// The whole handle as one integer, which `from_bits` turns back into a handle.
     [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    /// The index of the element's slot. This is not the element's position in the order.
     [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    /// The number that tells this element from the other elements that use the same slot in turn.
     [[nodiscard]] constexpr Generation generation() const noexcept {
         return static_cast<Generation>(bits_ >> index_bits);
     }
 
-    /// Not null. Only the list knows whether the element still lives.
+    /// Whether the handle is not null. To learn whether the element still lives, call the list's
+    /// `contains`.
     constexpr explicit operator bool() const noexcept { return bits_ != 0; }
 
     friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
@@ -2946,7 +3152,7 @@ public:
 #endif
 
 private:
-    // These use the bits directly, as each accessor is a call in a debug build.
+    // These classes read `bits_` directly, because each accessor is a call in a debug build.
     template <class, class, class>
     friend class detail::SlotStore;
     template <class, class, class>
@@ -2965,6 +3171,7 @@ private:
 
 namespace detail {
 
+/// Whether `Value` is a `BasicHandle` of any kind.
 template <class Value>
 inline constexpr bool is_handle = false;
 template <class T, class Tag, class Index, class Generation>
@@ -2972,7 +3179,7 @@ inline constexpr bool is_handle<BasicHandle<T, Tag, Index, Generation>> = true;
 
 } // namespace detail
 
-/// Writes `3:7`, the slot and the generation, or `null`.
+/// Writes the handle's slot index and generation, as in `3:7`. Writes `null` for the null handle.
 template <class Char, class Traits, class T, class Tag, class Index, class Generation>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& stream,
                                              BasicHandle<T, Tag, Index, Generation> handle) {
@@ -2985,7 +3192,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& s
     return stream << static_cast<const char*>(text);
 }
 
-/// An element with its handle: `for (auto [handle, value] : list.items())`.
+/// An element together with its handle, as in `for (auto [handle, value] : list.items())`.
 template <class HandleType, class Value>
 struct Item {
     HandleType handle;
@@ -2998,7 +3205,8 @@ template <class T, class Tag, class Index, class Generation>
 struct std::hash<stable_list::BasicHandle<T, Tag, Index, Generation>> {
     std::size_t
     operator()(stable_list::BasicHandle<T, Tag, Index, Generation> handle) const noexcept {
-        // Mixed, so that tables which keep only the low bits still see the generation.
+        // Mix the high bits into the low bits. The generation is in the high bits, and some hash
+        // tables use only the low bits of a hash.
         const std::uint64_t mixed = handle.bits() * std::uint64_t{0x9E3779B97F4A7C15};
         return static_cast<std::size_t>(mixed ^ (mixed >> 32U));
     }
@@ -3050,7 +3258,7 @@ STABLE_LIST_DETAIL_OUTLINE void start_ledger(LedgerType& ledger, unsigned char* 
     }
 }
 
-/// Exchanges what two ledgers say, while each stays in its own block. O(used).
+/// Exchanges the records of two ledgers, while each ledger keeps its own block. O(used).
 template <class LedgerType>
 void swap_ledger_contents(LedgerType& a, LedgerType& b) noexcept {
     a.pool.swap_contents(b.pool);
@@ -3115,8 +3323,8 @@ void for_each_waiting_slot(const LedgerType& ledger, Visit visit) {
     });
 }
 
-/// Calls `visit(slot)` for the slots that a copy or a save counts as free although they are not:
-/// those in transit, and then the waiting ones.
+/// Calls `visit(slot)` for each slot in transit, and then for each waiting slot. A copy or a save
+/// counts these slots as free, although they are not free yet.
 template <class LedgerType, class Visit>
 void for_each_slot_to_be_freed(const LedgerType& ledger, Visit visit) {
     if (ledger.has_slot_in_transit()) {
@@ -3164,29 +3372,38 @@ void restore_ledger(LedgerType& ledger, const Layout& layout) noexcept {
 #ifndef STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
 #define STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
 
+// The three kinds of storage: `Preallocated`, `Inline<N>` and `Paged`. A storage provides the
+// memory for the values and for the ledger's records. It never builds or destroys a value.
+//
+// Invariant: a storage never moves a value. When a `Paged` storage grows, only the records move.
+
 namespace stable_list::detail {
 
-/// Says where the values and the ledger's records live, and nothing else. Each kind has:
+/// Each kind of storage has these members:
 ///
-///     in_object, grows      whether the memory moves with the list; whether it is added in place
-///     max_capacity()
-///     allocate(a, n)        room for n slots, all poisoned; returns the records
-///     release(a)
-///     swap_view(other)      makes each stand for the other's memory, until it is called again
-///     values                `values[slot]` and `values + slot`, as if it were a pointer
-///     prefetch(slot)        a hint; any number is safe
-///     run_length(slot, end) how many slots from this one on, up to `end`, are side by side
-///     slot_of(pointer)      the slot that holds this address, or a number past every slot
+///     in_object              whether the memory is inside the list object
+///     grows                  whether slots can be added without moving the values
+///     max_capacity()         the most slots that this kind can ever have
+///     allocate(allocator, n) gets memory for n poisoned slots; returns where the records go
+///     release(allocator)     gives the memory back
+///     swap_view(other)       makes each storage use the other's values; a second call undoes it
+///     values                 supports `values[slot]` and `values + slot`, like a pointer
+///     prefetch(slot)         asks the processor to load a value; any number is safe
+///     run_length(slot, end)  how many values from `slot` up to `end` are contiguous in memory;
+///                            `slot` must be 0 or the end of the previous run
+///     slot_of(pointer)       the slot that holds this address, or a number past every slot
 template <class Kind, class T, class LedgerType>
 class Storage;
 
-/// The index of the element that `pointer` lies in. It is huge if that is before the array.
+/// The index of the element that `pointer` lies in. If `pointer` is before the array, the
+/// subtraction wraps round and the result is huge.
 template <class T>
 std::size_t offset_in_array(const T* array, const void* pointer) noexcept {
     return (detail::address_of(pointer) - detail::address_of(array)) / sizeof(T);
 }
 
-/// Values start on a cache line, so that those of 16, 32 or 64 bytes never straddle two.
+/// The first value starts on a cache line, so that a value of 16, 32 or 64 bytes never straddles
+/// two lines.
 template <class T>
 constexpr std::size_t value_alignment() noexcept {
     return alignof(T) > 64 ? alignof(T) : 64;
@@ -3195,12 +3412,13 @@ constexpr std::size_t value_alignment() noexcept {
 /// The most slots that both the index type and the address space can hold.
 template <class T, class LedgerType>
 constexpr std::size_t heap_capacity_limit() noexcept {
-    constexpr std::size_t by_index = LedgerType::most_slots;
-    constexpr std::size_t by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
-    return by_index < by_bytes ? by_index : by_bytes;
+    constexpr std::size_t most_by_index = LedgerType::most_slots;
+    // The 32 bytes leave room for a slot's records.
+    constexpr std::size_t most_by_bytes = std::size_t{PTRDIFF_MAX} / (sizeof(T) + 32);
+    return most_by_index < most_by_bytes ? most_by_index : most_by_bytes;
 }
 
-/// One block: the values, then the records.
+/// One heap block, which holds the values and then the records.
 template <class T, class LedgerType>
 class Storage<Preallocated, T, LedgerType> {
 public:
@@ -3244,7 +3462,7 @@ private:
 
 #ifdef _MSC_VER
 #pragma warning(push)
-#pragma warning(disable : 4324) // padding for alignas, which is the point
+#pragma warning(disable : 4324) // warns of the padding that alignas adds, which is intended
 #endif
 
 /// The values and the records, inside the list object.
@@ -3292,8 +3510,9 @@ private:
 #pragma warning(pop)
 #endif
 
-/// Values live in pages that never move. Each growth adds one chunk of pages, and replaces the
-/// block that holds the page table and the records, which nobody keeps a pointer into.
+/// Values live in pages that never move. Each growth allocates one chunk, which holds all the new
+/// pages. It also replaces the block that holds the page table and the records. That is safe
+/// because no user holds a pointer into that block.
 ///
 ///     page table   0   1   2   3
 ///                  v   v   v   v
@@ -3308,7 +3527,7 @@ public:
         return detail::heap_capacity_limit<T, LedgerType>();
     }
 
-    /// Doubling keeps adds amortised O(1).
+    /// The capacity that a full list grows to. Doubling keeps adds amortised O(1).
     static constexpr std::size_t capacity_after(std::size_t capacity) noexcept {
         const std::size_t doubled = capacity < page_size ? page_size : 2 * capacity;
         return doubled < max_capacity() ? doubled : max_capacity();
@@ -3321,12 +3540,13 @@ public:
         return records;
     }
 
-    /// Calls `move_records(new_place)` while the old records still exist. If an allocation throws,
-    /// nothing has changed.
+    /// Makes room for `capacity` slots. Calls `move_records(new_place)` while the old records still
+    /// exist. If an allocation throws, nothing has changed.
     template <class Allocator, class MoveRecords>
     void grow(const Allocator& allocator, std::size_t capacity, MoveRecords move_records) {
         const std::size_t needed = detail::round_up(capacity, page_size) / page_size;
-        const std::size_t page_count = needed > page_count_ ? needed : page_count_; // none is lost
+        // An assignment from a smaller list can leave spare pages. Keep them in the table.
+        const std::size_t page_count = needed > page_count_ ? needed : page_count_;
         const std::size_t table_bytes = page_count * sizeof(T*);
         Block block;
         Rollback release_unused_block([&] { block.release(allocator); });
@@ -3343,12 +3563,13 @@ public:
         move_records(bytes + table_bytes);
         values.pages = pages;
         page_count_ = page_count;
-        std::swap(block_, block);
+        std::swap(block_, block); // `release_unused_block` now frees the old block
     }
 
     template <class Allocator>
     void release(const Allocator& allocator) noexcept {
         while (newest_ != nullptr) {
+            // Copy the `Block` first, because the `Chunk` lives in the memory that is freed.
             Block block = newest_->block;
             newest_ = newest_->older;
             block.release(allocator);
@@ -3366,7 +3587,7 @@ public:
         return end - slot < page_size ? end - slot : page_size;
     }
 
-    /// O(chunks), which is the number of times the list has grown.
+    /// Searches the chunks, newest first. There is at most one chunk for each growth.
     [[nodiscard]] std::size_t slot_of(const void* pointer) const noexcept {
         std::size_t end = page_count_ * page_size;
         for (const Chunk* chunk = newest_; chunk != nullptr; chunk = chunk->older) {
@@ -3381,6 +3602,7 @@ public:
     }
 
     static constexpr std::size_t page_size = 32;
+    /// Looks a slot up in the page table, with the syntax of a plain array.
     struct Values {
         T** pages = nullptr;
 
@@ -3393,7 +3615,8 @@ public:
     } values;
 
 private:
-    /// Stands at the start of the block it describes, before the values.
+    /// The header of a chunk. It is stored at the start of the chunk's own block, before the
+    /// values.
     struct Chunk {
         Block block;
         const Chunk* older;
@@ -3427,10 +3650,11 @@ private:
 #ifndef STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
 #define STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
 
-// A list's memory, ledger and allocator, with the calls that look a slot up or make room. It runs
-// no constructor or destructor of its own accord: `Elements`, which derives from it, decides when.
+// A list's memory, ledger and allocator, with the calls that look a slot up or make room.
+// `SlotStore` never decides when a value is built or destroyed. `Elements`, which derives from it,
+// decides that.
 //
-// Invariant: the storage and the ledger have room for the same slots.
+// Invariant: the storage has room for a value in every slot below `ledger.pool.capacity`.
 
 namespace stable_list::detail {
 
@@ -3464,11 +3688,13 @@ public:
 
     // Look-ups.
 
+    /// Whether the handle is live and its element is in the order.
     [[nodiscard]] bool attached(HandleType handle) const noexcept {
         return ledger.pool.is_live_handle(handle.bits_) &&
                ledger.attached(static_cast<Index>(handle.bits_));
     }
 
+    /// Packs a slot and a generation into a handle. It checks neither.
     STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
                                                             Bits generation) noexcept {
         return HandleType(
@@ -3499,13 +3725,14 @@ public:
 
     // Room.
 
-    /// How many more elements can be added, growing if the storage does.
+    /// How many more elements can be added. This includes the slots that growing would add.
     [[nodiscard]] std::size_t room() const noexcept {
         return ledger.pool.available() +
                (StorageType::grows ? StorageType::max_capacity() - ledger.pool.capacity : 0);
     }
 
-    /// Makes `count` slots available, or throws `length_error`.
+    /// Makes sure that `count` slots are available, and grows the storage if it must. Throws
+    /// `length_error` if they cannot fit. `call` names the public call, for the error message.
     STABLE_LIST_DETAIL_OUTLINE void make_room(const char* call, std::size_t count) {
         ledger.checks.expect_unlocked();
         if (count > room()) {
@@ -3518,14 +3745,17 @@ public:
             }
         }
     }
-    template <class = void> // for storage that grows
+    /// Grows a `Paged` list to `capacity`. This is a template so that it is never compiled for the
+    /// other storages, which have no `grow`.
+    template <class = void>
     void add_pages(std::size_t capacity) {
         storage.grow(allocator, capacity, [&](unsigned char* records) {
             detail::grow_ledger(ledger, records, capacity);
         });
     }
 
-    /// Sees that the free stack is not empty, or throws `length_error`.
+    /// Puts an unused slot on the free stack if the stack is empty. Throws `length_error` if the
+    /// list is full.
     STABLE_LIST_DETAIL_OUTLINE void open_slot(const char* call) {
         ledger.checks.expect_unlocked();
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.available() == 0)) {
@@ -3536,14 +3766,15 @@ public:
         }
     }
 
-    // Values, apart from their records.
+    // Calls that touch only a slot's value. The caller must update the ledger.
 
-    /// For building a value in a slot whose record the caller will see to.
+    /// Returns the address at which to build a slot's value. That memory is unpoisoned first, so
+    /// that AddressSanitizer allows the write.
     Value* prepare(std::size_t slot) noexcept {
         detail::unpoison(storage.values + slot, sizeof(Value));
         return storage.values + slot;
     }
-    /// Destroys a value, and leaves its record to the caller.
+    /// Destroys a slot's value, and poisons its memory. The slot is not freed.
     void destroy(std::size_t slot) noexcept {
         Value* const place = storage.values + slot;
         Traits::destroy(allocator, place);
@@ -3570,17 +3801,19 @@ protected:
 #ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 #define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 
-// The only add and the only erase. They build and destroy the values in step with the ledger.
+// `Elements::add` and `Elements::erase`, which the public adds and erases are built on. They build
+// and destroy the values, and keep the ledger in step.
 //
-// Invariant: a slot holds a `T` if and only if its generation is live, except while that `T`'s own
-// constructor or destructor runs, or while it waits to be destroyed.
+// Invariant: a slot holds a `T` if and only if the slot is live or waiting. The exception is a slot
+// in transit, whose constructor or destructor is running.
 
 namespace stable_list::detail {
 
-/// Where an add goes. Only `before` and `after` have an anchor.
+/// Where an add puts its element. `before` and `after` are relative to another element, the anchor.
 enum class Place { front, back, before, after, detached };
 
-/// As the one argument of an add: `build(place, handle)` constructs the value.
+/// Pass this as the only argument of `add` to construct the value yourself. `add` then calls
+/// `build(address, handle)`.
 template <class Build>
 struct BuiltBy {
     Build& build;
@@ -3590,7 +3823,7 @@ inline constexpr bool is_built_by = false;
 template <class Build>
 inline constexpr bool is_built_by<BuiltBy<Build>> = true;
 
-/// Whether the end of an element needs more than freeing its slot.
+/// Whether an erase must call `destroy`, either to run a destructor or to poison the memory.
 template <class T, class Allocator>
 inline constexpr bool destroying_runs_code =
     !detail::destroys_trivially<Allocator, T>() || poisons_free_slots;
@@ -3625,7 +3858,7 @@ public:
     Elements& operator=(const Elements&) = delete;
 
     ~Elements() {
-        STABLE_LIST_ASSERT(copiers_ == 0,
+        STABLE_LIST_ASSERT(copies_in_progress_ == 0,
                            "stable_list: copy: the source was destroyed meanwhile, as an element "
                            "of the destination owned it; copy it first: list = List(source)");
         STABLE_LIST_ASSERT(
@@ -3638,7 +3871,9 @@ public:
         destroy_values();
     }
 
-    /// Every add. Throws `length_error` if the list is full, and `out_of_range` for a stale anchor.
+    /// Builds an element from `args`, and returns its handle. `call` names the public call, for
+    /// error messages. Throws `length_error` if the list is full. Throws `out_of_range` if `Where`
+    /// needs an anchor and the anchor is not attached.
     template <Place Where, class... Args>
     HandleType add(const char* call, [[maybe_unused]] Bits anchor, Args&&... args) {
         constexpr bool anchored = Where == Place::before || Where == Place::after;
@@ -3650,14 +3885,17 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(ledger.checks.locked || ledger.pool.stack.top == none)) {
             this->open_slot(call);
         }
-        constexpr bool unlinks = runs_code || Where == Place::detached;
-        const auto bits = static_cast<Bits>(ledger.pool.template acquire<unlinks>());
+        // Overwrite the slot's free-stack link if user code could see it, or if the slot will stay
+        // detached. Otherwise `insert` overwrites the link soon enough.
+        constexpr bool resets_link = runs_code || Where == Place::detached;
+        const auto bits = static_cast<Bits>(ledger.pool.template acquire<resets_link>());
         const std::size_t slot = static_cast<Index>(bits);
         if constexpr (poisons_free_slots) {
             this->prepare(slot);
         }
 
-        // It has a destructor only where one is needed, as that is a call in a debug build.
+        // `ReleaseOnThrow` frees the slot if the constructor throws. A trivial constructor cannot
+        // throw, so it gets a plain `Unbuilt`, which saves a destructor call in a debug build.
         [[maybe_unused]] std::conditional_t<runs_code, ReleaseOnThrow, Unbuilt> unbuilt{};
         unbuilt.owner = this;
         unbuilt.slot = slot;
@@ -3668,8 +3906,8 @@ public:
         } else {
             detail::construct(allocator, storage.values + slot, static_cast<Args&&>(args)...);
         }
-        if (anchored && runs_code &&
-            !this->attached(HandleType(anchor))) { // the constructor erased it
+        // The constructor may have erased or detached the anchor.
+        if (anchored && runs_code && !this->attached(HandleType(anchor))) {
             this->destroy(slot);
             detail::fail_stale(call);
         }
@@ -3687,8 +3925,8 @@ public:
         return HandleType(bits);
     }
 
-    /// Every erase. The slot is stale and out of the order before the destructor runs, which may be
-    /// now or when some scope ends.
+    /// Erases a live slot. Its handle is stale and the slot is unlinked before the destructor runs.
+    /// The destructor runs now, unless a mark or a guard makes the element wait.
     template <UnderGuard Rule = UnderGuard::waits>
     STABLE_LIST_DETAIL_OUTLINE void erase(Index slot) noexcept {
         if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
@@ -3702,6 +3940,7 @@ public:
     /// Frees a live slot whose value was never built.
     void erase_unbuilt(Index slot) noexcept {
         WaitingQueue<Index> queue;
+        // A slot that joins a queue is not destroyed, so this local queue skips the destructor.
         erase_into(&queue, slot);
         ledger.pool.release(ledger.pool.dequeue(queue));
     }
@@ -3726,7 +3965,8 @@ public:
                 [&](WaitingQueue<Index>& queue) { destroy_waiting(queue); });
         }
     }
-    /// Comes before the elements go to another list.
+    /// Call this before the elements move to another list. It ends the walks in progress, and
+    /// destroys the waiting elements.
     void begin_moving_out() {
         detail::begin_replacing(ledger);
         if (STABLE_LIST_DETAIL_RARELY(ledger.pool.stack.waiting != 0)) {
@@ -3734,7 +3974,8 @@ public:
         }
     }
 
-    /// Erases, and returns the next slot that the destructor left in the order.
+    /// Erases a slot, and returns the slot that follows it. The destructor may erase that slot too,
+    /// so a follower mark tracks the first slot that survives.
     Index erase_and_step(Index slot) noexcept {
         const Index next = ledger.chain.after(slot, Direction::forward);
         if constexpr (detail::destroys_trivially<Allocator, T>()) {
@@ -3751,21 +3992,22 @@ public:
     void clear() noexcept {
         const bool some_may_wait =
             ledger.marks.innermost != nullptr || ledger.waiting.newest_guard != nullptr;
+        // If no element needs destroying or can wait, `Ledger::clear` alone frees the slots.
         if (destroying_runs_code<T, Allocator> || some_may_wait) {
             erase_all<UnderGuard::waits>();
         }
         ledger.clear();
     }
 
-    /// Destroys everything and gives the memory back. The history goes too.
+    /// Destroys every element, gives the memory back, and forgets the slots' generations.
     void release() noexcept {
         destroy_values();
         storage.release(allocator);
         this->start_empty();
     }
 
-    /// Destroys the waiting elements, and then the others. If that runs no code, the live slots are
-    /// left as they were, for the caller to clear or overwrite.
+    /// Destroys the waiting elements, and then the live ones. If `destroying_runs_code` is false,
+    /// the live slots stay live, and the caller must clear or overwrite the ledger.
     void destroy_values() noexcept {
         do {
             if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
@@ -3778,14 +4020,16 @@ public:
         } while (ledger.pool.stack.waiting != 0); // a destructor erased something under a guard
     }
 
-    /// For as long as the result lives, destroying this list asserts.
+    /// Counts this list as the source of a copy, for as long as the returned object lives.
+    /// Destroying the list during that time asserts.
     [[nodiscard]] auto count_as_source() const noexcept {
-        ++copiers_;
-        return Rollback([this] { --copiers_; });
+        ++copies_in_progress_;
+        return Rollback([this] { --copies_in_progress_; });
     }
 
     /// A move assignment first destroys the destination's elements, and one of them may own the
-    /// source. The source then calls `rescue` from its destructor, to save its values.
+    /// source list. So the assignment gives the source a `Rescuer`. If the source is destroyed,
+    /// `~Elements` calls `rescue`, which moves the source's values into `rescued`.
     struct Rescuer {
         void (*rescue)(Rescuer& self, Elements& dying);
         Boxed<Elements> rescued;
@@ -3793,11 +4037,12 @@ public:
     Rescuer* rescuer = nullptr;
 
 private:
-    // Threads may copy from one list at once, on any core that can count atomically.
-    mutable std::conditional_t<ATOMIC_INT_LOCK_FREE == 2, std::atomic<unsigned>, unsigned> copiers_{
-        0};
+    // The number of copies that are reading this list. Several threads may copy at once, so the
+    // count is atomic wherever the processor has a lock-free atomic int.
+    mutable std::conditional_t<ATOMIC_INT_LOCK_FREE == 2, std::atomic<unsigned>, unsigned>
+        copies_in_progress_{0};
 
-    /// A slot whose value is being built. A throw from the constructor frees it.
+    /// A slot whose value is being built. `ReleaseOnThrow` frees the slot if the add throws.
     struct Unbuilt {
         Elements* owner; // null once the value is built
         std::size_t slot;
@@ -3811,22 +4056,25 @@ private:
         }
     };
 
+    /// The erase of a list that has a mark or a guard, where the element may have to wait.
     STABLE_LIST_DETAIL_OUTLINE void erase_in_scope(Index slot, UnderGuard rule) noexcept {
         erase_into(ledger.waiting.queue_for(slot, ledger.marks, rule), slot);
     }
-    /// The element waits in `queue`. If that is null, the element is destroyed now.
+    /// Makes the slot's handle stale, and unlinks the slot. The element then waits in `queue`. If
+    /// `queue` is null, the element is destroyed now.
     STABLE_LIST_DETAIL_INLINE void erase_into(WaitingQueue<Index>* queue, Index slot) noexcept {
         ledger.checks.expect_unlocked();
         ++ledger.checks.changes;
         const auto link = ledger.pool.links[slot];
-        if (STABLE_LIST_DETAIL_RARELY(link.next == slot)) {
+        if (STABLE_LIST_DETAIL_RARELY(link.next == slot)) { // a detached slot links to itself
             ledger.forget_detached(slot);
         }
         ledger.pool.deactivate(slot);
         if (queue != nullptr) {
             ledger.pool.enqueue(*queue, slot);
         } else if constexpr (!destroying_runs_code<T, Allocator>) {
-            ledger.pool.release(slot); // now, so that the unlink's rare work is a tail call
+            // Free the slot before `unlink`, so that the rare work in `unlink` is a tail call.
+            ledger.pool.release(slot);
         }
         if (link.next != slot) {
             ledger.unlink(slot, static_cast<Index>(link.prev), link.next);
@@ -3884,7 +4132,9 @@ decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle,
     }
 }
 
-/// Shows a slot's element to a `for_each` callback, and returns whether to go on.
+/// Calls a `for_each` callback on a slot's element. Returns false if the callback asks to stop.
+///
+/// This does not go through `call_back`, which would add a call for each element in a debug build.
 template <class Value, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std::size_t slot) {
     using HandleType = typename Owner::HandleType;
@@ -3918,23 +4168,29 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
 
 // `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
 //
-// The walk has a fast loop and a slow step. An edit that the fast loop could not cope with clears
-// the limits in the walk's mark, and so sends the walk to the slow step when the callback returns.
+// The walk has a fast loop and a slow step. An edit that the fast loop cannot cope with interrupts
+// the walk, by clearing the limits in the walk's mark. The walk then leaves the fast loop when the
+// callback returns.
 //
-// Invariant: after a callback, the walk reads only its own mark until that shows the list still
-// exists.
+// Invariant: the callback may destroy the list. So after a callback, the walk reads only its own
+// mark, until the mark shows that the list still exists.
 
 namespace stable_list::detail {
 
-/// Where an editing walk stands: a slot, and its entry in the order cache if the walk may use that.
+/// Where an editing walk stands. `entry` is the slot's entry in the order cache, or null if the
+/// walk may not use the cache.
 template <class Index>
-struct Stop {
+struct WalkPosition {
     Index slot;
     const Index* entry;
 };
 
-/// Lets an interrupted walk take fast steps up to its `cache_end` again. Going forward, the limit
-/// is the last entry. Going backward, the guard before the first entry stops the walk instead.
+/// Sets a limit again, so that an interrupted walk can take fast steps up to `walk.cache_end`.
+/// Going forward, the limit is the last entry. Going backward, the limit is never reached, and the
+/// guard entry before the first entry stops the walk.
+///
+/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays null, so each step enters the
+/// branch of `walk_along_cache` that prefetches.
 template <Direction Way, class LedgerType>
 STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
                                                typename LedgerType::Mark& walk) noexcept {
@@ -3946,10 +4202,10 @@ STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
     }
 }
 
-/// The slow step of an editing walk. It finds the next slot by the chain, and lets the walk take
-/// fast steps from there if it can.
+/// The slow step of an editing walk. It finds the next slot by the chain, or `none` if the walk is
+/// over. If it can, it also sets a limit that lets the walk take fast steps from that slot.
 template <Direction Way, class Owner>
-STABLE_LIST_DETAIL_OUTLINE Stop<typename Owner::Index>
+STABLE_LIST_DETAIL_OUTLINE WalkPosition<typename Owner::Index>
 step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     if (walk.ended) {
         return {Owner::none, nullptr};
@@ -3961,13 +4217,14 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    walk.interrupt();
-    if (walk.owed_bit != 0) {
+    walk.interrupt();         // no fast steps, unless a limit is set below
+    if (walk.owed_bit != 0) { // a walk that goes by owed bits takes only slow steps
         return {slot, nullptr};
     }
     if constexpr (Owner::LedgerType::cached) {
         if (walk.began == 0 || walk.kind == MarkKind::visit_added) {
-            // No entry holds a slot that the walk must skip.
+            // Nothing was linked during the walk, or the walk visits added elements too. Either way
+            // it has no slot to skip, so it may use all of the cache's entries.
             const auto cache = ledger.cache.view();
             walk.cache_end = cache.entries + cache.length;
         }
@@ -3981,8 +4238,9 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     return {slot, nullptr};
 }
 
-/// For a walk whose element has left its place. It destroys what waited for the callback. Returns
-/// whether the walk can go straight on from `entry`, as it usually can after erasing that element.
+/// Runs after a callback during which the current element was erased or moved. Destroys the
+/// elements that waited for the callback. Returns true if the fast loop can go on from `entry`,
+/// which needs the next entry to be a slot below `walk.cache_end`.
 template <Direction Way, class Owner, class Index>
 STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
                                              const Index* entry) noexcept {
@@ -4000,9 +4258,13 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
 
 /// The editing walk of a list with an order cache.
 ///
-/// It runs along the cache's entries up to where they ended when the walk began. An erase or a move
-/// leaves a tombstone among them, an insert leaves a detour, and an add at the back lies beyond.
-/// Whatever else happens interrupts the walk, which then asks the chain.
+/// The loop reads the cache's entries, up to `walk.cache_end`. It copes with most edits of other
+/// elements by itself:
+/// - An erase or a move leaves a tombstone, which the loop skips.
+/// - An insert leaves a detour, where the loop calls `step_by_chain`.
+/// - An add at the back lies beyond `cache_end`, so the loop never reaches it.
+///
+/// An edit that the entries cannot show interrupts the walk.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Mark& walk,
                                                 Function& function) {
@@ -4010,8 +4272,10 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     constexpr bool is_forward = Way == Direction::forward;
     constexpr std::ptrdiff_t stride = is_forward ? 1 : -1;
     const auto& ledger = owner.ledger;
-    Stop<Index> at{detour<Index>, nullptr};
-    const std::size_t length = ledger.cache.simple_length();
+    // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
+    // the cache is ready, is short, and has no detours.
+    WalkPosition<Index> at{detour<Index>, nullptr};
+    const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
@@ -4038,9 +4302,11 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
             return;
         }
+        // This one test finds the last entry, an interruption, and a list that needs prefetching.
+        // In the last two cases `entry_limit` is null.
         if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
             if (!walk.needs_attention) {
-                return; // the entries showed every slot, and this was the last
+                return; // the walk was never interrupted, and this was the last entry
             }
             if (at.entry < walk.prefetch_limit) {
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
@@ -4048,7 +4314,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                     owner.storage.prefetch(at.entry[stride * std::ptrdiff_t{prefetch_distance}]);
                 }
             } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
-                at.slot = detour<Index>;
+                at.slot = detour<Index>; // take the slow step next
                 continue;
             }
         }
@@ -4063,7 +4329,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
                                                 Function& function) {
     using Index = typename Owner::Index;
     const auto& ledger = owner.ledger;
-    walk.slot_limit = 1;
+    walk.slot_limit = 1; // an interruption sets this to 0
     for (Index slot = ledger.chain.first(Way); slot != Owner::none;) {
         walk.current = slot;
         if (!detail::visit<typename Owner::Value>(owner, function, slot)) {
@@ -4079,7 +4345,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
     }
 }
 
-/// In order. `function` may edit the list, or destroy it.
+/// Calls `function` on the attached elements, in the direction `Way`. `function` may edit the list,
+/// or destroy it. `kind` says whether the walk also visits the elements that `function` adds.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Function& function) {
     if (owner.ledger.chain.size == 0) {
@@ -4108,19 +4375,27 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
 #ifndef STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_ACCESS_HPP
 
+// Lets the library's own code reach the private members of its containers, iterators and readers.
+// Each of those classes names `Access` as a friend.
+//
+// Invariant: each function only returns a member or forwards a call. `Access` has no state.
+
 namespace stable_list::detail {
 
-/// The library's own way into containers, iterators and readers.
 struct Access {
+    /// The `Elements` of a `StableList`.
     template <class List>
     STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
         return list.elements_;
     }
 
+    /// The table of rows of a `Groups`.
     template <class AnyGroups>
     static auto& table(AnyGroups& groups) noexcept {
         return groups.table_;
     }
+
+    // The next four are for a `HandleMap`, whose header describes the members that they reach.
 
     template <class Map, class Value>
     static void put(Map& map, typename Map::handle_type handle, Value&& value) {
@@ -4140,11 +4415,13 @@ struct Access {
         return map.values_.elements_;
     }
 
+    /// The input that a reader takes its data from.
     template <class AnyReader>
     static auto& input(AnyReader& reader) noexcept {
         return reader.input_;
     }
 
+    /// The `Cursor` inside a list's iterator.
     template <class Iterator>
     static const auto& cursor(const Iterator& iterator) noexcept {
         return iterator.at_;
@@ -4159,54 +4436,57 @@ struct Access {
 #ifndef STABLE_LIST_DETAIL_WALK_CURSOR_HPP
 #define STABLE_LIST_DETAIL_WALK_CURSOR_HPP
 
-// The position of an iterator or a const walk, and its step.
+// The position of an iterator or a const walk, and how that position steps.
 //
-// Invariant: while `seen` equals the list's count of changes, the cursor's element is still there,
-// and `entry` is that element's place in the order cache or lies among detours.
+// Invariant: while `changes_seen` equals the list's count of changes, the cursor's element is still
+// live. `entry` then points at that element's entry in the order cache, or else at
+// `entry_among_detours()`, which has a detour on each side.
 
 namespace stable_list::detail {
 
-/// Where an iterator or a const walk stands. While `seen` is the list's count of changes, the
-/// element is still there, and `entry` is its place in the order cache or lies among detours.
+/// The list does not know its cursors. So a cursor notices an edit by comparing `changes_seen` with
+/// the list's count of changes.
 template <class Owner>
 struct Cursor {
     using Index = typename Owner::Index;
     static constexpr Index none = no_slot<Index>;
 
     const Owner* owner = nullptr;
-    Index slot = none;
+    Index slot = none; // `none` at the end
     typename Owner::LedgerType::Generation generation = 0;
     const Index* entry = nullptr;
-    std::uint64_t seen = 0;
+    std::uint64_t changes_seen = 0; // `checks.changes` when the cursor was made or last stepped
 
-    /// On a live slot, or at the end for `none`. Its first step asks the chain.
+    /// A cursor on a live slot, or at the end if `slot` is `none`. Its first step follows the
+    /// chain.
     STABLE_LIST_DETAIL_INLINE static Cursor at(const Owner& list, Index slot) noexcept {
-        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.nowhere(),
+        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.entry_among_detours(),
                       list.ledger.checks.changes};
         if (slot != none) {
             cursor.generation = list.ledger.pool.generations[slot];
         }
         return cursor;
     }
-    /// Where a walk begins. This is the one place where it may rebuild the cache.
+    /// A cursor on the first element in the direction `Way`. It rebuilds the order cache if a
+    /// rebuild is due. No other call of a cursor rebuilds the cache.
     template <Direction Way>
     static Cursor start(const Owner& list) noexcept {
         list.ledger.cache.refresh_if_due(list.ledger.chain);
         return first<Way>(list);
     }
+    /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
         Cursor cursor = at(list, none);
-        if (cursor.template step_by_chain<Way>()) {
-            cursor.generation = list.ledger.pool.generations[cursor.slot];
-        }
+        cursor.template step_by_chain<Way>();
         return cursor;
     }
 
-    // The checks. The first two are for when the list has changed since `seen`.
+    // The checks. `expect_same_contents` and `expect_not_erased` are needed only if the list has
+    // changed since the cursor's last step.
 
     STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
-        STABLE_LIST_ASSERT(seen >= owner->ledger.checks.replaced_at,
+        STABLE_LIST_ASSERT(changes_seen >= owner->ledger.checks.replaced_at,
                            "stable_list: iterator or range-for: the list was assigned, loaded, "
                            "moved or swapped; leave the loop at once, or use for_each");
     }
@@ -4228,27 +4508,23 @@ struct Cursor {
                                          "end; compare it with end() first");
     }
 
-    /// The end lies between the back and the front, but only a `--` may leave it.
+    /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
+    /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
+    /// that direction.
+    ///
+    /// It reads the order cache if the list is unchanged, and otherwise follows the chain. It
+    /// passes at most one tombstone before it turns to the chain, so a step is O(1).
     template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way, MayLeaveEnd>()) {
-            generation = owner->ledger.pool.generations[slot]; // optimised out where nothing asks
-        }
-    }
-
-private:
-    /// Along the array if it can, past one tombstone at most, so it is O(1). False at the end.
-    template <Direction Way, bool MayLeaveEnd>
-    STABLE_LIST_DETAIL_INLINE bool advance() {
-        if (STABLE_LIST_DETAIL_RARELY(seen != owner->ledger.checks.changes)) {
+        if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
-            seen = owner->ledger.checks.changes;
+            changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
             constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
             entry += stride;
             Index next = *entry;
             bool is_slot = true;
-            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
+            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) { // a tombstone or a detour
                 if (next == tombstone<Index>) {
                     entry += stride;
                     next = *entry;
@@ -4257,13 +4533,15 @@ private:
             }
             if (is_slot) {
                 slot = next;
+                // The compiler removes this load from a loop that never uses `generation`.
+                generation = owner->ledger.pool.generations[next];
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
-                    // Even a hole, as a test would mispredict.
+                    // Prefetch even if that entry is a hole, because a branch would mispredict.
                     owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
                 }
-                return true;
+                return;
             }
         }
         if constexpr (!MayLeaveEnd) {
@@ -4272,15 +4550,19 @@ private:
         STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
-        return step_by_chain<Way>();
+        step_by_chain<Way>();
     }
 
+private:
+    /// Follows the chain for one step, and finds the new slot's entry.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool step_by_chain() noexcept {
+    STABLE_LIST_DETAIL_INLINE void step_by_chain() noexcept {
         const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
         slot = found.slot;
         entry = found.entry;
-        return slot != none;
+        if (slot != none) {
+            generation = owner->ledger.pool.generations[slot];
+        }
     }
 };
 
@@ -4292,11 +4574,17 @@ private:
 #ifndef STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
 #define STABLE_LIST_DETAIL_WALK_ITERATORS_HPP
 
+// A list's forward and reverse iterators. Each wraps a `Cursor`, which does the stepping.
+//
+// Invariant: an iterator writes nothing to its list. So the list does not know its iterators, and
+// each iterator must notice edits by itself.
+
 namespace stable_list::detail {
 
 template <class Owner, class Value>
 class ReverseIterator;
 
+/// Enables the conversion from an iterator to a const iterator, and no other.
 template <class From, class To>
 using IfAddsConst =
     std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
@@ -4322,12 +4610,12 @@ public:
     template <class Other, IfAddsConst<Other, Value> = 0>
     Iterator(const Iterator<Owner, Other>& other) noexcept : at_(other.at_) {}
 
-    /// Null at the end.
+    /// The handle of the element, or a null handle at the end.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT HandleType handle() const {
         if (at_.slot == none) {
             return {};
         }
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+        if (STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             at_.expect_not_erased();
         }
         return Owner::handle_from(at_.slot, at_.generation);
@@ -4335,7 +4623,7 @@ public:
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
         at_.expect_not_end(at_.slot);
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+        if (STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             at_.expect_not_erased();
         }
         return at_.owner->storage.values[at_.slot];
@@ -4371,15 +4659,18 @@ private:
     Cursor<Owner> at_;
 };
 
-/// It rests on the element that it yields, so it lives as long as that element. Once that is
-/// erased, it falls back on the element that stood after it, which is where `std::list`'s rests all
-/// along: it then yields whatever comes before that one.
+/// A list's `reverse_iterator` or `const_reverse_iterator`.
+///
+/// It points at the element that it yields, so it stays valid for as long as that element lives. A
+/// `std::reverse_iterator` points at the following element instead, and so survives an erase of the
+/// element that it yields. To allow that too, this iterator remembers the following element in
+/// `fallback_`. Once its own element is erased, it yields the element before `fallback_`.
 template <class Owner, class Value>
 class ReverseIterator {
     using Forward = Iterator<Owner, Value>;
     using Index = typename Owner::Index;
     using HandleType = typename Owner::HandleType;
-    static constexpr Index lost = tombstone<Index>; // no slot has this number
+    static constexpr Index lost = tombstone<Index>; // means "not found"; no slot has this number
 
 public:
     using iterator_category = std::bidirectional_iterator_tag;
@@ -4390,31 +4681,31 @@ public:
 
     ReverseIterator() = default;
 
-    /// On the back element, or at the end.
+    /// `cursor` must be on the back element, or at the end.
     explicit ReverseIterator(const Cursor<Owner>& cursor) noexcept : at_(cursor) {}
 
     template <class Other, IfAddsConst<Other, Value> = 0>
     ReverseIterator(const ReverseIterator<Owner, Other>& other) noexcept
         : at_(other.at_), fallback_(other.fallback_) {}
 
-    /// As `std::reverse_iterator`: yields the element before `base`.
+    /// Yields the element before `base`, as `std::reverse_iterator` does.
     explicit ReverseIterator(const Forward& base) : at_(base.at_), fallback_(base.handle()) {
         at_.template step<Direction::backward, true>();
     }
 
-    /// For `it = std::make_reverse_iterator(list.erase(...))`.
+    /// Lets `it = std::make_reverse_iterator(list.erase(...))` compile.
     template <class Other, std::enable_if_t<std::is_convertible_v<Other*, Value*>, int> = 0>
     ReverseIterator(const std::reverse_iterator<Iterator<Owner, Other>>& other)
         : ReverseIterator(Forward(other.base())) {}
 
     [[nodiscard]] Forward base() const {
-        Forward base = settled();
+        Forward base = as_forward();
         base.at_.template step<Direction::forward, true>();
         return base;
     }
 
-    /// Null at the end.
-    [[nodiscard]] HandleType handle() const { return settled().handle(); }
+    /// The handle of the element, or a null handle at the end.
+    [[nodiscard]] HandleType handle() const { return as_forward().handle(); }
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
         const Index current = slot();
@@ -4424,7 +4715,7 @@ public:
     pointer operator->() const { return std::addressof(**this); }
 
     STABLE_LIST_DETAIL_HOT ReverseIterator& operator++() {
-        if (STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+        if (STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             at_ = Cursor<Owner>::at(*at_.owner, slot());
         }
         fallback_ = Owner::handle_from(at_.slot, at_.generation);
@@ -4451,10 +4742,10 @@ private:
     template <class, class>
     friend class ReverseIterator;
 
-    /// The slot of the element that this yields now.
+    /// The slot of the element that this iterator yields, allowing for edits since its last step.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index slot() const {
         if (at_.slot == Owner::none ||
-            !STABLE_LIST_DETAIL_RARELY(at_.seen != at_.owner->ledger.checks.changes)) {
+            !STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             return at_.slot;
         }
         at_.expect_same_contents();
@@ -4465,7 +4756,9 @@ private:
                            "after it is erased or detached; use for_each_reverse");
         return found;
     }
-    // It takes copies, so that the iterator can stay in registers.
+    /// The slot of `own` if that handle is live, and otherwise the slot before `fallback`. Returns
+    /// `lost` if `fallback` is no longer attached either. This is static and takes copies, so that
+    /// the iterator can stay in registers.
     STABLE_LIST_DETAIL_READS_ONLY static Index slot_after_edits(const Owner& owner, HandleType own,
                                                                 HandleType fallback) noexcept {
         if (owner.ledger.pool.is_live_handle(own.bits())) {
@@ -4477,12 +4770,13 @@ private:
         return owner.ledger.chain.after(fallback ? fallback.index() : Owner::none,
                                         Direction::backward);
     }
-    [[nodiscard]] Forward settled() const {
+    /// A forward iterator on the element that this iterator yields.
+    [[nodiscard]] Forward as_forward() const {
         return Forward(at_.owner == nullptr ? at_ : Cursor<Owner>::at(*at_.owner, slot()));
     }
 
     Cursor<Owner> at_;
-    HandleType fallback_; // null for the end of the list
+    HandleType fallback_; // the element that followed at the last step; null for the list's end
 };
 
 } // namespace stable_list::detail
@@ -4493,14 +4787,18 @@ private:
 #ifndef STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
 #define STABLE_LIST_DETAIL_EDITS_BULK_EDITS_HPP
 
-// What `std::list`'s calls that add or erase many elements are made of.
+// The parts of the calls that add or erase many elements at once, such as `assign`, `remove_if`,
+// and `insert` or `erase` of a range.
+//
+// Invariant: a `Batch` links its elements only after all of them are built. A bulk erase destroys
+// its elements only after all of them are erased.
 
 namespace stable_list::detail {
 
 template <class Input>
 using IteratorCategory = typename std::iterator_traits<Input>::iterator_category;
 
-/// The length of a range, or 0 if it can be read only once.
+/// The length of a range. It is 0 for a single-pass range, which counting would use up.
 template <class Input>
 std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input last) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag, IteratorCategory<Input>>) {
@@ -4510,6 +4808,7 @@ std::size_t known_length([[maybe_unused]] Input first, [[maybe_unused]] Input la
     }
 }
 
+/// Whether `Input` is an adapter whose `base()` returns the iterator that it wraps.
 template <class Input>
 inline constexpr bool wraps_an_iterator = false;
 template <class Base>
@@ -4519,12 +4818,14 @@ inline constexpr bool wraps_an_iterator<std::reverse_iterator<Base>> = true;
 template <class Owner, class Value>
 inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
 
-/// The list of this type that an iterator walks, or else `otherwise`.
+/// The list that the iterator `it` walks, looking through reverse and move iterators. Returns
+/// `otherwise` if `it` does not belong to a list of type `Owner`.
 template <class Owner, class Input>
-const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
+const Owner* list_of_iterator([[maybe_unused]] const Input& it,
+                              [[maybe_unused]] const Owner* otherwise) {
     using Value = typename Owner::Value;
     if constexpr (wraps_an_iterator<Input>) {
-        return detail::list_under(it.base(), otherwise);
+        return detail::list_of_iterator(it.base(), otherwise);
     } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
                          std::is_same_v<Input, Iterator<Owner, const Value>>) {
         return Access::cursor(it).owner;
@@ -4533,15 +4834,19 @@ const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const
     }
 }
 
-/// Adds many elements before one anchor, or none of them. They stay detached until all are built,
-/// so a range over the list itself never meets them.
+/// Adds many elements before one anchor, or adds none. Call `add` for each element, and then
+/// `link`. The elements stay detached until `link`, so a source range over the same list never
+/// meets them.
+///
+/// The batch is a singly linked list of slots, whose first slot is `added_.stand_in`. When that
+/// slot is attached or erased, the ledger moves `stand_in` on to the next slot of the batch.
 template <class Owner>
 class Batch {
     using Index = typename Owner::Index;
     using HandleType = typename Owner::HandleType;
 
 public:
-    /// A null anchor is the end. Throws `length_error` unless `count` elements fit.
+    /// A null anchor means the end of the list. Throws `length_error` unless `count` elements fit.
     Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
         : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
           scope_(owner, added_) {
@@ -4549,6 +4854,7 @@ public:
     }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
+    /// Erases the elements that were not linked, which happens after a throw.
     ~Batch() {
         put_oldest_first();
         while (added_.stand_in != Owner::none) {
@@ -4558,14 +4864,15 @@ public:
 
     template <class... Args>
     void add(Args&&... args) {
-        static_cast<void>(anchor_slot());
+        static_cast<void>(anchor_slot()); // throws if user code has erased or detached the anchor
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
         owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
         added_.stand_in = slot;
     }
 
-    /// Returns the first element added, or else the anchor.
+    /// Links the elements before the anchor, in the order in which they were added. Returns the
+    /// first of them, or the anchor if the batch is empty.
     HandleType link() {
         if (added_.stand_in == Owner::none) {
             return anchor_;
@@ -4580,7 +4887,7 @@ public:
     }
 
 private:
-    /// `add` puts the newest slot first, so this reverses the batch.
+    /// Reverses the batch, because `add` puts the newest slot first.
     void put_oldest_first() noexcept {
         auto& pool = owner_.ledger.pool;
         Index slot = std::exchange(added_.stand_in, Owner::none);
@@ -4592,6 +4899,7 @@ private:
         }
     }
 
+    /// The anchor's slot, or `none` for the end. Throws `out_of_range` unless it is attached.
     [[nodiscard]] Index anchor_slot() const {
         if (!anchor_) {
             return Owner::none;
@@ -4609,13 +4917,16 @@ private:
     Scope<Owner> scope_;
 };
 
-/// Clears the list, unless `count` elements would not fit afterwards: then throws `length_error`.
+/// Clears the list, to make way for `count` new elements. If they would not fit in the cleared
+/// list, this throws `length_error` and erases nothing.
 template <class Owner>
 void clear_for_assign(Owner& owner, std::size_t count) {
     using Index = typename Owner::Index;
     const auto& ledger = owner.ledger;
     const auto& pool = ledger.pool;
     bool some_will_wait = false;
+    // Subtract from `count` each slot that `clear` will free at once. A slot that will retire or
+    // wait does not help. What remains of `count` must fit in the room that the list has now.
     for (Index slot = 0; count != 0 && slot < pool.used; ++slot) {
         if (!pool.is_live(slot) || pool.is_final(pool.generations[slot])) {
             continue;
@@ -4634,7 +4945,8 @@ void clear_for_assign(Owner& owner, std::size_t count) {
     owner.clear();
 }
 
-/// Erases an element as a part of the bulk erase that keeps this mark, so that it waits for that.
+/// Erases one element for the bulk erase whose mark is `bulk`. Setting `bulk.current` makes the
+/// element wait until the bulk erase ends.
 template <class Owner>
 void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Index slot) noexcept {
     bulk.current = slot;
@@ -4642,13 +4954,14 @@ void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Ind
     bulk.current = Owner::none;
 }
 
-/// Returns the first slot from `range.stop` on that the destructors left in the order.
+/// Erases from `range.first` up to, but not including, `range.stop`. Returns `range.stop`. If the
+/// destructors erase that slot too, it returns the first later slot that survives.
 template <class Owner, class Index>
 Index erase_range(Owner& owner, SlotRange<Index> range) {
     typename Owner::Mark bulk(MarkKind::follower, range.stop);
     {
         const Scope<Owner> scope(owner, bulk);
-        // Nothing follows a detached slot, so the step from one gives `none`.
+        // If `range.first` is detached, nothing follows it, and the loop ends at `none`.
         for (Index slot = range.first; slot != range.stop && slot != Owner::none;) {
             const Index next = owner.ledger.chain.after(slot, Direction::forward);
             detail::erase_in_bulk(owner, bulk, slot);
@@ -4693,8 +5006,8 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
 
 namespace stable_list::detail {
 
-/// Gives each used slot's last generation, with the slot after it in the chain or the free stack.
-/// Ask for the slots in rising order.
+/// A used slot's fingerprint is its last generation, together with the slot after it in the chain
+/// or the free stack. Call `of` for the slots in rising order.
 template <class LedgerType>
 class Fingerprints {
     using Index = typename LedgerType::Index;
@@ -4712,10 +5025,11 @@ public:
     }
 
 private:
-    // The queues can only be read in order, and these calls may not allocate. So one pass over the
-    // queues answers for a window of this many slots.
+    // The waiting queues can only be read in order, and `identical` and `state_hash` may not
+    // allocate. So each pass over the queues records the answers for a window of this many slots.
     static constexpr std::size_t window = 512;
 
+    /// What the slot's `next` would be if every slot that is waiting or in transit were freed.
     STABLE_LIST_DETAIL_OUTLINE Index next_once_freed(Index slot) noexcept {
         const SlotState state = ledger_.pool.state(slot);
         if (state != SlotState::waiting && state != SlotState::in_transit) {
@@ -4746,13 +5060,15 @@ private:
     Index next_in_window_[window];
 };
 
-/// Whether both have the same handles in the same order, and will issue the same ones from now on.
+/// Whether two ledgers have the same handles in the same order, and will issue the same handles
+/// from now on.
 template <class LedgerType>
 bool have_identical_slots(const LedgerType& a, const LedgerType& b) noexcept {
     using Index = typename LedgerType::Index;
     Fingerprints<LedgerType> of_a(a);
     Fingerprints<LedgerType> of_b(b);
-    bool same = a.pool.used == b.pool.used; // equal links make the ends of both lists equal too
+    // The ends of the chains need no test: if all the links are equal, the ends are equal too.
+    bool same = a.pool.used == b.pool.used;
     for (Index slot = 0; same && slot < static_cast<Index>(a.pool.used); ++slot) {
         same =
             a.pool.generations[slot] == b.pool.generations[slot] && of_a.of(slot) == of_b.of(slot);
@@ -4833,11 +5149,11 @@ template <class LedgerType>
 bool cache_is_valid(const LedgerType& ledger) noexcept {
     using Index = typename LedgerType::Index;
     const CacheView<Index> cache = ledger.cache.view();
-    if (cache.entries == nullptr) { // nobody reads it, and another thread may be rebuilding it
+    if (cache.entries == nullptr) { // not ready, so another thread may be rebuilding the cache
         return true;
     }
-    std::size_t place = 0;     // of the first entry that no slot has accounted for
-    bool needs_detour = false; // an uncached slot has come, and no detour since
+    std::size_t place = 0;     // the first entry that has not been checked yet
+    bool needs_detour = false; // no detour has been seen since the last uncached slot
     const auto only_holes_up_to = [&](std::size_t end) {
         for (; place < end && cache.entries[place] >= tombstone<Index>; ++place) {
             needs_detour = needs_detour && cache.entries[place] != detour<Index>;
@@ -4868,6 +5184,7 @@ bool cache_is_valid(const LedgerType& ledger) noexcept {
     return only_holes_up_to(cache.length);
 }
 
+/// Whether the ledger's counts match the states of its slots, and all the checks above pass.
 template <class LedgerType>
 bool ledger_is_valid(const LedgerType& ledger) noexcept {
     using Index = typename LedgerType::Index;
@@ -4894,24 +5211,30 @@ bool ledger_is_valid(const LedgerType& ledger) noexcept {
 #ifndef STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
 #define STABLE_LIST_DETAIL_SORT_SORT_SPACE_HPP
 
+// The working space of a sort. A sort allocates nothing, so it borrows memory from the ledger.
+//
+// If the order cache is worth rebuilding, the sort rearranges the range's entries in the cache.
+// It may also borrow the range's `prev` links. Positions count from the start of the range.
+//
+// Invariant: while user code runs, the list is locked, and the `next` links give the old order.
+// So if user code throws, the list keeps the old order.
+
 namespace stable_list::detail {
 
-/// Positions [first, last).
+/// The positions [first, last). A span is empty if `first` is not below `last`.
 struct Span {
     std::size_t first;
     std::size_t last;
 
+    /// Widens the span so that it contains `position`.
     void include(std::size_t position) noexcept {
         first = position < first ? position : first;
         last = position < last ? last : position + 1;
     }
 };
 
-/// What a sort borrows from a ledger: the range's part of the order cache, if that is worth
-/// refreshing, and its `prev` links, if it asks. Positions count from the start of the range.
-///
-/// While user code runs, the list is locked, and its `next` links give the old order. Unless the
-/// sort finishes, that order stays.
+/// Lends a ledger's memory to one sort. The sort ends with `finish`, `finish_by_links` or
+/// `reverse`. If the sort throws before that, the destructor repairs what was borrowed.
 template <class LedgerType>
 class SortSpace {
 public:
@@ -4920,8 +5243,8 @@ public:
     static constexpr Index none = no_slot<Index>;
 
     SortSpace(LedgerType& ledger, SlotRange<Index> range)
-        : ledger_(ledger), lock_(begin_and_lock(ledger)), is_open_(range.first != range.stop) {
-        if (!is_open_) {
+        : ledger_(ledger), lock_(begin_and_lock(ledger)), is_borrowing_(range.first != range.stop) {
+        if (!is_borrowing_) {
             return;
         }
         between = {static_cast<Index>(ledger.chain.link_of(range.first).prev), range.stop};
@@ -4936,7 +5259,7 @@ public:
                 spare = ledger.pool.entries + size + 1;
                 spare_count = detail::cache_room(ledger.pool.capacity) - size;
             }
-            lent_as_ = ledger.cache.state();
+            cache_state_before_ = ledger.cache.state();
             ledger.cache.set_state(CacheState::busy);
             ledger.checks.count_cache_change();
         }
@@ -4945,13 +5268,15 @@ public:
     SortSpace& operator=(const SortSpace&) = delete;
 
     STABLE_LIST_DETAIL_OUTLINE ~SortSpace() {
-        if (is_open_) {
+        if (is_borrowing_) {
             if (ledger_.chain.prev_is_borrowed) {
                 ledger_.chain.mend_prev_links(between);
             }
-            close(false);
+            give_back(false);
             if constexpr (LedgerType::cached) {
-                if (order != nullptr) { // at once, so that an `ordered()` view holds
+                // The entries are partly sorted. Rebuild them now, and not at the next walk,
+                // because a view from `ordered()` may still be reading them.
+                if (order != nullptr) {
                     ledger_.cache.abandon();
                     ledger_.cache.refresh_if_due(ledger_.chain);
                 }
@@ -4959,40 +5284,47 @@ public:
         }
     }
 
-    [[nodiscard]] bool empty() const noexcept { return !is_open_; }
+    /// Whether there is nothing to sort.
+    [[nodiscard]] bool empty() const noexcept { return !is_borrowing_; }
 
-    /// Where a slot stood at the start, or when it was last recorded.
+    /// The position that `slot` had when the sort began, or when `record_positions` last saw it.
     [[nodiscard]] std::size_t position(Index slot) const noexcept { return places[slot] - offset; }
+    /// Makes `position` agree with `order` for the slots in `span`.
     void record_positions(Span span) const noexcept {
         for (std::size_t at = span.first; at < span.last; ++at) {
             places[order[at]] = static_cast<Index>(offset + at);
         }
     }
 
-    /// Room for `count` indices. For a long range, that is the array of places.
+    /// Returns room for `count` indices. If `spare` is too small, the room is the array of places,
+    /// and `position` must not be used afterwards.
     [[nodiscard]] Index* borrow_scratch() noexcept {
         places_are_borrowed_ = count > spare_count;
         return places_are_borrowed_ ? places : spare;
     }
+    /// Lets the sort overwrite the range's `prev` links. Readers of the chain stop trusting them.
     [[nodiscard]] const Order& borrow_prev_links() noexcept {
         ledger_.chain.prev_is_borrowed = true;
         return ledger_.chain;
     }
 
-    /// Adopts `order`, in which only the slots in `changed` have moved or lent their links.
+    /// Makes the chain follow `order`, and ends the sort. `changed` must contain every slot that
+    /// has moved, and every slot whose link was overwritten.
     STABLE_LIST_DETAIL_OUTLINE void finish(Span changed) noexcept {
+        // If the places served as scratch, every slot's place must be written again.
         if (places_are_borrowed_) {
             changed = {0, ledger_.chain.size};
         } else if (changed.first < changed.last) {
             changed = {offset + changed.first, offset + changed.last};
         }
         ledger_.chain.relink(order - offset, changed.first, changed.last, places);
-        close(changed.first < changed.last);
+        give_back(changed.first < changed.last);
     }
 
-    /// Adopts the order that leads from `first` through the `prev` links.
+    /// Makes the chain follow the run that leads from `first` through the `prev` links, and ends
+    /// the sort. `changed` says whether that run differs from the old order.
     STABLE_LIST_DETAIL_OUTLINE void finish_by_links(Index first, bool changed) noexcept {
-        close(changed);
+        give_back(changed);
         if constexpr (LedgerType::cached) {
             for (Index slot = first; changed && ledger_.cache.is_patched && slot != none;
                  slot = ledger_.chain.next_in_run(slot)) {
@@ -5004,25 +5336,25 @@ public:
         ledger_.chain.adopt_run(first, between);
     }
 
-    /// For a range that is the whole list.
+    /// Reverses the range, which must be the whole list.
     void reverse() noexcept {
         if (order != nullptr) {
             for (std::size_t low = 0, high = count - 1; low < high; ++low, --high) {
                 std::swap(order[low], order[high]);
             }
             finish({0, count > 1 ? count : 0});
-        } else if (is_open_) {
+        } else if (is_borrowing_) {
             ledger_.chain.reverse();
-            close(ledger_.chain.size > 1);
+            give_back(ledger_.chain.size > 1);
         }
     }
 
     Gap<Index> between{none, none}; // the range's two neighbours
-    Index* order = nullptr;         // null if there is no array to sort
-    std::size_t count = 0;
-    std::size_t offset = 0; // of `order` in the cache
-    Index* places = nullptr;
-    Index* spare = nullptr;
+    Index* order = nullptr;         // the range's entries, or null if the cache is not used
+    std::size_t count = 0;          // the length of `order`
+    std::size_t offset = 0;         // the place at which `order` begins in the cache
+    Index* places = nullptr;        // the cache's array of places
+    Index* spare = nullptr;         // the unused room after the cache's back guard entry
     std::size_t spare_count = 0;
 
 private:
@@ -5033,7 +5365,8 @@ private:
         return ledger.checks.lock();
     }
 
-    /// Whether refreshing the cache is in proportion to the length of the range.
+    /// Whether the sort should use the cache. That may take a rebuild, which costs O(size). So the
+    /// cache must be fresh already, or the range must be a large enough share of the list.
     [[nodiscard]] bool cache_is_worth_using(SlotRange<Index> range) const noexcept {
         if (ledger_.cache.fresh() || (between.prev == none && between.next == none)) {
             return true;
@@ -5045,11 +5378,12 @@ private:
         return left == 0;
     }
 
-    void close(bool order_changed) noexcept {
-        is_open_ = false;
+    /// Gives the `prev` links and the cache back to the ledger.
+    void give_back(bool order_changed) noexcept {
+        is_borrowing_ = false;
         ledger_.chain.prev_is_borrowed = false;
         if constexpr (LedgerType::cached) {
-            ledger_.cache.set_state(lent_as_);
+            ledger_.cache.set_state(cache_state_before_);
         }
         if (order_changed) {
             ledger_.checks.count_relink();
@@ -5058,9 +5392,9 @@ private:
 
     LedgerType& ledger_;
     Lock lock_;
-    bool is_open_;
+    bool is_borrowing_;
     bool places_are_borrowed_ = false;
-    CacheState lent_as_ = CacheState::due;
+    CacheState cache_state_before_ = CacheState::due;
 };
 
 } // namespace stable_list::detail
@@ -5071,13 +5405,18 @@ private:
 #ifndef STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
 #define STABLE_LIST_DETAIL_SORT_BY_COMPARISON_HPP
 
-// Stable sorts of slot indices by `before(slot, slot)`. The standard ones allocate, and may run off
-// the array if the comparison is inconsistent; these bound every loop by position, so they always
-// give a permutation.
+// Stable sorts of slot indices by a comparison, `before(slot, slot)`. `sort_by_comparison`, at the
+// end of the file, chooses among them.
+//
+// The standard sorts are not used. `std::stable_sort` allocates, and a standard sort may run off
+// the array if the comparison is inconsistent.
+//
+// Invariant: no loop relies on the comparison to stay in bounds. So even an inconsistent comparison
+// gives a permutation of the slots.
 
 namespace stable_list::detail {
 
-/// How many leading slots of the array satisfy `holds`, by bisection.
+/// Counts the slots at the start of `order` that satisfy `holds`, by binary search.
 template <class Index, class Holds>
 std::size_t leading_count(const Index* order, std::size_t count, const Holds& holds) {
     std::size_t low = 0;
@@ -5099,15 +5438,19 @@ void insertion_sort(Index* order, std::size_t count, const Before& before) {
     }
 }
 
-inline constexpr std::size_t short_run = 32; // sorted by insertion
+/// `merge_sort` hands a run of at most this many slots to `insertion_sort`.
+inline constexpr std::size_t short_run = 32;
 
-struct NothingAhead {
+struct NoLookAhead {
     void operator()(const void* /*next*/) const noexcept {}
 };
 
-/// Merges only where the halves overlap, so it is near linear when each slot is near its place.
-/// `scratch` has room for `count / 2`. `look_ahead(next)` hears which slots it will come to next.
-template <class Index, class Before, class LookAhead = NothingAhead>
+/// A merge sort that merges only the part in which the two halves overlap. So it takes nearly
+/// linear time when each slot is near its sorted position.
+///
+/// `scratch` must have room for `count / 2` indices. Before each short run is sorted, `look_ahead`
+/// gets a pointer to the slots after that run, so that it can prefetch their elements.
+template <class Index, class Before, class LookAhead = NoLookAhead>
 STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::size_t count,
                                            const Before& before, const LookAhead& look_ahead = {}) {
     if (count <= short_run) {
@@ -5119,6 +5462,7 @@ STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::si
     detail::merge_sort(order, scratch, count / 2, before, look_ahead);
     detail::merge_sort(right, scratch, count - count / 2, before, look_ahead);
 
+    // The left slots that sort no later than the first right slot stay where they are.
     Index* out = order + detail::leading_count(order, count / 2,
                                                [&](Index i) { return !before(*right, i); });
     const Index* left = scratch;
@@ -5130,9 +5474,11 @@ STABLE_LIST_DETAIL_OUTLINE void merge_sort(Index* order, Index* scratch, std::si
     detail::copy_records(out, left, static_cast<std::size_t>(left_end - left));
 }
 
-// A *misfit* is a slot that is out of order in a nearly sorted array. Misfits wait in the spare
-// room. These three do not depend on the comparison, so all of a program's sorts share them.
+// A *misfit* is a slot that is out of order in a nearly sorted array. `sort_if_nearly_sorted` moves
+// the misfits to `space.spare`, and packs the slots that it keeps at the start of `space.order`.
+// Its three helpers do not depend on the comparison, so different sorts share their code.
 
+/// Puts the misfits in their old order, so that sorting them keeps equal elements in that order.
 template <class Space>
 STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
                                                           std::size_t count) noexcept {
@@ -5140,7 +5486,8 @@ STABLE_LIST_DETAIL_OUTLINE void order_misfits_by_position(const Space& space,
                        [places = space.places](auto a, auto b) { return places[a] < places[b]; });
 }
 
-/// Puts the last of `misfit_count` misfits at `place` among the `kept` slots.
+/// Inserts the last of `misfit_count` misfits in front of the kept slot at `place`. The kept slots
+/// from `place` up to `kept` move up by `misfit_count`, which leaves room for the other misfits.
 template <class Space>
 STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t misfit_count,
                                               std::size_t place, std::size_t kept,
@@ -5153,9 +5500,10 @@ STABLE_LIST_DETAIL_OUTLINE void insert_misfit(const Space& space, std::size_t mi
     changed.include(space.position(misfit));
 }
 
+/// Returns the kept slots and the misfits to their old positions, when the sort gives up.
 template <class Space>
-STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
-                                         std::size_t misfit_count) noexcept {
+STABLE_LIST_DETAIL_OUTLINE void restore_old_order(const Space& space, std::size_t kept,
+                                                  std::size_t misfit_count) noexcept {
     while (kept-- != 0) {
         space.order[space.position(space.order[kept])] = space.order[kept];
     }
@@ -5164,15 +5512,17 @@ STABLE_LIST_DETAIL_OUTLINE void put_back(const Space& space, std::size_t kept,
     }
 }
 
-/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if no more than about one slot
-/// in `share` is a misfit, and widens `changed`. Otherwise it returns false, with the order as it
-/// was.
+/// Sorts by `less(rank_of(a), rank_of(b))` in about n comparisons, if the order is nearly right.
+/// It takes the misfits out, sorts them, and inserts them among the other slots. It then widens
+/// `changed` to contain every slot that moved, and returns true.
+///
+/// If more than about one slot in `share` is a misfit, it restores the order and returns false.
 template <class Space, class RankOf, class Less>
 bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& rank_of,
                            const Less& less, Span& changed) {
     using Index = typename Space::Index;
     Index* const order = space.order;
-    // Sorting the misfits takes scratch too, so they may fill half of the spare room.
+    // The misfits may fill only half of `spare`, because sorting them needs scratch room too.
     const std::size_t by_share = 16 + space.count / share;
     const std::size_t most = by_share < space.spare_count / 2 ? by_share : space.spare_count / 2;
     std::size_t kept = 1;
@@ -5185,12 +5535,13 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& 
             order[kept++] = slot;
             highest = rank;
         } else if (misfit_count + 2 <= most) {
-            // Either of the two may be the one that moved, so both go.
+            // This slot and the last kept slot are out of order. Either may be the one whose
+            // element changed, so both become misfits.
             space.spare[misfit_count++] = order[--kept];
             space.spare[misfit_count++] = slot;
             highest = kept != 0 ? rank_of(order[kept - 1]) : highest;
         } else {
-            detail::put_back(space, kept, misfit_count);
+            detail::restore_old_order(space, kept, misfit_count);
             return false;
         }
     }
@@ -5200,16 +5551,18 @@ bool sort_if_nearly_sorted(const Space& space, std::size_t share, const RankOf& 
     for (; misfit_count != 0; --misfit_count) {
         const Index misfit = space.spare[misfit_count - 1];
         const auto rank = rank_of(misfit);
+        // Among equal elements, the old positions decide. That keeps the sort stable.
         const std::size_t place = detail::leading_count(order, kept, [&](Index slot) {
             return space.position(slot) < space.position(misfit) ? !less(rank, rank_of(slot))
                                                                  : less(rank_of(slot), rank);
         });
-        detail::insert_misfit(space, misfit_count, place, std::exchange(kept, place), changed);
+        detail::insert_misfit(space, misfit_count, place, kept, changed);
+        kept = place;
     }
     return true;
 }
 
-/// The rank for a comparison that takes slots.
+/// The `rank_of` to pass to `sort_if_nearly_sorted` when `less` compares the slots themselves.
 struct SlotItself {
     template <class Index>
     Index operator()(Index slot) const noexcept {
@@ -5217,7 +5570,8 @@ struct SlotItself {
     }
 };
 
-/// Merges two runs that lead through the `prev` links to `no_slot`. On ties, `earlier` goes first.
+/// Merges two sorted runs, and returns the first slot of the result. A run leads through the `prev`
+/// links, and ends at `no_slot`. Of two equal slots, the one from `earlier` goes first.
 template <class Order, class Index, class Before>
 Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
     constexpr Index none = no_slot<Index>;
@@ -5239,13 +5593,16 @@ Index merge_runs(const Order& chain, Index earlier, Index later, const Before& b
     return head;
 }
 
-/// The sort that needs no array: it threads the ascending runs through `prev`, and merges them.
+/// A merge sort for when there is no array to sort. It finds the ascending runs in the chain, links
+/// each run through the `prev` links, and merges the runs.
 template <class Space, class Before>
 void sort_by_links(Space& space, const Before& before) {
     using Index = typename Space::Index;
     constexpr Index none = no_slot<Index>;
     const auto& chain = space.borrow_prev_links();
-    Index merged[8 * sizeof(Index)]; // entry i is 2^i runs merged, or none: a binary counter
+    // `merged[i]` is the result of merging 2^i runs, or `none`. Adding a run works like adding 1 to
+    // a binary number, with a merge for each carry.
+    Index merged[8 * sizeof(Index)];
     for (Index& entry : merged) {
         entry = none;
     }
@@ -5261,8 +5618,9 @@ void sort_by_links(Space& space, const Before& before) {
         chain.set_next_in_run(last, none);
 
         std::size_t level = 0;
-        for (; merged[level] != none; merged[level++] = none) {
+        for (; merged[level] != none; ++level) {
             run = detail::merge_runs(chain, merged[level], run, before);
+            merged[level] = none;
         }
         merged[level] = run;
     }
@@ -5273,7 +5631,8 @@ void sort_by_links(Space& space, const Before& before) {
     space.finish_by_links(sorted, runs > 1);
 }
 
-/// It may call `values.prefetch(slot)`.
+/// Sorts the range of `space` by `before(slot, slot)`. In a long range it calls
+/// `values.prefetch(slot)` for the elements that it will compare next.
 template <class LedgerType, class Values, class Before>
 void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
                         const Before& before) {
@@ -5281,6 +5640,8 @@ void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Val
         if (space.order != nullptr) {
             Span changed{space.count, 0};
             if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
+                // For a short range, `end` is the start of the range, so that nothing is
+                // prefetched.
                 const auto* const end =
                     space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
                 const auto prefetch_run = [&](const auto* next) {
@@ -5308,12 +5669,15 @@ void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Val
 #ifndef STABLE_LIST_DETAIL_SORT_KEYS_HPP
 #define STABLE_LIST_DETAIL_SORT_KEYS_HPP
 
-// A key is a number, an enum, or a pair or tuple of keys. `key_less` and `ordered_bits` define the
-// same order on it: -0 equals +0, and NaN comes after everything else.
+// Reads a sort key from an element, compares two keys, and turns a key into bits for a radix sort.
+// A key is a number, an enum, or a pair or tuple of keys.
+//
+// Invariant: `key_less` and `key_bits` define the same order. In both, -0 equals +0, and NaN comes
+// after every other number.
 
 namespace stable_list::detail {
 
-/// `std::less<>`, without the weight of <functional>.
+/// Replaces `std::less<>`, because <functional> is slow to compile.
 struct Less {
     template <class Value>
     bool operator()(const Value& a, const Value& b) const {
@@ -5321,7 +5685,7 @@ struct Less {
     }
 };
 
-/// Likewise `std::equal_to<>`.
+/// Replaces `std::equal_to<>`, for the same reason.
 struct Equal {
     template <class Value>
     bool operator()(const Value& a, const Value& b) const {
@@ -5332,7 +5696,8 @@ struct Equal {
 template <class Key>
 inline constexpr bool is_scalar_key = std::is_arithmetic_v<Key> || std::is_enum_v<Key>;
 
-/// Copies the member's bytes, as a reference to it would be misaligned in a packed struct.
+/// Returns a copy of a member of `value`, or of `*value` if `value` is a pointer. It copies the
+/// member's bytes, because a reference to a member of a packed struct could be misaligned.
 template <class Member, class Owner, class Value>
 auto read_member(Member Owner::*member, const Value& value) {
     if constexpr (!std::is_convertible_v<const Value&, const Owner&>) {
@@ -5347,24 +5712,26 @@ auto read_member(Member Owner::*member, const Value& value) {
     }
 }
 
+/// Whether `KeyOf` is a pointer to a data member that is a number or an enum, and is not volatile.
 template <class KeyOf>
 inline constexpr bool points_to_number = false;
 template <class Member, class Owner>
 inline constexpr bool points_to_number<Member Owner::*> =
     is_scalar_key<Member> && !std::is_volatile_v<Member>;
 
+/// Gets the key of `value`. `key_of` is a function or a pointer to a member.
 template <class KeyOf, class Value>
 decltype(auto) extract_key(KeyOf& key_of, const Value& value) {
     if constexpr (points_to_number<KeyOf>) {
         return detail::read_member(key_of, value);
     } else if constexpr (std::is_member_pointer_v<KeyOf>) {
-        return std::apply(key_of, std::tie(value)); // std::invoke, again without <functional>
+        return std::apply(key_of, std::tie(value)); // `std::invoke` would need <functional>
     } else {
         return key_of(value);
     }
 }
 
-/// `MaxBytes` bounds the size of each number in the key.
+/// Whether `Key` is a sort key in which no number is larger than `MaxBytes`.
 template <class Key, std::size_t MaxBytes>
 inline constexpr bool is_key = is_scalar_key<Key> && sizeof(Key) <= MaxBytes;
 template <class... Parts, std::size_t MaxBytes>
@@ -5374,10 +5741,11 @@ template <class First, class Second, std::size_t MaxBytes>
 inline constexpr bool is_key<std::pair<First, Second>, MaxBytes> =
     is_key<std::tuple<First, Second>, MaxBytes>;
 
+/// Whether `a` sorts before `b`. A pair or a tuple is compared part by part, from `Part` on.
 template <std::size_t Part = 0, class Key>
 bool key_less(const Key& a, const Key& b) noexcept {
     if constexpr (std::is_floating_point_v<Key>) {
-        return !(a >= b) && a >= a; // only NaN fails the second test
+        return !(a >= b) && a >= a; // `a >= a` is false only if `a` is NaN
     } else if constexpr (is_scalar_key<Key>) {
         return a < b;
     } else if constexpr (Part + 1 == std::tuple_size_v<Key>) {
@@ -5389,7 +5757,7 @@ bool key_less(const Key& a, const Key& b) noexcept {
     }
 }
 
-/// An unsigned integer that sorts as the scalar `key` does.
+/// Turns a number or an enum into an unsigned integer that sorts in the same order.
 template <class Key>
 auto ordered_bits(Key key) noexcept {
     using Bits = std::conditional_t<sizeof(Key) <= 4, std::uint32_t, std::uint64_t>;
@@ -5401,6 +5769,8 @@ auto ordered_bits(Key key) noexcept {
             static_cast<Bits>(sizeof(Key) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
         Bits bits = 0;
         std::memcpy(&bits, &key, sizeof bits);
+        // A float is a sign and a magnitude. Positive numbers go above `top_bit`, and negative ones
+        // below. A magnitude above infinity's is a NaN.
         const Bits magnitude = bits & ~top_bit;
         const Bits ordered = bits == magnitude ? top_bit + magnitude : top_bit - magnitude;
         return magnitude > infinity ? ~Bits{0} : ordered;
@@ -5409,7 +5779,7 @@ auto ordered_bits(Key key) noexcept {
     }
 }
 
-/// The bytes in all the numbers of a key.
+/// The total size of the numbers in a key, without padding.
 template <class Key>
 inline constexpr std::size_t key_bytes = sizeof(Key);
 template <class... Parts>
@@ -5419,7 +5789,9 @@ template <class First, class Second>
 inline constexpr std::size_t key_bytes<std::pair<First, Second>> =
     key_bytes<std::tuple<First, Second>>;
 
-/// Takes a whole key as one number, first part highest, and gives its 64 bits from `lowest` up.
+/// Treats a whole key as one long number, in which the first part has the highest bits. Returns the
+/// 64 bits of that number from bit `lowest` up. A negative `lowest` shifts the number to the left.
+/// `Part` and `above` are for the recursion: `above` counts the bits of the parts before `Part`.
 template <std::size_t Part = 0, class Key>
 std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
     if constexpr (is_scalar_key<Key>) {
@@ -5443,25 +5815,37 @@ std::uint64_t key_bits(const Key& key, int lowest, int above = 0) noexcept {
 #ifndef STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
 #define STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
 
-// A sort by key reads each key once, in order, and *parks* its bits in the slot's link, which the
-// sort rewrites anyway. From then on it touches no element and runs no user code.
+// Stable sorts of slot indices by a key. `sort_by_key`, at the end of the file, chooses among them.
+//
+// The main method is a radix sort. It reads each key once, and *parks* the key's bits in the slot's
+// link, which the sort rewrites anyway. The radix passes then touch no element and run no user
+// code. A key that is wider than a link takes several rounds, and is read once in each round.
+//
+// Invariant: key bits overwrite the `next` links only after the last call of user code. Until then,
+// those links give the old order.
 
 namespace stable_list::detail {
 
-/// What is left for another sort: nothing, a slot that has far to go, or many that are out of
-/// place.
-enum class Disorder { none, strays, dense };
+/// What `sort_if_near_their_positions` has left for another sort to do.
+enum class Disorder {
+    none,      // the slots are sorted
+    far_to_go, // some slot is far from its sorted position
+    dense,     // many slots are out of order
+};
 
-/// A stable insertion sort for when every slot is near its place, as after a frame of movement. It
-/// reads each key once, and keeps the latest on the stack. If it gives up, the order is partly
-/// sorted. It widens `changed` by what it moves.
+/// A stable insertion sort for when every slot is near its sorted position, as after one frame of
+/// movement. It reads each key once, and widens `changed` to contain every slot that it moves.
+/// If it gives up, it leaves `order` partly sorted, and returns the reason.
 template <class Index, class BitsOf>
-Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf& bits_of,
-                                   Span& changed) {
-    constexpr std::size_t reach = 64;
+STABLE_LIST_DETAIL_INLINE Disorder sort_if_near_their_positions(Index* order, std::size_t count,
+                                                                const BitsOf& bits_of,
+                                                                Span& changed) {
+    constexpr std::size_t reach = 64;     // no slot is moved further than this
     constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
+    // The keys of the latest `reach` slots. The key of `order[i]` is `keys[i % reach]`.
     std::uint64_t keys[reach];
-    std::uint64_t highest = keys[0] = bits_of(order[0]);
+    keys[0] = bits_of(order[0]);
+    std::uint64_t highest = keys[0];
     std::size_t highest_came_from = 0;
     std::size_t moves = 0;
     for (std::size_t i = 1; i < count; ++i) {
@@ -5472,9 +5856,11 @@ Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf
             highest_came_from = i;
             continue;
         }
+        // Give up if this slot must go back too far, if the slot with the highest key has been
+        // pushed forward too far, or if there have been too many moves.
         const bool too_far = i >= reach && key < keys[i % reach];
         if (too_far || i - highest_came_from > reach || moves > moves_each * i) {
-            return moves > moves_each * i ? Disorder::dense : Disorder::strays;
+            return moves > moves_each * i ? Disorder::dense : Disorder::far_to_go;
         }
         std::size_t hole = i;
         const std::size_t lowest = i >= reach ? i - reach + 1 : 0;
@@ -5490,8 +5876,9 @@ Disorder sort_if_near_their_places(Index* order, std::size_t count, const BitsOf
     return Disorder::none;
 }
 
-/// A stable sort by the parked bits that are `differing`, a digit at a time from the lowest. Each
-/// pass counts the digits for the next.
+/// A stable radix sort by the parked keys, one digit at a time from the lowest. `differing` has the
+/// bits in which the keys differ, and each digit starts at the lowest such bit that is left. Each
+/// pass also counts the digits for the next pass.
 template <class Space>
 STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing) noexcept {
     using Index = typename Space::Index;
@@ -5500,7 +5887,7 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     if (differing == 0) {
         return;
     }
-    if (count < 48) { // too few to pay for the tables
+    if (count < 48) { // so few slots would not repay filling the tables of digits
         return detail::merge_sort(
             space.order, space.borrow_scratch(), count, [&](Index a, Index b) {
                 return (chain.parked_key(a) & differing) < (chain.parked_key(b) & differing);
@@ -5509,13 +5896,15 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     Index* from = space.order;
     Index* to = space.borrow_scratch();
 
-    // Wide digits save a pass. Their two tables are too large for the stack.
+    // Digits of 11 bits save a pass over digits of 8. Their two tables are too large for the stack,
+    // so they are used only if the tables fit in `spare`.
     constexpr std::size_t wide_tables = std::size_t{2} << 11U;
     const std::size_t scratch_in_spare = to == space.spare ? count : 0;
     const bool wide = count >= wide_tables && space.spare_count >= scratch_in_spare + wide_tables;
     const unsigned digit_bits = wide ? 11 : 8;
     const std::size_t mask = (std::size_t{1} << digit_bits) - 1;
     Index narrow_tables[2 << 8U];
+    // For each digit, `sizes` counts its slots, and `starts` says where its next slot goes.
     Index* starts = wide ? space.spare + scratch_in_spare : narrow_tables;
     Index* sizes = starts + mask + 1;
 
@@ -5546,9 +5935,10 @@ STABLE_LIST_DETAIL_OUTLINE void radix_sort(Space& space, std::uint64_t differing
     }
 }
 
-/// Parks the bits of each key from `lowest` up: as many as `prev` holds or, with `InBoth`, as the
-/// whole link does. User code still needs `next`, so those bits wait among the places until it has
-/// all run. Returns the parked bits that differ between keys.
+/// Parks the bits of each key from bit `lowest` up, and returns the parked bits that differ between
+/// keys. Without `InBoth`, it parks as many bits as `prev` holds. With `InBoth`, it fills `next`
+/// too. `key_of` may read the list through `next`, so the bits for `next` are kept in
+/// `space.places` until every key has been read.
 template <bool InBoth, class Space, class KeyOf>
 std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     using Index = typename Space::Index;
@@ -5575,23 +5965,26 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     return in_any ^ in_all;
 }
 
-/// Tries the ways that are quick for some orders first. Each gives up early on the others.
+/// Sorts `space.order`, and returns the span to pass to `finish`. It first tries the methods that
+/// are quick for a nearly sorted order. Those give up early on any other order, and the radix sort
+/// then takes over.
 template <class Key, class Space, class KeyOf, class Before>
 Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const Before& before) {
     constexpr int key_width = 8 * key_bytes<Key>;
     constexpr int prev_width = 8 * sizeof(typename Space::Order::Record::IndexOrGeneration);
     constexpr int link_width = prev_width + 8 * int{sizeof(typename Space::Index)};
-    // Beyond this share of misfits a radix sort is faster. It also bounds their sort to O(n).
+    // If more than one slot in this many is a misfit, a radix sort is faster. The limit also keeps
+    // the cost of sorting the misfits at O(n).
     constexpr std::size_t misfit_share = 32;
     Span changed{space.count, 0};
     if constexpr (key_width <= 64) {
         const auto bits_of = [&](auto slot) { return detail::key_bits(key_of(slot), 0); };
         const Disorder found =
-            detail::sort_if_near_their_places(space.order, space.count, bits_of, changed);
+            detail::sort_if_near_their_positions(space.order, space.count, bits_of, changed);
         if (found == Disorder::none) {
             return changed;
         }
-        if (found == Disorder::strays) {
+        if (found == Disorder::far_to_go) {
             space.record_positions(changed);
             if (detail::sort_if_nearly_sorted(space, misfit_share, bits_of, Less(), changed)) {
                 return changed;
@@ -5601,7 +5994,7 @@ Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const
         return changed;
     }
     int lowest = 0;
-    if constexpr (key_width > link_width) { // it takes several rounds, lowest bits first
+    if constexpr (key_width > link_width) { // a wide key takes several rounds, lowest bits first
         for (; key_width - lowest > link_width; lowest += prev_width) {
             detail::radix_sort(space, detail::park_keys<false>(space, key_of, lowest));
         }
@@ -5610,7 +6003,8 @@ Span sort_array_by_key(Space& space, const KeyOf& key_of, [[maybe_unused]] const
     return {0, space.count};
 }
 
-/// Sorts by `key_of(slot)`.
+/// Sorts the range of `space` by `key_of(slot)`. It falls back on comparing the keys if the cache
+/// is not used, or if the key has a number that is wider than 64 bits.
 template <class LedgerType, class Values, class KeyOf>
 void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& values,
                  const KeyOf& key_of) {
@@ -5619,7 +6013,8 @@ void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& va
     static_assert(is_key<Key, sizeof(long double)>,
                   "stable_list: a sort key must be a number, an enum, "
                   "or a pair or tuple of them; for others use sort()");
-    if constexpr (is_key<Key, sizeof(long double)>) { // else errors would bury that message
+    // Testing again keeps further compiler errors from burying the message above.
+    if constexpr (is_key<Key, sizeof(long double)>) {
         const auto before = [&](Index a, Index b) {
             return detail::key_less(key_of(a), key_of(b));
         };
@@ -5641,12 +6036,13 @@ void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& va
 #ifndef STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
 #define STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
 
-// Carries values, with their slots and handles, from one `Elements` to another.
+// Copies or moves the values and the ledger of one `Elements` to another.
 //
-// Invariant: a value keeps its slot number, so its handle stays good.
+// Invariant: a value keeps its slot number and its generation, so its handle stays valid.
 
 namespace stable_list::detail {
 
+/// Whether the values of a `Source` can be copied as raw bytes, dead slots included.
 template <class Source>
 constexpr bool relocates_as_bytes() noexcept {
     using T = typename Source::Value;
@@ -5655,6 +6051,8 @@ constexpr bool relocates_as_bytes() noexcept {
            detail::constructs_trivially<typename Source::Allocator, T, From>();
 }
 
+/// Builds a value at `place` from `original`. It copies if `Copies` is true, and otherwise uses
+/// `std::move_if_noexcept`.
 template <bool Copies, class Allocator, class T>
 void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
                 [[maybe_unused]] T& original) {
@@ -5670,8 +6068,10 @@ void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place
     }
 }
 
-/// Builds each value of `from` in `to`, then takes its ledger. No slot of `to` may hold a value.
-/// A const source is copied, and any other is moved. If `T` throws, nothing has changed.
+/// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
+/// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
+/// other are moved. If a constructor throws, the values built so far are destroyed, and neither
+/// ledger has changed.
 template <class Target, class Source>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
@@ -5682,12 +6082,14 @@ void fill_slots(Target& to, Source& from) {
             detail::copy_records<T>(to.storage.values + slot, from.storage.values + slot, run);
         }
     } else {
+        // The constructors are user code. Assert if one edits either list, or destroys `from`.
         const auto lock = to.ledger.checks.lock();
         const auto copying = from.count_as_source();
         const std::uint64_t edits = from.ledger.checks.edits();
         std::size_t slot = 0;
         Rollback destroy_built([&] {
-            while (slot-- != 0) {
+            while (slot != 0) {
+                --slot;
                 if (source.is_live(slot)) {
                     to.destroy(slot);
                 }
@@ -5704,66 +6106,72 @@ void fill_slots(Target& to, Source& from) {
     detail::copy_ledger(to.ledger, from.ledger);
 }
 
-/// Swaps two lists that keep their memory, a slot at a time, so that it needs only one
-/// `spare` place. `a` and `b` build with `for_a` and `for_b`. If `T` throws, both lists are left
-/// empty.
+/// Swaps two `Inline` lists, which cannot exchange their memory. It swaps one slot at a time, so
+/// `spare` needs room for only one value. Values are built in `a` with the allocator `allocator_a`,
+/// and in `b` with `allocator_b`. If a constructor throws, both lists are left empty.
 template <class Owner, class Allocator>
-void swap_in_place(Owner& a, Allocator& for_a, Owner& b, Allocator& for_b,
+void swap_in_place(Owner& a, Allocator& allocator_a, Owner& b, Allocator& allocator_b,
                    Room<typename Owner::Value>& spare) {
     using T = typename Owner::Value;
-    typename Owner::LedgerType of_a; // meanwhile, the lists look empty to their elements
-    typename Owner::LedgerType of_b;
+    // Move both ledgers into locals until the swap is over. The lists then look empty to the
+    // constructors and destructors that run.
+    typename Owner::LedgerType ledger_a;
+    typename Owner::LedgerType ledger_b;
     const auto exchange_ledgers = [&] {
-        detail::swap_ledger_blocks(a.ledger, of_a);
-        detail::swap_ledger_blocks(b.ledger, of_b);
+        detail::swap_ledger_blocks(a.ledger, ledger_a);
+        detail::swap_ledger_blocks(b.ledger, ledger_b);
     };
     exchange_ledgers();
     const Rollback give_ledgers_back(exchange_ledgers);
     const auto lock_a = a.ledger.checks.lock();
     const auto lock_b = b.ledger.checks.lock();
 
-    const std::size_t end = of_a.pool.used > of_b.pool.used ? of_a.pool.used : of_b.pool.used;
+    const std::size_t end =
+        ledger_a.pool.used > ledger_b.pool.used ? ledger_a.pool.used : ledger_b.pool.used;
     std::size_t slot = 0;
-    bool in_a = false; // what the slot that is being swapped holds just now
-    bool in_b = false;
+    bool a_has_value = false; // whether `a` holds a value in `slot` at this moment
+    bool b_has_value = false;
+    // This runs after a throw. The slots below `slot` have been swapped already, so the other
+    // list's ledger says which of them hold a value.
     Rollback empty_both([&] {
         for (std::size_t i = 0; i < end; ++i) {
-            if (i == slot ? in_a : (i < slot ? of_b : of_a).pool.is_live(i)) {
+            if (i == slot ? a_has_value : (i < slot ? ledger_b : ledger_a).pool.is_live(i)) {
                 a.destroy(i);
             }
-            if (i == slot ? in_b : (i < slot ? of_a : of_b).pool.is_live(i)) {
+            if (i == slot ? b_has_value : (i < slot ? ledger_a : ledger_b).pool.is_live(i)) {
                 b.destroy(i);
             }
         }
-        of_a.clear();
-        of_b.clear();
+        ledger_a.clear();
+        ledger_b.clear();
     });
-    const auto b_to_a = [&] {
-        if (in_b) {
-            detail::build_from<false>(for_a, a.prepare(slot), b.storage.values[slot]);
-            in_a = true;
+    const auto move_b_to_a = [&] {
+        if (b_has_value) {
+            detail::build_from<false>(allocator_a, a.prepare(slot), b.storage.values[slot]);
+            a_has_value = true;
             b.destroy(slot);
-            in_b = false;
+            b_has_value = false;
         }
     };
     for (; slot < end; ++slot) {
-        in_a = of_a.pool.is_live(slot);
-        in_b = of_b.pool.is_live(slot);
-        if (!in_a) {
-            b_to_a();
+        a_has_value = ledger_a.pool.is_live(slot);
+        b_has_value = ledger_b.pool.is_live(slot);
+        if (!a_has_value) {
+            move_b_to_a();
             continue;
         }
         Held<T, Allocator> held(spare, a.allocator, std::move_if_noexcept(a.storage.values[slot]));
         a.destroy(slot);
-        in_a = false;
-        b_to_a();
-        detail::build_from<false>(for_b, b.prepare(slot), held.value());
+        a_has_value = false;
+        move_b_to_a();
+        detail::build_from<false>(allocator_b, b.prepare(slot), held.value());
     }
     empty_both.cancel();
-    detail::swap_ledger_contents(of_a, of_b);
+    detail::swap_ledger_contents(ledger_a, ledger_b);
 }
 
-/// Exchanges the blocks of two heap lists. The allocators stay.
+/// Exchanges the memory and the ledgers of two lists that are not `Inline`. Each list keeps its
+/// allocator.
 template <class Owner>
 void swap_memory(Owner& a, Owner& b) noexcept {
     std::swap(a.storage, b.storage);
@@ -5781,8 +6189,8 @@ void swap_memory(Owner& a, Owner& b) noexcept {
 // Copying, moving, swapping, growing and loading a whole list. This is where the allocator's
 // propagation traits decide between handing the memory over and relocating each value.
 //
-// Invariant: a list's old elements are destroyed while they are still in that list, so that their
-// destructors find the handles that they know.
+// Invariant: an assignment or a load destroys the old elements while they are still in their list,
+// so the handles that their destructors hold still refer to that list's old elements.
 
 namespace stable_list::detail {
 
@@ -5795,12 +6203,12 @@ class Transferable : public Base {
     static constexpr bool in_object = Base::StorageType::in_object;
     static constexpr bool grows = Base::StorageType::grows;
     static constexpr bool always_equal = Traits::is_always_equal::value;
-    static constexpr bool on_copy = Traits::propagate_on_container_copy_assignment::value;
-    static constexpr bool on_move = Traits::propagate_on_container_move_assignment::value;
-    static constexpr bool on_swap = Traits::propagate_on_container_swap::value;
+    static constexpr bool copy_propagates = Traits::propagate_on_container_copy_assignment::value;
+    static constexpr bool move_propagates = Traits::propagate_on_container_move_assignment::value;
+    static constexpr bool swap_propagates = Traits::propagate_on_container_swap::value;
 
     // A function, not a constant, so that `T` may be incomplete until it is called.
-    static constexpr bool moves_safely() noexcept {
+    static constexpr bool moves_nothrow() noexcept {
         if constexpr (in_object) {
             return std::is_nothrow_move_constructible_v<T>;
         } else {
@@ -5825,7 +6233,7 @@ public:
     Transferable(Transferable&& other, const Allocator& source) : Base(source) { take(other); }
 
     // NOLINTNEXTLINE(performance-noexcept-move-constructor): Inline storage moves each T
-    Transferable(Transferable&& other) noexcept(moves_safely()) : Base(other.allocator) {
+    Transferable(Transferable&& other) noexcept(moves_nothrow()) : Base(other.allocator) {
         if constexpr (in_object) {
             take(other);
         } else {
@@ -5837,39 +6245,39 @@ public:
     Transferable& operator=(const Transferable& other) {
         if (this != std::addressof(other)) {
             detail::begin_replacing(ledger);
-            assign<on_copy, const Base>(other);
+            assign<copy_propagates, const Base>(other);
         }
         return *this;
     }
 
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): so do unequal allocators
-    Transferable& operator=(Transferable&& other) noexcept(moves_safely() &&
-                                                           (on_move || always_equal)) {
-        take<on_move>(other);
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): this may have to move each T
+    Transferable& operator=(Transferable&& other) noexcept(moves_nothrow() &&
+                                                           (move_propagates || always_equal)) {
+        take<move_propagates>(other);
         return *this;
     }
 
     ~Transferable() = default;
 
     static constexpr bool swaps_safely() noexcept {
-        return moves_safely() && (on_swap || always_equal);
+        return moves_nothrow() && (swap_propagates || always_equal);
     }
     void swap(Transferable& other) noexcept(swaps_safely()) {
-        if (is_this(other)) {
+        if (is_same_list(other)) {
             return;
         }
         do {
             this->begin_moving_out();
             other.begin_moving_out();
-        } while (ledger.pool.stack.waiting != 0); // the other's destructors may erase from this one
+        } while (ledger.pool.stack.waiting != 0); // `other`'s destructors may erase from `this`
         if constexpr (in_object) {
             Room<T> spare;
-            detail::swap_in_place<Base>(*this, on_swap ? other.allocator : allocator, other,
-                                        on_swap ? allocator : other.allocator, spare);
-        } else if (shares_memory_with(other) || on_swap) {
+            detail::swap_in_place<Base>(*this, swap_propagates ? other.allocator : allocator, other,
+                                        swap_propagates ? allocator : other.allocator, spare);
+        } else if (has_equal_allocator(other) || swap_propagates) {
             detail::swap_memory<Base>(*this, other);
-        } else if constexpr (!on_swap && !always_equal) {
-            // Both are built before either list changes.
+        } else if constexpr (!swap_propagates && !always_equal) {
+            // The allocators differ, so move the values. Build both results before replacing.
             Base for_us(other.ledger.pool.capacity, allocator);
             Base for_them(ledger.pool.capacity, other.allocator);
             detail::fill_slots<Base, Base>(for_us, other);
@@ -5877,7 +6285,7 @@ public:
             replace_with<false>(for_us);
             other.template replace_with<false>(for_them);
         }
-        if constexpr (on_swap) {
+        if constexpr (swap_propagates) {
             const Allocator ours = allocator;
             allocator = other.allocator;
             other.allocator = ours;
@@ -5908,14 +6316,14 @@ public:
     /// Gives this object the state of `other`, and leaves `other` empty.
     template <bool Propagates = false>
     void take(Base& other) {
-        if (is_this(other)) {
+        if (is_same_list(other)) {
             return;
         }
         other.begin_moving_out();
         detail::begin_replacing(ledger);
         if constexpr (in_object) {
             assign<Propagates, Base>(other);
-        } else if (shares_memory_with(other) || Propagates) {
+        } else if (has_equal_allocator(other) || Propagates) {
             Base taken(other.allocator); // one of our elements may own `other`
             detail::swap_memory(taken, other);
             replace_with<Propagates>(taken);
@@ -5924,11 +6332,11 @@ public:
         }
     }
 
-    // Loading. `staged` has our allocator, and at least our capacity.
+    // Loading. `staged` has this list's allocator, and at least this list's capacity.
 
-    /// Whether a load may move its elements into this list's own memory. Moving one that has a
-    /// destructor would run that destructor, which may release what the loaded element owns. An
-    /// `Inline` list has no other way.
+    /// Whether a load may move the staged elements into this list's own memory. A move leaves an
+    /// object to destroy, whose destructor may release what the loaded element owns. So `T` must
+    /// have no destructor, except in an `Inline` list, which cannot take over other memory.
     static constexpr bool moves_loaded_elements() noexcept {
         return in_object ||
                (std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>);
@@ -5942,7 +6350,7 @@ public:
             grow_to_hold(staged);
         }
     }
-    /// The caller must then `discard` whatever is left in `staged`.
+    /// Replaces this list's contents with those of `staged`. The caller must then `discard` it.
     void load_from(Base& staged) {
         if constexpr (moves_loaded_elements()) {
             if (can_keep_addresses(staged)) {
@@ -5955,7 +6363,7 @@ public:
         take(staged);
     }
 
-    /// Adds the pages that a `Paged` list lacks.
+    /// Grows a `Paged` list to at least the capacity of `source`. Other lists do nothing.
     void grow_to_hold([[maybe_unused]] const Base& source) {
         if constexpr (grows) {
             if (source.ledger.pool.capacity > ledger.pool.capacity) {
@@ -5963,10 +6371,11 @@ public:
             }
         }
     }
-    /// Destroys the elements that a load or a copy leaves over. Their destructors may call this
-    /// list, with handles that its own elements have too. So this list hides its elements and its
-    /// calls in progress meanwhile, and stands for `leftovers`, in which every handle is stale.
-    /// `erase_added()` must erase whatever those destructors add.
+    /// Destroys the elements that a load or a copy has left in the temporary list `leftovers`.
+    /// Their destructors may call this list, with handles that also match this list's elements. So
+    /// this list hides its own elements, marks and guards while the destructors run. It shows the
+    /// slots of `leftovers` instead, where a guard lets every handle go stale first.
+    /// `erase_added()` must erase whatever the destructors add.
     template <class EraseAdded>
     void discard([[maybe_unused]] Base& leftovers,
                  [[maybe_unused]] EraseAdded erase_added) noexcept {
@@ -5989,8 +6398,8 @@ public:
     }
 
 private:
-    /// A move or swap asks this first.
-    [[nodiscard]] bool is_this(const Base& other) const noexcept {
+    /// Whether `other` is this list. `take` and `swap` start here, so the check of `T` is here too.
+    [[nodiscard]] bool is_same_list(const Base& other) const noexcept {
         if constexpr (in_object) {
             static_assert(std::is_move_constructible_v<T>,
                           "stable_list: moving an Inline list moves its elements, so T must move");
@@ -5998,16 +6407,17 @@ private:
         return this == std::addressof(other);
     }
 
+    /// Makes each list show the other's elements, without moving any. A second call undoes it.
     void swap_views(Base& other) noexcept {
         this->storage.swap_view(other.storage);
         detail::swap_ledger_blocks(ledger, other.ledger);
     }
 
-    [[nodiscard]] bool shares_memory_with(const Base& other) const noexcept {
+    [[nodiscard]] bool has_equal_allocator(const Base& other) const noexcept {
         return always_equal || allocator == other.allocator;
     }
 
-    /// Destroys our elements while they are still ours, then takes the memory of `source`.
+    /// Destroys this list's elements, and only then takes over the memory of `source`.
     template <bool Propagates>
     void replace_with(Base& source) noexcept {
         this->release();
@@ -6017,19 +6427,20 @@ private:
         detail::swap_memory<Base>(*this, source);
     }
 
-    /// Runs our destructors, one of which may destroy the list that we are about to move from. That
-    /// list then leaves its values to a `Rescuer`, and this returns them in its place.
-    Base& destroy_values_before(Base& other, typename Base::Rescuer& ours) {
-        ours.rescue = [](typename Base::Rescuer& self, Base& dying) {
+    /// Destroys this list's elements before a move from `other`, and returns the list to move from.
+    /// That is `other`, unless a destructor destroyed it. Then it is the list in the `Rescuer`.
+    Base& destroy_values_before(Base& other, typename Base::Rescuer& own_rescuer) {
+        own_rescuer.rescue = [](typename Base::Rescuer& self, Base& dying) {
             detail::fill_slots(self.rescued.make(dying.ledger.pool.capacity, dying.allocator),
                                dying);
         };
-        auto* const outer = std::exchange(other.rescuer, std::addressof(ours));
+        auto* const outer = std::exchange(other.rescuer, std::addressof(own_rescuer));
         this->destroy_values();
-        Base& source = ours.rescued.object != nullptr ? *ours.rescued.object : other;
+        Base& source = own_rescuer.rescued.object != nullptr ? *own_rescuer.rescued.object : other;
         source.rescuer = outer;
         return source;
     }
+    /// The same before a copy. A const source cannot be rescued, so destroying it asserts.
     const Base& destroy_values_before(const Base& other, typename Base::Rescuer& /*unused*/) {
         if constexpr (destroying_runs_code<T, Allocator>) {
             const auto copying = other.count_as_source();
@@ -6043,10 +6454,12 @@ private:
     static void release_source(Base& moved) noexcept { moved.release(); }
     static void release_source(const Base& /*copied*/) noexcept {}
 
+    /// Whether this list can take the contents of `source` without replacing its own memory.
     [[nodiscard]] bool fits(const Base& source) const noexcept {
         return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
     }
-    /// Our values must have been destroyed. If `T` throws, the list is left empty.
+    /// Copies or moves `source` into this list's memory, whose values must have been destroyed. If
+    /// a constructor throws, this list is left empty.
     template <class Source>
     void refill(Source& source) {
         if constexpr (!detail::relocates_as_bytes<Source>()) {
@@ -6055,20 +6468,22 @@ private:
         detail::fill_slots<Base>(*this, source);
     }
 
-    /// Takes the capacity and the state of `given`. A const source is copied, any other emptied.
+    /// Gives this list the capacity and the state of `given`. A const `given` is copied, and any
+    /// other is moved from and left empty. `Propagates` says whether the allocator comes too.
     template <bool Propagates, class Source>
     void assign(Source& given) {
         const bool keeps_memory =
-            in_object || (fits(given) && (!Propagates || shares_memory_with(given)));
-        const bool dies_with_ours = !in_object && this->encloses(given);
-        typename Base::Rescuer ours{};
-        if (keeps_memory && !dies_with_ours) {
-            grow_to_hold(given); // first, as it may throw
+            in_object || (fits(given) && (!Propagates || has_equal_allocator(given)));
+        const bool owns_source = !in_object && this->encloses(given);
+        typename Base::Rescuer own_rescuer{};
+        if (keeps_memory && !owns_source) {
+            grow_to_hold(given); // this may throw, so do it before destroying anything
         }
         Source& other =
-            keeps_memory && !dies_with_ours ? destroy_values_before(given, ours) : given;
+            keeps_memory && !owns_source ? destroy_values_before(given, own_rescuer) : given;
         if constexpr (!in_object) {
-            if (!keeps_memory || dies_with_ours || !fits(other)) { // a destructor may have grown it
+            // Ask `fits` again, because a destructor may have changed a capacity.
+            if (!keeps_memory || owns_source || !fits(other)) {
                 Base replacement(other.ledger.pool.capacity,
                                  Propagates ? other.allocator : allocator);
                 detail::fill_slots(replacement, other);
@@ -6076,6 +6491,7 @@ private:
                 if (!keeps_memory || !fits(replacement)) {
                     return replace_with<Propagates>(replacement);
                 }
+                // Assign from the temporary list, so that this list keeps its addresses.
                 assign<Propagates, Source>(replacement);
                 return discard(replacement);
             }
@@ -6106,7 +6522,8 @@ private:
 
 namespace stable_list::detail {
 
-/// In order. `function` must not edit the list.
+/// Calls `function` on each attached element, in the direction `Way`. `function` must not edit the
+/// list.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
     using Value = const typename Owner::Value;
@@ -6114,8 +6531,11 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =
         ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
-    const std::uint64_t edits = ledger.checks.edits(); // after the atomics, so it can be hoisted
+    // Read the count after the cache's atomic loads. With no atomic between this read and the loop,
+    // the compiler can move the check for edits out of the loop.
+    const std::uint64_t edits = ledger.checks.edits();
     if (is_short_and_fresh) {
+        // The cache has no holes and the list needs no prefetching, so a plain loop is enough.
         const auto* const order = ledger.pool.entries;
         for (std::size_t i = 0, count = ledger.chain.size; i < count; ++i) {
             if (!detail::visit<Value>(owner, function,
@@ -6141,14 +6561,15 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
 #ifndef STABLE_LIST_DETAIL_WALK_UNORDERED_WALK_HPP
 #define STABLE_LIST_DETAIL_WALK_UNORDERED_WALK_HPP
 
-// `for_each_unordered`, which reads the occupancy bits and so passes a word of dead slots at a
-// time.
+// `for_each_unordered`. It reads the occupancy bits a word at a time, so it passes a whole word of
+// dead slots in one step.
 //
-// Invariant: the callback may only erase, so a bit can be cleared during the walk, but never set.
+// Invariant: the callback may erase but not add, so a bit can be cleared during the walk, but never
+// set.
 
 namespace stable_list::detail {
 
-/// Between two callbacks of an unordered walk: destroys what waited for the first.
+/// Runs after a callback that erased something. Destroys the elements that waited for the callback.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Owner::Mark& walk,
                                                        std::uint64_t relinks) {
@@ -6157,8 +6578,8 @@ STABLE_LIST_DETAIL_OUTLINE void end_unordered_callback(Owner& owner, typename Ow
     owner.ledger.checks.expect_only_erases(relinks);
 }
 
-/// The live slots, detached ones too, by index. `function` may erase. Unless the owner is const,
-/// `walk` must be on its stack of marks.
+/// Calls `function` on every live element, detached ones too, in slot order. `function` may erase.
+/// If `Owner` is not const, `walk` must be on the list's stack of marks.
 template <class Value, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark* walk,
                                               Function& function) {
@@ -6166,9 +6587,11 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark
     const auto& pool = owner.ledger.pool;
     const std::uint64_t relinks = owner.ledger.checks.relinks;
     for (std::size_t word = 0, words = detail::words_for_bits(pool.used); word < words; ++word) {
-        Word live = pool.occupancy[word];
-        Word left = live;
-        if (live == ~Word{0}) { // a plain count, until something is erased
+        Word live = pool.occupancy[word]; // the word as it was last read
+        Word unvisited = live;            // the slots of this word that are still to be visited
+        // Every slot of this word is live, so count through them with no search for the next bit.
+        // Stop counting if a callback erases one of them.
+        if (live == ~Word{0}) {
             std::size_t done = 0;
             do {
                 const std::size_t slot = word * word_bits + done;
@@ -6181,20 +6604,21 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark
                 owner.ledger.checks.expect_only_erases(relinks);
                 ++done;
             } while (done != word_bits && pool.occupancy[word] == live);
-            left = done == word_bits ? 0 : live << done;
+            unvisited = done == word_bits ? 0 : live << done;
         }
         for (;;) {
+            // If the last callback erased slots of this word, take them out of `unvisited`.
             if (STABLE_LIST_DETAIL_RARELY(pool.occupancy[word] != live)) {
                 if constexpr (!std::is_const_v<Owner>) {
                     detail::end_unordered_callback(owner, *walk, relinks);
                 }
                 live = pool.occupancy[word];
-                left &= live;
+                unvisited &= live;
             }
-            if (left == 0) {
+            if (unvisited == 0) {
                 break;
             }
-            const std::size_t slot = word * word_bits + detail::lowest_one(left);
+            const std::size_t slot = word * word_bits + detail::lowest_one(unvisited);
             if constexpr (!std::is_const_v<Owner>) {
                 walk->current = static_cast<Index>(slot);
             }
@@ -6202,7 +6626,7 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark
                 return;
             }
             owner.ledger.checks.expect_only_erases(relinks);
-            left &= left - 1;
+            unvisited &= unvisited - 1; // clears the lowest set bit
         }
     }
 }
@@ -6216,11 +6640,14 @@ STABLE_LIST_DETAIL_INLINE void walk_unordered(Owner& owner, typename Owner::Mark
 #define STABLE_LIST_DETAIL_WALK_VIEWS_HPP
 
 // The ranges that calls such as `items()` and `ordered()` return.
+//
+// Invariant: a range owns no elements, and its iterators never point into the range object. So an
+// iterator stays valid after its range is destroyed.
 
 namespace stable_list::detail {
 
-/// Turns an iterator with a `handle()` into one that yields a `Yield`: the handle, or a struct
-/// of the handle and the value, or what the iterator gives.
+/// Wraps a `Base` iterator that has a `handle()`, and changes what `*` yields. `Yield` may be the
+/// handle type, the type that `*base` gives, or a struct of the handle and the value.
 template <class Base, class Yield>
 class ItemIterator {
 public:
@@ -6286,7 +6713,7 @@ private:
     List* list_;
 };
 
-/// From an iterator to a default one.
+/// The range from `first` to a default-constructed iterator, which stands for the end.
 template <class Iterator>
 struct RangeFrom {
     Iterator first;
@@ -6300,7 +6727,8 @@ RangeFrom<ItemIterator<Base, Yield>> range_from(const Base& first) noexcept {
     return {ItemIterator<Base, Yield>(first)};
 }
 
-/// A position in a fresh order cache. It writes nothing, so threads may share the list.
+/// The iterator of `ordered()`: an index into an order cache that has no holes. It writes nothing,
+/// so threads may share the list.
 template <class Owner>
 class OrderedIterator {
 public:
@@ -6311,12 +6739,12 @@ public:
     using reference = typename Owner::Value&;
 
     OrderedIterator() = default;
-    /// On the front.
+    /// An iterator on the front element.
     explicit OrderedIterator(const Owner& owner) noexcept
         : owner_(std::addressof(owner)), size_(owner.ledger.chain.size),
           relinks_(owner.ledger.checks.relinks) {}
 
-    /// Null at the end.
+    /// The handle of the element, or a null handle at the end.
     [[nodiscard]] typename Owner::HandleType handle() const {
         expect_unchanged();
         return owner_->handle(on_element() ? owner_->ledger.pool.entries[position_] : Owner::none);
@@ -6392,7 +6820,9 @@ private:
 
     const Owner* owner_ = nullptr;
     difference_type position_ = 0;
-    std::size_t size_ = 0; // an erase changes this, and any other edit of the order the next
+    // The list's size and count of relinks when the view was made. An erase changes the size, and
+    // every other edit of the order changes the count of relinks.
+    std::size_t size_ = 0;
     std::uint64_t relinks_ = 0;
 };
 
@@ -6405,7 +6835,7 @@ public:
     using reference = typename iterator::reference;
     using size_type = std::size_t;
 
-    /// The owner's cache must be fresh.
+    /// The list's order cache must be fresh, which means ready and with no holes.
     explicit OrderedView(const Owner& owner) noexcept : front_(owner) {}
 
     [[nodiscard]] size_type size() const {
@@ -6414,7 +6844,7 @@ public:
     }
     [[nodiscard]] bool empty() const { return size() == 0; }
     [[nodiscard]] reference operator[](size_type position) const { return *at(position); }
-    /// Null past the end.
+    /// The handle of the element at `position`, or a null handle if that is past the end.
     [[nodiscard]] typename Owner::HandleType handle(size_type position) const {
         return at(position).handle();
     }
@@ -6452,9 +6882,13 @@ inline constexpr bool std::ranges::enable_borrowed_range<stable_list::detail::Ra
 #ifndef STABLE_LIST_HANDLE_STRING_HPP
 #define STABLE_LIST_HANDLE_STRING_HPP
 
+// `to_string` for a handle. It is not in handle.hpp, because `<string>` is slow to compile.
+//
+// Invariant: the text is the same as the text that `operator<<` in handle.hpp writes.
+
 namespace stable_list {
 
-/// `3:7`, the slot and the generation, or `null`.
+/// Returns the handle's slot index and generation, as in `3:7`. Returns `null` for the null handle.
 template <class T, class Tag, class Index, class Generation>
 [[nodiscard]] std::string to_string(BasicHandle<T, Tag, Index, Generation> handle) {
     return handle ? std::to_string(handle.index()) + ':' + std::to_string(handle.generation())
@@ -6469,12 +6903,28 @@ template <class T, class Tag, class Index, class Generation>
 #ifndef STABLE_LIST_LIST_HPP
 #define STABLE_LIST_LIST_HPP
 
+// `StableList`, the main container. This file holds the list's public calls. Most of them check
+// their arguments, and then pass the work to `elements_` or to a function in `detail/`.
+// docs/design.md follows four calls through those layers, and defines the words that the source
+// uses.
+//
+// Invariant: `elements_` holds all of a list's state. So the copies, the moves and the destructor
+// that the compiler writes for `StableList` are correct.
+
 namespace stable_list {
 
 /// An ordered list whose elements keep their handle and address until they are erased.
 ///
-/// A handle is *stale* if it names no live element; null is stale. Calls are O(1), amortised when
-/// the order cache is on, and allocate nothing, unless they say otherwise.
+/// Each element lives in a numbered *slot*. The list has `capacity()` slots. A handle is *stale* if
+/// it names no live element. The null handle is stale too. A *detached* element is alive, but
+/// `detach` has taken it out of the order.
+///
+/// A copy, a move or a swap keeps the handles: they work in the list that receives the elements. A
+/// moved-from list is empty.
+///
+/// A call is O(1) and allocates nothing, unless its comment says otherwise. With the `order_cache`
+/// option, which is on by default, O(1) is amortised. With `Paged` storage, an add allocates when
+/// the list has to grow.
 template <class T, class Options, class Allocator>
 class StableList {
     static_assert(std::is_base_of_v<DefaultOptions, Options>,
@@ -6482,7 +6932,8 @@ class StableList {
     static_assert(std::is_same_v<typename Allocator::value_type, T>,
                   "stable_list: the allocator's value_type must be T");
 
-    // The fallback keeps the message above from being buried under follow-up errors.
+    // `Checked` is `Options`, unless the first static_assert above has failed. It is then
+    // `DefaultOptions`, so that follow-up errors do not bury that assert's message.
     using Checked =
         std::conditional_t<std::is_base_of_v<DefaultOptions, Options>, Options, DefaultOptions>;
     using Elements = detail::Elements<T, Checked, Allocator>;
@@ -6522,21 +6973,29 @@ public:
     using const_reverse_iterator = detail::ReverseIterator<Elements, const T>;
     using ordered_view = detail::OrderedView<Elements>;
 
-    // A member that begins `template <class = void>` needs more of `T` or of the options than the
-    // rest do, and so must stay out of an explicit instantiation.
+    // Some members begin with `template <class = void>`. Such a member needs more from `T` or from
+    // the options than the other members do. As a template, it is left out of an explicit
+    // instantiation of the list, where it might not compile.
 
-    // Make. A capacity above `max_size()`, or below the number of values, throws `length_error`.
-    // Copies, moves and swaps keep the handles. A moved-from list is empty.
+    // Make.
 
+    /// Makes an empty list. Its capacity is 0, or `N` with `Inline<N>` storage.
     template <class Made = Allocator,
               std::enable_if_t<std::is_default_constructible_v<Made>, int> = 0>
     constexpr StableList() noexcept(noexcept(Made())) : elements_(Made()) {}
+    /// Makes an empty list that uses `allocator`. Its capacity is 0, or `N` with `Inline<N>`.
     constexpr explicit StableList(const Allocator& allocator) noexcept : elements_(allocator) {}
+    /// Allocates an empty list with room for `capacity` elements. Throws `length_error` if
+    /// `capacity` is above `max_size()`.
     explicit StableList(size_type capacity, const Allocator& allocator = Allocator())
         : elements_(capacity, allocator) {}
+    /// Allocates a list with room for `capacity` elements, and copies `values` into it. Throws
+    /// `length_error` if `capacity` is above `max_size()`, or if the values do not fit. O(n).
     StableList(size_type capacity, std::initializer_list<T> values,
                const Allocator& allocator = Allocator())
         : StableList(capacity, values.begin(), values.end(), allocator) {}
+    /// Allocates a list with room for `capacity` elements, and adds the range's values. Throws
+    /// `length_error` if `capacity` is above `max_size()`, or if the values do not fit. O(n).
     template <class Input, class = typename std::iterator_traits<Input>::iterator_category>
     StableList(size_type capacity, Input first, Input last,
                const Allocator& allocator = Allocator())
@@ -6545,8 +7004,12 @@ public:
             elements_.template add<Place::back>("StableList", 0, *first);
         }
     }
+    /// Copies `other` into memory from `allocator`. The handles of `other` work in the copy.
+    /// O(slots ever used).
     StableList(const StableList& other, const Allocator& allocator)
         : elements_(other.elements_, allocator) {}
+    /// Takes the elements of `other`, with their handles, and leaves `other` empty. If the
+    /// allocators are unequal, this allocates, and moves the elements one by one.
     StableList(StableList&& other, const Allocator& allocator)
         : elements_(std::move(other.elements_), allocator) {}
 
@@ -6554,73 +7017,103 @@ public:
 
     // Size.
 
-    /// The number of elements in the order.
+    /// The number of elements in the order. Detached elements are not counted.
     [[nodiscard]] size_type size() const noexcept { return elements_.ledger.chain.size; }
+    /// Whether the order has no elements. An empty list may still hold detached elements.
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+    /// The number of slots, whether they are in use or not.
     [[nodiscard]] size_type capacity() const noexcept { return elements_.ledger.pool.capacity; }
+    /// The number of elements that `detach` has taken out of the order.
     [[nodiscard]] size_type detached_count() const noexcept { return elements_.ledger.detached; }
-    /// The slots that are free now.
+    /// The number of slots that are free now. The slot of an erased element is not free until that
+    /// element has been destroyed.
     [[nodiscard]] size_type available() const noexcept { return elements_.ledger.pool.available(); }
-    /// Whether an add would fail.
+    /// Whether an add would fail because there is no free slot and the list cannot grow.
     [[nodiscard]] bool full() const noexcept { return elements_.room() == 0; }
+    /// The largest capacity that a list of this type can have.
     [[nodiscard]] static constexpr size_type max_size() noexcept {
         return Elements::StorageType::max_capacity();
     }
-    /// Raises the capacity. Handles and iterators hold; `Preallocated` addresses do not. O(n).
+    /// Raises the capacity to at least `new_capacity`, which allocates. Handles and iterators stay
+    /// valid. With `Preallocated` storage the elements move, so pointers to them become invalid.
+    /// Throws `length_error` if `new_capacity` is above `max_size()`. O(n).
     void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
 
-    // Add. Each returns the new handle. A full list throws `length_error`, and a stale anchor
-    // `out_of_range`. Emplacing tries `T(args...)`, then `T{args...}`. They cast where `std::move`
-    // would be a call in a debug build.
+    // Add. These calls write `static_cast<T&&>` in place of `std::move` and `std::forward`, because
+    // each of those is a function call in a debug build. The first argument of `add` names the call
+    // in error messages. The second is the anchor's bits, or 0 if there is no anchor.
 
+    /// Copies `value` to the back, and returns its handle. A full list throws `length_error`.
     handle_type push_back(const T& value) {
         return elements_.template add<Place::back>("push_back", 0, value);
     }
+    /// Moves `value` to the back, and returns its handle. A full list throws `length_error`.
     handle_type push_back(T&& value) {
         return elements_.template add<Place::back>("push_back", 0, static_cast<T&&>(value));
     }
+    /// Copies `value` to the front, and returns its handle. A full list throws `length_error`.
     handle_type push_front(const T& value) {
         return elements_.template add<Place::front>("push_front", 0, value);
     }
+    /// Moves `value` to the front, and returns its handle. A full list throws `length_error`.
     handle_type push_front(T&& value) {
         return elements_.template add<Place::front>("push_front", 0, static_cast<T&&>(value));
     }
+    /// Adds a copy of `value` just before `anchor`, and returns the new handle. A full list throws
+    /// `length_error`. A stale or detached anchor throws `out_of_range`.
     handle_type insert_before(handle_type anchor, const T& value) {
         return elements_.template add<Place::before>("insert_before", anchor.bits_, value);
     }
+    /// Moves `value` into the list just before `anchor`, and returns the new handle. A full list
+    /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
     handle_type insert_before(handle_type anchor, T&& value) {
         return elements_.template add<Place::before>("insert_before", anchor.bits_,
                                                      static_cast<T&&>(value));
     }
+    /// Adds a copy of `value` just after `anchor`, and returns the new handle. A full list throws
+    /// `length_error`. A stale or detached anchor throws `out_of_range`.
     handle_type insert_after(handle_type anchor, const T& value) {
         return elements_.template add<Place::after>("insert_after", anchor.bits_, value);
     }
+    /// Moves `value` into the list just after `anchor`, and returns the new handle. A full list
+    /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
     handle_type insert_after(handle_type anchor, T&& value) {
         return elements_.template add<Place::after>("insert_after", anchor.bits_,
                                                     static_cast<T&&>(value));
     }
+    /// Builds an element at the back, and returns its handle. The element is `T(args...)` if that
+    /// compiles, and otherwise `T{args...}`. A full list throws `length_error`.
     template <class... Args>
     handle_type emplace_back(Args&&... args) {
         return elements_.template add<Place::back>("emplace_back", 0, static_cast<Args&&>(args)...);
     }
+    /// Builds an element at the front, and returns its handle. The element is `T(args...)` if that
+    /// compiles, and otherwise `T{args...}`. A full list throws `length_error`.
     template <class... Args>
     handle_type emplace_front(Args&&... args) {
         return elements_.template add<Place::front>("emplace_front", 0,
                                                     static_cast<Args&&>(args)...);
     }
+    /// Builds an element from `args` just before `anchor`, and returns its handle. A full list
+    /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
     template <class... Args>
     handle_type emplace_before(handle_type anchor, Args&&... args) {
         return elements_.template add<Place::before>("emplace_before", anchor.bits_,
                                                      static_cast<Args&&>(args)...);
     }
+    /// Builds an element from `args` just after `anchor`, and returns its handle. A full list
+    /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
     template <class... Args>
     handle_type emplace_after(handle_type anchor, Args&&... args) {
         return elements_.template add<Place::after>("emplace_after", anchor.bits_,
                                                     static_cast<Args&&>(args)...);
     }
-    /// Adds `make(handle)`, for an element that stores its own handle. The handle is stale until
-    /// the call returns, but a `Groups` or a `HandleMap` accepts it. If `make` throws, the handle
-    /// is never issued again.
+    /// Adds the result of `make(handle)` at the back, and returns `handle`. Use this for an element
+    /// that stores its own handle. A full list throws `length_error`.
+    ///
+    /// The list treats the handle as stale until `push_back_with` returns. But `make` may already
+    /// give the handle to a `Groups` or a `HandleMap`. If `make` throws, the handle is used up, and
+    /// the next add gets another one.
     template <class Make>
     handle_type push_back_with(Make&& make) {
         static_assert(std::is_invocable_v<Make&, handle_type>,
@@ -6633,37 +7126,52 @@ public:
                                                    detail::BuiltBy<decltype(build)>{build});
     }
 
-    // Add if there is room. A full list gives null, and leaves the arguments untouched.
+    // Add if there is room.
 
+    /// Copies `value` to the back, and returns its handle. A full list returns the null handle.
     [[nodiscard]] handle_type try_push_back(const T& value) { return try_emplace_back(value); }
+    /// Moves `value` to the back, and returns its handle. A full list returns the null handle, and
+    /// leaves `value` untouched.
     [[nodiscard]] handle_type try_push_back(T&& value) {
         return try_emplace_back(std::move(value));
     }
+    /// Builds an element from `args` at the back, and returns its handle. A full list returns the
+    /// null handle, and leaves `args` untouched.
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_back(Args&&... args) {
         return full() ? handle_type{} : emplace_back(std::forward<Args>(args)...);
     }
-    /// Adds at the back under exactly this handle, for a client that mirrors a server. Null also if
-    /// its slot is past the capacity, is not free, or has issued a later generation. Never grows.
+    /// Builds an element from `args` at the back, under exactly `handle`, and returns `handle`. Use
+    /// this in a client that mirrors a server's list. The call never grows the list.
+    ///
+    /// Returns the null handle, and leaves `args` untouched, if `handle` is null or its slot cannot
+    /// be used. A slot cannot be used if it is past the capacity, is not free, or has issued a
+    /// later generation. With `wrap_generations`, any generation will do.
     template <class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
         elements_.ledger.checks.expect_unlocked();
-        if (!elements_.ledger.pool.select_handle(handle)) {
+        // `select_handle` arranges the free stack so that the next add issues `handle`.
+        const bool selected = elements_.ledger.pool.select_handle(handle);
+        if (!selected) {
             return {};
         }
         if constexpr (detail::constructs_trivially<Allocator, T, Args...>()) {
             return emplace_back(std::forward<Args>(args)...);
         } else {
+            // The mark lets the constructor give `handle` to a `Groups` or a `HandleMap`.
             Mark building(detail::MarkKind::building, handle.index());
             const Scope scope(elements_, building);
             return emplace_back(std::forward<Args>(args)...);
         }
     }
 
-    // Remove. An erased element is destroyed at once, unless it *waits*: for a callback that is
-    // running on it, for the end of the bulk erase that removes it, or for a guard.
+    // Remove.
 
-    /// False if the handle is stale.
+    /// Erases the element, which makes its handle stale at once. Returns false if the handle was
+    /// already stale.
+    ///
+    /// The element is destroyed at once too, unless it has to *wait*. It waits for a callback of a
+    /// non-const walk that is running on it, and for any guard from `defer_destruction()`.
     bool erase(handle_type handle) noexcept {
         if (!elements_.ledger.pool.is_live_handle(handle.bits_)) {
             return false;
@@ -6671,7 +7179,7 @@ public:
         elements_.erase(static_cast<Index>(handle.bits_));
         return true;
     }
-    /// Erases the element and returns its value, or nothing if the handle is stale.
+    /// Erases the element, and returns its value. Returns an empty optional if the handle is stale.
     std::optional<T> take(handle_type handle) {
         std::optional<T> taken;
         if (T* const value = get(handle)) {
@@ -6680,116 +7188,158 @@ public:
         }
         return taken;
     }
-    /// The list must not be empty. These two exist to make room, so a guard does not defer them.
+    /// Erases the first element. Asserts if the list is empty. This call exists to make room, so a
+    /// guard from `defer_destruction()` does not delay the element's destruction.
     void pop_front() { pop(forward); }
+    /// Erases the last element. Asserts if the list is empty. This call exists to make room, so a
+    /// guard from `defer_destruction()` does not delay the element's destruction.
     void pop_back() { pop(backward); }
-    /// Erases everything. Old handles stay stale. O(slots ever used).
+    /// Erases every element, including the detached ones. The old handles stay stale when their
+    /// slots are used again. O(slots ever used).
     void clear() noexcept { elements_.clear(); }
-    /// Erases, front to back, where `predicate(value)` or `predicate(handle, value)` holds, and
-    /// returns how many. It destroys those elements at the end. O(n).
+    /// Erases each element for which `predicate(value)` or `predicate(handle, value)` is true, and
+    /// returns how many it erased. The predicate sees the elements from front to back, and does not
+    /// see detached ones. The erased elements are destroyed at the end of the call. O(n).
     template <class Predicate>
     size_type remove_if(Predicate predicate) {
         return detail::erase_where<Elements>(elements_, predicate);
     }
-    /// While the result exists, erased elements keep their values and their slots. The end of the
-    /// list's last guard destroys them, in the order in which they were erased.
+    /// Returns a guard. While a guard exists, an erased element keeps its value and its slot,
+    /// although its handle is stale. When the list's last guard ends, those elements are destroyed
+    /// in the order in which they were erased.
     [[nodiscard]] detail::DestructionGuard<Elements> defer_destruction() noexcept {
         return detail::DestructionGuard<Elements>(elements_);
     }
 
     // Look up.
 
+    /// Whether the handle names a live element of this list. A detached element is live.
     [[nodiscard]] bool contains(handle_type handle) const noexcept {
         return elements_.ledger.pool.is_live_handle(handle.bits_);
     }
-    /// Null if the handle is stale.
+    /// Returns a pointer to the element, or null if the handle is stale.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT T* get(handle_type handle) noexcept {
         return address_or_null(handle);
     }
+    /// Returns a pointer to the element, or null if the handle is stale.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT const T* get(handle_type handle) const noexcept {
         return address_or_null(handle);
     }
-    /// Throws `out_of_range` if the handle is stale.
+    /// Returns the element. Throws `out_of_range` if the handle is stale.
     [[nodiscard]] T& at(handle_type handle) { return value_or_throw(handle); }
+    /// Returns the element. Throws `out_of_range` if the handle is stale.
     [[nodiscard]] const T& at(handle_type handle) const { return value_or_throw(handle); }
-    /// The handle must not be stale.
+    /// Returns the element. Asserts if the handle is stale.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT T& operator[](handle_type handle) {
-        return trusted_value(handle);
+        return value_or_assert(handle);
     }
+    /// Returns the element. Asserts if the handle is stale.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT const T& operator[](handle_type handle) const {
-        return trusted_value(handle);
+        return value_or_assert(handle);
     }
-    /// `end()` if the handle is stale. A step from a detached element asserts.
+    /// Returns an iterator to the element, or `end()` if the handle is stale. If the element is
+    /// detached, stepping the iterator asserts.
     [[nodiscard]] iterator find(handle_type handle) noexcept {
         return iterator_at(contains(handle) ? handle.index() : none);
     }
     [[nodiscard]] const_iterator find(handle_type handle) const noexcept {
         return iterator_at(contains(handle) ? handle.index() : none);
     }
-    /// The list must not be empty.
+    /// Returns the first element. Asserts if the list is empty.
     [[nodiscard]] T& front() { return elements_.storage.values[end_slot(forward)]; }
     [[nodiscard]] const T& front() const { return elements_.storage.values[end_slot(forward)]; }
+    /// Returns the last element. Asserts if the list is empty.
     [[nodiscard]] T& back() { return elements_.storage.values[end_slot(backward)]; }
     [[nodiscard]] const T& back() const { return elements_.storage.values[end_slot(backward)]; }
 
-    // Handles. Each returns a live handle, or null.
+    // Handles. Each of these calls returns a live handle or the null handle.
 
+    /// Returns the handle of the first element, or the null handle if the list is empty.
     [[nodiscard]] handle_type front_handle() const noexcept {
         return elements_.handle(elements_.ledger.chain.first(forward));
     }
+    /// Returns the handle of the last element, or the null handle if the list is empty.
     [[nodiscard]] handle_type back_handle() const noexcept {
         return elements_.handle(elements_.ledger.chain.first(backward));
     }
-    /// An erased or detached handle asserts, because a loop over it would end early in silence.
+    /// Returns the handle of the following element. Returns the null handle if `handle` is the last
+    /// element or is null. Asserts if the element is erased or detached, because a null result
+    /// would silently end a loop early.
     [[nodiscard]] handle_type next(handle_type handle) const { return neighbour(handle, forward); }
+    /// Returns the handle of the preceding element. Returns the null handle if `handle` is the
+    /// first element or is null. Asserts if the element is erased or detached.
     [[nodiscard]] handle_type prev(handle_type handle) const { return neighbour(handle, backward); }
+    /// Returns the handle of the element in slot `index`, or the null handle if there is none.
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
         return elements_.handle(elements_.ledger.pool.is_live(index) ? static_cast<Index>(index)
                                                                      : none);
     }
-    /// Null if `element` is not in this list.
+    /// Finds an element's handle from its address. Returns the null handle if `element` is not in
+    /// this list.
     [[nodiscard]] handle_type handle_of(const T& element) const noexcept {
         return elements_.handle(elements_.slot_holding(std::addressof(element)));
     }
 
-    // Positions count from 0 at the front. These are O(1) while the order cache is fresh, and
-    // otherwise scan it, or the chain, from the nearer end.
+    // Positions. The order cache is *fresh* after `optimize()`, a rebuild or a sort of the whole
+    // list. While the cache is not fresh, these calls scan the cache or the chain.
 
-    /// Empty if the element is stale or detached.
+    /// Returns the element's position in the order, where the front is 0. Returns an empty optional
+    /// if the handle is stale or the element is detached. O(1) with the order cache after
+    /// `optimize()`. Otherwise the call may scan the order from the nearer end.
     [[nodiscard]] std::optional<size_type> position_of(handle_type handle) const noexcept {
         if (!attached(handle)) {
             return std::nullopt;
         }
         return elements_.ledger.positions().position_of(handle.index());
     }
-    /// Null past the end.
+    /// Returns the handle of the element at `position`, where the front is 0. Returns the null
+    /// handle if `position` is past the end. The cost is the same as for `position_of`.
     [[nodiscard]] handle_type handle_at_position(size_type position) const noexcept {
         return elements_.handle(slot_at(position));
     }
-    /// Whether `a` is drawn before `b`. False if either is stale or detached. Erases and adds at
-    /// the back leave it O(1).
+    /// Whether `a` comes before `b` in the order. Returns false if either is stale or detached.
+    /// O(1) with the order cache after `optimize()`. It stays O(1) after erases, and after adds at
+    /// the back.
     [[nodiscard]] bool precedes(handle_type a, handle_type b) const noexcept {
         return attached(a) && attached(b) &&
                elements_.ledger.positions().precedes(a.index(), b.index());
     }
 
-    // Reorder. Each returns false, and changes nothing, if a handle is stale.
+    // Reorder. A call that returns false has changed nothing.
 
+    /// Makes the element the first in the order. Returns false if the handle is stale.
     bool move_to_front(handle_type handle) noexcept { return move_beside<forward>(handle, none); }
+    /// Makes the element the last in the order. Returns false if the handle is stale.
     bool move_to_back(handle_type handle) noexcept { return move_beside<backward>(handle, none); }
+    /// Puts the element just before `anchor`. Returns false, and changes nothing, if either handle
+    /// is stale or the anchor is detached.
     bool move_before(handle_type handle, handle_type anchor) noexcept {
-        return can_reorder(handle, anchor) && move_beside<backward>(handle, anchor.index());
+        if (!can_reorder(handle, anchor)) {
+            return false;
+        }
+        return move_beside<backward>(handle, anchor.index());
     }
+    /// Puts the element just after `anchor`. Returns false, and changes nothing, if either handle
+    /// is stale or the anchor is detached.
     bool move_after(handle_type handle, handle_type anchor) noexcept {
-        return can_reorder(handle, anchor) && move_beside<forward>(handle, anchor.index());
+        if (!can_reorder(handle, anchor)) {
+            return false;
+        }
+        return move_beside<forward>(handle, anchor.index());
     }
-    /// Afterwards the element is at `position`, or last if that is past the end.
+    /// Moves the element so that it ends up at `position`, where the front is 0. If `position` is
+    /// past the end, the element goes last. Returns false if the handle is stale. The cost is the
+    /// same as for `handle_at_position`.
     bool move_to_position(handle_type handle, size_type position) noexcept {
         const Index there = slot_at(position);
+        // An element that comes from nearer the front leaves a gap, so `there` shifts one position
+        // towards the front. The element must then go after `there`, and not before it.
         const bool comes_from_before = position != 0 && precedes(handle, elements_.handle(there));
         return comes_from_before ? move_beside<forward>(handle, there)
                                  : move_beside<backward>(handle, there);
     }
+    /// Exchanges the positions of two elements. Their values do not move. Returns false, and
+    /// changes nothing, if either is stale or detached.
     bool swap_order(handle_type a, handle_type b) noexcept {
         if (!can_reorder(a, b) || !can_reorder(b, a)) {
             return false;
@@ -6800,9 +7350,13 @@ public:
         return true;
     }
 
-    // Walk. Iterators stay valid as `std::list`'s do, but not across a move, swap, assignment or
-    // load of the list. Starting a walk after many edits rebuilds the order cache.
+    // Walk.
 
+    /// Returns an iterator to the first element. After many edits, this call rebuilds the order
+    /// cache first.
+    ///
+    /// An iterator stays valid until its element is erased, as in a `std::list`. But moving,
+    /// swapping, assigning to or loading into the list invalidates all of its iterators.
     [[nodiscard]] iterator begin() noexcept {
         return iterator(Cursor::template start<forward>(elements_));
     }
@@ -6830,13 +7384,17 @@ public:
     [[nodiscard]] const_reverse_iterator crbegin() const noexcept { return rbegin(); }
     [[nodiscard]] const_reverse_iterator crend() const noexcept { return rend(); }
 
-    /// For `for (auto [handle, value] : list.items())`.
+    /// Returns a range of the elements with their handles, from front to back:
+    ///
+    ///     for (auto [handle, value] : list.items())
     [[nodiscard]] Items items() noexcept { return Items(*this); }
     [[nodiscard]] ConstItems items() const noexcept { return ConstItems(*this); }
+    /// Returns a range of the elements' handles, from front to back.
     [[nodiscard]] Handles handles() const noexcept { return Handles(*this); }
 
-    /// A random-access view, which many threads may use at once, until the order next changes.
-    /// It costs an `optimize()`.
+    /// Returns a random-access view of the elements in order. Many threads may use the view at
+    /// once. The view is valid until the order changes, the list is replaced, or the elements move
+    /// to other memory. This call runs `optimize()`, so it may cost O(n).
     template <bool Cached = Checked::order_cache>
     [[nodiscard]] ordered_view ordered() noexcept {
         static_assert(Cached, "stable_list: ordered() needs order_cache = true");
@@ -6844,91 +7402,123 @@ public:
         return ordered_view(elements_);
     }
 
-    /// Calls `function(value)` or `function(handle, value)` in order; it may return `Walk::stop`.
-    /// On a non-const list it may edit the list in any way, and its element outlives the call. Each
-    /// element present at the start is visited once, unless it is erased or detached first.
-    /// `Added::visit` instead visits whatever lies ahead of where the current element stood.
+    /// Calls `function(value)` or `function(handle, value)` for each element, from front to back.
+    /// `function` may return `Walk::stop` to end the walk. O(n).
+    ///
+    /// `function` may add, erase, detach, move and sort elements. If it erases the element that it
+    /// was called for, that element is not destroyed until `function` returns.
+    ///
+    /// By default, the walk visits each element that was in the order at the start exactly once,
+    /// unless that element is erased or detached before its turn. With `Added::visit`, the walk
+    /// instead visits whatever lies ahead of where the current element stood, including new
+    /// elements. A sort or `reverse()` asserts inside an `Added::visit` walk.
     template <class Function>
     void for_each(Function&& function, Added added = Added::wait) {
         const auto kind =
             added == Added::visit ? detail::MarkKind::visit_added : detail::MarkKind::walk;
         detail::editing_walk<forward, Elements>(elements_, kind, function);
     }
+    /// Calls `function(value)` or `function(handle, value)` for each element, from front to back.
+    /// `function` may return `Walk::stop` to end the walk. An edit of the list asserts. O(n).
     template <class Function>
     void for_each(Function&& function) const {
         detail::const_walk<forward, Elements>(elements_, function);
     }
+    /// The same as `for_each`, but from back to front. `function` may edit the list.
     template <class Function>
     void for_each_reverse(Function&& function) {
         detail::editing_walk<backward, Elements>(elements_, detail::MarkKind::walk, function);
     }
+    /// The same as `for_each`, but from back to front. An edit of the list asserts.
     template <class Function>
     void for_each_reverse(Function&& function) const {
         detail::const_walk<backward, Elements>(elements_, function);
     }
-    /// By slot index. The only edit allowed from `function` is erasing. O(slots ever used).
+    /// Calls `function(value)` or `function(handle, value)` for each element, in the order of the
+    /// slot indices. Detached elements are visited too. `function` may return `Walk::stop`. It may
+    /// erase elements or clear the list, but any other edit asserts. O(slots ever used).
     template <class Function>
     void for_each_unordered(Function&& function) {
         Mark walk;
         const Scope scope(elements_, walk);
         detail::walk_unordered<T, Elements>(elements_, &walk, function);
     }
+    /// Calls `function(value)` or `function(handle, value)` for each element, in the order of the
+    /// slot indices. Detached elements are visited too. O(slots ever used).
     template <class Function>
     void for_each_unordered(Function&& function) const {
         detail::walk_unordered<const T, const Elements>(elements_, nullptr, function);
     }
 
-    // Z order. Sorts are stable, move no `T`, and leave the old order if the comparison throws. A
-    // comparison may read the list, which shows the order from before the sort, but not edit it.
+    // Sort.
 
-    /// O(n log n), and about n comparisons if nearly sorted.
+    /// Sorts the elements by `less`. Equal elements keep their order. No `T` is moved, so handles
+    /// and pointers stay valid. O(n log n). With the order cache, a nearly sorted list takes about
+    /// n comparisons.
+    ///
+    /// `less` may read the list, and sees the order from before the sort. It must not edit the
+    /// list. If `less` throws, the old order stays.
     template <class Compare = detail::Less>
     void sort(Compare less = {}) {
         sort_values({elements_.ledger.chain.front(), none}, less);
     }
+    /// Sorts the range from `first` up to `last`, as `sort(less)` sorts the whole list. Throws
+    /// `out_of_range` if `first` or `last` is on a detached element.
     template <class Compare = detail::Less>
     void sort(const_iterator first, const_iterator last, Compare less = {}) {
         sort_values(range_of("sort", first, last), less);
     }
-    /// `key` is a callable or member pointer that gives a number, an enum, or a pair or tuple of
-    /// them. -0 equals +0, and NaN goes last. O(n) with the order cache.
+    /// Sorts the elements by ascending key. Elements with equal keys keep their order. No `T` is
+    /// moved. O(n) with the order cache. O(n log n) without it, or for a `long double` key.
+    ///
+    /// `key` is a callable or a member pointer. It gives a number, an enum, or a pair or tuple of
+    /// numbers and enums. The keys -0 and +0 are equal, and NaN goes last. `key` may read the list,
+    /// but must not edit it. If `key` throws, the old order stays.
     template <class KeyOf>
     void sort_by_key(KeyOf key) {
         sort_keys({elements_.ledger.chain.front(), none}, key);
     }
+    /// Sorts the range from `first` up to `last`, as `sort_by_key(key)` sorts the whole list.
+    /// Throws `out_of_range` if `first` or `last` is on a detached element.
     template <class KeyOf>
     void sort_by_key(const_iterator first, const_iterator last, KeyOf key) {
         sort_keys(range_of("sort_by_key", first, last), key);
     }
-    /// Adds to a sorted list, after the value's equals. O(distance from the back).
+    /// Copies `value` into a list that is already sorted by `less`, and returns the new handle. The
+    /// value goes after the elements that equal it. O(distance from the back).
     template <class Compare = detail::Less>
     handle_type insert_sorted(const T& value, Compare less = {}) {
         return add_sorted(value, less);
     }
+    /// Moves `value` into a list that is already sorted by `less`, and returns the new handle. The
+    /// value goes after the elements that equal it. O(distance from the back).
     template <class Compare = detail::Less>
     handle_type insert_sorted(T&& value, Compare less = {}) {
         return add_sorted(std::move(value), less);
     }
-    /// Moves an element that is out of order to just after its equals. The others must be sorted.
-    /// False if it is stale or detached. O(distance moved).
+    /// Restores the sorted order after one element's value has changed. The other elements must be
+    /// sorted by `less`. If the element is out of order, it moves to just after the elements that
+    /// equal it. Returns false if the handle is stale or the element is detached. O(distance
+    /// moved).
     template <class Compare = detail::Less>
     bool reposition(handle_type handle, Compare less = {}) {
         if (!can_reorder(handle, handle)) {
             return false;
         }
-        const Index before = sorted_place_of(handle.index(), less);
+        const Index before = sorted_predecessor_of(handle.index(), less);
         return move_beside<backward>(handle, elements_.ledger.chain.after(before, forward));
     }
-    /// O(n).
+    /// Reverses the order. No `T` is moved. O(n).
     void reverse() {
         detail::SortSpace<Ledger>(elements_.ledger, {elements_.ledger.chain.front(), none})
             .reverse();
     }
 
-    // Hide and undo. A detached element keeps its handle and address, but has no place in the
-    // order: `size()` and ordered walks leave it out. Any `move_` call puts it back.
+    // Hide and undo.
 
-    /// False if the element is stale or already detached.
+    /// Takes the element out of the order without erasing it. The element keeps its handle and its
+    /// address, but `size()` and ordered walks leave it out. Any `move_` call puts it back. Returns
+    /// false if the handle is stale or the element is already detached.
     bool detach(handle_type handle) noexcept {
         const bool was_attached = can_reorder(handle, handle);
         if (was_attached) {
@@ -6936,49 +7526,67 @@ public:
         }
         return was_attached;
     }
+    /// Whether the handle names a live element that is in the order, and so is not detached.
     [[nodiscard]] bool attached(handle_type handle) const noexcept {
         return elements_.attached(handle);
     }
 
-    // As `std::list`.
+    // The calls of `std::list`, which take iterators.
 
+    /// Adds a copy of `value` before `position`, and returns an iterator to the new element.
     iterator insert(const_iterator position, const T& value) {
         return add_before("insert", position, value);
     }
+    /// Moves `value` into the list before `position`, and returns an iterator to the new element.
     iterator insert(const_iterator position, T&& value) {
         return add_before("insert", position, std::move(value));
     }
-    /// If the values do not fit, or making one throws, none is added.
+    /// Adds `count` copies of `value` before `position`. If the copies do not fit, or making one
+    /// throws, none is added. O(count).
     iterator insert(const_iterator position, size_type count, const T& value) {
         return find(add_copies("insert", handle_under(position), count, value));
     }
+    /// Adds the range's values before `position`. If the values do not fit, or making one throws,
+    /// none is added. O(length of the range).
     template <class Input, class = detail::IteratorCategory<Input>>
     iterator insert(const_iterator position, Input first, Input last) {
         return find(add_range("insert", handle_under(position), detail::known_length(first, last),
                               first, last));
     }
-    /// Makes the old handles stale. If the values are known not to fit, nothing changes.
+    /// Clears the list, and adds `count` copies of `value`. The old handles become stale. If the
+    /// copies would not fit, this throws `length_error` and changes nothing.
     void assign(size_type count, const T& value) {
-        const T copy(value); // NOLINT(performance-unnecessary-copy-initialization): it may be ours
+        // Copy `value` first, because it may be one of the elements that are about to be erased.
+        const T copy(value); // NOLINT(performance-unnecessary-copy-initialization)
         detail::clear_for_assign(elements_, count);
         add_copies("assign", {}, count, copy);
     }
+    /// Clears the list, and adds the range's values. The old handles become stale. The range must
+    /// not be this list's own. If the range's length is known beforehand and does not fit, this
+    /// throws `length_error` and changes nothing.
     template <class Input, class = detail::IteratorCategory<Input>>
     void assign(Input first, Input last) {
         const size_type count = detail::known_length(first, last);
+        // The range may belong to a list that one of our elements owns, and the clear would destroy
+        // that list. While `copying` exists, destroying the source list asserts.
         const Elements* const own = std::addressof(elements_);
-        const Elements* const source = count != 0 ? detail::list_under(first, own) : own;
-        const auto copying = source->count_as_source(); // one of our elements may own it
+        const Elements* const source = count != 0 ? detail::list_of_iterator(first, own) : own;
+        const auto copying = source->count_as_source();
         detail::clear_for_assign(elements_, count);
         add_range("assign", {}, count, first, last);
     }
+    /// Clears the list, and adds `values`. The old handles become stale. If the values would not
+    /// fit, this throws `length_error` and changes nothing.
     void assign(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
+    /// Erases elements at the back, or adds `T()` there, until `size()` is `count`.
     template <class = void>
     void resize(size_type count) {
         resize_with(count);
     }
+    /// Erases elements at the back, or adds copies of `value` there, until `size()` is `count`.
     void resize(size_type count, const T& value) { resize_with(count, value); }
-    /// Returns how many it erased. `value` may be an element, or belong to one. O(n).
+    /// Erases each element in the order that equals `value`, and returns how many it erased.
+    /// `value` may be one of the elements, or belong to one. O(n).
     template <class = void>
     size_type remove(const T& value) {
         return remove_if([&](const T& element) {
@@ -6986,7 +7594,7 @@ public:
             return static_cast<bool>(element == value);
         });
     }
-    /// Erases each element that equals the one before it, and returns how many. O(n).
+    /// Erases each element that equals the element before it, and returns how many it erased. O(n).
     template <class Equal = detail::Equal>
     size_type unique(Equal equal = {}) {
         return remove_if([&](handle_type handle, T& value) {
@@ -6995,28 +7603,36 @@ public:
                    static_cast<bool>(equal(elements_.storage.values[before], value));
         });
     }
+    /// Builds an element from `args` before `position`, and returns an iterator to that element.
     template <class... Args>
     iterator emplace(const_iterator position, Args&&... args) {
         return add_before("emplace", position, std::forward<Args>(args)...);
     }
-    /// Returns the next element that the destructor left alive.
+    /// Erases the element at `position`, and returns an iterator to the following element. If the
+    /// destructor erases that element too, the result is the first following element that is left.
     iterator erase(const_iterator position) {
         const Index slot = slot_under(position);
         Cursor::expect_not_end(slot);
         return iterator_at(elements_.erase_and_step(slot));
     }
+    /// Erases the elements from `first` up to `last`, and returns an iterator to the element after
+    /// them. The elements are destroyed once all of them are erased. O(length of the range).
     iterator erase(const_iterator first, const_iterator last) {
         return iterator_at(detail::erase_range<Elements>(
             elements_, range_of(slot_under(first), slot_under(last))));
     }
-    /// Moves one element before `position`. `source` must be this list, else `invalid_argument`.
+    /// Moves `element` to just before `position`. Throws `invalid_argument` unless `source` is this
+    /// list.
     void splice(const_iterator position, StableList& source, const_iterator element) {
         if (std::addressof(source) == this) {
-            static_cast<void>(attached_slot_under("splice", element)); // a step would assert
+            // Throw for a detached element here, before `std::next` below can assert on it.
+            static_cast<void>(attached_slot_under("splice", element));
         }
         splice(position, source, element, std::next(element));
     }
-    /// Moves a range, which must not hold `position`. O(length of the range).
+    /// Moves the elements from `first` up to `last` to just before `position`. `position` must not
+    /// be inside that range. Throws `invalid_argument` unless `source` is this list. O(length of
+    /// the range).
     void splice(const_iterator position, StableList& source, const_iterator first,
                 const_iterator last) {
         if (std::addressof(source) != this) {
@@ -7026,21 +7642,25 @@ public:
         const SlotRange range = range_of("splice", first, last);
         const Index stop = range.stop;
         for (Index slot = range.first; slot != stop && anchor != stop;) {
-            const Index moving = std::exchange(slot, elements_.ledger.chain.after(slot, forward));
+            const Index moving = slot;
+            slot = elements_.ledger.chain.after(slot, forward);
             STABLE_LIST_ASSERT(
                 moving != anchor || slot == stop,
                 "stable_list: splice: the position is inside the range; choose one outside it");
             elements_.ledger.template move<backward>(moving, anchor);
         }
     }
+    /// Exchanges the contents of two lists. Each handle goes with its element. With `Inline`
+    /// storage or unequal allocators, the elements move one by one, in O(slots ever used).
     void swap(StableList& other) noexcept(Transferable::swaps_safely()) {
         elements_.swap(other.elements_);
     }
     friend void swap(StableList& a, StableList& b) noexcept(noexcept(a.swap(b))) { a.swap(b); }
 
-    // The whole list. O(n).
+    // The whole list.
 
-    /// Equal values in the same order.
+    /// Whether the lists have equal values in the same order. Handles and detached elements are not
+    /// compared, as they are by `identical`. O(n).
     friend bool operator==(const StableList& a, const StableList& b) {
         bool same = a.size() == b.size();
         if (same) {
@@ -7054,17 +7674,20 @@ public:
     }
     friend bool operator!=(const StableList& a, const StableList& b) { return !(a == b); }
 
-    /// Refreshes the order cache now, so that no later walk has to.
+    /// Brings the order cache up to date now, so that the next walk does not have to. O(n), or O(1)
+    /// if the cache is already up to date.
     void optimize() noexcept { elements_.ledger.optimize(); }
-    /// Whether every invariant holds. O(slots ever used).
+    /// Checks the list's internal structure, and returns whether it is sound. O(slots ever used).
     [[nodiscard]] bool validate() const noexcept {
         return detail::ledger_is_valid(elements_.ledger);
     }
 
 private:
+    // `Groups` reads `elements_` directly, because going through `Access` would cost a call in a
+    // debug build.
     friend struct detail::Access;
     template <class, class, class>
-    friend class Groups; // which reads the generations with no call between
+    friend class Groups;
 
     template <class Compare>
     void sort_values(SlotRange range, Compare& less) {
@@ -7080,22 +7703,25 @@ private:
                             [&](Index slot) { return detail::extract_key(key, value_in(slot)); });
     }
 
-    /// The last slot, from `slot` backwards, that `value` does not sort before; or `none`.
+    /// Searches backwards from `slot`, and returns the first slot whose value is not greater than
+    /// `value`. Returns `none` if there is no such slot. The lock makes an edit from `less` assert.
     template <class Compare>
-    [[nodiscard]] Index last_not_after(Index slot, const T& value, Compare& less) {
+    [[nodiscard]] Index last_slot_not_greater(Index slot, const T& value, Compare& less) {
         const auto lock = elements_.ledger.checks.lock();
         while (slot != none && static_cast<bool>(less(value, value_in(slot)))) {
             slot = elements_.ledger.chain.after(slot, backward);
         }
         return slot;
     }
-    /// The slot that this one should follow, or `none`.
+    /// Returns the slot that `slot` should follow in sorted order, or `none` if it belongs first.
     template <class Compare>
-    [[nodiscard]] Index sorted_place_of(Index slot, Compare& less) {
+    [[nodiscard]] Index sorted_predecessor_of(Index slot, Compare& less) {
         const auto lock = elements_.ledger.checks.lock();
         const T& value = value_in(slot);
-        Index before = last_not_after(elements_.ledger.chain.after(slot, backward), value, less);
+        Index before =
+            last_slot_not_greater(elements_.ledger.chain.after(slot, backward), value, less);
         Index ahead = elements_.ledger.chain.after(slot, forward);
+        // Search forwards only if the backward search did not move, and the next value is smaller.
         if (before == elements_.ledger.chain.after(slot, backward) && ahead != none &&
             static_cast<bool>(less(value_in(ahead), value))) {
             do {
@@ -7106,8 +7732,10 @@ private:
     }
     template <class Value, class Compare>
     handle_type add_sorted(Value&& value, Compare& less) {
-        const Index before = last_not_after(elements_.ledger.chain.first(backward), value, less);
-        // It goes before the next element, so that an `Added::visit` walk finds it ahead.
+        const Index before =
+            last_slot_not_greater(elements_.ledger.chain.first(backward), value, less);
+        // Insert before `next`, and not after `before`. If the new element lands where the current
+        // element of an `Added::visit` walk stood, the walk then counts it as lying ahead.
         const Index next = elements_.ledger.chain.after(before, forward);
         return next == none ? elements_.template add<Place::back>("insert_sorted", 0,
                                                                   std::forward<Value>(value))
@@ -7116,6 +7744,7 @@ private:
                                                                     std::forward<Value>(value));
     }
 
+    /// Erases the front element for `forward`, or the back element for `backward`.
     void pop(detail::Direction end) {
         elements_.template erase<detail::UnderGuard::does_not_wait>(end_slot(end));
     }
@@ -7135,12 +7764,13 @@ private:
         }
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& trusted_value(handle_type handle) const {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value_or_assert(handle_type handle) const {
         STABLE_LIST_ASSERT(elements_.ledger.pool.is_live_handle(handle.bits_),
                            "stable_list: list[handle]: it is a stale handle (null or erased); use "
                            "get(), or test contains() first");
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
+    /// Returns the front slot for `forward`, or the back slot for `backward`. Asserts if empty.
     [[nodiscard]] Index end_slot(detail::Direction way) const {
         STABLE_LIST_ASSERT(!empty(), "stable_list: front, back, pop_front or pop_back: the list is "
                                      "empty; test empty() first");
@@ -7159,7 +7789,8 @@ private:
     [[nodiscard]] iterator iterator_at(Index slot) const noexcept {
         return iterator(Cursor::at(elements_, slot));
     }
-    /// `none` at the end.
+    /// Returns the slot that `position` is on, or `none` for `end()`. Asserts if the iterator
+    /// belongs to another list, or if its element was erased.
     [[nodiscard]] Index slot_under(const const_iterator& position) const {
         const Cursor& cursor = detail::Access::cursor(position);
         cursor.expect_same_list({std::addressof(elements_)});
@@ -7170,6 +7801,8 @@ private:
         return elements_.handle(slot_under(position));
     }
 
+    /// The same as `slot_under`, but a detached element throws `out_of_range`. `call` names the
+    /// public call in the error message.
     [[nodiscard]] Index attached_slot_under(const char* call,
                                             const const_iterator& position) const {
         const Index slot = slot_under(position);
@@ -7178,6 +7811,7 @@ private:
         }
         return slot;
     }
+    /// Returns the slots from `first` up to `stop`. Asserts if `stop` comes before `first`.
     [[nodiscard]] SlotRange range_of(Index first, Index stop) const {
         STABLE_LIST_ASSERT(elements_.ledger.chain.leads_to(first, stop),
                            "stable_list: erase, splice or sort of a range: its last comes before "
@@ -7188,11 +7822,14 @@ private:
                                      const const_iterator& last) const {
         return range_of(attached_slot_under(call, first), attached_slot_under(call, last));
     }
+    /// Returns the slot at `position` in the order, or `none` if `position` is past the end.
     [[nodiscard]] Index slot_at(size_type position) const noexcept {
         return position < size() ? elements_.ledger.positions().slot_at(position) : none;
     }
 
-    /// Whether `anchor` is attached. If it is not, neither element may be one that is being built.
+    /// Returns whether `anchor` is attached. Before it returns false, it asserts that neither
+    /// handle names an element that is being built. A call with no anchor passes its one handle
+    /// twice.
     [[nodiscard]] bool can_reorder(handle_type handle, handle_type anchor) const {
         if (attached(anchor)) {
             return true;
@@ -7201,7 +7838,9 @@ private:
         detail::expect_not_being_built(elements_.ledger, anchor.bits_);
         return false;
     }
-    /// `anchor` is attached, or `none`.
+    /// Moves the element after `anchor` if `Side` is `forward`, and before `anchor` otherwise.
+    /// `anchor` must be attached or `none`. After `none` is the front, and before `none` is the
+    /// back. Returns false if the handle is stale.
     template <detail::Direction Side>
     bool move_beside(handle_type handle, Index anchor) noexcept {
         if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.is_live_handle(handle.bits_))) {
@@ -7222,6 +7861,8 @@ private:
         return iterator_at(added.index());
     }
 
+    /// Builds `count` elements from `args` as one batch, and links them before `anchor`. A null
+    /// anchor means the back.
     template <class... Args>
     handle_type add_copies(const char* call, handle_type anchor, size_type count,
                            const Args&... args) {
@@ -7231,6 +7872,8 @@ private:
         }
         return batch.link();
     }
+    /// Builds the range's values as one batch, and links them before `anchor`. A null anchor means
+    /// the back. `known_count` is the range's length, or 0 if that is not known beforehand.
     template <class Input>
     handle_type add_range(const char* call, handle_type anchor, size_type known_count, Input first,
                           Input last) {
@@ -7252,13 +7895,16 @@ private:
     Transferable elements_;
 };
 
-/// Erases where the predicate holds, and returns how many.
+/// Erases each element for which `predicate(value)` or `predicate(handle, value)` is true, and
+/// returns how many it erased. This is the same as `list.remove_if(predicate)`. O(n).
 template <class T, class Options, class Allocator, class Predicate>
 std::size_t erase_if(StableList<T, Options, Allocator>& list, Predicate predicate) {
     return list.remove_if(std::move(predicate));
 }
 
-/// Equal values under equal handles in the same order, and the same future handles.
+/// Whether two lists are in the same state. They must have equal values under equal handles, in the
+/// same order, and the same detached elements. They must also be going to issue the same handles
+/// from now on. Their capacities may differ. O(slots ever used).
 template <class T, class Options, class Allocator>
 [[nodiscard]] bool identical(const StableList<T, Options, Allocator>& a,
                              const StableList<T, Options, Allocator>& b) {
@@ -7283,22 +7929,44 @@ template <class T, class Options, class Allocator>
 #ifndef STABLE_LIST_HANDLE_MAP_HPP
 #define STABLE_LIST_HANDLE_MAP_HPP
 
+// `HandleMap`, which attaches values to some of a list's elements.
+//
+// The map has two parts. `rows_` is a table with one row for each slot of the user's list.
+// `values_` is a list of the map's own, which holds the values. A row holds the generation of the
+// handle that its entry is for, and the slot of the entry's value in `values_`.
+//
+// The values do not live in the rows, because two values of one slot can exist at once:
+//
+// - A value's constructor or destructor may `set` its own slot. The new value is then built while
+//   the first value is still being built or destroyed.
+// - A value that cannot be assigned is replaced by building the new value first, because the
+//   argument of `set` may be the old value or a part of it. The one exception is an immovable value
+//   in a full map, where the old value has to be destroyed first.
+//
+// A row could hold only one of the two values. In `values_`, each value has a slot of its own, and
+// the row says which value is the entry.
+//
+// Invariant: each row whose generation is not 0 names a live value in `values_`, and no two rows
+// name the same value.
+
 namespace stable_list {
 namespace detail {
 
-/// Whether the list is running a constructor that knows this handle as its own.
+/// Whether `push_back_with` or `try_emplace_as` is now building the element that will have
+/// `handle`.
 template <class T, class Options, class Allocator>
 bool is_building(const StableList<T, Options, Allocator>* list,
                  typename StableList<T, Options, Allocator>::handle_type handle) noexcept {
     return detail::is_being_built(Access::elements(*list).ledger, handle.bits());
 }
-/// A map's `list` may also be any object with `contains` and `capacity`.
+/// The overload for a `list` that is not a `StableList`. A map accepts any object that has
+/// `contains` and `capacity` as its list, and such an object is taken to be building nothing.
 template <class HandleType>
 bool is_building(const void* /*list*/, HandleType /*handle*/) noexcept {
     return false;
 }
 
-/// Steps over a `HandleMap`'s filled rows.
+/// Steps over the rows of a `HandleMap` that have an entry, in slot order.
 template <class Map, class Value>
 class MapIterator {
 public:
@@ -7306,7 +7974,7 @@ public:
     using reference = Value&;
 
     MapIterator() = default;
-    /// On the first entry from `slot` on. The end is no slot, so that it holds if the map grows.
+    /// Starts on the first entry at or after `slot`, or at the end if there is no such entry.
     MapIterator(Map* map, std::size_t slot) noexcept
         : map_(map), slot_(slot), replaced_at_(map->replaced_at()) {
         while (slot_ < map_->capacity() && !map_->handle_at_slot(slot_)) {
@@ -7325,7 +7993,8 @@ public:
     reference operator*() const { return *map_->get(handle()); }
     MapIterator& operator++() {
         expect_same_contents();
-        return *this = {map_, slot_ == end ? end : slot_ + 1};
+        *this = {map_, slot_ == end ? end : slot_ + 1};
+        return *this;
     }
 
     friend bool operator!=(const MapIterator& a, const MapIterator& b) noexcept {
@@ -7333,6 +8002,8 @@ public:
     }
 
 private:
+    /// The value of `slot_` at the end. It is not the map's capacity, so an end iterator stays at
+    /// the end if the map grows during the loop.
     static constexpr auto end = static_cast<std::size_t>(-1);
 
     void expect_same_contents() const {
@@ -7343,16 +8014,20 @@ private:
 
     Map* map_ = nullptr;
     std::size_t slot_ = end;
-    std::uint64_t replaced_at_ = 0;
+    std::uint64_t replaced_at_ = 0; // the map's `replaced_at()` when this iterator was made
 };
 
 } // namespace detail
 
-/// Attaches a value to some of a list's elements. It is indexed by slot and checked by generation,
-/// so an entry never answers for a later element in the same slot.
+/// Attaches a value to some of a list's elements. The map finds an entry by the handle's slot, and
+/// then checks the handle's generation. So an entry never answers for a later element in the same
+/// slot.
 ///
-/// Calls are O(1) and allocate nothing unless they say otherwise. A value keeps its address until
-/// it is erased or the map grows.
+/// Erasing an element from the list does not erase its entry. The entry stays until you call
+/// `erase`, `prune` or `clear`, or `set` a later element in the same slot.
+///
+/// A call is O(1) and allocates nothing, unless its comment says otherwise. A value keeps its
+/// address until it is erased or the map grows.
 template <class HandleType, class V, class Allocator>
 class HandleMap {
     using Index = typename HandleType::index_type;
@@ -7369,26 +8044,29 @@ public:
 
     HandleMap() = default;
     explicit HandleMap(const Allocator& allocator) : HandleMap(0, allocator) {}
+    /// Allocates an empty map for a list with `capacity` slots.
     explicit HandleMap(size_type capacity, const Allocator& allocator = Allocator())
-        : values_(capacity, allocator), rows_(grown({}, capacity)) {}
+        : values_(capacity, allocator), rows_(allocate_rows({}, capacity)) {}
     HandleMap(const HandleMap& other, const Allocator& allocator)
-        : values_(other.values_, allocator), rows_(grown(other.rows_, other.capacity())) {}
+        : values_(other.values_, allocator), rows_(allocate_rows(other.rows_, other.capacity())) {}
     HandleMap(HandleMap&& other, const Allocator& allocator) : HandleMap(allocator) {
         *this = std::move(other);
     }
     HandleMap(const HandleMap& other)
-        : values_(other.values_), rows_(grown(other.rows_, other.capacity())) {}
+        : values_(other.values_), rows_(allocate_rows(other.rows_, other.capacity())) {}
     HandleMap(HandleMap&& other) noexcept
         : values_(std::move(other.values_)), rows_(std::exchange(other.rows_, {})) {}
     ~HandleMap() {
-        run_destructors(); // while the rows exist, as a destructor may look at them
+        // Destroy the values before freeing the rows, because a destructor may use the map.
+        erase_entries_with_destructors();
         rows_.block.release(get_allocator());
     }
 
-    /// If an assignment throws, the map is left empty.
+    /// Copies the entries of `other`. If a copy or move assignment throws, the map is left empty.
     HandleMap& operator=(const HandleMap& other) {
         if (detail::Access::elements(values_).encloses(other)) {
-            const HandleMap copy(other, other.get_allocator()); // `other` dies with our values
+            // `other` lies inside one of our values, which `assign` destroys. So copy it first.
+            const HandleMap copy(other, other.get_allocator());
             assign(copy);
         } else if (this != std::addressof(other)) {
             assign(other);
@@ -7398,27 +8076,33 @@ public:
     // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
     HandleMap& operator=(HandleMap&& other) noexcept(std::is_nothrow_move_assignable_v<Values>) {
         if (this != std::addressof(other)) {
-            assign(HandleMap(std::move(other))); // one of our values may own `other`
+            // Move `other` to a temporary first, because one of our values may own `other`.
+            assign(HandleMap(std::move(other)));
         }
         return *this;
     }
 
     [[nodiscard]] Allocator get_allocator() const noexcept { return values_.get_allocator(); }
+    /// The number of entries. This includes entries whose elements the list has since erased.
     [[nodiscard]] size_type size() const noexcept { return values_.size(); }
     [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
+    /// The number of list slots that the map has room for.
     [[nodiscard]] size_type capacity() const noexcept { return rows_.count; }
     [[nodiscard]] static constexpr size_type max_size() noexcept { return Values::max_size(); }
 
-    /// Allocates. O(capacity).
+    /// Makes room for a list with `new_capacity` slots. If the capacity has to rise, this allocates
+    /// and moves the values, so pointers to them become invalid. O(capacity).
     void reserve(size_type new_capacity) {
         if (new_capacity > capacity()) {
             values_.reserve(new_capacity);
-            std::exchange(rows_, grown(rows_, new_capacity)).block.release(get_allocator());
+            Rows old = std::exchange(rows_, allocate_rows(rows_, new_capacity));
+            old.block.release(get_allocator());
         }
     }
 
-    /// Adds or replaces the entry of an element of `list`. False, and no change, if the handle is
-    /// stale there. It allocates if it has to grow to the list's capacity.
+    /// Adds or replaces the entry for an element of `list`. Returns false, and changes nothing, if
+    /// the handle is stale in `list`. `value` may be one of the map's own values. If the handle's
+    /// slot is past the map's capacity, the map grows to the list's capacity, as by `reserve`.
     template <class List, class Value = V>
     bool set(const List& list, handle_type handle, Value&& value) {
         if (!is_known_to(list, handle)) {
@@ -7427,50 +8111,66 @@ public:
         if (handle.index() < capacity()) {
             put(handle, std::forward<Value>(value));
         } else {
-            place_after([&, wanted = list.capacity()] { reserve(wanted); }, handle,
-                        std::forward<Value>(value));
+            make_room_and_build([&, wanted = list.capacity()] { reserve(wanted); }, handle,
+                                std::forward<Value>(value));
         }
         return true;
     }
 
+    /// Whether the map has an entry for exactly this handle. The list is not asked.
     [[nodiscard]] bool contains(handle_type handle) const noexcept {
         return handle.generation() != 0 && handle_at_slot(handle.index()) == handle;
     }
-    /// Null if there is no entry for exactly this handle.
+    /// Returns a pointer to the value, or null if the map has no entry for exactly this handle.
     [[nodiscard]] V* get(handle_type handle) noexcept { return address_or_null(handle); }
+    /// Returns a pointer to the value, or null if the map has no entry for exactly this handle.
     [[nodiscard]] const V* get(handle_type handle) const noexcept {
         return address_or_null(handle);
     }
-    /// The handle that the slot's entry is for, or null.
+    /// Returns the handle of the entry in slot `index`, or the null handle if there is no entry.
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
         return index < capacity() && rows_.at[index].generation != 0
                    ? handle_type::from_parts(static_cast<Index>(index), rows_.at[index].generation)
                    : handle_type{};
     }
 
-    /// False if there is no entry for exactly this handle.
+    /// Erases the entry, and destroys its value. Returns false if the map has no entry for exactly
+    /// this handle.
     bool erase(handle_type handle) noexcept {
-        return contains(handle) && values_.erase(values_.handle_at_slot(
-                                       std::exchange(rows_.at[handle.index()], {}).entry));
+        if (!contains(handle)) {
+            return false;
+        }
+        // Empty the row first, because the value's destructor may read or `set` this slot.
+        const Row old = std::exchange(rows_.at[handle.index()], {});
+        return values_.erase(values_.handle_at_slot(old.entry));
     }
-    /// O(capacity).
+    /// Erases every entry. The capacity stays. O(capacity).
     void clear() noexcept {
-        run_destructors();
+        erase_entries_with_destructors();
         std::uninitialized_fill_n(rows_.at, capacity(), Row{});
         values_.clear();
     }
-    /// Drops the entries of elements that `list` no longer has, and returns how many. O(capacity).
+    /// Erases the entries of the elements that `list` no longer has, and returns how many it
+    /// erased. The entry of an element that is still being built is kept. O(capacity).
     template <class List>
     size_type prune(const List& list) {
         size_type count = 0;
         for (size_type slot = 0; slot < capacity(); ++slot) {
             const handle_type handle = handle_at_slot(slot);
-            count += contains(handle) && !is_known_to(list, handle) && erase(handle) ? 1U : 0U;
+            if (contains(handle) && !is_known_to(list, handle)) {
+                const bool erased = erase(handle);
+                count += erased ? 1U : 0U;
+            }
         }
         return count;
     }
 
-    /// For `for (auto [handle, value] : map)`, in slot order. Erasing meanwhile is safe.
+    /// Starts a loop over the entries in slot order. The whole loop is O(capacity).
+    ///
+    ///     for (auto [handle, value] : map)
+    ///
+    /// The loop may call `erase` and `set`. If it assigns to, loads into or moves from the map, the
+    /// next step asserts.
     [[nodiscard]] iterator begin() noexcept { return iterator({this, 0}); }
     [[nodiscard]] iterator end() noexcept { return iterator({this, capacity()}); }
     [[nodiscard]] const_iterator begin() const noexcept { return const_iterator({this, 0}); }
@@ -7481,17 +8181,21 @@ private:
     template <class, class>
     friend class detail::MapIterator;
 
+    /// What the map keeps for one slot of the user's list.
     struct Row {
-        Generation generation; // 0 for no entry
+        Generation generation; // of the handle that the entry is for, or 0 if there is no entry
         Index entry;           // the value's slot in `values_`
     };
-    /// No `vector`, as Microsoft's debug one allocates when it is moved.
+    /// The table of rows. It is not a `std::vector`, because Microsoft's debug `vector` allocates
+    /// when it is moved. The map frees `block` itself.
     struct Rows {
         detail::Block block;
         Row* at = nullptr;
         size_type count = 0;
     };
 
+    /// The options of `values_`. Rows name values by slot alone, so the generations of `values_`
+    /// can be narrow. They must wrap, or its slots would be retired. The map never needs its order.
     struct ValueOptions : DefaultOptions {
         using Index = typename HandleType::index_type;
         using Generation = std::uint8_t;
@@ -7500,13 +8204,15 @@ private:
     };
     using Values = StableList<V, ValueOptions, Allocator>;
 
+    /// Whether the handle's element is live in `list`, or is being built there.
     template <class List>
     static bool is_known_to(const List& list, handle_type handle) noexcept {
         return list.contains(handle) || detail::is_building(std::addressof(list), handle);
     }
 
-    /// A copy in new memory, with empty rows after it.
-    [[nodiscard]] Rows grown(const Rows& old, size_type count) const {
+    /// Allocates `count` rows. The first ones are copies of the rows in `old`, and the rest are
+    /// empty.
+    [[nodiscard]] Rows allocate_rows(const Rows& old, size_type count) const {
         Rows rows;
         if (count != 0) {
             rows.at = detail::array_at<Row>(
@@ -7518,36 +8224,43 @@ private:
         return rows;
     }
 
+    /// A number that changes whenever the map's contents are replaced. Iterators check it.
     [[nodiscard]] std::uint64_t replaced_at() const noexcept {
         return detail::Access::elements(values_).ledger.checks.replaced_at;
     }
 
-    /// Replaces whatever generation holds the slot, which must lie below the capacity.
+    /// Gives the handle's slot this value, and replaces any entry there, whatever its generation.
+    /// The slot must be below the capacity.
     template <class Value>
     void put(handle_type handle, Value&& value) {
         const Row row = rows_.at[handle.index()];
         if (row.generation == 0 || (!std::is_assignable_v<V&, Value> && !values_.full())) {
-            place(handle, std::forward<Value>(value));
+            // The slot has no entry, or `values_` has room to build a replacement beside the old
+            // value.
+            build_and_replace(handle, std::forward<Value>(value));
         } else if constexpr (std::is_assignable_v<V&, Value>) {
             [[maybe_unused]] const size_type old_capacity = capacity();
             const handle_type old = handle_at_slot(handle.index());
-            if (!is_same_object(value_in(row), value)) { // moving onto itself may empty it
+            // Skip a self-assignment, because moving a value onto itself may empty the value.
+            if (!is_same_object(value_in(row), value)) {
                 value_in(row) = std::forward<Value>(value);
             }
             STABLE_LIST_ASSERT(capacity() == old_capacity,
                                "stable_list: HandleMap::set: a value's assignment made its map "
                                "grow; reserve beforehand");
-            if (contains(old)) { // the assignment may have erased it
+            if (contains(old)) { // the value's assignment operator may have erased the entry
                 rows_.at[handle.index()].generation = handle.generation();
             }
         } else {
+            // The value cannot be assigned and `values_` is full, so the old value must be erased
+            // to make room.
             STABLE_LIST_ASSERT(std::is_move_constructible_v<V> ||
                                    detail::Access::elements(values_).slot_holding(
                                        std::addressof(value)) != row.entry,
                                "stable_list: HandleMap::set: an immovable value is replaced by a "
                                "part of itself; copy that part first");
-            place_after([&] { erase(handle_at_slot(handle.index())); }, handle,
-                        std::forward<Value>(value));
+            make_room_and_build([&] { erase(handle_at_slot(handle.index())); }, handle,
+                                std::forward<Value>(value));
         }
     }
 
@@ -7567,9 +8280,11 @@ private:
         }
     }
 
-    /// Builds the new value before it destroys the old one, which may be the argument.
+    /// Builds a new value in `values_`, and points the handle's row at it. Any old value is
+    /// destroyed last, because the argument may be that old value. The row is read only after the
+    /// constructor has run, because the constructor may `set` this slot itself.
     template <class Value>
-    void place(handle_type handle, Value&& value) {
+    void build_and_replace(handle_type handle, Value&& value) {
         const Row added{handle.generation(),
                         values_.emplace_back(std::forward<Value>(value)).index()};
         const Row old = std::exchange(rows_.at[handle.index()], added);
@@ -7578,7 +8293,8 @@ private:
         }
     }
 
-    /// For a load, into a slot that has no entry. `build(place)` constructs the value.
+    /// Adds an entry during a load. The handle's slot must have no entry. `build(address)`
+    /// constructs the value at that address.
     template <class Build>
     void build_entry(handle_type handle, const Build& build) {
         const auto build_value = [&](V* value, auto /*own_handle*/) { build(value); };
@@ -7586,33 +8302,38 @@ private:
             "load", 0, detail::BuiltBy<decltype(build_value)>{build_value});
         rows_.at[handle.index()] = {handle.generation(), entry.index()};
     }
-    /// Destroys the values that a load leaves over. Their destructors find nothing in this map.
+    /// Destroys the values that a load has left in `leftovers`. Their destructors may call this
+    /// map. So this map borrows the emptied rows of `leftovers` meanwhile, and shows them no
+    /// entries.
     void discard(HandleMap& leftovers) noexcept {
         std::uninitialized_fill_n(leftovers.rows_.at, leftovers.capacity(), Row{});
         std::swap(rows_, leftovers.rows_);
         detail::Access::elements(values_).discard(detail::Access::elements(leftovers.values_),
-                                                  [this] { run_destructors(); });
+                                                  [this] { erase_entries_with_destructors(); });
         std::swap(rows_, leftovers.rows_);
     }
 
-    /// For when `make_room()` may destroy or move the argument.
+    /// Calls `make_room()`, and then adds the entry. `make_room()` may destroy or move the
+    /// argument, so the new value is first built in a temporary. An immovable value cannot use a
+    /// temporary, and is built afterwards.
     template <class MakeRoom, class Value>
-    void place_after(MakeRoom make_room, handle_type handle, Value&& value) {
+    void make_room_and_build(MakeRoom make_room, handle_type handle, Value&& value) {
         if constexpr (std::is_move_constructible_v<V>) {
             detail::Room<V> memory;
             detail::Held<V, Allocator> held(memory, get_allocator(), std::forward<Value>(value));
             make_room();
-            place(handle, std::move(held.value()));
+            build_and_replace(handle, std::move(held.value()));
         } else {
             make_room();
-            place(handle, std::forward<Value>(value));
+            build_and_replace(handle, std::forward<Value>(value));
         }
     }
 
-    /// Erases entry by entry, if that runs any code, so that each destructor finds a sound map.
-    void run_destructors() noexcept {
+    /// Erases the entries one at a time, so that each value's destructor finds a consistent map.
+    /// Does nothing if destroying a value runs no code. The caller then disposes of the entries.
+    void erase_entries_with_destructors() noexcept {
         if constexpr (!detail::destroys_trivially<Allocator, V>()) {
-            while (!empty() && capacity() != 0) { // a destructor may add more
+            while (!empty() && capacity() != 0) { // a destructor may add more entries
                 for (size_type slot = 0; !empty() && slot < capacity(); ++slot) {
                     erase(handle_at_slot(slot));
                 }
@@ -7620,11 +8341,14 @@ private:
         }
     }
 
+    /// Does the work of both assignment operators. Copies from an lvalue, and moves from an rvalue.
     template <class Map>
     void assign(Map&& other) {
+        // While `copying` exists, destroying `other` asserts. One of our values may own `other`.
         const auto copying = detail::Access::elements(other.values_).count_as_source();
-        run_destructors();
-        Rows old = std::exchange(rows_, {}); // so that no row outlives its value, whatever throws
+        erase_entries_with_destructors();
+        // Take the rows out first, so that no row names a destroyed value if a later step throws.
+        Rows old = std::exchange(rows_, {});
         const Allocator old_allocator = get_allocator();
         const detail::Rollback release_old([&] { old.block.release(old_allocator); });
         detail::Rollback drop_values([&] { values_.clear(); });
@@ -7632,19 +8356,21 @@ private:
         if constexpr (!std::is_reference_v<Map>) {
             if (get_allocator() == other.get_allocator()) {
                 std::swap(rows_, other.rows_);
-                return drop_values.cancel();
+                drop_values.cancel();
+                return;
             }
         }
+        // Reuse the memory of the old rows if it has the right size and allocator.
         if (old.count == other.capacity() && old_allocator == get_allocator()) {
             std::swap(rows_, old);
             detail::copy_records(rows_.at, other.rows_.at, capacity());
         } else {
-            rows_ = grown(other.rows_, other.capacity());
+            rows_ = allocate_rows(other.rows_, other.capacity());
         }
         drop_values.cancel();
     }
 
-    Values values_; // a list already knows how to own values under any allocator
+    Values values_; // a list, which also does the work of owning values under any allocator
     Rows rows_;
 };
 
@@ -7656,9 +8382,16 @@ private:
 #ifndef STABLE_LIST_APPEND_HPP
 #define STABLE_LIST_APPEND_HPP
 
+// `append_all`, which adds all the elements of one list to another list, and reports their new
+// handles.
+//
+// Invariant: if adding an element throws, the elements that were already added are erased again.
+// Nothing is erased from the source until every element has been added.
+
 namespace stable_list {
 namespace detail {
 
+/// The default `fixup` of `append_all`, which does nothing.
 struct NoFixup {
     template <class Value, class Renamed>
     void operator()(Value& /*element*/, const Renamed& /*renamed*/) const noexcept {}
@@ -7666,18 +8399,22 @@ struct NoFixup {
 
 } // namespace detail
 
-/// Copies every element of `source` to the back of `destination`; an rvalue is moved and emptied.
-/// Detached elements stay detached. If they do not fit, or a copy throws, none is added.
+/// Copies every element of `source` to the back of `destination`. If `source` is an rvalue, its
+/// elements are moved instead, and it is left empty. Detached elements stay detached. If the
+/// elements do not fit, or a copy throws, none is added. Allocates. O(slots ever used).
 ///
-/// Then it calls `fixup(element, renamed)` on each new element, so that stored handles can be
-/// redirected, and returns `renamed`: a map from each old handle to the new one.
+/// The new elements have new handles. The result, `renamed`, maps each old handle to the new one.
+/// Before it returns, `append_all` calls `fixup(element, renamed)` on each new element. Use `fixup`
+/// to update the handles that the element stores.
 template <class T, class Options, class Allocator, class Source, class Fixup = detail::NoFixup>
 HandleMap<typename std::decay_t<Source>::handle_type, Handle<T, Options>>
 append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixup fixup = {}) {
     using OldHandle = typename std::decay_t<Source>::handle_type;
     constexpr bool moves = std::is_same_v<Source, std::decay_t<Source>>;
 
-    std::vector<OldHandle> old_handles; // listed first, as `source` may be `destination`
+    // Collect the handles before adding anything, because `source` may be `destination`. The
+    // attached elements come first, in order, and then the detached ones.
+    std::vector<OldHandle> old_handles;
     old_handles.reserve(source.size() + source.detached_count());
     for (const OldHandle old : source.handles()) {
         old_handles.push_back(old);
@@ -7719,7 +8456,8 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
         }
     }
     for (const OldHandle old : old_handles) {
-        if (T* const element = destination.get(*renamed.get(old))) { // a fixup may erase
+        // An earlier call of `fixup` may have erased this element.
+        if (T* const element = destination.get(*renamed.get(old))) {
             fixup(*element, std::as_const(renamed));
         }
     }
@@ -7734,8 +8472,13 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
 #ifndef STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
 
+// Builds the text of messages, such as the reason why a load failed.
+//
+// Invariant: `shortened` never cuts valid UTF-8 in the middle of a character.
+
 namespace stable_list::detail {
 
+/// Appends a string, or a number in decimal.
 template <class Part>
 void append_text(std::string& text, const Part& part) {
     if constexpr (std::is_arithmetic_v<Part>) {
@@ -7753,7 +8496,7 @@ std::string joined(const Parts&... parts) {
     return text;
 }
 
-/// The last place, up to `at`, where a UTF-8 character begins.
+/// Moves the index `at` back to the first byte of the UTF-8 character that contains it.
 inline std::size_t character_start(std::string_view text, std::size_t at) noexcept {
     while (at != 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
         --at;
@@ -7761,16 +8504,19 @@ inline std::size_t character_start(std::string_view text, std::size_t at) noexce
     return at;
 }
 
-/// Text from a file, made fit for a message: at most its first `head` and last `tail` bytes or so.
+/// Shortens text from a file, so that it fits in a message. The result is about the first `head`
+/// bytes, then "...", then about the last `tail` bytes. Text that is short enough stays whole.
 inline std::string shortened(std::string_view text, std::size_t head, std::size_t tail = 0) {
     if (text.size() <= head + tail) {
         return std::string(text);
     }
     const std::string_view end = text.substr(character_start(text, text.size() - tail));
+    // A valid character moves the cut back by 3 bytes at most. Invalid text could move it further.
     return detail::joined(text.substr(0, character_start(text, head)), "...",
                           end.substr(0, tail + 3));
 }
 
+/// Shortens `text`, and puts it in double quotes.
 inline std::string in_quotes(std::string_view text) {
     return '"' + shortened(text, 60) + '"';
 }
@@ -7783,6 +8529,11 @@ inline std::string in_quotes(std::string_view text) {
 #ifndef STABLE_LIST_DUMP_HPP
 #define STABLE_LIST_DUMP_HPP
 
+// `dump`, which describes a list's internal state as text for a log.
+//
+// Invariant: `dump` only reads the list. It follows the chain and the free stack for a bounded
+// number of steps, so a cycle in their links cannot make it hang.
+
 namespace stable_list {
 namespace detail {
 
@@ -7791,9 +8542,11 @@ std::string slot_name(Index slot) {
     return slot == no_slot<Index> ? "none" : detail::joined(slot);
 }
 
-/// The slots that `next` leads through. It is bounded, as a damaged list is worth dumping too.
+/// Returns the slot numbers from `slot` on, where `next(slot)` gives each following slot. It stops
+/// after `used` steps, or at a slot that is not used, because the links of a damaged list may be
+/// wrong.
 template <class Index, class Next>
-std::string trail(Index slot, std::size_t used, Next next) {
+std::string slot_sequence(Index slot, std::size_t used, Next next) {
     std::string text;
     for (std::size_t steps = 0; slot < used && steps < used; ++steps, slot = next(slot)) {
         text += detail::joined(" ", slot);
@@ -7801,6 +8554,7 @@ std::string trail(Index slot, std::size_t used, Next next) {
     return text;
 }
 
+/// Describes the slot's `SlotState` in words. For an attached slot, it names the two neighbours.
 template <class LedgerType, class Index>
 std::string slot_state(const LedgerType& ledger, Index slot) {
     switch (ledger.pool.state(slot)) {
@@ -7824,8 +8578,11 @@ std::string slot_state(const LedgerType& ledger, Index slot) {
 
 } // namespace detail
 
-/// The order, the free stack and every used slot, as lines for a log. `describe(value)`, if given,
-/// returns a string or a number to show beside each element. The wording may change.
+/// Returns lines of text for a log. They show the list's order, its free slots, and the state of
+/// every slot that has been used. The wording may change between releases.
+///
+/// If you pass `describe`, then `describe(value)` is shown beside each element. It must return a
+/// string or a number, and must not edit the list.
 template <class T, class Options, class Allocator, class Describe = std::nullptr_t>
 [[nodiscard]] std::string dump(const StableList<T, Options, Allocator>& list,
                                [[maybe_unused]] Describe describe = nullptr) {
@@ -7839,8 +8596,8 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
     const std::uint64_t edits = ledger.checks.edits();
     std::string text = detail::joined(
         "size ", list.size(), ", capacity ", list.capacity(), ", available ", list.available(),
-        "\norder:", detail::trail(next(ledger.none), used, next),
-        "\nfree stack:", detail::trail(ledger.pool.stack.top, used, next_free), "\n");
+        "\norder:", detail::slot_sequence(next(ledger.none), used, next),
+        "\nfree stack:", detail::slot_sequence(ledger.pool.stack.top, used, next_free), "\n");
     if (ledger.pool.stack.waiting != 0) {
         text += "waiting:";
         detail::for_each_waiting_slot(ledger,
@@ -7869,7 +8626,7 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
 
-// The editing walks in progress on one `Groups`, and how an edit of its rows reaches them.
+// The marks of the editing walks in progress on one `Groups`. An edit of the rows updates them.
 //
 // Invariant: each walk's `row()` is a linked row, or `no_slot`.
 
@@ -7878,15 +8635,16 @@ namespace stable_list::detail {
 /// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
 template <class Index>
 struct GroupMarkStatus {
-    std::uint64_t began_at; // the table's time before the first edit during the walk
-    Index row_stand_in;     // once the row of `current` is unlinked, the row before that
-    bool row_is_displaced;  // whether that has happened
+    std::uint64_t began_at; // the table's time before the first join or move during the walk
+    Index row_stand_in;     // once the row of `current` is unlinked, the row that was before it
+    bool row_is_displaced;  // whether the walk goes on from `row_stand_in`, and not `current`
     bool saw_edit;          // whether `began_at` has been set
-    bool table_ended_it;    // the table was replaced or destroyed, and has forgotten the walk
+    bool table_ended_it;    // the table was cleared, replaced or destroyed, and popped this mark
 };
 
-/// An editing walk over one group. It is also the mark that keeps the callback's element alive in
-/// the list, so that an edit of either the list or the table interrupts the same loop.
+/// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
+/// callback's element alive. So an edit of the list and an edit of the table interrupt the same
+/// loop.
 template <class Index, class Key>
 struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     GroupMark* outer_in_table;
@@ -7899,6 +8657,7 @@ struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     [[nodiscard]] Index row() const noexcept {
         return this->row_is_displaced ? this->row_stand_in : this->current;
     }
+    /// Makes the walk go on after `other_row`.
     void stand_on(Index other_row) noexcept {
         this->row_is_displaced = true;
         this->row_stand_in = other_row;
@@ -7912,8 +8671,8 @@ struct GroupMarks {
 
     Walk* innermost = nullptr;
 
-    /// Comes before a row is linked or unlinked. A walk that stands on the row steps back to
-    /// `prev`.
+    /// Call this before `row` is linked or unlinked. It interrupts every walk. A walk that stands
+    /// on `row` steps back to `prev`.
     STABLE_LIST_DETAIL_INLINE void interrupt(Index row, Index prev) noexcept {
         for (Walk* walk = innermost; walk != nullptr; walk = walk->outer_in_table) {
             if (walk->row() == row) {
@@ -7922,8 +8681,8 @@ struct GroupMarks {
             walk->interrupt();
         }
     }
-    /// The same for a row that joins a group or moves. The walks must skip it, so those that have
-    /// seen no edit yet record the table's `time`.
+    /// Call this before `row` joins a group or moves. It calls `interrupt`. Each walk that has seen
+    /// no edit yet also records `time` in `began_at`, so that it can skip the newer rows.
     STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
         interrupt(row, prev);
         for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
@@ -7932,6 +8691,7 @@ struct GroupMarks {
             walk->began_at = time;
         }
     }
+    /// Ends every walk, and empties the stack.
     void end_all() noexcept {
         for (; innermost != nullptr; innermost = innermost->outer_in_table) {
             innermost->table_ended_it = true;
@@ -7949,57 +8709,62 @@ struct GroupMarks {
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 
+// The data of a `Groups`: one row for each slot, linked into chains. The number of chains is a
+// power of two.
+//
+//     chain 0   4 <-> 7 <-> 1        a key has one chain, which other keys may share
+//     key       a     b     a        group a is 4, 1
+//
+// The list does not tell the table about an erase, so the erased element's row stays linked. Such a
+// row is *stale*. To *drop* a stale row is to unlink it. A drop does not count as an edit, because
+// no public call can see the difference.
+//
+// Invariant: a row is linked, in the chain of its key, if and only if its generation is not 0.
+
 namespace stable_list::detail {
 
-/// An integer, an enum or a handle as a number. Equal keys, and only those, give equal numbers.
+/// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
 template <class Key>
-STABLE_LIST_DETAIL_INLINE std::uint64_t number_of(Key key) noexcept {
+STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
     if constexpr (std::is_class_v<Key>) {
         return key.bits();
-    } else if constexpr (std::is_same_v<Key, char>) { // whose sign differs by platform
+    } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
         return static_cast<unsigned char>(key);
     } else {
         return static_cast<std::uint64_t>(key);
     }
 }
 
-/// What `Groups` knows: a row a slot, linked into one of a power of two of chains.
-///
-///     chain 0   4 <-> 7 <-> 1        a key has one chain, which other keys may share
-///     key       a     b     a        group a is 4, 1
-///
-/// The list tells it nothing, so a row may be *stale*: that of an element that has been erased. To
-/// *drop* one is to unlink it, which is no edit, as no call shows it either way.
 template <class Index, class Generation, class Key, class Allocator>
 struct GroupTable {
     using Record = Link<Index, Index>;
     static constexpr Index none = no_slot<Index>;
 
-    /// Where an edit put a row. It is the low two bits of that edit's time.
-    enum Put : std::uint64_t { elsewhere, at_front, at_back };
+    /// Where in its group an edit put a row. This is stored in the low two bits of the edit's time.
+    enum RowPosition : std::uint64_t { elsewhere, at_front, at_back };
 
     struct Row {
         std::uint64_t edited_at; // the `time` at which it last joined, moved or left
         Key key;
-        Generation generation; // 0 if it is in no chain
+        Generation generation; // the element's generation, or 0 if the row is in no chain
         Record link;
     };
     using Walk = GroupMark<Index, Key>;
 
-    /// What goes with the memory.
+    /// The memory and its sizes. A swap or a growth exchanges all of these together.
     struct Arrays {
         Block block;
         Row* rows = nullptr;
-        Record* chains = nullptr;            // the ends of each
-        std::atomic<bool>* fronts = nullptr; // by slot; see `EntryIterator`
+        Record* chains = nullptr;            // each chain's first row (`next`) and last (`prev`)
+        std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
         std::size_t capacity = 0;
         std::size_t chain_count = 0;
         unsigned chain_bits = 0;
-        std::size_t group_count = 0; // 0 for a chain a slot
+        std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
-    std::uint64_t time = 0; // of the last edit
-    std::uint64_t replaced_at = 0;
-    mutable std::atomic<std::size_t> members_at_marking{0}; // when `fronts` was last written
+    std::uint64_t time = 0;        // the time of the last edit; see `advance_time`
+    std::uint64_t replaced_at = 0; // `time` at the last assignment, load, move or swap
+    mutable std::atomic<std::size_t> members_when_flagged{0}; // the count when `fronts` was set
     GroupMarks<Index, Key> walks;
     Allocator allocator;
 
@@ -8011,20 +8776,22 @@ struct GroupTable {
         arrays.block.release(allocator);
     }
 
-    /// The ends of the chain of `key`.
+    /// The ends of the chain of `key`. A small key, such as a tile's index, needs no hash.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
-        const std::uint64_t number = detail::number_of(key); // a tile's index, say
-        return number < arrays.chain_count ? arrays.chains[number] : ends_of_large(key);
+        const std::uint64_t number = detail::key_as_number(key);
+        return number < arrays.chain_count ? arrays.chains[number] : ends_of_large_key(key);
     }
 
-    /// Whether the list, whose slot pool this is, still has a linked row's element.
+    /// Whether the slot's row is linked, and its element is still live in the list's `pool`.
     template <class Pool>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_live(const Pool& pool,
                                                          Index slot) const noexcept {
         return slot < pool.used && pool.generations[slot] == arrays.rows[slot].generation &&
                arrays.rows[slot].generation != 0;
     }
-    /// The next row of a group for which `counts(slot)` holds. After `none` comes the first.
+    /// The next row after `slot`, in the direction `way`, that has `key` and for which
+    /// `counts(row)` holds. Pass `none` to search from the start. Returns `none` if there is no
+    /// such row.
     template <class Counts>
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index seek_if(Index slot, Key key, Direction way,
                                                           Counts counts) const noexcept {
@@ -8034,13 +8801,15 @@ struct GroupTable {
         } while (slot != none && (arrays.rows[slot].key != key || !counts(slot)));
         return slot;
     }
-    /// The next live member of a group. After `none` comes the first.
+    /// The next live member of a group after `slot`. Pass `none` to get the first member.
     template <class Pool>
     [[nodiscard]] Index seek(const Pool& pool, Index slot, Key key, Direction way) const noexcept {
         return seek_if(slot, key, way, [&](Index row) { return is_live(pool, row); });
     }
 
-    /// Links a slot beside one of the same key, or at an end for `none`, out of any chain it is in.
+    /// Puts a slot's row in the group `key`, on the given `side` of `anchor`. If `anchor` is
+    /// `none`, `forward` means the front and `backward` means the back. A linked row is unlinked
+    /// first.
     STABLE_LIST_DETAIL_INLINE void move(Index slot, Generation generation, Key key, Index anchor,
                                         Direction side) noexcept {
         Row& row = arrays.rows[slot];
@@ -8050,16 +8819,17 @@ struct GroupTable {
         if (row.generation != 0) {
             unlink(row);
         }
-        row.edited_at = tick(anchor != none               ? elsewhere
-                             : side == Direction::forward ? at_front
-                                                          : at_back);
+        row.edited_at = advance_time(anchor != none               ? elsewhere
+                                     : side == Direction::forward ? at_front
+                                                                  : at_back);
         row.key = key;
         row.generation = generation;
         link(slot, anchor, side);
     }
+    /// Takes a row out of its group. Unlike `drop`, this counts as an edit.
     void remove(Index slot) noexcept {
         drop(slot);
-        arrays.rows[slot].edited_at = tick(elsewhere);
+        arrays.rows[slot].edited_at = advance_time(elsewhere);
     }
     /// Unlinks a row. Its key and link stay, so that a loop can still step from it.
     STABLE_LIST_DETAIL_OUTLINE void drop(Index slot) noexcept {
@@ -8068,8 +8838,9 @@ struct GroupTable {
         row.generation = 0;
         unlink(row);
     }
-    /// For a read of this group that meets a row which is not live in this list. It drops the row,
-    /// unless the element is being built or belongs to a newer copy of the list. Returns the next.
+    /// Steps past a row that is not live in this list, and returns the next row of the chain. It
+    /// drops the row if the row has `key` and is stale. The row is not stale if its element is
+    /// still being built, or if its generation comes from a newer copy of the list.
     template <class LedgerType>
     STABLE_LIST_DETAIL_OUTLINE Index pass_stale_row(const LedgerType& ledger, Key key,
                                                     Index slot) noexcept {
@@ -8087,7 +8858,7 @@ struct GroupTable {
     }
 
     void clear() noexcept {
-        tick(elsewhere);
+        advance_time(elsewhere);
         walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
@@ -8097,7 +8868,8 @@ struct GroupTable {
         }
     }
 
-    /// If the allocation throws, nothing has changed. Walks in progress carry on.
+    /// Moves the rows to larger arrays. Walks in progress carry on. If the allocation throws,
+    /// nothing has changed.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
         larger.time = time;
@@ -8111,7 +8883,7 @@ struct GroupTable {
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
-            // Back to a row of its own key, as the others may have changed chains.
+            // Step the walk back to a row of its own key. Other keys may now be in other chains.
             while (walk->row() != none && arrays.rows[walk->row()].key != walk->key) {
                 walk->stand_on(arrays.rows[walk->row()].link.prev);
             }
@@ -8121,13 +8893,13 @@ struct GroupTable {
         time = larger.time;
     }
 
-    /// Leaves it with capacity 0.
+    /// Frees the memory, and leaves the table with capacity 0.
     void release() noexcept {
         begin_replacing(*this);
         arrays.block.release(allocator);
         arrays = {};
     }
-    /// It allocates only if the sizes differ. After a throw, this is empty.
+    /// Copies `other`, and allocates only if the sizes differ. After a throw, this table is empty.
     void copy_from(const GroupTable& other) {
         begin_replacing(other);
         if (arrays.capacity != other.arrays.capacity ||
@@ -8139,16 +8911,17 @@ struct GroupTable {
         detail::copy_records(arrays.rows, other.arrays.rows, arrays.capacity);
         detail::copy_records(arrays.chains, other.arrays.chains, arrays.chain_count);
     }
-    /// The allocators stay.
+    /// Exchanges the arrays of two tables. Each table keeps its allocator.
     void swap_memory(GroupTable& other) noexcept {
         begin_replacing(other);
         other.begin_replacing(*this);
         std::swap(arrays, other.arrays);
     }
 
+    /// Checks the invariant, the links, and that no row is newer than the table's `time`.
     [[nodiscard]] bool valid() const noexcept {
         const Row* const rows = arrays.rows;
-        std::size_t unseen = 0;
+        std::size_t unseen = 0; // the linked rows that the loop over the chains has yet to meet
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             unseen += rows[slot].generation != 0 ? 1U : 0U;
         }
@@ -8156,11 +8929,13 @@ struct GroupTable {
             Index before = none;
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = rows[slot].link.next) {
-                if (slot >= arrays.capacity || unseen-- == 0 || rows[slot].generation == 0 ||
-                    rows[slot].link.prev != std::exchange(before, slot) ||
-                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > time) {
+                if (slot >= arrays.capacity || unseen == 0 || rows[slot].generation == 0 ||
+                    rows[slot].link.prev != before || chain_of(rows[slot].key) != chain ||
+                    rows[slot].edited_at > time) {
                     return false;
                 }
+                --unseen;
+                before = slot;
             }
             if (arrays.chains[chain].prev != before) {
                 return false;
@@ -8171,7 +8946,8 @@ struct GroupTable {
 
 private:
     /// The link of a row, or the ends of the chain for `none`.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or(Record& ends, Index slot) noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& link_or_ends(Record& ends,
+                                                                 Index slot) noexcept {
         return slot == none ? ends : arrays.rows[slot].link;
     }
     /// Links a row into the chain of its key, as `Chain::link` does.
@@ -8179,29 +8955,30 @@ private:
         Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
         Gap<Index> gap{anchor, anchor};
         if (side == Direction::forward) {
-            gap.next = link_or(ends, anchor).next;
+            gap.next = link_or_ends(ends, anchor).next;
         } else {
-            gap.prev = link_or(ends, anchor).prev;
+            gap.prev = link_or_ends(ends, anchor).prev;
         }
         arrays.rows[slot].link.next = gap.next;
-        link_or(ends, gap.prev).next = slot;
+        link_or_ends(ends, gap.prev).next = slot;
         arrays.rows[slot].link.prev = gap.prev;
-        link_or(ends, gap.next).prev = slot;
+        link_or_ends(ends, gap.next).prev = slot;
     }
     STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
         Record& ends = arrays.chains[chain_of(row.key)];
         const Record link = row.link;
-        link_or(ends, link.prev).next = link.next;
-        link_or(ends, link.next).prev = link.prev;
+        link_or_ends(ends, link.prev).next = link.next;
+        link_or_ends(ends, link.next).prev = link.prev;
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large(Key key) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Record ends_of_large_key(Key key) const noexcept {
         return arrays.chain_count == 0 ? Record{none, none} : arrays.chains[chain_of(key)];
     }
 
-    /// The low bits, so that small keys never meet, plus a hash of the rest.
+    /// The chain of a key: its low bits, plus a hash of its other bits. So two keys below
+    /// `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
-        std::uint64_t number = detail::number_of(key);
+        std::uint64_t number = detail::key_as_number(key);
         if (number >= arrays.chain_count) {
             const std::uint64_t high = (number >> arrays.chain_bits) * 0x9E3779B97F4A7C15;
             number += (high ^ high >> 32U) * 0x9E3779B97F4A7C15 >> 32U;
@@ -8210,7 +8987,7 @@ private:
         return static_cast<std::size_t>(number);
     }
 
-    /// For a table of capacity 0. It writes no row and no chain.
+    /// Allocates the arrays of a table whose capacity is 0. The caller must then fill them.
     void allocate(std::size_t capacity, std::size_t group_count) {
         if (capacity != 0) {
             unsigned bits = 0;
@@ -8235,16 +9012,18 @@ private:
         arrays.group_count = group_count;
     }
 
-    STABLE_LIST_DETAIL_INLINE std::uint64_t tick(Put where) noexcept {
+    /// Advances `time` to the next multiple of 4, adds `where`, and returns the new time.
+    STABLE_LIST_DETAIL_INLINE std::uint64_t advance_time(RowPosition where) noexcept {
         time = (time | 3U) + 1 + where;
         return time;
     }
 
-    /// The rows of `source` may come here, so the time passes both.
+    /// Ends the walks before this table's rows are replaced. The new rows may come from `source`,
+    /// so `time` moves past the times of both tables.
     void begin_replacing(const GroupTable& source) noexcept {
         walks.end_all();
         time = time > source.time ? time : source.time;
-        replaced_at = tick(elsewhere);
+        replaced_at = advance_time(elsewhere);
     }
 };
 
@@ -8256,12 +9035,17 @@ private:
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 
-// What `members` and `entries` step with. They are const, so no edit can tell them anything. Each
-// remembers some times instead, and compares them at its next step.
+// The iterators of `Groups::members` and `Groups::entries`. Those calls are const, so they keep no
+// mark that an edit could update. Each iterator instead remembers the table's time and the list's
+// count of changes, and compares them at its next step.
+//
+// Invariant: while both of those numbers are unchanged, `following` is the next live member of the
+// group, or `none`.
 
 namespace stable_list::detail {
 
-/// Steps along one group. If its member is erased, it goes on from where that one stood.
+/// Steps along one group. If the current member is erased, the next step goes on from where that
+/// member stood.
 template <class Table, class List>
 struct MemberIterator {
     using iterator_category = std::forward_iterator_tag;
@@ -8275,14 +9059,15 @@ struct MemberIterator {
     Key key{};
     Index slot = none;
     typename HandleType::generation_type generation = 0;
-    std::uint64_t edited_at = 0;    // its row's, on arrival
-    std::uint64_t seen = 0;         // the table's time, on arrival
-    std::uint64_t list_changes = 0; // the list's count of changes, on arrival
-    Index following = none;         // the next live member, on arrival
+    // The fields below record how things stood when the iterator arrived at `slot`.
+    std::uint64_t edited_at = 0;    // the row's `edited_at`
+    std::uint64_t table_time = 0;   // the table's time
+    std::uint64_t list_changes = 0; // the list's count of changes
+    Index following = none;         // the next live member
     Index rows_between = 0;         // the stale rows and other keys' rows before `following`
 
     MemberIterator() = default;
-    /// Before the first member.
+    /// An iterator before the first member. Call `seek_next_member` to reach that member.
     MemberIterator(const Table& groups, List& owner, Key group) noexcept
         : table(std::addressof(groups)), list(std::addressof(owner)), key(group) {}
 
@@ -8302,17 +9087,19 @@ struct MemberIterator {
     STABLE_LIST_DETAIL_INLINE MemberIterator& operator++() {
         STABLE_LIST_ASSERT(slot != none, "stable_list: ++ of members or entries: it is at the end; "
                                          "compare it with end() first");
-        if (STABLE_LIST_DETAIL_RARELY(seen != table->time ||
+        if (STABLE_LIST_DETAIL_RARELY(table_time != table->time ||
                                       list_changes != ledger().checks.changes)) {
-            const MemberIterator copy = *this; // so that this one can stay in registers
-            slot = copy.place_after_edits();
-            return go_on();
+            // Make the out-of-line call on a copy, so that `*this` can stay in registers.
+            const MemberIterator copy = *this;
+            slot = copy.resume_row();
+            return seek_next_member();
         }
         return arrive_at(following);
     }
-    /// To the first live member after `slot`, or of the group if that is `none`.
-    STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
-        seen = table->time;
+    /// Moves to the first live member after `slot`. If `slot` is `none`, it moves to the first live
+    /// member of the group.
+    STABLE_LIST_DETAIL_INLINE MemberIterator& seek_next_member() noexcept {
+        table_time = table->time;
         list_changes = ledger().checks.changes;
         return arrive_at(table->seek(ledger().pool, slot, key, Direction::forward));
     }
@@ -8322,7 +9109,8 @@ struct MemberIterator {
     }
 
 private:
-    /// Looks ahead too, as the loop's body may destroy every trace of where this member stood.
+    /// Moves to `member`, and also finds the member that follows it. The loop's body may erase
+    /// `member` and reuse its row, and the row then no longer shows where `member` stood.
     STABLE_LIST_DETAIL_INLINE MemberIterator& arrive_at(Index member) noexcept {
         slot = member;
         if (member != none) {
@@ -8342,43 +9130,47 @@ private:
         return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
     }
 
-    /// Orders the rows that were put at an end of their group. For any other it is 0.
+    /// The rank of a row that was edited at `time`: `time` if the row was put at the back, and
+    /// `-time` if it was put at the front. So ranks rise from the front of a group to its back. A
+    /// row that was put beside another row has rank 0, which says nothing of its position.
     static std::int64_t rank_of(std::uint64_t time) noexcept {
         const auto age = static_cast<std::int64_t>(time);
         return time % 4 == Table::at_back ? age : time % 4 == Table::at_front ? -age : 0;
     }
 
-    /// The row to go on from, or `none` for the front.
-    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index place_after_edits() const {
+    /// After an edit, finds the row after which the loop goes on, or `none` for the front. That is
+    /// the current row, unless the row is *lost*: unlinked or reused since the iterator arrived.
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index resume_row() const {
         STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
                            "stable_list: members or entries: the list was assigned, loaded, moved "
                            "or swapped; leave the loop at once, or use for_each");
-        STABLE_LIST_ASSERT(seen >= table->replaced_at,
+        STABLE_LIST_ASSERT(table_time >= table->replaced_at,
                            "stable_list: members: the Groups was assigned, loaded, moved or "
                            "swapped; leave the loop at once, or use for_each");
         const auto* const rows = table->arrays.rows;
-        if (seen == table->time ||
+        if (table_time == table->time ||
             (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
             return slot;
         }
         STABLE_LIST_ASSERT(!list->contains(handle()),
                            "stable_list: members: the current member was regrouped, moved or "
                            "removed; use for_each");
-        const std::optional<Index> place = place_before_following();
-        return place.has_value() ? *place : place_by_rank();
+        const std::optional<Index> row = resume_row_by_following();
+        return row.has_value() ? *row : resume_row_by_rank();
     }
 
-    /// Finds where the lost row stood by going back from the member that followed it, in O(1). It
-    /// gives up if that member has moved too, or if `move_before` or `move_after` was used here.
-    [[nodiscard]] std::optional<Index> place_before_following() const noexcept {
+    /// Finds the row before the lost row by going back from `following`, in O(1). It returns
+    /// `nullopt` if `following` has been moved or unlinked too. It also returns `nullopt` if it
+    /// meets a member that `move_before` or `move_after` has put there since.
+    [[nodiscard]] std::optional<Index> resume_row_by_following() const noexcept {
         const auto* const rows = table->arrays.rows;
         if (following != none &&
-            (rows[following].generation == 0 || rows[following].edited_at > seen)) {
+            (rows[following].generation == 0 || rows[following].edited_at > table_time)) {
             return std::nullopt;
         }
         Index at = following != none ? rows[following].link.prev : table->ends_of(key).prev;
         for (Index old_rows_left = rows_between; at != none; at = rows[at].link.prev) {
-            if (rows[at].edited_at <= seen) {
+            if (rows[at].edited_at <= table_time) {
                 if (old_rows_left == 0 || is_member(at)) {
                     break; // this row stood before the lost one
                 }
@@ -8386,24 +9178,25 @@ private:
             } else if (is_member(at) && rank_of(rows[at].edited_at) == 0) {
                 return std::nullopt;
             } else if (rows[at].key == key && rank_of(rows[at].edited_at) < 0) {
-                break; // it was put at the front, so it lies behind the loop
+                break; // this row was put at the front, so the loop must not visit it
             }
         }
         return at;
     }
 
-    /// Finds the last member whose rank is below the lost row's. O(the group).
-    [[nodiscard]] Index place_by_rank() const {
+    /// Finds the row before the lost row as the last member with a lower rank. It asserts if a rank
+    /// of 0 leaves the answer in doubt. O(the size of the group).
+    [[nodiscard]] Index resume_row_by_rank() const {
         const auto* const rows = table->arrays.rows;
-        const std::int64_t own = rank_of(edited_at);
+        const std::int64_t lost_rank = rank_of(edited_at);
         Index behind = none;
-        [[maybe_unused]] bool is_sure = own != 0;
+        [[maybe_unused]] bool is_sure = lost_rank != 0;
         const auto next_member = [&](Index row) {
             return table->seek(ledger().pool, row, key, Direction::forward);
         };
-        for (Index at = next_member(none); own != 0 && at != none; at = next_member(at)) {
+        for (Index at = next_member(none); lost_rank != 0 && at != none; at = next_member(at)) {
             const std::int64_t rank = rank_of(rows[at].edited_at);
-            if (rank != 0 && rank > own) {
+            if (rank != 0 && rank > lost_rank) {
                 break;
             }
             is_sure = rank != 0;
@@ -8416,17 +9209,20 @@ private:
     }
 };
 
-/// Steps along each group in turn, by the slot that was its front when the loop began.
+/// Steps along each group in turn. The groups come in the order of the slots that were their fronts
+/// when the loop began.
 ///
-/// An erase changes a front and leaves no trace of when, so the start of a loop marks the fronts.
-/// Threads that do so at once write the same marks.
+/// An erase can change a group's front without the table knowing. So the constructor sets a flag in
+/// `arrays.fronts` for each front. Threads that start a loop at once write the same flags. A nested
+/// loop that starts after an erase may write different flags, so `operator++` compares the number
+/// of members that each loop counted.
 template <class Table, class List, class Entry>
 struct EntryIterator {
     using iterator_category = std::forward_iterator_tag;
 
     MemberIterator<Table, const List> member;
-    std::size_t next_front = 0;
-    std::size_t members_at_marking = 0;
+    std::size_t next_front = 0; // the slot at which the search for the next flag starts
+    std::size_t members_when_flagged = 0;
 
     EntryIterator() = default;
     EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
@@ -8434,13 +9230,13 @@ struct EntryIterator {
         using Index = decltype(member.slot);
         for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
             const bool is_member = table.is_live(pool, slot);
-            members_at_marking += is_member ? 1U : 0U;
+            members_when_flagged += is_member ? 1U : 0U;
             table.arrays.fronts[slot].store(is_member &&
                                                 table.seek(pool, slot, table.arrays.rows[slot].key,
                                                            Direction::backward) == table.none,
                                             std::memory_order_relaxed);
         }
-        table.members_at_marking.store(members_at_marking, std::memory_order_relaxed);
+        table.members_when_flagged.store(members_when_flagged, std::memory_order_relaxed);
         find_group();
     }
 
@@ -8449,12 +9245,12 @@ struct EntryIterator {
     bool operator!=(const EntryIterator& other) const noexcept { return member != other.member; }
 
     EntryIterator& operator++() {
-        STABLE_LIST_ASSERT(member.table == nullptr || member.seen == member.table->time,
+        STABLE_LIST_ASSERT(member.table == nullptr || member.table_time == member.table->time,
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
         ++member;
-        STABLE_LIST_ASSERT(member.table->members_at_marking.load(std::memory_order_relaxed) ==
-                               members_at_marking,
+        STABLE_LIST_ASSERT(member.table->members_when_flagged.load(std::memory_order_relaxed) ==
+                               members_when_flagged,
                            "stable_list: entries: a member was erased, and then another entries "
                            "loop began inside this one; erase after the outer loop");
         find_group();
@@ -8462,12 +9258,14 @@ struct EntryIterator {
     }
 
 private:
+    /// If the current group is finished, moves to the first member of the next group that has one.
     void find_group() noexcept {
         const auto& arrays = member.table->arrays;
         for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
             if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
-                member.key = arrays.rows[next_front].key; // which a drop leaves there
-                member.go_on();
+                // The row still has its key, even if it has been dropped since.
+                member.key = arrays.rows[next_front].key;
+                member.seek_next_member();
             }
         }
     }
@@ -8483,14 +9281,15 @@ private:
 
 // The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
 //
-// Invariant: while the walk's `slot_limit` is not 0, no row has been edited since the walk began,
-// and none has been dropped since the last callback began. So the link that was read before that
-// callback still leads to the next row.
+// Invariant: while the walk's `slot_limit` is not 0, no row has joined a group or moved since the
+// walk began. Nor has any row been unlinked since the last callback began. So the link that was
+// read before that callback still leads to the next row.
 
 namespace stable_list::detail {
 
-/// The slow step. It destroys what waited for the last callback, and returns the next member that
-/// the group has had since the walk began, or `none`. It drops the erased members that it passes.
+/// The step that follows an interruption. It destroys the elements that waited for the last
+/// callback. It returns the next member that has not joined or moved since the walk began, or
+/// `none`. It drops the group's stale rows that it passes.
 template <class Table, class Owner>
 STABLE_LIST_DETAIL_OUTLINE typename Owner::Index
 slow_group_step(Table& table, Owner& owner, typename Table::Walk& walk) noexcept {
@@ -8514,14 +9313,16 @@ slow_group_step(Table& table, Owner& owner, typename Table::Walk& walk) noexcept
     }
     walk.row_is_displaced = false;
     walk.has_let_go = false;
-    walk.needs_attention = walk.saw_edit; // new rows must be skipped from now on
+    // Only this function skips the rows that are newer than the walk. So once a row has joined or
+    // moved, the limit stays 0, and every step comes here.
+    walk.needs_attention = walk.saw_edit;
     walk.slot_limit =
         static_cast<typename Owner::Index>(walk.saw_edit ? 0 : owner.ledger.pool.used);
     return slot;
 }
 
-/// Keeps a walk on the stacks of its table and its list. A const list may be shared by threads, so
-/// the walk stays off that list's stack.
+/// Keeps a walk's mark on the table's stack of walks, and on the list's stack of marks. Threads may
+/// share a const list, so the mark is not pushed on a const list's stack.
 template <class Table, class Owner>
 class GroupScope {
     using Walk = typename Table::Walk;
@@ -8564,8 +9365,8 @@ private:
     Walk& walk_;
 };
 
-/// Visits the members from row `slot` on. Returns `none` if the walk is over, and otherwise a row
-/// whose element is not in the list.
+/// Visits the members from row `slot` on. Returns `none` if the walk is over. If the fast loop
+/// meets a row whose element is not live, it stops and returns that row.
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owner, Key key,
                                                        Index slot, Function& function) {
@@ -8600,8 +9401,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
         if (!detail::visit<Value>(owner, function, member)) {
             return Owner::none;
         }
-        if constexpr (std::is_const_v<Owner>) { // the list does not know this walk, so cannot end
-                                                // it
+        // A const list does not have this mark, so it cannot end the walk. Check here instead.
+        if constexpr (std::is_const_v<Owner>) {
             if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
                 return Owner::none;
             }
@@ -8609,10 +9410,11 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
     }
 }
 
-/// `slot` is the first row in the chain of `key`.
+/// Calls `function` on each member of the group `key`. `slot` is the first row in that key's chain.
 ///
-/// A stale row is dropped here, while no mark exists. If the callback is inlined and edits nothing,
-/// `visit_members` then makes no call at all, and the compiler can leave its mark out.
+/// Stale rows are dropped here, between calls of `visit_members`, while the walk has no mark. If
+/// the callback is inlined and edits nothing, `visit_members` then makes no call at all. That lets
+/// the compiler optimise the mark away.
 template <class Value, class Owner, class Table, class Key, class Index, class Function>
 STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Key key, Index slot,
                                                   Function& function) {
@@ -8632,14 +9434,27 @@ STABLE_LIST_DETAIL_INLINE void editing_group_walk(Table& table, Owner& owner, Ke
 #ifndef STABLE_LIST_GROUPS_HPP
 #define STABLE_LIST_GROUPS_HPP
 
+// `Groups`, which sorts a list's elements into ordered groups by key. This file holds the public
+// calls, and checks their handles against the list. `detail::GroupTable` holds the rows, one for
+// each slot, and links them into chains.
+//
+// The list does not know its `Groups`, so erasing an element leaves a stale row behind.
+//
+// Invariant: a read shows a row only if the list has a live element with that row's slot and
+// generation. So dropping a stale row changes nothing that a read shows.
+
 namespace stable_list {
 
-/// Sorts a list's elements into ordered groups by key: by tile, by room, by type, by parent. An
-/// element is in at most one group of one `Groups`.
+/// Sorts a list's elements into ordered groups by key, such as a tile, a room, a type or a parent.
+/// An element is in at most one group of one `Groups`. A `Groups` does not store its list, so most
+/// calls take the list as their first argument.
 ///
-/// Erasing from the list needs no call here: a stale member is never shown. An edit with a stale
-/// handle gives false and changes nothing. Edits are O(1), and allocate only to grow to the list's
-/// capacity.
+/// When you erase an element from the list, you need not tell the `Groups`. The member becomes
+/// *stale*, and no call shows a stale member. Some calls *drop* stale members, which means that
+/// later calls no longer spend time on passing them.
+///
+/// An edit with a stale handle returns false and changes nothing. An edit is O(1). It allocates
+/// only if the `Groups` has to grow to the list's capacity.
 template <class HandleType, class Key, class Allocator>
 class Groups {
     static_assert(std::is_integral_v<Key> || std::is_enum_v<Key> || detail::is_handle<Key>,
@@ -8652,8 +9467,10 @@ class Groups {
     static constexpr detail::Direction forward = detail::Direction::forward;
     static constexpr detail::Direction backward = detail::Direction::backward;
 
+    /// The element type of `List`. It is const if `List` is const.
     template <class List>
     using ValueIn = std::remove_pointer_t<decltype(std::declval<List&>().get(HandleType{}))>;
+    /// What `entries` yields for each member.
     struct Entry {
         Key key;
         HandleType handle;
@@ -8667,10 +9484,12 @@ public:
 
     Groups() noexcept(noexcept(Allocator())) : Groups(Allocator()) {}
     explicit Groups(const Allocator& allocator) noexcept : table_(allocator) {}
+    /// Allocates room for a list with `capacity` slots, and for as many groups.
     explicit Groups(size_type capacity, const Allocator& allocator = Allocator())
         : Groups(capacity, 0U, allocator) {}
-    /// Keys from 0 to below `group_count` never slow one another. Without it, there is room for a
-    /// group a slot.
+    /// Allocates room for a list with `capacity` slots. Any key may be used, but the groups whose
+    /// keys are from 0 to `group_count - 1` never slow one another down. If you omit `group_count`,
+    /// it defaults to the capacity.
     Groups(size_type capacity, size_type group_count, const Allocator& allocator = Allocator())
         : table_(allocator) {
         table_.arrays.group_count = group_count;
@@ -8685,7 +9504,8 @@ public:
     Groups(Groups&& other) noexcept : Groups(std::move(other), other.get_allocator()) {}
     ~Groups() = default;
 
-    /// Between equal sizes it allocates nothing. If it throws, this is left empty.
+    /// Copies the groups of `other`. Allocates nothing if the capacities and the group counts are
+    /// equal. If the assignment throws, this `Groups` is left empty.
     Groups& operator=(const Groups& other) {
         if (this != std::addressof(other)) {
             adopt_allocator<Traits::propagate_on_container_copy_assignment::value>(other);
@@ -8709,18 +9529,22 @@ public:
         if constexpr (Traits::propagate_on_container_swap::value) {
             std::swap(table_.allocator, other.table_.allocator);
         } else if (table_.allocator != other.table_.allocator) {
-            Groups for_us(other, table_.allocator); // both, before either changes
+            // Make both copies first, so that a failed allocation changes neither `Groups`.
+            Groups for_us(other, table_.allocator);
             Groups for_them(*this, other.table_.allocator);
             table_.swap_memory(for_us.table_);
-            return other.table_.swap_memory(for_them.table_);
+            other.table_.swap_memory(for_them.table_);
+            return;
         }
         table_.swap_memory(other.table_);
     }
     friend void swap(Groups& a, Groups& b) noexcept(noexcept(a.swap(b))) { a.swap(b); }
 
     [[nodiscard]] Allocator get_allocator() const noexcept { return table_.allocator; }
+    /// The number of list slots that this `Groups` has room for.
     [[nodiscard]] size_type capacity() const noexcept { return table_.arrays.capacity; }
-    /// Allocates. O(capacity).
+    /// Makes room for a list with `new_capacity` slots. Allocates if the capacity has to rise.
+    /// O(capacity).
     void reserve(size_type new_capacity) {
         if (new_capacity > size_type{none} - 1) {
             detail::fail_too_large("Groups");
@@ -8732,7 +9556,9 @@ public:
 
     // Edit.
 
-    /// Puts it last in that group, unless it is there already. The call for every frame.
+    /// Puts the element last in the group `key`. If the element is already in that group, it stays
+    /// where it is, so this call is cheap to repeat on every frame. Returns false if the handle is
+    /// stale.
     template <class List>
     bool set(const List& list, handle_type handle, Key key) {
         if (!accepts(list, handle)) {
@@ -8743,26 +9569,40 @@ public:
         }
         return true;
     }
+    /// Puts the element last in the group `key`, even if it is already in that group. Returns false
+    /// if the handle is stale.
     template <class List>
     bool move_to_back(const List& list, handle_type handle, Key key) {
         return move_beside(list, handle, key, none, backward);
     }
+    /// Puts the element first in the group `key`, even if it is already in that group. Returns
+    /// false if the handle is stale.
     template <class List>
     bool move_to_front(const List& list, handle_type handle, Key key) {
         return move_beside(list, handle, key, none, forward);
     }
-    /// Into the anchor's group. False if it has none.
+    /// Puts the element in the group of `anchor`, just before `anchor`. Returns false if either
+    /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_before(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_joined_by(list, anchor);
-        return key.has_value() && move_beside(list, handle, *key, anchor.index(), backward);
+        const std::optional<Key> key = key_of_anchor(list, anchor);
+        if (!key.has_value()) {
+            return false;
+        }
+        return move_beside(list, handle, *key, anchor.index(), backward);
     }
+    /// Puts the element in the group of `anchor`, just after `anchor`. Returns false if either
+    /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_after(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_joined_by(list, anchor);
-        return key.has_value() && move_beside(list, handle, *key, anchor.index(), forward);
+        const std::optional<Key> key = key_of_anchor(list, anchor);
+        if (!key.has_value()) {
+            return false;
+        }
+        return move_beside(list, handle, *key, anchor.index(), forward);
     }
-    /// Takes it out of its group, not out of the list. False if it had none.
+    /// Takes the element out of its group. The element stays in the list. Returns false if the
+    /// handle is stale, or if the element is in no group.
     template <class List>
     bool remove(const List& list, handle_type handle) noexcept {
         const bool is_member = accepts(list, handle) && has_row(handle);
@@ -8771,9 +9611,10 @@ public:
         }
         return is_member;
     }
-    /// O(capacity + group count).
+    /// Empties every group. The list is not changed. O(capacity + group count).
     void clear() noexcept { table_.clear(); }
-    /// Drops the members that `list` no longer has, and returns how many. O(capacity).
+    /// Drops the members that `list` no longer has, and returns how many it dropped. An element
+    /// that is still being built is kept. O(capacity).
     template <class List>
     size_type prune(const List& list) noexcept {
         size_type count = 0;
@@ -8786,8 +9627,10 @@ public:
         return count;
     }
 
-    // Look up. A handle that these return is live, or null.
+    // Look up. A call that returns a handle returns a live handle or the null handle.
 
+    /// Returns the key of the element's group. Returns an empty optional if the handle is stale, or
+    /// if the element is in no group.
     template <class List>
     [[nodiscard]] std::optional<Key> key_of(const List& list, handle_type handle) const noexcept {
         if (!list.contains(handle) || !has_row(handle)) {
@@ -8795,33 +9638,44 @@ public:
         }
         return table_.arrays.rows[handle.index()].key;
     }
+    /// Returns the first member of the group `key`, or the null handle if the group is empty.
     template <class List>
     [[nodiscard]] handle_type front(const List& list, Key key) const noexcept {
         return handle_in(table_.seek(pool_of(list), none, key, forward));
     }
+    /// Returns the last member of the group `key`, or the null handle if the group is empty.
     template <class List>
     [[nodiscard]] handle_type back(const List& list, Key key) const noexcept {
         return handle_in(table_.seek(pool_of(list), none, key, backward));
     }
-    /// These two drop the stale members that they pass, so a queue that is erased stays O(1).
+    /// Returns the first member of the group `key`, or the null handle if the group is empty. This
+    /// non-const overload drops the stale members that it passes. So the call stays amortised O(1)
+    /// when you use a group as a queue, and keep erasing its front from the list.
     template <class List>
     [[nodiscard]] handle_type front(const List& list, Key key) noexcept {
-        return handle_in(first_after_drops(list, key, forward));
+        return handle_in(first_live_dropping_stale(list, key, forward));
     }
+    /// Returns the last member of the group `key`, or the null handle if the group is empty. This
+    /// non-const overload drops the stale members that it passes.
     template <class List>
     [[nodiscard]] handle_type back(const List& list, Key key) noexcept {
-        return handle_in(first_after_drops(list, key, backward));
+        return handle_in(first_live_dropping_stale(list, key, backward));
     }
-    /// Any handle but null that is in no group asserts, as a loop over it would end in silence.
+    /// Returns the following member of the element's group. Returns the null handle if `handle` is
+    /// the last member or is null. Asserts if the element is erased or in no group, because a null
+    /// result would silently end a loop early.
     template <class List>
     [[nodiscard]] handle_type next(const List& list, handle_type handle) const {
         return neighbour(list, handle, forward);
     }
+    /// Returns the preceding member of the element's group. Returns the null handle if `handle` is
+    /// the first member or is null. Asserts if the element is erased or in no group.
     template <class List>
     [[nodiscard]] handle_type prev(const List& list, handle_type handle) const {
         return neighbour(list, handle, backward);
     }
-    /// O(its chain): the members, the stale ones that nothing has dropped, and other keys' there.
+    /// Counts the members of the group `key` by walking the group. The walk also passes stale
+    /// members that have not been dropped, and members of any key that hashes to the same chain.
     template <class List>
     [[nodiscard]] size_type count(const List& list, Key key) const noexcept {
         size_type found = 0;
@@ -8834,29 +9688,42 @@ public:
 
     // Walk.
 
-    /// For `for (auto [handle, value] : groups.members(list, key))`, which may edit the list, and
-    /// regroup any member but the current one.
+    /// Returns a range of the members of the group `key`, in the group's order:
+    ///
+    ///     for (auto [handle, value] : groups.members(list, key))
+    ///
+    /// The loop may edit the list. It may also regroup any member except the current one.
     template <class List>
     [[nodiscard]] auto members(List& list, Key key) const {
         return detail::range_from<Item<HandleType, ValueIn<List>>>(
-            detail::MemberIterator<Table, List>(table_, list, key).go_on());
+            detail::MemberIterator<Table, List>(table_, list, key).seek_next_member());
     }
-    /// Yields `{key, handle}` for every member, each group's in order. The loop may edit the list,
-    /// but not this `Groups`. O(capacity) in all.
+    /// Returns a range that yields `{key, handle}` for every member of every group. The members of
+    /// a group come in the group's order. The loop may edit the list, but must not edit this
+    /// `Groups`. The whole loop is O(capacity).
     template <class List>
     [[nodiscard]] auto entries(const List& list) const {
         return detail::range_from<Entry>(detail::EntryIterator<Table, List, Entry>(table_, list));
     }
 
-    /// As the list's `for_each`. `function` may edit the list and any group, and its element
-    /// outlives the call unless `list` is const. Each member present at the start is visited once,
-    /// unless it leaves or moves before its turn. Replacing the list or the groups ends the walk.
+    /// Calls `function(value)` or `function(handle, value)` for each member of the group `key`, in
+    /// order. `function` may return `Walk::stop` to end the walk.
+    ///
+    /// `function` may edit the list and any group. If it erases the element that it was called for,
+    /// that element is not destroyed until `function` returns. A const `list` does not give that
+    /// protection.
+    ///
+    /// The walk visits each member that the group had at the start once, unless that member is
+    /// erased, removed or moved before its turn. Assigning to, loading into, moving from or
+    /// swapping the list or this `Groups` ends the walk.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) {
         detail::editing_group_walk<ValueIn<List>>(table_, list.elements_, key,
                                                   table_.ends_of(key).next, function);
     }
-    /// `function` may edit the list, but not this `Groups`.
+    /// Calls `function(value)` or `function(handle, value)` for each member of the group `key`, in
+    /// order. `function` may return `Walk::stop`. It may edit the list, but an edit of this
+    /// `Groups` asserts. This const overload does not keep an erased element alive for `function`.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) const {
         const auto& owner = list.elements_;
@@ -8879,7 +9746,7 @@ public:
         }
     }
 
-    /// Whether every invariant holds. O(capacity + group count).
+    /// Checks the internal structure, and returns whether it is sound. O(capacity + group count).
     [[nodiscard]] bool validate() const noexcept { return table_.valid(); }
 
 private:
@@ -8891,26 +9758,30 @@ private:
                       "stable_list: this list has another handle type than the Groups");
         return list.elements_.ledger.pool;
     }
-    /// Whether an edit may use this handle: its element is live, or its constructor is running.
+    /// Whether an edit may use this handle. That is so if its element is live, or is being built by
+    /// `push_back_with` or `try_emplace_as`.
     template <class List>
     STABLE_LIST_DETAIL_INLINE static bool accepts(const List& list, handle_type handle) noexcept {
         return !STABLE_LIST_DETAIL_RARELY(!pool_of(list).is_live_handle(handle.bits_)) ||
                detail::is_being_built(list.elements_.ledger, handle.bits_);
     }
-    /// As `key_of`, but it also answers for an element that is being built.
+    /// The same as `key_of`, but it also gives the key of an element that is being built.
     template <class List>
-    [[nodiscard]] std::optional<Key> key_joined_by(const List& list,
+    [[nodiscard]] std::optional<Key> key_of_anchor(const List& list,
                                                    handle_type handle) const noexcept {
         if (!accepts(list, handle) || !has_row(handle)) {
             return std::nullopt;
         }
         return table_.arrays.rows[handle.index()].key;
     }
+    /// Whether the row of the handle's slot has the handle's generation. This does not ask the
+    /// list, so the row may be stale.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool has_row(handle_type handle) const noexcept {
         const auto slot = static_cast<Index>(handle.bits_);
         return slot < table_.arrays.capacity &&
                table_.arrays.rows[slot].generation == handle.bits_ >> handle_type::index_bits;
     }
+    /// Returns the handle that the slot's row was made for, or the null handle for `none`.
     [[nodiscard]] handle_type handle_in(Index slot) const noexcept {
         return slot == none ? handle_type{}
                             : handle_type::from_parts(slot, table_.arrays.rows[slot].generation);
@@ -8927,9 +9798,11 @@ private:
         return handle_in(key ? table_.seek(pool_of(list), handle.index(), *key, way) : none);
     }
 
-    /// The front or the back, with the group's stale members beyond it dropped.
+    /// Returns the slot of the group's first live member in the direction `way`, or `none`. Each
+    /// stale row of the group that comes before that member goes to `pass_stale_row`, which usually
+    /// drops it.
     template <class List>
-    Index first_after_drops(const List& list, Key key, detail::Direction way) noexcept {
+    Index first_live_dropping_stale(const List& list, Key key, detail::Direction way) noexcept {
         for (auto link = table_.ends_of(key);;) {
             const Index slot = way == forward ? link.next : link.prev;
             if (slot == none) {
@@ -8941,10 +9814,13 @@ private:
                 }
                 table_.pass_stale_row(list.elements_.ledger, key, slot);
             }
+            // A dropped row keeps its link, so the loop can still step from it.
             link = table_.arrays.rows[slot].link;
         }
     }
 
+    /// Takes the allocator of `other` if `Propagates` is true. If the allocators are unequal, the
+    /// old allocator frees its memory first.
     template <bool Propagates>
     void adopt_allocator([[maybe_unused]] const Groups& other) noexcept {
         if constexpr (Propagates) {
@@ -8954,7 +9830,8 @@ private:
             table_.allocator = other.table_.allocator;
         }
     }
-    /// Leaves `other` with capacity 0.
+    /// Moves the groups of `other` here, or copies them if the allocators are unequal. Leaves
+    /// `other` with capacity 0.
     void take(Groups& other) {
         if (table_.allocator == other.table_.allocator) {
             table_.swap_memory(other.table_);
@@ -8964,7 +9841,12 @@ private:
         other.table_.release();
     }
 
-    /// Out of line, so that a `set` that changes nothing is a few instructions in the game's loop.
+    /// Links the handle's row into the group `key`, and grows the table first if necessary. The row
+    /// goes after `anchor` if `Side` is `forward`, and before `anchor` otherwise. After `none` is
+    /// the front, and before `none` is the back. If `Anchored` is false, the anchor is `none`.
+    ///
+    /// This function is kept out of line, so that a `set` that changes nothing adds only a few
+    /// instructions to the game's loop.
     template <detail::Direction Side, bool Anchored, class List>
     STABLE_LIST_DETAIL_OUTLINE void put(const List& list, handle_type handle, Key key,
                                         Index anchor) {
@@ -8973,6 +9855,7 @@ private:
         }
         table_.move(handle.index(), handle.generation(), key, Anchored ? anchor : none, Side);
     }
+    /// Does the work of every `move_` call. `anchor` and `side` mean the same as in `put`.
     template <class List>
     bool move_beside(const List& list, handle_type handle, Key key, Index anchor,
                      detail::Direction side) {
@@ -8980,14 +9863,19 @@ private:
             return false;
         }
         const auto is_member = [&](Index slot) { return accepts(list, handle_in(slot)); };
-        // Only a walk can tell a move to where it already is from no move.
+        // A walk skips a member that was moved before its turn. So during a walk, a member that is
+        // already in the right position must not be linked again. With no walk in progress, linking
+        // it again does no harm, and the search is left out.
         const bool stays = handle.index() == anchor ||
                            (table_.walks.innermost != nullptr && has_row(handle) &&
                             table_.arrays.rows[handle.index()].key == key &&
                             table_.seek_if(anchor, key, side, is_member) == handle.index());
         if (!stays) {
-            side == forward ? put<forward, true>(list, handle, key, anchor)
-                            : put<backward, true>(list, handle, key, anchor);
+            if (side == forward) {
+                put<forward, true>(list, handle, key, anchor);
+            } else {
+                put<backward, true>(list, handle, key, anchor);
+            }
         }
         return true;
     }
@@ -9003,15 +9891,23 @@ private:
 #ifndef STABLE_LIST_PMR_HPP
 #define STABLE_LIST_PMR_HPP
 
-#if __has_include(<memory_resource>) // libc++ has it from version 16
+// Aliases for the three containers with a `std::pmr::polymorphic_allocator`. To use them, include
+// `<memory_resource>` yourself.
+//
+// Invariant: each alias differs from its container only in the allocator.
+
+#if __has_include(<memory_resource>) // libc++ has this header only from version 16
 namespace stable_list::pmr {
 
+/// A `StableList` that takes its memory from a `std::pmr::memory_resource`.
 template <class T, class Options = DefaultOptions>
 using StableList = stable_list::StableList<T, Options, std::pmr::polymorphic_allocator<T>>;
 
+/// A `HandleMap` that takes its memory from a `std::pmr::memory_resource`.
 template <class HandleType, class V>
 using HandleMap = stable_list::HandleMap<HandleType, V, std::pmr::polymorphic_allocator<V>>;
 
+/// A `Groups` that takes its memory from a `std::pmr::memory_resource`.
 template <class HandleType, class Key = std::size_t>
 using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_allocator<Key>>;
 
@@ -9024,30 +9920,39 @@ using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_alloca
 #ifndef STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
 
-// The steps of XXH64, which the snapshot's checksum and `state_hash` share.
+// The steps of the hash function XXH64. The snapshot's checksum and `state_hash` both use them.
+//
+// Invariant: the results are the same on every platform. They must never change, because saved
+// snapshots contain the checksum.
 
 namespace stable_list::detail::xxh {
 
+/// XXH64's word for 64 bits of input or of state.
 using Lane = std::uint64_t;
 
+// The five primes of XXH64.
 inline constexpr Lane p1 = 0x9E3779B185EBCA87;
 inline constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
 inline constexpr Lane p3 = 0x165667B19E3779F9;
 inline constexpr Lane p4 = 0x85EBCA77C2B2AE63;
 inline constexpr Lane p5 = 0x27D4EB2F165667C5;
 
+/// Rotates `word` to the left. `by` must be from 1 to 63.
 constexpr Lane rotated(Lane word, unsigned by) noexcept {
     return word << by | word >> (64 - by);
 }
 
+/// Mixes `input` into `lane`. XXH64 calls this a round.
 constexpr Lane stirred(Lane lane, Lane input) noexcept {
     return xxh::rotated(lane + input * p2, 31) * p1;
 }
 
+/// Mixes a finished lane into the hash.
 constexpr Lane merged(Lane hash, Lane lane) noexcept {
     return (hash ^ xxh::stirred(0, lane)) * p1 + p4;
 }
 
+/// The last step, which spreads each bit over the whole hash. XXH64 calls this the avalanche.
 constexpr Lane finished(Lane hash) noexcept {
     hash = (hash ^ hash >> 33U) * p2;
     hash = (hash ^ hash >> 29U) * p3;
@@ -9062,11 +9967,14 @@ constexpr Lane finished(Lane hash) noexcept {
 #ifndef STABLE_LIST_SAVING_BYTES_HPP
 #define STABLE_LIST_SAVING_BYTES_HPP
 
-// Numbers as bytes, and the checksum of bytes.
+// Converts numbers to bytes and back, and computes the checksum of a snapshot.
+//
+// Invariant: neither the bytes nor the checksum depend on the machine's byte order.
 
 namespace stable_list::detail {
 
-/// Any integer, whatever its type. `char` counts as unsigned, as platforms differ on its sign.
+/// An integer of any type, as a sign and a magnitude. A `char` counts as unsigned, because
+/// platforms differ on whether `char` is signed.
 struct WideInteger {
     std::uint64_t magnitude = 0;
     bool negative = false;
@@ -9086,6 +9994,7 @@ struct WideInteger {
         }
     }
 
+    /// Whether the value is in the range of `Integer`.
     template <class Integer>
     [[nodiscard]] bool fits() const noexcept {
         constexpr std::size_t bits = std::is_same_v<Integer, bool> ? 1 : 8 * sizeof(Integer);
@@ -9093,6 +10002,7 @@ struct WideInteger {
         return negative ? has_sign<Integer> && magnitude - 1 <= largest : magnitude <= largest;
     }
 
+    /// Converts the value without checking its range.
     template <class Integer>
     [[nodiscard]] Integer as() const noexcept {
         return static_cast<Integer>(negative ? 0 - magnitude : magnitude);
@@ -9126,7 +10036,8 @@ Number load_number(const std::byte* from) noexcept {
     return number;
 }
 
-/// XXH64 with seed 0: several times as fast as a portable CRC, and other tools can compute it.
+/// XXH64 with seed 0. XXH64 is several times as fast as a portable CRC, and other tools can compute
+/// it.
 inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept {
     using namespace xxh;
     Lane hash = p5;
@@ -9168,12 +10079,17 @@ inline std::uint64_t checksum(const std::byte* data, std::size_t size) noexcept 
 #ifndef STABLE_LIST_SAVING_SHAPES_HPP
 #define STABLE_LIST_SAVING_SHAPES_HPP
 
-// Sorts types by how they are saved, takes them apart and builds them. Binary and JSON share it.
+// Classifies each type by its `Shape`, which says how the type is saved. The helpers here take
+// containers, tuples and the like apart for a save, and build them for a load. The binary format
+// and JSON share this file.
+//
+// Invariant: a load builds the parts of a value in the order in which a save visits them.
 
 namespace stable_list::detail {
 
-/// Tells types apart by name, because an address would differ between shared libraries. The mangled
-/// name is the same for g++ and clang. A game that is built without RTTI has only the signature.
+/// Identifies a type by its name, because the address of a static object would differ between
+/// shared libraries. The mangled name is preferred, because it is the same for g++ and clang. A
+/// game that is built without RTTI has only the signature of the function `of`.
 struct TypeName {
     const char* signature = nullptr; // null for no type
     const char* mangled = nullptr;
@@ -9204,19 +10120,21 @@ struct TypeName {
     }
 };
 
+/// How a type is saved. The order of the enumerators matters, because `is_composite` and others
+/// test ranges of them.
 enum class Shape {
     enumeration,
     integer,
     real,
     handle,
-    text, // a string, or what converts to one and so can only be written
+    text, // a string; or a type that converts to `string_view`, which can only be written
     optional,
     variant,
-    tuple,     // or pair
-    array,     // of a fixed length
+    tuple,     // a tuple or a pair
+    array,     // an array of a fixed length
     container, // a sequence, set or map
     snapshot,  // a StableList, HandleMap or Groups
-    other,
+    other,     // any other type, such as a program's own struct
 };
 
 template <class Value>
@@ -9229,8 +10147,10 @@ inline constexpr bool has_handles = false;
 template <class Value>
 inline constexpr bool has_handles<Value, std::void_t<typename Value::handle_type>> = true;
 
-/// A template that has an allocator and iterators, so that no container's header is needed. It
-/// leaves out a class derived from one, and our own: each has more to it than its items.
+/// Whether `Value` looks like a standard container: a template with an `allocator_type`, a
+/// `value_type` and `clear()`. Testing for those members avoids including each container's header.
+/// A class that is derived from a container does not count, and nor do this library's containers.
+/// Each of those holds more than its items.
 template <class Value, class = void>
 inline constexpr bool is_container = false;
 template <template <class...> class Template, class... Arguments>
@@ -9269,11 +10189,13 @@ inline constexpr Shape shape_of<HandleMap<HandleType, V, Allocator>> = Shape::sn
 template <class HandleType, class Key, class Allocator>
 inline constexpr Shape shape_of<Groups<HandleType, Key, Allocator>> = Shape::snapshot;
 
+/// Whether `Value` is an optional, a variant, a tuple, an array or a container.
 template <class Value>
 inline constexpr bool is_composite = (shape_of<Value> >= Shape::optional) &&
                                      (shape_of<Value> <= Shape::container);
 
-/// A `char` array ends at its first zero, or else at its own end.
+/// The characters of `text`. A `char` array ends at its first zero or, if it has no zero, at the
+/// end of the array.
 template <class Text>
 std::string_view text_of(const Text& text) {
     if constexpr (std::extent_v<Text> != 0) {
@@ -9298,13 +10220,14 @@ Temporary<Part> make_temporary(MakePart& make_part, std::size_t index) {
 
 template <class Tuple, class MakePart, std::size_t... Indices>
 Tuple make_parts([[maybe_unused]] MakePart make_part, std::index_sequence<Indices...> /*unused*/) {
-    if constexpr (shape_of<Tuple> == Shape::array) { // whose items are made in place
+    if constexpr (shape_of<Tuple> == Shape::array) { // an array's items can be built in place
         return Tuple{make_part(static_cast<PartOf<Indices, Tuple>*>(nullptr), Indices)...};
     } else {
         return Tuple{detail::make_temporary<PartOf<Indices, Tuple>>(make_part, Indices).take()...};
     }
 }
 
+/// Makes a default array, and then assigns each item.
 template <class Array, class MakePart>
 Array make_items(MakePart make_part) {
     Array items{};
@@ -9314,12 +10237,13 @@ Array make_items(MakePart make_part) {
     return items;
 }
 
-/// Makes a tuple or an array, first part first, by `make_part(Part* null, index)`.
+/// Makes a tuple or an array, from its first part to its last. `make_part(null, index)` must return
+/// each part. `null` is a null `Part*`, which tells `make_part` the type of the part.
 template <class Tuple, class MakePart>
 Tuple make_parts(MakePart make_part) {
     if constexpr (shape_of<Tuple> == Shape::array && std::is_default_constructible_v<Tuple> &&
                   std::is_move_assignable_v<Tuple>) {
-        return detail::make_items<Tuple>(make_part); // a loop, as it may be long
+        return detail::make_items<Tuple>(make_part); // a loop, because the array may be long
     } else {
         return detail::make_parts<Tuple>(make_part,
                                          std::make_index_sequence<std::tuple_size_v<Tuple>>());
@@ -9341,13 +10265,14 @@ inline constexpr bool has_size = false;
 template <class Container>
 inline constexpr bool has_size<Container, decltype(void(std::declval<Container&>().size()))> = true;
 
-/// A container's item, in a form that can be moved from.
+/// The type of a container's item, in a form that can be moved from. For a map, that is a pair
+/// whose key is not const.
 template <class Container, bool = is_map<Container>>
-struct Movable {
+struct MovableItem {
     using Item = typename Container::value_type;
 };
 template <class Container>
-struct Movable<Container, true> {
+struct MovableItem<Container, true> {
     using Item = std::pair<typename Container::key_type, typename Container::mapped_type>;
 };
 
@@ -9355,9 +10280,10 @@ struct Movable<Container, true> {
 template <class Container>
 class Filler {
 public:
-    using Item = typename Movable<Container>::Item;
+    using Item = typename MovableItem<Container>::Item;
 
-    /// False if the container refuses the item's key as a repeat.
+    /// Adds the next item. Returns false if a set or a map refuses the item because it repeats a
+    /// key.
     bool add(Item&& item) {
         if constexpr (has_keys<Container>) {
             const std::size_t before = items_.size();
@@ -9372,7 +10298,7 @@ public:
     }
 
     Container finish() {
-        if constexpr (!has_size<Container>) { // a forward_list
+        if constexpr (!has_size<Container>) { // a `forward_list`, which `add` filled from the front
             items_.reverse();
         }
         return std::move(items_);
@@ -9401,8 +10327,9 @@ constexpr bool parts_have_order(const Template<Parts...>* /*unused*/) noexcept {
     return (detail::has_order<std::remove_cv_t<Parts>, AnyStruct>() && ...);
 }
 
-/// Whether `<` works, which a standard composite declares even if its parts have none. It counts
-/// the `<` of a program's own struct only with `AnyStruct`.
+/// Whether `<` really works on `Value`. A standard container or tuple declares `<` even if its
+/// parts have none, so the parts are tested too. The `<` of a program's own struct counts only if
+/// `AnyStruct` is true.
 template <class Value, bool AnyStruct>
 constexpr bool has_order() noexcept {
     if constexpr (shape_of<Value> == Shape::container || shape_of<Value> == Shape::array) {
@@ -9414,7 +10341,8 @@ constexpr bool has_order() noexcept {
     }
 }
 
-/// By key, and then by a plain value, for the sake of multimaps.
+/// The order in which the items of an unordered container are saved. Items are compared by key. A
+/// multimap may repeat a key, so whole items are compared if they hold no struct of the program's.
 template <class Items, class Item>
 bool saved_before(const Item* a, const Item* b) {
     if constexpr (!is_map<Items> || detail::has_order<Item, false>()) {
@@ -9424,8 +10352,9 @@ bool saved_before(const Item* a, const Item* b) {
     }
 }
 
-/// Calls `visit(item)` in the order to save them in. For an unordered container that is by key if
-/// it can be, so that equal contents give equal files.
+/// Calls `visit(item)` for each item, in the order in which the items are saved. An unordered
+/// container is visited in key order if its keys have a `<`, so that equal contents give equal
+/// files.
 template <class Items, class Visit>
 void for_each_item(const Items& items, Visit visit) {
     if constexpr (is_hashed<Items>) {
@@ -9449,8 +10378,8 @@ void for_each_item(const Items& items, Visit visit) {
     }
 }
 
-/// Converts to what `make()` returns. g++ and clang build that result straight into the object that
-/// is being constructed from this.
+/// Converts to `Value` by calling `make()`. When a `Value` is constructed from a `Deferred`, g++
+/// and clang build the result of `make()` directly in that `Value`, with no move.
 template <class Value, class Make>
 struct Deferred {
     Make& make;
@@ -9458,11 +10387,13 @@ struct Deferred {
     operator Value() const { return make(); }
 };
 
-/// Gives an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
+/// Returns an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
 /// is built in place, because destroying a moved-from original might release what the value owns.
 template <class Holder, class Value, class Tag, class Make>
-Holder holding(Tag tag, Make make) {
-    struct Stranger {}; // a type that can be made from this would swallow a `Deferred` too
+Holder make_holder(Tag tag, Make make) {
+    // A `Value` that can be built from a `Stranger` has a catch-all constructor, as `std::any`
+    // does. That constructor would take the `Deferred` itself, and never call `make()`.
+    struct Stranger {};
     if constexpr (!std::is_trivially_destructible_v<Value> &&
                   !std::is_constructible_v<Value, Stranger> &&
                   std::is_constructible_v<Value, Deferred<Value, Make>>) {
@@ -9480,8 +10411,11 @@ Holder holding(Tag tag, Make make) {
 #ifndef STABLE_LIST_SAVING_CODEC_CALLS_HPP
 #define STABLE_LIST_SAVING_CODEC_CALLS_HPP
 
-// Decides what a codec is asked about, and told. `Out` and `In` are the writer and the reader,
-// binary or JSON. The answer must be the same both ways, or a value would be misread.
+// Decides which values are passed to a codec, and what `version()` returns inside a codec. The
+// binary format and JSON share these rules. `Out` is the format's writer, and `In` is its reader.
+//
+// Invariant: if a save passes a value to a codec, the load asks the codec for that value. Otherwise
+// the value would be misread.
 
 namespace stable_list {
 
@@ -9489,7 +10423,7 @@ struct RawCodec;
 
 namespace detail {
 
-/// Stands in where the caller gives no codec.
+/// The default codec argument, which means that the caller gave no codec.
 struct NoCodec {};
 
 template <class Codec>
@@ -9504,6 +10438,7 @@ template <class Codec>
 inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
     true;
 
+/// The codec's `version`, or 0 if the codec declares none.
 template <class Codec>
 std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     if constexpr (has_version<Codec>) {
@@ -9513,13 +10448,14 @@ std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     }
 }
 
-/// What `version()` tells a codec. A file has one version, which is its outermost codec's.
+/// The state behind a reader's `version()`. A file stores one version, which is the version of its
+/// outermost codec.
 struct Versions {
-    std::uint32_t saved = 0;
-    std::uint32_t outer = 0; // the version that the outermost codec has now
-    bool is_stored = true;   // false in a scene, where each codec is told its own version
-    bool would_mislead = false;
-    TypeName outer_type = {};
+    std::uint32_t saved = 0;    // what `version()` returns
+    std::uint32_t outer = 0;    // the version that the outermost codec has now
+    bool is_stored = true;      // false in a scene, where each codec is told its own version
+    bool would_mislead = false; // `saved` is another codec's number, so `version()` fails
+    TypeName outer_type = {};   // the type of the outermost codec
 
     static constexpr const char* refusal =
         "version() was called inside a nested codec that declares a version of its own, but a file "
@@ -9536,7 +10472,7 @@ struct Versions {
         }
     }
 
-    /// Makes `version()` answer for `codec`, until the result is destroyed.
+    /// Makes `version()` answer for `codec`, until the returned object is destroyed.
     template <class Codec>
     [[nodiscard]] auto enter(const Codec& codec) noexcept {
         const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
@@ -9545,7 +10481,8 @@ struct Versions {
         };
         note_call(codec);
         if constexpr (has_version<Codec>) {
-            // Equal numbers are not enough: the nested codec may have had another in the old build.
+            // The types must match as well as the numbers. A nested codec of another type may have
+            // had a different version in the build that saved the file.
             const std::uint32_t own = detail::version_of(codec);
             would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
             saved = is_stored ? saved : own;
@@ -9554,16 +10491,20 @@ struct Versions {
     }
 };
 
+/// A type that no codec knows. A `write` that accepts `Unrelated` must be a catch-all template.
 struct Unrelated {};
 
-/// Converts to `Value` and to nothing else.
+/// Converts to `Value` and to nothing else. A `write` that accepts `Exactly<Value>` does not rely
+/// on a conversion from `Value` to another type.
 template <class Value>
 struct Exactly {
     template <class Same, std::enable_if_t<std::is_same_v<Same, Value>, int> = 0>
     operator const Same&() const;
 };
 
-/// Whether a codec that takes this type is asked about it also inside a container.
+/// Whether a codec that accepts `Value` gets such a value even when the value lies inside a
+/// container. That holds for a program's own types, including a class that converts to a string. It
+/// also holds for a `StableList`, a `HandleMap` and a `Groups`.
 template <class Value>
 inline constexpr bool is_for_codecs = (shape_of<Value> >= Shape::snapshot &&
                                        !std::is_same_v<Value, std::monostate>) ||
@@ -9571,6 +10512,7 @@ inline constexpr bool is_for_codecs = (shape_of<Value> >= Shape::snapshot &&
                                        !is_string<Value> &&
                                        !std::is_same_v<Value, std::string_view>);
 
+/// Finds out at compile time which types `Codec` can write to `Out` and read from `In`.
 template <class Codec, class Out, class In>
 class CodecCalls {
     template <class Value, class Any = Codec>
@@ -9586,13 +10528,16 @@ class CodecCalls {
     template <class Any>
     static Unrelated try_read(...);
 
+    /// What the codec's `read(in)` returns, or `Unrelated` if the codec has no such plain `read`.
     using Result = std::decay_t<decltype(try_read<Codec>(0))>;
     static constexpr bool has_plain_read = !std::is_same_v<Result, Unrelated>;
 
     template <class Value>
     static constexpr bool writes = decltype(try_write<Value>(0))::value;
 
-    /// Whether the codec reads a whole element. One for a struct does not read an optional of it.
+    /// Whether the codec's plain `read` gives a whole `Value`. A codec that reads and writes
+    /// `Monster` does not count as reading `optional<Monster>`, although a `Monster` converts to
+    /// that type.
     template <class Value>
     static constexpr bool reads_whole() noexcept {
         if constexpr (has_plain_read && is_composite<Value> && !std::is_same_v<Result, Value>) {
@@ -9602,9 +10547,9 @@ class CodecCalls {
         }
     }
 
-    /// Whether the codec has a `read` or a `write` for just this type.
+    /// Whether the codec has a `read` or a `write` for exactly this type, with no conversion.
     template <class Value>
-    static constexpr bool names() noexcept {
+    static constexpr bool has_exact_call() noexcept {
         if constexpr (is_no_codec<Codec> || std::is_array_v<Value>) {
             return false;
         } else {
@@ -9613,22 +10558,26 @@ class CodecCalls {
     }
 
 public:
-    /// Whether a value goes to the codec, on its way to `Out` or from `In`. An element or a field
-    /// that is `Whole` goes to a codec that accepts it. Inside one, the codec is only for what it
-    /// names and what nobody else can save.
+    /// Whether the codec handles a `Value`. `Stream` is `Out` for a save, and `In` for a load.
+    ///
+    /// `Whole` is true for an element or a JSON field. Such a value goes to any codec that accepts
+    /// it. A part of such a value goes to the codec only if `is_for_codecs` or `has_exact_call`
+    /// holds too. So a `write` that accepts an `int` only by conversion does not get the `int`
+    /// parts.
     template <class Value, class Stream, bool Whole>
     static constexpr bool takes() noexcept {
         if constexpr (is_raw_codec<Codec> && shape_of<Value> == Shape::snapshot) {
             return false;
         } else if constexpr (std::is_same_v<Stream, In>) {
             return (writes<Value> || reads_whole<Value>()) &&
-                   (Whole || is_for_codecs<Value> || names<Value>());
+                   (Whole || is_for_codecs<Value> || has_exact_call<Value>());
         } else {
-            return writes<Value> && (Whole || is_for_codecs<Value> || names<Value>());
+            return writes<Value> && (Whole || is_for_codecs<Value> || has_exact_call<Value>());
         }
     }
 
-    /// By `T read(In&)`, or else by `template <class T> T read(In&)`.
+    /// Calls the codec's `T read(In&)` if there is one, and otherwise its
+    /// `template <class T> T read(In&)`.
     template <class Value>
     static Value read(Codec& codec, In& in) {
         if constexpr (has_plain_read) {
@@ -9642,7 +10591,8 @@ public:
 template <class Codec>
 using BinaryCalls = CodecCalls<std::remove_reference_t<Codec>, Writer, Reader>;
 
-// A list inside a value is a snapshot inside a snapshot; snapshot.hpp has these.
+// `Writer` and `Reader` call these two functions for a list inside a value, which is saved as a
+// snapshot inside the snapshot. snapshot.hpp defines them.
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec);
 template <class Saved, class Codec>
@@ -9657,35 +10607,43 @@ LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alon
 #ifndef STABLE_LIST_SAVING_LOAD_RESULT_HPP
 #define STABLE_LIST_SAVING_LOAD_RESULT_HPP
 
+// The result of a load, the limits on a load, and the helpers that apply those limits. Every format
+// uses them. A `LoadLimits` that is named `left` holds what remains of the limits during a load.
+//
+// Invariant: `charge` never takes more capacity than is left. It fails instead.
+
 namespace stable_list {
 
+/// Why a load failed.
 enum class LoadError {
     none,
-    wrong_format,     ///< It is not a snapshot, or not the JSON expected.
-    newer_format,     ///< A later release, or a later version of the codec, wrote it.
+    wrong_format,     ///< The data is not a snapshot, or is not the expected JSON.
+    newer_format,     ///< A later release, or a later version of the codec, wrote the data.
     truncated,        ///< The data ends too soon.
     bad_checksum,     ///< The bytes changed after they were saved.
     wrong_options,    ///< `Index`, `Generation` or `wrap_generations` differs.
-    wrong_type,       ///< The tag differs, or a list was taken for something else.
+    wrong_type,       ///< The tag differs, or the data holds another kind of container.
     too_small,        ///< The destination needs `required_capacity()`.
-    over_limit,       ///< It asks for more than `LoadLimits` allows.
-    invalid_contents, ///< No list could be in the state that it describes.
+    over_limit,       ///< The data asks for more than `LoadLimits` allows.
+    invalid_contents, ///< No list could be in the state that the data describes.
     bad_value,        ///< A value could not be read, or the codec refused it.
 };
 
-/// How a load went. After a failure the destination is as it was.
+/// The result of a load, which converts to `true` on success. After a failure, the destination is
+/// as it was before the load.
 class [[nodiscard]] LoadResult {
 public:
-    /// Success.
+    /// Makes a result that means success.
     LoadResult() = default;
+    /// Makes a result with this error and this message.
     LoadResult(LoadError error, std::string message, std::size_t required_capacity = 0)
         : error_(error), message_(std::move(message)), required_capacity_(required_capacity) {}
 
     explicit operator bool() const noexcept { return error_ == LoadError::none; }
     [[nodiscard]] LoadError error() const noexcept { return error_; }
-    /// The cause, for a person to read. Empty on success.
+    /// The cause of the failure, for a person to read. The message is empty on success.
     [[nodiscard]] const std::string& message() const noexcept { return message_; }
-    /// With `LoadError::too_small`, the least capacity that would do. Otherwise 0.
+    /// After `LoadError::too_small`, the least capacity that can hold the data. Otherwise 0.
     [[nodiscard]] std::size_t required_capacity() const noexcept { return required_capacity_; }
 
 private:
@@ -9694,24 +10652,28 @@ private:
     std::size_t required_capacity_ = 0;
 };
 
-/// Bounds what a small file can make a load do.
+/// Limits the memory and the stack that a small file can make a load use.
 struct LoadLimits {
-    /// The capacities and group counts that a file may raise: in all, under one `Reader`.
+    /// The limit on the sum of the capacities and group counts that a file raises. All loads
+    /// through one `Reader` count toward the same sum.
     std::size_t max_capacity = std::size_t{1} << 24U;
-    /// How deep snapshots may nest. One that holds no other has depth 1.
+    /// How deep snapshots may nest. A snapshot that holds no other snapshot has depth 1.
     std::size_t max_depth = 32;
-    /// How deep reads may nest their calls of a codec, as they do for a tree.
+    /// How deep the calls of codecs may nest during a load, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
 namespace detail {
 
+/// Makes a failure whose message is `parts`, joined into one string.
 template <class... Parts>
 LoadResult failure(LoadError error, const Parts&... parts) {
     return {error, detail::joined(parts...)};
 }
 
-/// What the failure of a nested list is to the outer one, whose `too_small` it must not pass for.
+/// The error that an outer load reports when a value inside it fails to load. Most errors become
+/// `bad_value`. A nested list's `too_small`, for example, would wrongly tell the caller to enlarge
+/// the outer list.
 inline LoadError error_of_outer(const LoadResult& inner) noexcept {
     const LoadError error = inner.error();
     return error == LoadError::over_limit || error == LoadError::newer_format
@@ -9719,10 +10681,11 @@ inline LoadError error_of_outer(const LoadResult& inner) noexcept {
                : LoadError::bad_value;
 }
 
-/// Takes one level from what is `left`, for as long as it lives.
+/// Counts one level of nesting. The constructor takes 1 from `left`, and the destructor gives it
+/// back. `is_too_deep()` is true if `left` was already 0.
 class Nesting {
 public:
-    explicit Nesting(std::size_t& left) noexcept : left_(left), is_too_deep_(left-- == 0) {}
+    explicit Nesting(std::size_t& left) noexcept : left_(left), is_too_deep_(left == 0) { --left_; }
     Nesting(const Nesting&) = delete;
     Nesting& operator=(const Nesting&) = delete;
     ~Nesting() { ++left_; }
@@ -9734,7 +10697,9 @@ private:
     bool is_too_deep_;
 };
 
-/// Takes from what is `left` a size that only the file asks for.
+/// Subtracts `size` from `left.max_capacity`, or fails if too little is left. This is for a size
+/// that the file asks for, but that the file's length does not justify. `what` names the size in
+/// the message.
 inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
     if (size > left.max_capacity) {
         return detail::failure(LoadError::over_limit, "the saved ", what, ", ", size,
@@ -9747,13 +10712,14 @@ inline LoadResult charge(LoadLimits& left, const char* what, std::size_t size) {
 
 /// What a load asks of a destination's capacity.
 struct Demand {
-    std::size_t needed;
-    std::size_t saved;
-    std::size_t max_size;
-    bool may_grow;
-    std::size_t free_up_to = 0; // as the length of the file justifies that much
+    std::size_t needed;              // the least capacity that holds the saved slots
+    std::size_t saved;               // the capacity that the file asks for
+    std::size_t max_size;            // the destination's `max_size()`
+    bool may_grow;                   // if false, only a destination of capacity 0 may grow
+    std::size_t uncharged_up_to = 0; // the file's length justifies a capacity up to this
 
-    /// Changes the destination's `capacity` to what it will be after the load.
+    /// Works out the capacity after the load, and charges `left` if the capacity grows. Pass the
+    /// destination's present capacity in `capacity`, which this function raises if need be.
     LoadResult settle(std::size_t& capacity, LoadLimits& left) const {
         const std::size_t most = may_grow || capacity == 0 ? max_size : capacity;
         if (needed > most) {
@@ -9771,7 +10737,7 @@ struct Demand {
                                    ", is above max_size()");
         }
         capacity = wanted;
-        return detail::charge(left, "capacity", wanted > free_up_to ? wanted : 0);
+        return detail::charge(left, "capacity", wanted > uncharged_up_to ? wanted : 0);
     }
 };
 
@@ -9784,20 +10750,25 @@ struct Demand {
 #ifndef STABLE_LIST_SAVING_READER_HPP
 #define STABLE_LIST_SAVING_READER_HPP
 
+// `Reader` turns the bytes that a `Writer` wrote back into values.
+//
+// Invariant: a reader never reads past the end of its data. After the first failure, the reader
+// keeps that failure and has no bytes left.
+
 namespace stable_list {
 namespace detail {
 
-/// The bytes that a `Reader` has left, what is left of its limits, and its first failure.
+/// The state of a `Reader`: its unread bytes, what is left of its limits, and its first failure.
 struct Input {
     const std::byte* next;
     std::size_t remaining;
     LoadLimits limits;
     Versions versions = {};
-    bool is_in_snapshot = false;
-    bool is_nested = false; // that snapshot lies inside another
+    bool is_in_snapshot = false; // these bytes are the contents of a snapshot
+    bool is_nested = false;      // that snapshot lies inside another
     LoadResult result = {};
 
-    /// Keeps the first failure, after which no bytes are left.
+    /// Records `outcome` if it is the first failure, and then leaves no bytes to read.
     void stop(LoadResult outcome) noexcept {
         if (result && !outcome) {
             result = std::move(outcome);
@@ -9805,7 +10776,7 @@ struct Input {
         }
     }
 
-    /// Fails unless there are `size` bytes to take.
+    /// Whether `size` bytes are left. If they are not, this also fails the load.
     bool has(std::size_t size) {
         if (STABLE_LIST_DETAIL_RARELY(size > remaining)) {
             stop_at_end();
@@ -9814,11 +10785,13 @@ struct Input {
         return true;
     }
     STABLE_LIST_DETAIL_OUTLINE void stop_at_end() {
-        if (result) { // a long array goes on reading after a failure
+        // Build the message only once, because a long array goes on reading after a failure.
+        if (result) {
             stop({LoadError::truncated, "a read went past the end of the data"});
         }
     }
 
+    /// Consumes `size` bytes, and returns their address. The caller must know that they are there.
     const std::byte* take(std::size_t size) noexcept {
         remaining -= size;
         return std::exchange(next, next + size);
@@ -9827,20 +10800,25 @@ struct Input {
 
 } // namespace detail
 
-/// Reads what a `Writer` wrote. The first failure sticks, and later reads give zero, so one test at
-/// the end is enough. It does not own the data.
+/// Reads what a `Writer` wrote. The reader keeps its first failure, and later reads return zero or
+/// an empty value. So it is enough to test the reader once, at the end. The reader does not own the
+/// data.
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
         : input_{static_cast<const std::byte*>(data), size, limits} {}
 
-    /// Reads any type that `Writer` writes. An integer may be read as any type that its value fits.
-    /// `codec` reads other types, at any depth: by `read(in)`, or for several by `read<T>(in)`.
+    /// Reads a number, enum, string or handle, or any other type that `Writer` writes. An integer
+    /// may be read as any type that its value fits.
+    ///
+    /// `codec` reads your own types, at any depth. A codec for one type has `T read(Reader&)`. A
+    /// codec for several types has `template <class T> T read(Reader&)`.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
-        // NOLINTNEXTLINE(bugprone-branch-clone): a codec comes first if it can write, else last
+        // A codec that takes `Value` comes first. A codec that has only `read<T>` comes last.
+        // NOLINTNEXTLINE(bugprone-branch-clone): both of those branches call the codec
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
         } else if constexpr (shape == Shape::enumeration) {
@@ -9866,7 +10844,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? read_into<Value, Held>(std::in_place, codec) : Value();
+            return read<bool>() ? read_into_holder<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -9881,7 +10859,7 @@ public:
         } else if constexpr (shape == Shape::snapshot) {
             return read_whole_snapshot<Value>(codec);
         } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
-            return read_by_codec<Value>(codec); // one that only reads, by `read<T>(in)`
+            return read_by_codec<Value>(codec); // the codec has `read<T>(in)`, but no `write`
         } else {
             static_assert(std::is_same_v<Value, std::monostate>,
                           "stable_list: only numbers, enums, strings, handles and standard "
@@ -9899,8 +10877,9 @@ public:
         (read_into(values), ...);
     }
 
-    /// Reads a count of things that take at least `bytes_each` and are still to be read. A count
-    /// that the remaining data cannot hold fails, so the result is safe to allocate for.
+    /// Reads the count of some items that follow, each of which takes at least `bytes_each` bytes.
+    /// The read fails if the remaining data cannot hold that many items. So it is safe to allocate
+    /// for the returned count.
     [[nodiscard]] std::size_t read_count(std::size_t bytes_each = 1) {
         const auto count = read<std::uint64_t>();
         if (count > remaining() / (bytes_each == 0 ? 1 : bytes_each)) {
@@ -9912,6 +10891,8 @@ public:
         return detail::WideInteger{count}.as<std::size_t>();
     }
 
+    /// Copies the next `size` bytes to `destination`. If fewer bytes are left, the read fails and
+    /// fills `destination` with zeros.
     void read_bytes(void* destination, std::size_t size) {
         if (size != 0 && input_.has(size)) {
             std::memcpy(destination, input_.take(size), size);
@@ -9920,7 +10901,8 @@ public:
         }
     }
 
-    /// Fails the load, unless it has failed already.
+    /// Fails the load with `LoadError::bad_value` and the message `why`, unless the load has failed
+    /// already.
     void fail(std::string why) { input_.stop({LoadError::bad_value, std::move(why)}); }
 
     /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
@@ -9932,22 +10914,26 @@ public:
         }
         return input_.versions.saved;
     }
-    /// The bytes not yet read; 0 after a failure.
+    /// The number of bytes that are not yet read. After a failure, that number is 0.
     [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
+    /// The first failure, or success if nothing has failed.
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
+    /// True if nothing has failed.
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
     friend struct detail::Access;
 
+    /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
     template <class Holder, class Held, class Tag, class Codec>
-    Holder read_into(Tag tag, Codec& codec) {
-        return detail::holding<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    Holder read_into_holder(Tag tag, Codec& codec) {
+        return detail::make_holder<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
     }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
         return detail::Temporary<Value>([&] { return this->read<Value>(codec); });
     }
+    /// Reads one argument of `read_each`.
     template <class Value>
     void read_into(Value& destination) {
         static_assert(!std::is_const_v<Value> && !std::is_array_v<Value>,
@@ -9963,19 +10949,22 @@ private:
             }
         }
     }
-    // A function of its own, or g++ builds a whole `Inline` list on the stack and then moves it.
+    // This is a separate function, because otherwise g++ builds a whole `Inline` list on the stack
+    // and then moves it.
     template <class Value, class Codec>
     Value read_whole_snapshot(Codec& codec) {
         Value loaded;
-        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false)); // a failure sticks
+        // The result can be ignored, because a failure also fails this reader.
+        static_cast<void>(detail::read_snapshot(loaded, *this, codec, false));
         return loaded;
     }
 
-    /// After a failure, it calls the codec only if there is no other way to make a value.
+    /// Calls the codec's `read`. After a failure, returns `Value()` instead. If `Value` has no
+    /// default constructor, the codec must still be called, because nothing else can make a value.
     template <class Value, class Codec>
     Value read_by_codec(Codec& codec) {
         const detail::Nesting nesting(input_.limits.max_codec_depth);
-        const auto told = input_.versions.enter(codec);
+        const auto version_scope = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
             input_.stop(
                 {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
@@ -9996,8 +10985,12 @@ private:
         }
     }
 
-    /// After a failure, it takes an alternative that needs no codec to make. If there is none, it
-    /// takes another one at each level, as one of them must end the recursion.
+    /// Reads a variant's index, and then that alternative.
+    ///
+    /// A variant must be returned even after a failure. The first alternative that has a default
+    /// constructor is then chosen, because making it needs no codec. If there is none, each level
+    /// of nested variants chooses a different alternative. In a recursive type, one of the
+    /// alternatives must end the recursion.
     template <class Variant, class Codec, std::size_t... Indices>
     Variant read_variant(Codec& codec, std::index_sequence<Indices...> /*unused*/) {
         constexpr std::size_t count = sizeof...(Indices);
@@ -10018,6 +11011,7 @@ private:
         return read_alternative<Variant>(index, codec);
     }
 
+    /// Turns the run-time `index` into a compile-time `Index`, and reads that alternative.
     template <class Variant, std::size_t Index = 0, class Codec>
     Variant read_alternative(std::size_t index, Codec& codec) {
         if constexpr (Index + 1 < std::variant_size_v<Variant>) {
@@ -10026,7 +11020,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return read_into<Variant, Held>(std::in_place_index<Index>, codec);
+        return read_into_holder<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>
@@ -10034,7 +11028,7 @@ private:
         const std::size_t before = remaining();
         Item item = read<Item>(codec);
         if (remaining() == before) {
-            read_byte(); // the Writer's padding
+            read_byte(); // `Writer::write_items` puts a 0 after an item that takes no bytes
         }
         return item;
     }
@@ -10050,7 +11044,8 @@ private:
         });
     }
 
-    /// It reserves nothing, as an item may be far larger than its bytes.
+    /// Reserves no memory for the count, because an item in memory may be far larger than its bytes
+    /// in the file.
     template <class Container, class Codec>
     Container read_container(Codec& codec) {
         using Item = typename detail::Filler<Container>::Item;
@@ -10074,6 +11069,7 @@ private:
         return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
     }
 
+    /// Reads the bytes that `Writer::write_integer` describes.
     detail::WideInteger read_integer() {
         std::uint64_t byte = read_byte();
         detail::WideInteger integer{byte >> 1U & 0x3FU, (byte & 1U) != 0};
@@ -10088,9 +11084,9 @@ private:
         return result() ? integer : detail::WideInteger{};
     }
 
-    mutable detail::Input input_; // as `version()` may fail
-    std::size_t depth_left_after_failure_ = 200;
-    std::size_t variant_level_ = 0;
+    mutable detail::Input input_; // mutable because `version()` is const, but may fail the load
+    std::size_t depth_left_after_failure_ = 200; // stops a codec that recurses after a failure
+    std::size_t variant_level_ = 0; // each nested variant subtracts 1, and the count may wrap
 };
 
 } // namespace stable_list
@@ -10101,29 +11097,35 @@ private:
 #ifndef STABLE_LIST_SAVING_WRITER_HPP
 #define STABLE_LIST_SAVING_WRITER_HPP
 
+// `Writer` turns values into bytes. docs/snapshots.md gives the bytes of each type.
+//
+// Invariant: the bytes written so far are those in the buffer, followed by those in the current
+// `WriteBlock`. Outside a snapshot there is no block, so the buffer is complete.
+
 namespace stable_list {
 namespace detail {
 
 struct Envelope;
 
-/// Inside a snapshot, writes gather here, as growing a vector for each is most of a save.
+/// Inside a snapshot, small writes collect in this block before they go to the buffer. Growing the
+/// vector for each write would take most of the time of a save.
 struct WriteBlock {
     std::size_t used = 0;
-    std::size_t buffer_size = 0; // when the last block went into it
+    std::size_t buffer_size = 0; // the buffer's size after the writer last appended to it
     std::byte bytes[2048];
 };
 
 } // namespace detail
 
-/// Appends values to a buffer, in a form that `Reader` reads on any platform.
-/// To reuse the buffer's memory for another save, `clear()` it.
+/// Appends values to a buffer, in a form that `Reader` reads on any platform. To reuse the buffer's
+/// memory for another save, call `clear()` on the buffer.
 class Writer {
 public:
     explicit Writer(std::vector<std::byte>& buffer) noexcept : buffer_(&buffer) {}
 
-    /// Writes a number, enum, string or handle, or a container, optional, variant, pair or tuple of
-    /// such. A list, map or groups goes as its snapshot. `codec` writes any other type, at any
-    /// depth.
+    /// Writes a number, enum, string or handle. Also writes a standard container, optional,
+    /// variant, pair or tuple of those types. A `StableList`, a `HandleMap` or a `Groups` is
+    /// written as its snapshot. `codec` writes any other type, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const Value& value, Codec&& codec = {}) {
         using detail::Shape;
@@ -10166,13 +11168,14 @@ public:
         }
     }
 
-    /// Calls `write` on each, in this order.
+    /// Calls `write` on each argument, from left to right.
     template <class... Values>
     void write_each(const Values&... values) {
         (write(values), ...);
     }
 
-    /// Writes the bytes as they are, without their count. They must lie outside the buffer.
+    /// Writes the bytes as they are, without their count. `data` must not point into the writer's
+    /// own buffer.
     void write_bytes(const void* data, std::size_t size) {
         detail::WriteBlock* const block = block_;
         if (STABLE_LIST_DETAIL_RARELY(block == nullptr || size == 0 ||
@@ -10187,7 +11190,7 @@ public:
 private:
     friend struct detail::Envelope;
 
-    /// Empties the block into the buffer, and adds these bytes.
+    /// Empties the block into the buffer, and then appends these bytes to the buffer.
     STABLE_LIST_DETAIL_OUTLINE void append(const void* data, std::size_t size) {
         STABLE_LIST_ASSERT(size == 0 ||
                                detail::address_of(data) - detail::address_of(buffer_->data()) >=
@@ -10198,8 +11201,8 @@ private:
             STABLE_LIST_ASSERT(buffer_->size() == block_->buffer_size,
                                "stable_list: save: a codec appended to the buffer by another way "
                                "than its Writer; write through the Writer that it is given");
-            buffer_->insert(buffer_->end(), block_->bytes,
-                            block_->bytes + std::exchange(block_->used, 0U));
+            const std::size_t used = std::exchange(block_->used, 0U);
+            buffer_->insert(buffer_->end(), block_->bytes, block_->bytes + used);
         }
         const auto* const bytes = static_cast<const std::byte*>(data);
         buffer_->insert(buffer_->end(), bytes, bytes + size);
@@ -10212,7 +11215,7 @@ private:
         return buffer_->size() + (block_ != nullptr ? block_->used : 0);
     }
 
-    /// At their full width, little-endian.
+    /// Writes `count` numbers, each at its full width and little-endian.
     template <class Number>
     void write_numbers(const Number* numbers, std::size_t count) {
         if (detail::little_endian()) {
@@ -10225,6 +11228,7 @@ private:
         }
     }
 
+    /// Writes the count of an array or a container, and then each item.
     template <class Items, class Codec>
     void write_items(const Items& items, Codec& codec) {
         write(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
@@ -10232,12 +11236,16 @@ private:
             const std::size_t before = written();
             this->write<detail::ItemOf<Items>>(item, codec);
             if (written() == before) {
-                this->write(0); // so that the length of the data bounds any count
+                // Every item takes at least one byte, so that `Reader::read_count` can check a
+                // count against the length of the data.
+                this->write(0);
             }
         });
     }
 
-    /// The sign and 6 bits, then 7 bits a byte. A set top bit means that another byte follows.
+    /// Writes an integer in as few bytes as it needs. The first byte holds the sign in bit 0, and
+    /// then the low 6 bits of the magnitude. Each later byte holds the next 7 bits. A set top bit
+    /// means that another byte follows.
     void write_integer(detail::WideInteger integer) {
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
@@ -10263,16 +11271,23 @@ private:
 #ifndef STABLE_LIST_SAVING_ENVELOPE_HPP
 #define STABLE_LIST_SAVING_ENVELOPE_HPP
 
+// The envelope is the part that every binary snapshot has around its contents: a header, a label
+// that says what the snapshot holds, and a checksum. JSON and cereal use the label too.
+//
+// Invariant: a snapshot's contents are read only after its length, checksum and label have passed
+// their checks.
+
 namespace stable_list::detail {
 
 enum class SnapshotKind : std::uint8_t { list, handle_map, groups, value };
 
-/// The name of the saved type.
+/// The name of the saved type. A load compares the file's tag with the destination's tag.
 struct TypeTag {
     TypeTag(std::string name = {}, std::string old_name = {})
         : text(std::move(name)), old_text_without_size(std::move(old_name)) {}
 
-    /// Whether a file with the tag `found` holds this type.
+    /// Whether a file with the tag `found` holds this type. A raw tag from release 1.2 is compared
+    /// without the size in it.
     [[nodiscard]] bool accepts(std::string found) const {
         const std::size_t raw = found.rfind("<raw ");
         if (found == text || raw == std::string::npos) {
@@ -10280,13 +11295,17 @@ struct TypeTag {
         }
         const std::size_t size_at = raw + std::strlen("<raw ");
         const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
-        return size_end != size_at &&
-               found.erase(size_at, size_end - size_at) == old_text_without_size;
+        if (size_end == size_at) {
+            return false;
+        }
+        found.erase(size_at, size_end - size_at);
+        return found == old_text_without_size;
     }
 
     std::string text;
     /// Release 1.2 put `sizeof` in every raw tag, even for a container, whose size differs between
-    /// builds. This is that tag without the number. It is empty if no such file can exist.
+    /// builds. This field is the tag of release 1.2 without that number. The field is empty if
+    /// release 1.2 could not have saved this type.
     std::string old_text_without_size;
 };
 
@@ -10305,7 +11324,8 @@ Label make_label(SnapshotKind kind, TypeTag tag, std::uint32_t codec_version) {
             sizeof(typename HandleType::generation_type), std::move(tag), codec_version};
 }
 
-/// Fails unless the handles' widths and the tag are those expected, and the version is no later.
+/// Fails if the widths of the handles or the tag differ from those of `expected`. Also fails if a
+/// later version of the codec wrote the file.
 inline LoadResult compare_labels(const Label& found, const Label& expected) {
     if (found.index_bytes != expected.index_bytes ||
         found.generation_bytes != expected.generation_bytes) {
@@ -10337,7 +11357,8 @@ struct Envelope {
     static constexpr std::size_t header_size = 16;
     static constexpr std::size_t checksum_size = 8;
 
-    /// Wraps what `write_contents()` writes. If that throws, the buffer is as it was.
+    /// Appends a snapshot whose contents `write_contents()` writes. If `write_contents` throws, the
+    /// buffer is cut back to its size before the snapshot.
     template <class WriteContents>
     static void write(Writer& out, const Label& label, WriteContents write_contents) {
         out.flush();
@@ -10345,14 +11366,18 @@ struct Envelope {
         const std::size_t start = buffer.size();
         WriteBlock block;
         block.buffer_size = start;
-        const Rollback leave([&, outer = std::exchange(out.block_, &block)] {
+        // Each snapshot has a block of its own. A nested snapshot gives the writer its outer block
+        // back at the end.
+        WriteBlock* const outer = out.block_;
+        out.block_ = &block;
+        const Rollback leave([&, outer] {
             out.block_ = outer;
             if (outer != nullptr) {
                 outer->buffer_size = buffer.size();
             }
         });
         Rollback cut_back([&] { buffer.resize(start); });
-        std::uint64_t length = 0;
+        std::uint64_t length = 0; // a placeholder, overwritten once the contents are written
         out.write_numbers(magic, sizeof magic);
         out.write_numbers(&format_version, 1);
         out.write_numbers(&length, 1);
@@ -10371,8 +11396,9 @@ struct Envelope {
         cut_back.cancel();
     }
 
-    /// If the next snapshot is intact and has this label, calls `read_contents(reader)` with a
-    /// reader that ends where the contents do. `alone` refuses data after the snapshot.
+    /// Reads the next snapshot. If the snapshot is intact and matches `label`, calls
+    /// `read_contents(contents)` with a reader that ends where the contents end. Any failure also
+    /// fails `reader`. If `alone` is true, data after the snapshot is an error.
     template <class ReadContents>
     static LoadResult read(Reader& reader, const Label& label, bool alone,
                            ReadContents read_contents) {
@@ -10388,12 +11414,14 @@ struct Envelope {
             inside.is_in_snapshot = true;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
+            // All snapshots under one `Reader` share the capacity limit.
             in.limits.max_capacity = inside.limits.max_capacity;
         }
         return in.result;
     }
 
-    /// A field of the contents: an array of numbers at their full width, or else a plain value.
+    /// Writes one field of the contents. A vector is written as its count, and then each number at
+    /// its full width. Any other field is written as a plain value.
     template <class Field>
     static void write_field(Writer& out, const Field& field) {
         if constexpr (std::is_class_v<Field>) {
@@ -10404,6 +11432,7 @@ struct Envelope {
         }
     }
 
+    /// Reads a field that `write_field` wrote.
     template <class Field>
     static void read_field(Reader& in, Field& field) {
         if constexpr (std::is_class_v<Field>) {
@@ -10421,6 +11450,7 @@ private:
         return load_number<std::uint64_t>(in.next + length_at);
     }
 
+    /// Checks the header, the checksum and the depth of the next snapshot, and consumes no bytes.
     static LoadResult inspect_header(const Input& in, bool alone) {
         const std::size_t size = in.remaining;
         if (size >= sizeof magic && std::memcmp(in.next, magic, sizeof magic) != 0) {
@@ -10459,6 +11489,7 @@ private:
         return {};
     }
 
+    /// Reads the label, sets what `in.version()` returns, and compares the label with `expected`.
     static LoadResult read_label(Reader& in, const Label& expected) {
         const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
                           in.read<std::string>(), in.read<std::uint32_t>()};
@@ -10480,14 +11511,19 @@ private:
 #ifndef STABLE_LIST_SAVING_CODEC_HPP
 #define STABLE_LIST_SAVING_CODEC_HPP
 
-// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`.
-// It may also have a `tag`, which a snapshot must match, and a `version`.
+// `RawCodec`, the tag that names a snapshot's type, and the calls that pass one element to its
+// codec.
+//
+// A codec is an object with `void write(Writer&, const T&)` and `T read(Reader&)`. A codec may also
+// have a `tag`, which a snapshot must match, and a `version`.
+//
+// Invariant: a tag that has been released stays accepted, because saved files hold the tag.
 
 namespace stable_list {
 
-/// Saves a trivially copyable type as its bytes, padding included. It is the fastest codec, but the
-/// snapshot opens only where the type is laid out the same way. In a container, it is for the
-/// structs.
+/// A codec that saves a trivially copyable type as its bytes, padding included. It is the fastest
+/// codec, but the snapshot loads only where the type has the same layout in memory. If the saved
+/// value is a container, `RawCodec` saves the structs inside the container.
 struct RawCodec {
     template <class Value, std::enable_if_t<std::is_trivially_copyable_v<Value>, int> = 0>
     void write(Writer& out, const Value& value) const {
@@ -10498,7 +11534,7 @@ struct RawCodec {
     [[nodiscard]] Value read(Reader& in) const {
         static_assert(std::is_trivially_copyable_v<Value>,
                       "stable_list: RawCodec needs a trivially copyable type");
-        struct Bytes { // as `Value` may have no default constructor
+        struct Bytes { // read into plain bytes, because `Value` may have no default constructor
             explicit Bytes(Reader& from) { from.read_bytes(bytes, sizeof bytes); }
             alignas(Value) unsigned char bytes[sizeof(Value)];
         };
@@ -10514,6 +11550,7 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
+/// The codec's `tag`, or an empty string if the codec declares none.
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
@@ -10523,28 +11560,32 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
+/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. With `IsRaw`, the name
+/// of a trivially copyable struct is its size.
 template <class Value, bool IsRaw>
-std::string name_of_carried();
+std::string name_in_tag();
 
+/// The names of a type's template arguments, with `separator` between them.
 template <bool IsRaw, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_of_carried<std::remove_cv_t<Parts>, IsRaw>())),
+                              detail::name_in_tag<std::remove_cv_t<Parts>, IsRaw>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
 template <class Value, bool IsRaw>
-std::string name_of_carried() {
+std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
     if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
         return "char";
     } else if constexpr (shape == Shape::integer && std::is_signed_v<Value>) {
-        // 32 and 64 bits share a name, because `long` and `size_t` are either, by platform.
+        // Integers of 32 and 64 bits share a name, because the widths of `long` and `size_t` differ
+        // between platforms.
         return sizeof(Value) == 1 ? "int8" : sizeof(Value) == 2 ? "int16" : "int";
     } else if constexpr (shape == Shape::integer) {
         return sizeof(Value) == 1 ? "uint8" : sizeof(Value) == 2 ? "uint16" : "uint";
@@ -10557,7 +11598,7 @@ std::string name_of_carried() {
     } else if constexpr (shape == Shape::tuple) {
         return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_of_carried<ItemOf<Value>, IsRaw>() + "]";
+        return "[" + detail::name_in_tag<ItemOf<Value>, IsRaw>() + "]";
     } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
         return detail::joined(sizeof(Value));
     } else {
@@ -10569,7 +11610,8 @@ std::string name_of_carried() {
     }
 }
 
-/// Whether a codec has `RawCodec`'s own `write`, which took no containers in release 1.2.
+/// Whether `Codec` uses the `write` of `RawCodec` itself. That `write` accepted no containers in
+/// release 1.2, so no old file holds a container that such a codec saved.
 template <class Codec, class = void>
 inline constexpr bool inherits_raw_write = false;
 template <class Codec>
@@ -10577,6 +11619,8 @@ inline constexpr bool inherits_raw_write<
     Codec, std::enable_if_t<std::is_same_v<decltype(&Codec::template write<Unrelated>),
                                            decltype(&RawCodec::write<Unrelated>)>>> = true;
 
+/// The tag for `RawCodec`, or for a codec that is derived from it. The tag records the byte order,
+/// and the size of whatever is saved as bytes.
 template <class Value, class Codec>
 TypeTag raw_tag_of(const Codec& codec) {
     using Calls = BinaryCalls<Codec>;
@@ -10588,18 +11632,19 @@ TypeTag raw_tag_of(const Codec& codec) {
         return with_size(detail::joined(" ", sizeof(Value)));
     } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
                          !Calls::template takes<Value, Writer, true>()) {
-        return {with_size(" " + detail::name_of_carried<Value, true>()),
+        // The codec saves only the structs inside `Value`, so the tag gives their sizes.
+        return {with_size(" " + detail::name_in_tag<Value, true>()),
                 inherits_raw_write<Codec> ? "" : with_size("")};
     } else { // the value is not saved as its bytes, so its size does not matter
         return {with_size(""), with_size("")};
     }
 }
 
-/// What a snapshot of these values is marked with.
+/// The tag of a snapshot in which `codec` saves values of type `Value`.
 template <class Value, class Codec>
 TypeTag tag_of(const Codec& codec) {
     if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_of_carried<Value, false>(), ">");
+        return detail::joined("<", detail::name_in_tag<Value, false>(), ">");
     } else if constexpr (is_raw_codec<Codec>) {
         return detail::raw_tag_of<Value>(codec);
     } else {
@@ -10607,7 +11652,8 @@ TypeTag tag_of(const Codec& codec) {
     }
 }
 
-/// An element goes to its codec whole if that takes it, and else the codec is for what it holds.
+/// Writes one element. If the codec accepts the element's type, the codec gets the whole element.
+/// Otherwise `Writer` takes the element apart, and calls the codec for the parts that need it.
 template <class Value, class Codec>
 void write_whole(Codec& codec, Writer& out, const Value& value) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Writer, true>()) {
@@ -10617,6 +11663,7 @@ void write_whole(Codec& codec, Writer& out, const Value& value) {
     }
 }
 
+/// Reads one element that `write_whole` wrote.
 template <class Value, class Codec>
 Value read_whole(Codec& codec, Reader& in) {
     if constexpr (BinaryCalls<Codec>::template takes<Value, Reader, true>()) {
@@ -10631,26 +11678,128 @@ Value read_whole(Codec& codec, Reader& in) {
 
 #endif // STABLE_LIST_SAVING_CODEC_HPP
 
+// ======== stable_list/saving/groups_image.hpp ========
+#ifndef STABLE_LIST_SAVING_GROUPS_IMAGE_HPP
+#define STABLE_LIST_SAVING_GROUPS_IMAGE_HPP
+
+// Converts a `Groups` to the plain data that a file format stores, and back.
+//
+// Invariant: `restore` replaces the destination only after every member has passed its checks.
+
+namespace stable_list::detail {
+
+/// What a file format stores of a `Groups`. The image includes the stale rows, because a save has
+/// no list to ask which handles are still live.
+template <class HandleType, class Key>
+struct GroupsImage {
+    std::size_t capacity = 0;
+    std::size_t group_count = 0;
+    std::vector<std::pair<HandleType, Key>> members; // group by group, each front to back
+
+    template <class Allocator>
+    static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
+        const auto& table = Access::table(groups);
+        const auto* const rows = table.arrays.rows;
+        GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
+        std::vector<typename HandleType::generation_type> generations(image.capacity);
+        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
+            generations[slot] = rows[slot].generation;
+        }
+        // `is_live` and `seek` need a list's slot pool. In this imitation, every member is live.
+        const struct {
+            std::size_t used;
+            const typename HandleType::generation_type* generations;
+        } pool{image.capacity, generations.data()};
+        using Index = typename HandleType::index_type;
+        // A row with no earlier member in its group is the front of that group. List each group
+        // from its front.
+        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
+            const Key key = rows[front].key;
+            if (table.is_live(pool, front) &&
+                table.seek(pool, front, key, Direction::backward) == table.none) {
+                for (auto slot = front; slot != table.none;
+                     slot = table.seek(pool, slot, key, Direction::forward)) {
+                    image.members.emplace_back(HandleType::from_parts(slot, generations[slot]),
+                                               key);
+                }
+            }
+        }
+        return image;
+    }
+
+    /// Gives `groups` the members of this image, or fails and leaves `groups` as it was.
+    template <class Allocator>
+    LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
+        constexpr auto none = no_slot<typename HandleType::index_type>;
+        Demand demand{0, capacity, none - 1U, true};
+        for (const auto& member : members) {
+            const std::size_t slot = member.first.index();
+            // A slot above `max_size` fails anyway, and adding 1 to it could wrap round to 0.
+            const std::size_t end = slot > demand.max_size ? slot : slot + 1;
+            demand.needed = end > demand.needed ? end : demand.needed;
+        }
+        std::size_t room = groups.capacity();
+        std::size_t hint = Access::table(groups).arrays.group_count;
+        LoadResult result = demand.settle(room, left);
+        if (result && group_count > hint) {
+            hint = group_count;
+            result = detail::charge(left, "group count", group_count);
+        }
+        if (!result) {
+            return result;
+        }
+        Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
+        auto& table = Access::table(staged);
+        for (const auto& [handle, key] : members) {
+            if (handle.generation() == 0 || table.arrays.rows[handle.index()].generation != 0) {
+                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
+                                       " is listed twice, or with generation 0");
+            }
+            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
+        }
+        groups = std::move(staged);
+        return {};
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_GROUPS_IMAGE_HPP
+
 // ======== stable_list/saving/layout.hpp ========
 #ifndef STABLE_LIST_SAVING_LAYOUT_HPP
 #define STABLE_LIST_SAVING_LAYOUT_HPP
 
+// `Layout` is a list's ledger as plain vectors, which any file format can store. `export_layout`
+// makes a layout, and `restore` in restore.hpp loads one.
+//
+// Invariant: an exported layout has no waiting slot and no slot in transit. Each such slot counts
+// as free, or as retired if its generations are used up.
+
 namespace stable_list {
 
-/// All that a list knows apart from its values. A file format stores this and the values.
+/// Everything that a list knows apart from its values. A file format stores a layout and the
+/// values. `export_layout` makes a layout, and `restore` loads one.
 ///
-/// Each slot ever used is in one of `order`, `detached` and `free_stack`, or in none if retired.
+/// Each slot that was ever used is in exactly one of `order`, `detached` and `free_stack`, unless
+/// the slot is retired. A retired slot is in none of them.
 template <class HandleType>
 struct Layout {
     using Index = typename HandleType::index_type;
     using Generation = typename HandleType::generation_type;
 
-    std::size_t capacity = 0; ///< What a destination of capacity 0 takes.
+    /// The saved list's capacity. A destination whose capacity is 0 gets this capacity.
+    std::size_t capacity = 0;
+    /// The saved list's option of this name. The destination must have the same option.
     bool wrap_generations = false;
-    std::vector<Generation> generations; ///< By slot: the newest issued, live or not.
-    std::vector<Index> order;            ///< Front to back.
+    /// For each used slot, the newest generation that the slot has issued, live or not.
+    std::vector<Generation> generations;
+    /// The slots of the elements in the list's order, front to back.
+    std::vector<Index> order;
+    /// The slots of the detached elements.
     std::vector<Index> detached;
-    std::vector<Index> free_stack; ///< The next to be reused comes first.
+    /// The free slots. The slot that the next add will reuse comes first.
+    std::vector<Index> free_stack;
 
     /// The newest handle that a used slot has issued.
     [[nodiscard]] HandleType handle(Index slot) const {
@@ -10671,8 +11820,9 @@ void for_each_field(AnyLayout& layout, Visit visit) {
     visit("free_stack", layout.free_stack);
 }
 
-/// Calls `visit(handle)` for the order and then the detached, until it returns false. It jumps
-/// about in memory, so it prefetches the `values` that `visit` will touch.
+/// Calls `visit(handle)` for each element in the order, and then for each detached element. Stops
+/// when `visit` returns false. The slots are scattered in memory, so the loop prefetches the
+/// `values` that `visit` will touch.
 template <class HandleType, class Values, class Visit>
 STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, const Values& values,
                                              Visit visit) {
@@ -10693,7 +11843,8 @@ STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, c
 
 } // namespace detail
 
-/// Allocates. O(slots ever used).
+/// Returns the list's order, generations and free stack, for a file format of your own to store.
+/// The call allocates, and takes O(slots ever used).
 template <class T, class Options, class Allocator>
 [[nodiscard]] Layout<Handle<T, Options>>
 export_layout(const StableList<T, Options, Allocator>& list) {
@@ -10715,7 +11866,7 @@ export_layout(const StableList<T, Options, Allocator>& list) {
             layout.free_stack.push_back(slot);
         }
     });
-    // The slot that is freed last will be on top of the stack.
+    // Reverse those slots, because the slot that is freed last will be on top of the free stack.
     for (std::size_t low = 0, high = layout.free_stack.size(); low + 1 < high; ++low, --high) {
         std::swap(layout.free_stack[low], layout.free_stack[high - 1]);
     }
@@ -10732,49 +11883,16 @@ export_layout(const StableList<T, Options, Allocator>& list) {
 
 #endif // STABLE_LIST_SAVING_LAYOUT_HPP
 
-// ======== stable_list/saving/restore.hpp ========
-#ifndef STABLE_LIST_SAVING_RESTORE_HPP
-#define STABLE_LIST_SAVING_RESTORE_HPP
+// ======== stable_list/saving/loaded_value.hpp ========
+#ifndef STABLE_LIST_SAVING_LOADED_VALUE_HPP
+#define STABLE_LIST_SAVING_LOADED_VALUE_HPP
 
-// Rebuilds each container from what any format has read. Each checks first, and charges `left`.
+// Builds one loaded value in its slot, for a list or for a `HandleMap`.
+//
+// Invariant: a value that has a destructor is built in place and is not moved here, unless the
+// value needs the container's allocator.
 
-namespace stable_list {
-namespace detail {
-
-enum class Role : unsigned char { retired, live, reusable };
-
-/// Fails unless some list could be in this state.
-template <class Pool, class LayoutType>
-LoadResult inspect(const LayoutType& layout) {
-    const auto impossible = [](std::size_t slot, const char* why) {
-        return detail::failure(LoadError::invalid_contents, "slot ", slot, why);
-    };
-    std::vector<Role> roles(layout.generations.size(), Role::retired);
-    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
-        const Role role = group == &layout.free_stack ? Role::reusable : Role::live;
-        for (const auto slot : *group) {
-            if (slot >= roles.size()) {
-                return impossible(slot, " is listed, but is past the slots in use");
-            }
-            if (roles[slot] != Role::retired) {
-                return impossible(slot, roles[slot] == role ? " is listed twice"
-                                                            : " is live, yet on the free stack");
-            }
-            roles[slot] = role;
-        }
-    }
-    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
-        if (layout.generations[slot] == 0) {
-            return impossible(slot, " has generation 0, which is never issued");
-        }
-        const bool exhausted = Pool::is_final(layout.generations[slot]);
-        if (roles[slot] == (exhausted ? Role::reusable : Role::retired)) {
-            return impossible(slot, exhausted ? " is free, yet its generations are used up"
-                                              : " is neither live, free nor worn out");
-        }
-    }
-    return {};
-}
+namespace stable_list::detail {
 
 /// Whether an allocator's `construct` may have to pass the allocator on to a `T`.
 template <class T, class Allocator>
@@ -10783,9 +11901,11 @@ template <class First, class Second, class Allocator>
 inline constexpr bool takes_allocator<std::pair<First, Second>, Allocator> =
     takes_allocator<std::remove_cv_t<First>, Allocator> || takes_allocator<Second, Allocator>;
 
-/// Builds a loaded element from what `make()` returns. To go through the allocator's `construct`,
-/// the element would have to be moved, and the original's destructor might release what it owns.
-/// So that is done only if there is no destructor, or if the element needs the allocator.
+/// Builds a loaded element at `place`, from what `make()` returns.
+///
+/// The allocator's `construct` can only move the element in from a temporary. The temporary's
+/// destructor might then release what the element owns. So `construct` is used only if `T` has no
+/// destructor, or if `T` needs the allocator.
 template <class Allocator, class T, class Make>
 void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& make) {
     constexpr bool may_move = std::is_trivially_destructible_v<T> || takes_allocator<T, Allocator>;
@@ -10798,7 +11918,11 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
     }
 }
 
-/// Builds one loaded value. `make_value` returns it, or else is given the place to build it in.
+/// Builds one loaded value at `place`. `make_value` has one of three forms:
+///
+///     make_value(handle, result)                  returns the value, and may set a failure
+///     make_value(handle)                          returns the value
+///     make_value(std::in_place, allocator, place) builds the value at `place` itself
 template <class Allocator, class T, class MakeValue, class HandleType>
 void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
                [[maybe_unused]] LoadResult& result) {
@@ -10814,7 +11938,62 @@ void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType
     }
 }
 
-/// Notices an element that user code adds to a load's destination, which the load would drop.
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_LOADED_VALUE_HPP
+
+// ======== stable_list/saving/restore.hpp ========
+#ifndef STABLE_LIST_SAVING_RESTORE_HPP
+#define STABLE_LIST_SAVING_RESTORE_HPP
+
+// Rebuilds a list or a `HandleMap` from what a file format has read. Each load checks the data, and
+// charges the capacity to `left`, which is what remains of the `LoadLimits`. The load then builds a
+// staged container, which the destination takes over.
+//
+// Invariant: the destination takes over the staged container only after every check has passed and
+// every value has been built.
+
+namespace stable_list {
+namespace detail {
+
+/// What a layout says of a slot. A slot that the layout does not list is retired.
+enum class SlotRole : unsigned char { retired, live, reusable };
+
+/// Fails unless some list could have this layout.
+template <class Pool, class LayoutType>
+LoadResult check_layout(const LayoutType& layout) {
+    const auto impossible = [](std::size_t slot, const char* why) {
+        return detail::failure(LoadError::invalid_contents, "slot ", slot, why);
+    };
+    std::vector<SlotRole> roles(layout.generations.size(), SlotRole::retired);
+    for (const auto* group : {&layout.order, &layout.detached, &layout.free_stack}) {
+        const SlotRole role = group == &layout.free_stack ? SlotRole::reusable : SlotRole::live;
+        for (const auto slot : *group) {
+            if (slot >= roles.size()) {
+                return impossible(slot, " is listed, but is past the slots in use");
+            }
+            if (roles[slot] != SlotRole::retired) {
+                return impossible(slot, roles[slot] == role ? " is listed twice"
+                                                            : " is live, yet on the free stack");
+            }
+            roles[slot] = role;
+        }
+    }
+    for (std::size_t slot = 0; slot < roles.size(); ++slot) {
+        if (layout.generations[slot] == 0) {
+            return impossible(slot, " has generation 0, which is never issued");
+        }
+        const bool exhausted = Pool::is_final(layout.generations[slot]);
+        if (roles[slot] == (exhausted ? SlotRole::reusable : SlotRole::retired)) {
+            return impossible(slot, exhausted ? " is free, yet its generations are used up"
+                                              : " is neither live, free nor worn out");
+        }
+    }
+    return {};
+}
+
+/// Detects an element that user code adds to the destination during a load. The load would lose
+/// such an element without a word, so the load fails instead.
 template <class Owner>
 class AddWatch {
 public:
@@ -10822,9 +12001,10 @@ public:
         : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
-    /// Fails if the destination has an element that it did not have at the start.
+    /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
+        // Every add counts as a relink, so the slots are compared only if that count has changed.
         for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
                 (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
@@ -10843,6 +12023,7 @@ private:
     std::vector<typename Owner::LedgerType::Generation> generations_;
 };
 
+/// The usual last step of `restore_with`: the destination takes the staged list's state.
 struct TakeOver {
     template <class Destination, class Staged, class Watch>
     LoadResult operator()(Destination& destination, Staged& staged, const Watch& /*watch*/) const {
@@ -10851,8 +12032,11 @@ struct TakeOver {
     }
 };
 
-/// `restore`, which builds a second list and then returns `finish(destination, staged, watch)`.
-/// A list that `is_nested` in an element or a value has no capacity that must stay.
+/// Does the work of `restore`. Builds the staged list, and then returns
+/// `finish(destination, staged, watch)`, which must give the destination the loaded state.
+///
+/// `is_nested` says that `list` lies inside an element or a saved value. Such a list may grow to
+/// the saved capacity even if its storage is `Preallocated`.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
                         const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
@@ -10872,7 +12056,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
                                 grows ? 2 * used : 0};
     LoadResult result = demand.settle(capacity, left);
     if (result) {
-        result = detail::inspect<typename Elements::LedgerType::Pool>(layout);
+        result = detail::check_layout<typename Elements::LedgerType::Pool>(layout);
     }
     if (!result) {
         return result;
@@ -10884,6 +12068,8 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     const AddWatch<Elements> watch(destination);
     detail::restore_ledger(staged.ledger, layout);
     std::size_t built = 0;
+    // Runs on every way out. It frees the slots whose values were never built, and then destroys
+    // whatever the staged list still holds.
     const Rollback discard_leftovers([&] {
         const std::size_t ordered = layout.order.size();
         for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
@@ -10903,7 +12089,8 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     return result ? finish(destination, staged, watch) : result;
 }
 
-/// By slot, up to the last entry; 0 where there is none.
+/// The generation of each entry of `map`, indexed by slot. A slot with no entry has 0. The vector
+/// ends at the last entry.
 template <class HandleType, class V, class Allocator>
 auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     std::vector<typename HandleType::generation_type> generations;
@@ -10914,7 +12101,8 @@ auto generations_in(const HandleMap<HandleType, V, Allocator>& map) {
     return generations;
 }
 
-/// Calls `visit(handle)` for each entry that `generations_in` listed, until it returns false.
+/// Calls `visit(handle)` for each entry that `generations_in` listed. Stops when `visit` returns
+/// false.
 template <class HandleType, class Generations, class Visit>
 void for_each_entry(const Generations& generations, Visit visit) {
     using Index = typename HandleType::index_type;
@@ -10925,8 +12113,8 @@ void for_each_entry(const Generations& generations, Visit visit) {
     }
 }
 
-/// The same for a map. It builds a second map with an entry for each of `generations`, calls
-/// `fill(staged)`, and then takes that map over.
+/// Loads a `HandleMap`. Builds a staged map with an entry for each generation that is not 0, and
+/// calls `fill(staged)`. Then `map` takes the staged map over.
 template <class Map, class Generations, class MakeValue, class Fill>
 LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& generations,
                        MakeValue& make_value, LoadLimits& left, Fill fill) {
@@ -10956,79 +12144,13 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     return result;
 }
 
-/// What a format stores of a `Groups`. The stale members are in it too, as there is no list to ask.
-template <class HandleType, class Key>
-struct GroupsImage {
-    std::size_t capacity = 0;
-    std::size_t group_count = 0;
-    std::vector<std::pair<HandleType, Key>> members; // in the order of `entries`
-
-    template <class Allocator>
-    static GroupsImage of(const Groups<HandleType, Key, Allocator>& groups) {
-        const auto& table = Access::table(groups);
-        const auto* const rows = table.arrays.rows;
-        GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
-        std::vector<typename HandleType::generation_type> generations(image.capacity);
-        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
-            generations[slot] = rows[slot].generation;
-        }
-        const struct { // stands in for a list that has every member
-            std::size_t used;
-            const typename HandleType::generation_type* generations;
-        } pool{image.capacity, generations.data()};
-        using Index = typename HandleType::index_type;
-        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
-            const Key key = rows[front].key;
-            if (table.is_live(pool, front) &&
-                table.seek(pool, front, key, Direction::backward) == table.none) {
-                for (auto slot = front; slot != table.none;
-                     slot = table.seek(pool, slot, key, Direction::forward)) {
-                    image.members.emplace_back(HandleType::from_parts(slot, generations[slot]),
-                                               key);
-                }
-            }
-        }
-        return image;
-    }
-
-    template <class Allocator>
-    LoadResult restore(Groups<HandleType, Key, Allocator>& groups, LoadLimits& left) const {
-        constexpr auto none = no_slot<typename HandleType::index_type>;
-        Demand demand{0, capacity, none - 1U, true};
-        for (const auto& member : members) {
-            const std::size_t slot = member.first.index();
-            const std::size_t end = slot > demand.max_size ? slot : slot + 1; // which cannot wrap
-            demand.needed = end > demand.needed ? end : demand.needed;
-        }
-        std::size_t room = groups.capacity();
-        std::size_t hint = Access::table(groups).arrays.group_count;
-        LoadResult result = demand.settle(room, left);
-        if (result && group_count > hint) {
-            result = detail::charge(left, "group count", hint = group_count);
-        }
-        if (!result) {
-            return result;
-        }
-        Groups<HandleType, Key, Allocator> staged(room, hint, groups.get_allocator());
-        auto& table = Access::table(staged);
-        for (const auto& [handle, key] : members) {
-            if (handle.generation() == 0 || table.arrays.rows[handle.index()].generation != 0) {
-                return detail::failure(LoadError::invalid_contents, "slot ", handle.index(),
-                                       " is listed twice, or with generation 0");
-            }
-            table.move(handle.index(), handle.generation(), key, none, Direction::backward);
-        }
-        groups = std::move(staged);
-        return {};
-    }
-};
-
 } // namespace detail
 
-/// Gives `list` this layout, or fails and leaves it as it was.
+/// Gives `list` this layout and new values, or fails and leaves `list` as it was.
 ///
-/// `make_value(handle)` returns each value: those in the order, then the detached. If it takes
-/// `(handle, LoadResult&)`, it can assign a failure to stop the load.
+/// `make_value(handle)` must return the value for `handle`. It is called for each element in the
+/// order, and then for each detached element. `make_value` may take `(handle, LoadResult&)`
+/// instead, and assign a failure to that result to stop the load.
 template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
@@ -11045,17 +12167,23 @@ LoadResult restore(StableList<T, Options, Allocator>& list,
 #ifndef STABLE_LIST_SAVING_SNAPSHOT_HPP
 #define STABLE_LIST_SAVING_SNAPSHOT_HPP
 
+// The public calls that save and load binary snapshots, and the contents of each kind of snapshot.
+// A list, a `HandleMap`, a `Groups` and a value each have three overloads here: `label_of`,
+// `write_contents` and `read_contents`. envelope.hpp adds the header and the checksum.
+//
+// Invariant: each `read_contents` reads the fields that its `write_contents` wrote, in the same
+// order, and fails if any bytes are left over.
+
 namespace stable_list {
 namespace detail {
 
-// What lies inside the envelope, for each kind of snapshot.
-
-/// Whether the load can go on, when `left` values are still to be read.
+/// Whether the load can go on, when `left` values are still to be read. The reader must not have
+/// failed, and no bytes may remain after the last value.
 inline bool values_are_sound(const Reader& in, std::size_t left) noexcept {
     return in && (left != 0 || in.remaining() == 0);
 }
 
-/// Why it cannot, after `done` values were read.
+/// The failure to report when `values_are_sound` is false after `done` values were read.
 inline LoadResult values_failure(const Reader& in, std::size_t done) {
     if (in) {
         return detail::failure(LoadError::bad_value, "the codec left ", in.remaining(),
@@ -11068,7 +12196,8 @@ inline LoadResult values_failure(const Reader& in, std::size_t done) {
                            in.result().message());
 }
 
-/// Reads `count` values for `restore_values(make_value)`, and says which one failed, if any did.
+/// Calls `restore_values(make_value)` with a `make_value` that reads the next of `count` values. If
+/// a value fails to load, the result says which value it was.
 template <class T, class Codec, class RestoreValues>
 LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValues restore_values) {
     if (!values_are_sound(in, count)) {
@@ -11077,11 +12206,13 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
     std::size_t done = 0;
     bool sound = true;
     const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
-        // Checked on the way out, so that the value is built where it will stay.
+        // The reader is checked by a destructor, after the `return` has built the value. A check
+        // before the `return` would need a named value, which the compiler may move.
         const Rollback check_reader([&] {
-            sound = values_are_sound(in, count - ++done);
+            ++done;
+            sound = values_are_sound(in, count - done);
             if (!sound) {
-                result = {LoadError::bad_value, {}};
+                result = {LoadError::bad_value, {}}; // `values_failure` adds the message below
             }
         });
         return detail::read_whole<T>(codec, in);
@@ -11180,7 +12311,8 @@ LoadResult read_contents(Groups<HandleType, Key, Allocator>& groups, Reader& in,
                                    : detail::values_failure(in, 0);
 }
 
-/// Any value, on its way through the same calls.
+/// Wraps the argument of `save_value` or `load_value`. The wrapper selects the overloads for a
+/// value, so that those two calls can use `save_snapshot` and `load_snapshot`.
 template <class Value>
 struct AnyValue {
     Value& value;
@@ -11223,15 +12355,14 @@ LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alon
 
 } // namespace detail
 
-// These take a `StableList`, a `HandleMap` or a `Groups`. A loaded list is `identical` to the saved
-// one.
-
-/// Appends a snapshot. If the codec throws, the buffer is as it was.
+/// Appends a snapshot of a `StableList`, a `HandleMap` or a `Groups` to the writer's buffer. If the
+/// codec throws, the buffer is as it was before the call.
 template <class Container, class Codec = detail::NoCodec>
 void save_snapshot(const Container& source, Writer& out, Codec&& codec = {}) {
     detail::write_snapshot(source, out, codec);
 }
 
+/// Returns a snapshot of a `StableList`, a `HandleMap` or a `Groups`.
 template <class Container, class Codec = detail::NoCodec,
           std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
 [[nodiscard]] std::vector<std::byte> save_snapshot(const Container& source, Codec&& codec = {}) {
@@ -11241,13 +12372,17 @@ template <class Container, class Codec = detail::NoCodec,
     return bytes;
 }
 
-/// Loads the reader's next snapshot, or fails the reader too and changes nothing.
+/// Loads the reader's next snapshot into a `StableList`, a `HandleMap` or a `Groups`. A loaded list
+/// is `identical` to the saved list. A failure leaves `destination` as it was, and also fails the
+/// reader.
 template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, Reader& in, Codec&& codec = {}) {
     return detail::read_snapshot(destination, in, codec, false);
 }
 
-/// Loads data that is one snapshot and no more, or fails and changes nothing.
+/// Loads a snapshot into a `StableList`, a `HandleMap` or a `Groups`. The data must be one
+/// snapshot, with nothing after it. A loaded list is `identical` to the saved list. A failure
+/// leaves `destination` as it was.
 template <class Container, class Codec = detail::NoCodec>
 LoadResult load_snapshot(Container& destination, const void* data, std::size_t size,
                          Codec&& codec = {}) {
@@ -11255,26 +12390,30 @@ LoadResult load_snapshot(Container& destination, const void* data, std::size_t s
     return detail::read_snapshot(destination, in, codec, true);
 }
 
-// The same for any value that `Writer` or the codec takes, such as a whole world. A load builds a
-// new value, and move-assigns it once all is well.
-
+/// Appends a snapshot of any value that `Writer` or the codec can write, such as a whole world. If
+/// the codec throws, the buffer is as it was before the call.
 template <class Value, class Codec = detail::NoCodec>
 void save_value(const Value& value, Writer& out, Codec&& codec = {}) {
     stable_list::save_snapshot(detail::AnyValue<const Value>{value}, out, codec);
 }
 
+/// Returns a snapshot of any value that `Writer` or the codec can write, such as a whole world.
 template <class Value, class Codec = detail::NoCodec,
           std::enable_if_t<!std::is_same_v<std::decay_t<Codec>, Writer>, int> = 0>
 [[nodiscard]] std::vector<std::byte> save_value(const Value& value, Codec&& codec = {}) {
     return stable_list::save_snapshot(detail::AnyValue<const Value>{value}, codec);
 }
 
+/// Loads the reader's next snapshot, which `save_value` must have written. The load builds a new
+/// value, and move-assigns it to `value` only on success. A failure also fails the reader.
 template <class Value, class Codec = detail::NoCodec>
 LoadResult load_value(Value& value, Reader& in, Codec&& codec = {}) {
     detail::AnyValue<Value> any{value};
     return stable_list::load_snapshot(any, in, codec);
 }
 
+/// Loads a snapshot that `save_value` wrote. The data must be one snapshot, with nothing after it.
+/// The load builds a new value, and move-assigns it to `value` only on success.
 template <class Value, class Codec = detail::NoCodec>
 LoadResult load_value(Value& value, const void* data, std::size_t size, Codec&& codec = {}) {
     detail::AnyValue<Value> any{value};
@@ -11289,11 +12428,21 @@ LoadResult load_value(Value& value, const void* data, std::size_t size, Codec&& 
 #ifndef STABLE_LIST_STATE_HASH_HPP
 #define STABLE_LIST_STATE_HASH_HPP
 
+// `state_hash`, a checksum of a list or of a `Groups`. The peers of a networked game compare
+// checksums to find out whether their states have drifted apart.
+//
+// Invariant: the library adds nothing to a checksum that depends on addresses, capacities, the
+// order cache or the platform.
+
 namespace stable_list {
 
-/// A checksum for spotting a desync: of `hash_of(value)`, which gives an integer, and of all else
-/// that `identical` compares. It is the same on every platform if `hash_of` is, but may change
-/// between releases. O(slots ever used).
+/// Returns a checksum of the list, which peers can compare to detect a desync. The checksum covers
+/// everything that `identical` compares: the values, the handles, the order and the future handles.
+/// O(slots ever used).
+///
+/// `hash_of` is a callable or a member pointer that gives an integer for a value. It must not edit
+/// the list. If `hash_of` gives the same results on every platform, so does `state_hash`. The
+/// checksum may change between releases of the library.
 template <class T, class Options, class Allocator, class HashOf>
 [[nodiscard]] std::uint64_t state_hash(const StableList<T, Options, Allocator>& list,
                                        HashOf hash_of) {
@@ -11316,14 +12465,17 @@ template <class T, class Options, class Allocator, class HashOf>
                 xxh::stirred(values, static_cast<xxh::Lane>(detail::extract_key(hash_of, value)));
             elements.ledger.checks.expect_unedited(edits);
         } else {
+            // A slot with no live element has no value to hash. Add a constant, so that the
+            // checksum records that the slot is not live.
             records += xxh::p5;
         }
     }
     return xxh::finished(xxh::merged(records, values));
 }
 
-/// The same for the live members of `groups`, their keys and their order. Peers agree on it
-/// whichever erased members their reads have dropped, and whatever their capacities. O(capacity).
+/// Returns a checksum of `groups`, which peers can compare to detect a desync. The checksum covers
+/// the members that are live in `list`, their keys and their order. It does not depend on the
+/// capacity, or on which erased members `groups` still keeps a record of. O(capacity).
 template <class HandleType, class Key, class Allocator, class List>
 [[nodiscard]] std::uint64_t state_hash(const Groups<HandleType, Key, Allocator>& groups,
                                        const List& list) {
@@ -11332,7 +12484,7 @@ template <class HandleType, class Key, class Allocator, class List>
     for (std::size_t slot = 0; slot < groups.capacity(); ++slot) {
         const HandleType handle = list.handle_at_slot(slot);
         if (const std::optional<Key> key = groups.key_of(list, handle)) {
-            hash = xxh::stirred(xxh::stirred(hash, handle.bits()), detail::number_of(*key));
+            hash = xxh::stirred(xxh::stirred(hash, handle.bits()), detail::key_as_number(*key));
             hash = xxh::stirred(hash, groups.next(list, handle).bits());
         }
     }

@@ -60,7 +60,12 @@ SOFTWARE.
 #ifndef STABLE_LIST_ADAPTERS_JSON_KINDS_HPP
 #define STABLE_LIST_ADAPTERS_JSON_KINDS_HPP
 
-// Decides who turns a type into JSON and back: its codec, this adapter, or nlohmann.
+// Decides who converts a type to JSON and back: the type's codec, this adapter, or nlohmann. Much
+// of the file detects whether the program has given nlohmann its own `to_json` or `from_json` for a
+// type.
+//
+// Invariant: saving and loading both classify a type by `json_shape_of`, so they agree on who
+// converts it.
 
 namespace stable_list {
 
@@ -91,8 +96,9 @@ template <class Traits, class Allocator>
 inline constexpr bool is_u8string<std::basic_string<char8_t, Traits, Allocator>> = true;
 #endif
 
-/// From nlohmann 3.11.3 on, a type that holds a document leads a look-up to nlohmann's own
-/// conversions, among which a program's cannot be told apart.
+/// Whether the program's own `to_json` and `from_json` cannot be detected for `Value`. From
+/// nlohmann 3.11.3 on, that is so for a type that holds a JSON document. Argument-dependent look-up
+/// on such a type also finds nlohmann's conversions, which cannot be told from the program's.
 template <class Value>
 inline constexpr bool
     hides_conversions = NLOHMANN_JSON_VERSION_MINOR * 100 + NLOHMANN_JSON_VERSION_PATCH >= 1103 &&
@@ -103,16 +109,19 @@ inline constexpr bool hides_conversions<Template<Parts...>> = (hides_conversions
 template <class Value, std::size_t Length>
 inline constexpr bool hides_conversions<std::array<Value, Length>> = hides_conversions<Value>;
 
-/// Passes for a document, but does not lead a look-up to nlohmann's own conversions.
+/// Converts to a JSON document. Unlike `Json`, this type does not make argument-dependent look-up
+/// find nlohmann's own conversions.
 struct AnyJson {
     operator Json&() const;
 };
 
+/// A type that nlohmann can convert, but that no serializer of the program's knows.
 struct AnyConvertible {
     friend void to_json(Json& /*json*/, AnyConvertible /*value*/) {}
 };
 
-/// Only nlohmann's own `adl_serializer` takes any type at all.
+/// Whether the program has specialised `adl_serializer` for `Value`. Only nlohmann's general
+/// `adl_serializer` accepts an argument of any type, such as `AnyConvertible`.
 template <class Value, class = void>
 inline constexpr bool has_own_serializer = true;
 template <class Value>
@@ -120,12 +129,14 @@ inline constexpr bool has_own_serializer<Value, decltype(nlohmann::adl_serialize
                                                     std::declval<Json&>(), AnyConvertible()))> =
     false;
 
+/// Whether the program has a `to_json` or a serializer for `Value`.
 template <class Value, class = void>
 inline constexpr bool has_own_to_json = has_own_serializer<Value>;
 template <class Value>
 inline constexpr bool has_own_to_json<
     Value, decltype(void(to_json(std::declval<AnyJson&>(), std::declval<const Value&>())))> = true;
 
+/// Whether the program has a `from_json` or a serializer for `Value`.
 template <class Value, class = void>
 inline constexpr bool has_own_from_json = has_own_serializer<Value>;
 template <class Value>
@@ -133,8 +144,10 @@ inline constexpr bool has_own_from_json<Value, decltype(void(from_json(std::decl
                                                                        std::declval<Value&>())))> =
     true;
 
-/// Finds an enum's conversions that insist on a real document. These two tie with nlohmann's own,
-/// and lose to any that name the enum.
+/// Detects an enum's `to_json` and `from_json` that need a real document, and so refuse an
+/// `AnyJson`. The two functions declared here are rivals in overload resolution. They tie with
+/// nlohmann's general conversions, which makes the call ambiguous. They lose to a conversion that
+/// names the enum. So `loses<Enum>` is true if the program has both conversions.
 namespace rival {
 template <class AnyDocument, class Value>
 int to_json(AnyDocument& json, Value value);
@@ -149,12 +162,15 @@ inline constexpr bool
           decltype(from_json(std::declval<const Json&>(), std::declval<Enum&>()))> = true;
 } // namespace rival
 
-/// Whether the program converts an enum both ways.
+/// Whether the program has both a `to_json` and a `from_json` for an enum. Such conversions usually
+/// give each enumerator a name.
 template <class Enum>
 inline constexpr bool
     has_names = (has_own_to_json<Enum> && has_own_from_json<Enum>) || rival::loses<Enum>;
 
-/// A container that the program has taught nlohmann about stays nlohmann's, but for a vector.
+/// The `Shape` of `Value` in JSON. `Shape::other` means that a codec or nlohmann converts the
+/// value. A container for which the program has its own conversions is left to nlohmann, unless the
+/// container is a vector.
 template <class Value>
 constexpr Shape json_shape_of() noexcept {
     constexpr Shape shape = shape_of<Value>;
@@ -171,22 +187,27 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
-/// Where a value stands. Files of release 1.0 spell an enum differently in the two.
+/// Where a value lies. The difference matters for enums, because files of release 1.0 spell an enum
+/// differently in the two cases.
 enum class Within {
-    field,    // a field or an element, or vectors in one
-    container // any other container
+    field,    // the value is a field or an element, or only vectors lie around it
+    container // the value lies in any other container
 };
 
+/// Where the items of a `Container` lie, if the container itself lies in `Outer`.
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
 
-/// Whether a number here is in an enum's own spelling, if it is one of its spellings.
+/// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is
+/// always the enum's underlying value.
 template <class Enum, Within Place>
 inline constexpr bool spells_numbers = (Place == Within::container) && has_own_from_json<Enum>;
 
-/// Wraps an enum's number that would otherwise be taken for its own spelling of another value.
+/// The key in `{"underlying": 2}`. An enum's underlying value is saved in that form if the enum's
+/// own `from_json` would read the bare number as another enumerator.
 inline constexpr const char* underlying_field = "underlying";
 
+/// Whether `Container` is a map that can be saved as a JSON object.
 template <class Container>
 constexpr bool has_text_keys() noexcept {
     if constexpr (is_map<Container>) {
@@ -196,17 +217,19 @@ constexpr bool has_text_keys() noexcept {
     }
 }
 
-/// An empty optional is `null`. So one that holds what is itself `null` is `[null]`, and so on.
+/// Whether an optional's value must be wrapped in an array, when `held` is the JSON of that value.
+/// An empty optional is saved as `null`. So an optional whose value is `null` is saved as `[null]`,
+/// one whose value is `[null]` is saved as `[[null]]`, and so on.
 template <class Held>
 bool needs_brackets(const Json& held) {
     constexpr Shape shape = detail::json_shape_of<Held>();
-    // These are never null, so there is nothing to tell apart.
-    constexpr bool is_bracketed = shape >= Shape::tuple && shape != Shape::other;
+    // A tuple, an array, a container or a list is never `null`, so it needs no extra brackets.
+    constexpr bool is_never_null = shape >= Shape::tuple && shape != Shape::other;
     const Json* inner = &held;
-    while (!is_bracketed && inner->is_array() && inner->size() == 1) {
+    while (!is_never_null && inner->is_array() && inner->size() == 1) {
         inner = &inner->front();
     }
-    return !is_bracketed && inner->is_null();
+    return !is_never_null && inner->is_null();
 }
 
 } // namespace detail
@@ -218,10 +241,15 @@ bool needs_brackets(const Json& held) {
 #ifndef STABLE_LIST_ADAPTERS_JSON_NUMBERS_HPP
 #define STABLE_LIST_ADAPTERS_JSON_NUMBERS_HPP
 
-// Numbers to and from JSON. NaN and the infinities go by their bits, which -ffast-math leaves be.
+// Converts numbers to JSON and back. NaN and the infinities are recognised and built by their bits,
+// because -ffast-math lets the compiler assume that no floating-point value is one of them.
+//
+// Invariant: no conversion that the rest of the adapter calls depends on the floating-point
+// rounding mode that the game has set.
 
 namespace stable_list::detail {
 
+/// Converts between NaN or an infinity and its name in JSON: "nan", "inf" or "-inf".
 template <class Real>
 struct RealBits {
     using Bits = UnsignedOfAtLeast<sizeof(Real)>;
@@ -229,11 +257,12 @@ struct RealBits {
     static constexpr Bits quiet = Bits{1} << (std::numeric_limits<Real>::digits - 2);
     static constexpr Bits infinity = sign - 2 * quiet;
 
-    /// Null for a finite number.
+    /// The name of `value`, or null if `value` is finite.
     static const char* name_of(const Real& value) noexcept {
         Bits bits = 0;
         std::memcpy(&bits, &value, sizeof bits);
-        const volatile Bits opaque = bits; // or the optimiser knows the test, and drops it
+        // Without `volatile`, -ffast-math would recognise this test for NaN, and remove it.
+        const volatile Bits opaque = bits;
         const Bits magnitude = opaque & ~sign;
         return magnitude < infinity   ? nullptr
                : magnitude > infinity ? "nan"
@@ -241,6 +270,7 @@ struct RealBits {
                                       : "-inf";
     }
 
+    /// The value that has this name, or nothing if `name` is not one of the three names.
     static std::optional<Real> named(const std::string& name) noexcept {
         const volatile Bits opaque = name == "nan"    ? infinity | quiet
                                      : name == "inf"  ? infinity
@@ -253,16 +283,17 @@ struct RealBits {
     }
 };
 
-/// Rounds for certain: on x87, a plain cast may keep the extra digits.
+/// Converts `number` to `Real` through memory, which forces the rounding. On x87, a plain cast may
+/// keep the extra digits.
 template <class Real, class Number>
 Real stored_as(Number number) noexcept {
     const volatile auto stored = static_cast<Real>(number);
     return stored;
 }
 
-/// Makes arithmetic round to nearest for as long as it lives, so that a file means the same
-/// whatever rounding mode the game has set. Pass numbers in and out through `stored_as`, or the
-/// compiler may move the arithmetic outside.
+/// While this object lives, arithmetic rounds to nearest. So a file means the same whatever
+/// rounding mode the game has set. Pass numbers in and out through `stored_as`, or the compiler may
+/// move the arithmetic outside the object's lifetime.
 class NearestRounding {
 public:
     NearestRounding() noexcept {
@@ -280,7 +311,8 @@ public:
     }
 
 private:
-    /// Tries the arithmetic, because `fegetround` may miss a mode that was set for SSE alone.
+    /// Tests the mode by doing arithmetic, because `fegetround` may miss a mode that was set for
+    /// SSE alone.
     static bool rounds_to_nearest() noexcept {
         const volatile float tiny = 0x1p-30F;
         return stored_as<float>(1 + tiny) == stored_as<float>(1 - tiny);
@@ -296,7 +328,8 @@ Real nearest(Number number) noexcept {
     return detail::stored_as<Real>(detail::stored_as<Number>(number));
 }
 
-/// `number` times a power of ten. That is rounded only once up to 10^22, the last exact double.
+/// Returns `number` times 10^exponent. For an exponent from -22 to 22 the result is rounded only
+/// once, because 10^22 is the largest power of ten that a double holds exactly.
 inline double times_ten_to(double number, int exponent) noexcept {
     static constexpr double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -307,10 +340,12 @@ inline double times_ten_to(double number, int exponent) noexcept {
     return exponent < 0 ? number / tens[-exponent] : number * tens[exponent];
 }
 
-/// The double that is nearest to `value` with so many `digits`, the last of which is 10^exponent.
+/// Rounds `value` to `digits` significant decimal digits, and returns the nearest double. The last
+/// of those digits must have the weight 10^exponent.
 inline double with_digits(double value, int digits, [[maybe_unused]] int exponent) {
 #if FLT_EVAL_METHOD == 0 && !defined(__FAST_MATH__) && !defined(_M_FP_FAST)
-    if (std::abs(exponent) <= 20) { // beyond that, a few floats would be scaled across a tie
+    // With a larger exponent, the error of the scaling would make a few floats round the wrong way.
+    if (std::abs(exponent) <= 20) {
         return detail::times_ten_to(std::rint(detail::times_ten_to(value, -exponent)), exponent);
     }
 #endif
@@ -319,15 +354,18 @@ inline double with_digits(double value, int digits, [[maybe_unused]] int exponen
     return std::strtod(text, nullptr);
 }
 
-/// A short decimal that reads back as `value`, so that 0.1f is not saved as 0.10000000149011612.
-/// It is the first of the roundings to 6, 7, 8 and 9 digits that reads back. The rounding mode must
-/// be to nearest. `std::to_chars` would do this job, but Emscripten 3.1.6 lacks it for floats.
+/// Returns a short decimal that reads back as `value`, so that 0.1f is not saved as
+/// 0.10000000149011612. The function rounds `value` to 6, 7, 8 and 9 digits, and returns the first
+/// result that reads back. The rounding mode must be to nearest. `std::to_chars` would do this job,
+/// but Emscripten 3.1.6 lacks it for floats.
 inline double short_decimal(float value) {
     const double size = std::abs(double{value});
     if (size == 0) {
         return value;
     }
-    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4; // log10(2), and no less than is needed
+    // Find the weight of the sixth digit. 77 / 256 is about log10(2). The estimate is never too
+    // low, so the loop only has to lower it.
+    int exponent = (std::ilogb(size) + 1) * 77 / 256 - 4;
     while (detail::times_ten_to(size, -exponent) < 1e5) {
         --exponent;
     }
@@ -353,7 +391,7 @@ Json real_to_json(const Real& value) {
     }
 }
 
-/// Empty unless the number rounds to a finite `Real`.
+/// Returns the `Real` that is nearest to `number`, or nothing if that `Real` would not be finite.
 template <class Real>
 std::optional<Real> rounded_to(double number) noexcept {
     constexpr double float_overflow = 0x1.FFFFFFp127; // halfway from the largest float to 2^128
@@ -365,8 +403,10 @@ std::optional<Real> rounded_to(double number) noexcept {
     return detail::nearest<Real>(number > most ? most : number < -most ? -most : number);
 }
 
-/// The integer that a whole number stands for. Past 2^53 a double stands for many, so it is empty
-/// unless one of them is a round number, as 1e18 is: of at most 15 digits, and then zeros.
+/// Returns the integer that a whole JSON number stands for, or nothing if that is not certain.
+/// Above 2^53, many integers are parsed to the same double. Such a double is accepted only if one
+/// of those integers is a round number, as 1e18 is. A round number has at most 15 digits, followed
+/// by zeros.
 inline std::optional<WideInteger> integer_in(const Json& number) {
     if (number.is_number_integer()) {
         return number.is_number_unsigned() ? WideInteger::of(number.get<std::uint64_t>())
@@ -396,21 +436,31 @@ inline std::optional<WideInteger> integer_in(const Json& number) {
 #ifndef STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 #define STABLE_LIST_ADAPTERS_JSON_REFERENCES_HPP
 
+// In a scene, a handle is saved as a reference to an element: the element's "name", or its
+// position. This file has the tables that turn such a reference back into a handle.
+//
+// Invariant: a name leads to a position only if exactly one element has that name.
+
 namespace stable_list::detail {
 
+/// The element's "name" field, or null if that field is missing or is not a string.
 inline const std::string* name_of(const Json& element) {
     const auto name = element.find("name");
     return name == element.end() ? nullptr : name->get_ptr<const std::string*>();
 }
 
-/// How the elements of a scene refer to each other: by "name" where that is unique, else by
-/// position.
+/// The names and the handles of a scene's elements. An element is referred to by its "name" if that
+/// name is unique, and otherwise by its position.
 struct References {
+    /// Stored in `positions` for a name that several elements have.
     static constexpr std::size_t shared = static_cast<std::size_t>(-1);
 
-    TypeName handle_type;                                   // none outside a scene
-    std::vector<std::uint64_t> handles;                     // their bits, by position
-    std::unordered_map<std::string, std::size_t> positions; // by name; or `shared`
+    /// The type of the handles that are saved as references. It is empty outside a scene.
+    TypeName handle_type;
+    /// The bits of each element's handle, indexed by position.
+    std::vector<std::uint64_t> handles;
+    /// For each name, the position of the element that has the name, or `shared`.
+    std::unordered_map<std::string, std::size_t> positions;
 
     void note_name(const Json& element, std::size_t position) {
         if (const std::string* const name = detail::name_of(element)) {
@@ -428,10 +478,16 @@ struct References {
 #ifndef STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
 #define STABLE_LIST_ADAPTERS_JSON_REPORT_HPP
 
+// Records why a JSON load failed, and in which element and field. The exceptions that nlohmann
+// throws become such failures too.
+//
+// Invariant: a `JsonReport` keeps its first failure, and ignores every later one.
+
 namespace stable_list::detail {
 
-/// Runs `work` once its function has built the value to return, unless that function throws. This
-/// spares the function a named value, which a compiler may move and then destroy.
+/// A local object that runs `work` after the enclosing function has built its return value. `work`
+/// does not run if the function throws. Without this class, the function would need a named value,
+/// which a compiler may move and then destroy.
 template <class Work>
 class AfterReturn {
 public:
@@ -449,11 +505,11 @@ private:
     int exceptions_ = std::uncaught_exceptions();
 };
 
-/// The way from an element to a value inside it. It lies on the stack, and is spelt only on
-/// failure.
+/// The path from an element to a value inside the element. Each step is an object on the call stack
+/// that points to the step before it. The path is turned into text only for a failure.
 struct JsonPath {
-    const JsonPath* outer = nullptr; // null for the element itself
-    const std::string* key = nullptr;
+    const JsonPath* outer = nullptr;  // null for the element itself
+    const std::string* key = nullptr; // the name of a field, or null for an item of an array
     std::size_t index = 0;
 
     [[nodiscard]] JsonPath field(const std::string& name) const noexcept { return {this, &name}; }
@@ -470,24 +526,26 @@ struct JsonPath {
     }
 };
 
-/// Ends a load that has failed, where there is no value to go on with.
+/// Thrown to end a load that has failed, when a read has no way to make the value that it must
+/// return.
 struct JsonAbandoned : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// The first failure of a load, with its place.
+/// The first failure of a load. The message says in which element and field the failure happened.
 struct JsonReport {
     LoadResult result;
-    const Json* element = nullptr; // the one being read, if any
-    std::size_t position = 0;
+    const Json* element = nullptr; // the element that is being read, if any
+    std::size_t position = 0;      // the position of that element
 
-    /// Shortens `why`, because it may quote any amount of the file.
+    /// Records a failure at `path`. Shortens `why`, because `why` may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
         if (result) {
             fail_in_full(path, shortened(why, 120, 60), error);
         }
     }
 
+    /// Records a failure at `path`, without shortening `why`.
     void fail_in_full(const JsonPath& path, std::string_view why, LoadError error) {
         if (!result) {
             return;
@@ -509,8 +567,8 @@ struct JsonReport {
         detail::fail<JsonAbandoned>("read", shortened(result.message(), 200).c_str());
     }
 
-    /// Fails, and gives zero. It is not inlined, so that its strings take no stack in each level of
-    /// a tree.
+    /// Records that `found` is not what was `expected`, and returns `Value{}`. The function is not
+    /// inlined, so that its strings take no stack in each level of a tree.
     template <class Value = bool>
     STABLE_LIST_DETAIL_OUTLINE Value refuse(const Json& found, const JsonPath& path,
                                             std::string_view expected) {
@@ -521,9 +579,9 @@ struct JsonReport {
         return Value{};
     }
 
-    /// Runs `work`, and if nlohmann throws, notes where before the exception goes on.
+    /// Runs `work`. If nlohmann throws, records a failure at `path`, and then rethrows.
     template <class Work>
-    auto noting([[maybe_unused]] const JsonPath& path, Work work) {
+    auto recording_exceptions([[maybe_unused]] const JsonPath& path, Work work) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
         try {
             return work();
@@ -536,12 +594,13 @@ struct JsonReport {
 #endif
     }
 
-    /// Runs a whole load, and reports what nlohmann throws like any other failure.
+    /// Runs a whole load. If nlohmann throws, or `abandon` does, returns the recorded failure
+    /// instead.
     template <class Load>
-    LoadResult guarded(Load load) {
+    LoadResult catching_exceptions(Load load) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
         try {
-            return noting({}, load);
+            return recording_exceptions({}, load);
         } catch (const Json::exception&) {
             return result;
         } catch (const JsonAbandoned&) {
@@ -561,10 +620,17 @@ struct JsonReport {
 #ifndef STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 
+// `JsonDecoder` turns JSON into values of any supported type, and checks each value's kind and
+// range. Its functions that call a codec are defined in reader.hpp, and `decode_list` is defined in
+// state.hpp.
+//
+// Invariant: JSON of the wrong kind or range fails the load. The decoder keeps the first failure,
+// and returns zero or an empty value for what it cannot read.
+
 namespace stable_list::detail {
 
-/// nlohmann's own copy recurses, so a document that `parse_json` accepts could overflow a small
-/// stack.
+/// Copies a document with a loop. nlohmann's own copy recurses, so a document that `parse_json`
+/// accepts could overflow a small stack.
 inline Json copy_without_recursion(const Json& original) {
     Json copy;
     std::vector<std::pair<const Json*, Json*>> pending{{&original, &copy}};
@@ -588,13 +654,16 @@ inline Json copy_without_recursion(const Json& original) {
     return copy;
 }
 
-/// Turns JSON into values. It keeps the first failure, and gives zero where it cannot read.
+/// The state of one JSON load, which all of that load's `JsonReader`s share.
 struct JsonDecoder : JsonReport {
     References references;
     Versions versions;
-    LoadLimits limits;              // what is left of them
-    std::vector<const Json*> known; // the fields that codecs have asked for, innermost object last
+    LoadLimits limits; // what remains of the load's limits
+    /// The fields that codecs have read or ignored, in each object that is still being read. The
+    /// fields of the innermost object come last.
+    std::vector<const Json*> known_fields;
 
+    /// Returns the `Value` that `node` describes. `path` says where `node` is, for a message.
     template <class Value, Within Place = Within::field, class Codec>
     Value decode(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -607,7 +676,7 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return detail::holding<Value, Held>(std::in_place, [&] {
+            return detail::make_holder<Value, Held>(std::in_place, [&] {
                 return this->decode<Held, Within::container>(held, path, codec);
             });
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
@@ -629,7 +698,8 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// The `make_value` that reads each `element_at(position)` in turn.
+    /// Returns a `make_value` for `restore_with`. Each call of `make_value` decodes the next
+    /// element, whose JSON is `*element_at(position)`.
     template <class T, class ElementAt, class Codec>
     auto maker_for(ElementAt element_at, Codec& codec) {
         return [&, element_at, next = std::size_t{0}](auto /*handle*/,
@@ -658,8 +728,10 @@ private:
     template <class List, class Codec>
     List decode_list(const Json& node, const JsonPath& path, Codec& codec);
 
+    /// Stops a codec that goes on calling itself after a failure.
     std::size_t depth_left_after_failure_ = 200;
 
+    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
     template <class Value, class Codec>
     Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
         constexpr std::size_t count = std::tuple_size_v<Value>;
@@ -676,6 +748,8 @@ private:
         });
     }
 
+    /// Decodes a standard container from a JSON array. A map with string keys may also be a JSON
+    /// object.
     template <class Items, Within Place, class Codec>
     Items decode_items(const Json& node, const JsonPath& path, Codec& codec) {
         using Item = typename Filler<Items>::Item;
@@ -689,7 +763,8 @@ private:
                     return Item(typename Item::first_type(field.key()),
                                 this->temporary<Mapped, Place>(*field, inner, codec).take());
                 });
-                if (!filler.add(item.take())) {
+                const bool added = filler.add(item.take());
+                if (!added) {
                     fail(inner, "its key is given twice");
                 }
             }
@@ -700,16 +775,20 @@ private:
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
             const bool added =
                 filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
+            // A repeated key is an error only in a map. A set loses nothing when it skips a repeat.
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
-                fail(path.item(i), "its key is given twice"); // a set loses nothing by that
+                fail(path.item(i), "its key is given twice");
             }
         }
         return filler.finish();
     }
 
-    /// A scene writes every handle to nothing as null, so keys that hold one may have become equal.
+    /// Whether a map's key in a scene is `null`, or has a `null` inside. A scene saves every stale
+    /// handle as `null`. So keys that differed when they were saved may be equal now, which is no
+    /// error.
     [[nodiscard]] bool is_lost_reference(const Json& key) const {
-        std::vector<const Json*> parts{&key}; // a deep key would overflow the stack in a recursion
+        // Search with a loop, because a recursion could overflow the stack on a deep key.
+        std::vector<const Json*> parts{&key};
         while (references.handle_type && !parts.empty()) {
             const Json& part = *parts.back();
             parts.pop_back();
@@ -723,6 +802,7 @@ private:
         return false;
     }
 
+    /// Decodes a value that needs no codec, and that this adapter does not take apart.
     template <class Value, Within Place = Within::field>
     Value decode_plain(const Json& node, const JsonPath& path) {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -746,10 +826,11 @@ private:
         }
     }
 
+    /// Lets nlohmann convert `node`. After a failure, the program's `from_json` is not called.
     template <class Value>
     Value decode_by_from_json(const Json& node, const JsonPath& path) {
         if (result) {
-            return noting(path, [&] { return node.get<Value>(); });
+            return recording_exceptions(path, [&] { return node.get<Value>(); });
         }
         if constexpr (std::is_default_constructible_v<Value>) {
             return Value();
@@ -758,6 +839,8 @@ private:
         }
     }
 
+    /// Decodes an enum from `{"underlying": 2}`, from the enum's own spelling, or from its
+    /// underlying value.
     template <class Enum, Within Place>
     Enum decode_enum(const Json& node, const JsonPath& path) {
         if (spells_numbers<Enum, Place> && node.size() == 1 && node.contains(underlying_field)) {
@@ -767,7 +850,8 @@ private:
         if constexpr (has_own_from_json<Enum> || has_names<Enum>) {
             if (result && (spells_numbers<Enum, Place> || !node.is_number())) {
                 const auto value = decode_by_from_json<Enum>(node, path);
-                // For a name that it does not know, nlohmann gives the first enumerator.
+                // For an unknown name, nlohmann returns the first enumerator. Converting the value
+                // back to JSON detects that.
                 if (Json(value) == node || !has_names<Enum>) {
                     return value;
                 }
@@ -781,11 +865,13 @@ private:
 
     template <class Integer>
     Integer decode_integer(const Json& node, const JsonPath& path) {
+        // JSON that is not a number counts as 0.5, so that the next test refuses it too.
         const double real = node.is_number() ? node.get<double>() : 0.5;
         if (real != std::trunc(real)) {
             return refuse<Integer>(node, path, "a whole number");
         }
-        constexpr bool is_char = std::is_same_v<Integer, char>; // 1.0 wrote some with a sign
+        // Release 1.0 wrote some `char` values as negative numbers, so those are accepted too.
+        constexpr bool is_char = std::is_same_v<Integer, char>;
         const std::optional<WideInteger> wide = detail::integer_in(node);
         if (wide && (wide->fits<Integer>() || (is_char && wide->fits<signed char>()))) {
             return wide->as<Integer>();
@@ -811,6 +897,7 @@ private:
                                     node.is_number() ? "a number in its type's range" : "a number");
     }
 
+    /// Decodes a handle from `null`, from a scene's reference, or from an index and a generation.
     template <class HandleType>
     HandleType decode_handle(const Json& node, const JsonPath& path) {
         if (node.is_null()) {
@@ -828,6 +915,7 @@ private:
         return result ? handle : HandleType{};
     }
 
+    /// The codec for a handle that is saved as an object.
     template <class HandleType>
     struct HandleFields {
         template <class In>
@@ -838,7 +926,8 @@ private:
         }
     };
 
-    /// The bits of the handle that a scene's reference means.
+    /// Returns the bits of the handle that a scene's reference means. The reference, `node`, is a
+    /// name or a position.
     std::uint64_t resolve(const Json& node, const JsonPath& path) {
         if (const auto* const name = node.get_ptr<const std::string*>()) {
             const auto named = references.positions.find(*name);
@@ -869,18 +958,26 @@ private:
 #ifndef STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 
+// `parse_json` turns text into a JSON document. It reports a mistake in the text as a `LoadResult`,
+// with a message for the person who edited the file.
+//
+// Invariant: the caller's document is replaced only if the whole text is valid.
+
 namespace stable_list {
 namespace detail {
 
-/// Builds a document, and words what `nlohmann::json::parse` would throw for or let through.
-/// It edits the document only through nlohmann's own calls, because under `JSON_DIAGNOSTICS` those
-/// calls point each child at its parent.
+/// Builds a document from the events of nlohmann's SAX parser. A syntax error becomes a failure in
+/// `result`, where `nlohmann::json::parse` would throw. A repeated key and very deep nesting fail
+/// too, although nlohmann accepts them.
+///
+/// The builder edits the document only through nlohmann's own calls, because under
+/// `JSON_DIAGNOSTICS` those calls point each child at its parent.
 class JsonBuilder {
 public:
     Json document;
     LoadResult result;
 
-    // What nlohmann's parser calls. False stops it.
+    // nlohmann's parser calls these functions. Returning false stops the parser.
     bool null() { return add(nullptr) != nullptr; }
     bool boolean(bool value) { return add(value) != nullptr; }
     bool number_integer(std::int64_t value) { return add(value) != nullptr; }
@@ -911,8 +1008,9 @@ public:
 
     bool parse_error(std::size_t offset, const std::string& token, const Json::exception& error) {
         std::string cause = error.what();
-        cause.erase(0, cause.find(' ') + 1);                       // the error's number
-        const std::string quoted = "; last read: '" + token + "'"; // any length, and cut anywhere
+        cause.erase(0, cause.find(' ') + 1); // removes nlohmann's number for the error
+        // Remove the quoted token too. It may have any length, and may end in mid-character.
+        const std::string quoted = "; last read: '" + token + "'";
         if (const std::size_t at = cause.find(quoted); at != std::string::npos) {
             cause.erase(at, quoted.size());
         }
@@ -924,10 +1022,11 @@ public:
     }
 
 private:
-    /// A tree within the default `max_codec_depth` fits, with four JSON levels for each codec
-    /// level. There is a limit because nlohmann recurses to copy, compare or dump a document.
-    static constexpr std::size_t deepest = 1000;
-    static_assert(deepest > 4 * (LoadLimits{}.max_codec_depth + 2));
+    /// How deep a document may nest. There is a limit because nlohmann recurses to copy, compare or
+    /// dump a document. A tree within the default `max_codec_depth` fits, with four JSON levels for
+    /// each codec level.
+    static constexpr std::size_t max_json_depth = 1000;
+    static_assert(max_json_depth > 4 * (LoadLimits{}.max_codec_depth + 2));
 
     /// An array or an object that is still open.
     struct Level {
@@ -936,7 +1035,8 @@ private:
         Json* field = nullptr;            // the value of that field
     };
 
-    /// nlohmann says what it found. This says what a person probably did.
+    /// Returns a hint at the mistake that a person probably made. nlohmann's message, `cause`, says
+    /// only what the parser found.
     [[nodiscard]] const char* hint_for(const std::string& cause) const {
         const auto says = [&](const char* part) { return cause.find(part) != std::string::npos; };
         const bool has_items = !levels_.empty() && !levels_.back().node->empty();
@@ -953,19 +1053,26 @@ private:
         return "";
     }
 
+    /// Stores `value` as the whole document, as the newest field of the open object, or as the next
+    /// item of the open array. Returns the stored value.
     template <class Value>
     Json* add(const Value& value) {
         if (levels_.empty()) {
-            return &(document = Json(value));
+            document = Json(value);
+            return &document;
         }
         const Level& level = levels_.back();
-        return level.field != nullptr ? &(*level.field = Json(value))
-                                      : &level.node->emplace_back(value);
+        if (level.field != nullptr) {
+            *level.field = Json(value);
+            return level.field;
+        }
+        return &level.node->emplace_back(value);
     }
     bool open(Json::value_t kind) {
         levels_.push_back({add(kind)});
-        if (levels_.size() > deepest) {
-            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ", deepest);
+        if (levels_.size() > max_json_depth) {
+            result = detail::failure(LoadError::over_limit, "the JSON nests deeper than ",
+                                     max_json_depth);
         }
         return static_cast<bool>(result);
     }
@@ -979,14 +1086,15 @@ private:
 
 } // namespace detail
 
-/// Parses UTF-8 text as people save it: a byte order mark and comments are fine. A key that is
-/// given twice is an error.
+/// Parses UTF-8 text into `document`, or fails and leaves `document` as it was. The text may have a
+/// byte order mark and comments. A key that is given twice in one object is an error.
 inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
         return detail::failure(LoadError::wrong_format, "byte ", zero,
                                " is zero, as in UTF-16 text; save the file as UTF-8");
     }
-    const detail::NearestRounding rounding; // the parser calls strtod, which obeys the mode
+    // The parser calls strtod, which obeys the rounding mode.
+    const detail::NearestRounding rounding;
     detail::JsonBuilder builder;
     if (nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
                                   true)) {
@@ -1003,32 +1111,44 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
 #ifndef STABLE_LIST_ADAPTERS_JSON_READER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_READER_HPP
 
+// `JsonReader` is what a codec reads one JSON object with. This file also defines the functions of
+// `JsonDecoder` that call a codec, because they need the complete `JsonReader`.
+//
+// Invariant: while a reader is the innermost one, the entries of `JsonDecoder::known_fields` from
+// `first_known_` on are the fields that the reader has read or ignored.
+
 namespace stable_list {
 
-/// Reads the fields of a JSON object. The first failure sticks, and later reads give zero.
-/// A field that a codec neither reads nor ignores fails the load, so that a typo is not lost.
+/// Reads the fields of a JSON object. The reader keeps its first failure, and later reads return
+/// zero or an empty value. A field that a codec neither reads nor ignores fails the load, so that a
+/// misspelt field is noticed.
 class JsonReader {
 public:
+    /// Reads from `object`, which must outlive the reader.
     explicit JsonReader(const nlohmann::json& object)
-        : object_(&object), own_(std::make_unique<detail::JsonDecoder>()), decoder_(own_.get()) {}
-    /// Keeps a temporary, such as the one that an `ordered_json` converts to.
+        : object_(&object), owned_decoder_(std::make_unique<detail::JsonDecoder>()),
+          decoder_(owned_decoder_.get()) {}
+    /// Reads from a temporary document, which the reader keeps. Passing an `ordered_json` makes
+    /// such a temporary.
     explicit JsonReader(nlohmann::json&& object)
-        : object_(&kept_), kept_(std::move(object)), own_(std::make_unique<detail::JsonDecoder>()),
-          decoder_(own_.get()) {}
+        : object_(&kept_object_), kept_object_(std::move(object)),
+          owned_decoder_(std::make_unique<detail::JsonDecoder>()), decoder_(owned_decoder_.get()) {}
     JsonReader(const JsonReader&) = delete;
     JsonReader& operator=(const JsonReader&) = delete;
-    ~JsonReader() { decoder_->known.resize(first_known_); }
+    ~JsonReader() { decoder_->known_fields.resize(first_known_); }
 
+    /// Reads a field. A missing field fails the load. `codec` reads your own types, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read(const std::string& field, Codec&& codec = {}) {
         const nlohmann::json* const node = take(field);
         if (node == nullptr) {
             fail(field, "it is missing");
         }
-        return decoder_->decode<Value>(node != nullptr ? *node : nothing_, path_.field(field),
+        return decoder_->decode<Value>(node != nullptr ? *node : null_json_, path_.field(field),
                                        codec);
     }
-    /// A list that is read gets at least the capacity of the fallback.
+    /// Reads a field, or returns `fallback` if the field is missing. A `StableList` that is read
+    /// gets at least the capacity of `fallback`.
     template <class Value, class Codec = detail::NoCodec>
     [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
         const nlohmann::json* const node = take(field);
@@ -1045,7 +1165,7 @@ public:
         }
     }
 
-    /// False after a failure.
+    /// Whether the object has this field. After a failure, the answer is always false.
     [[nodiscard]] bool has(const std::string& field) const {
         return result() && object_->contains(field);
     }
@@ -1053,6 +1173,8 @@ public:
     void ignore(const std::string& field) { take(field); }
     /// Accepts every field of this object that is not read, before or after this call.
     void ignore_rest() noexcept { ignores_rest_ = true; }
+    /// Fails the load, unless it has failed already. The message names `field`, and gives `why`.
+    /// Pass an empty `field` to blame the whole object.
     void fail(const std::string& field, const std::string& why) {
         decoder_->fail(field.empty() ? path_ : path_.field(field), why);
     }
@@ -1066,7 +1188,9 @@ public:
         }
         return decoder_->versions.saved;
     }
+    /// The first failure, or success if nothing has failed.
     [[nodiscard]] const LoadResult& result() const noexcept { return decoder_->result; }
+    /// True if nothing has failed.
     explicit operator bool() const noexcept { return static_cast<bool>(result()); }
 
 private:
@@ -1074,23 +1198,31 @@ private:
 
     JsonReader(const nlohmann::json& object, const detail::JsonPath& path,
                detail::JsonDecoder* shared)
-        : object_(&object), path_(path), decoder_(shared), first_known_(shared->known.size()) {}
+        : object_(&object), path_(path), decoder_(shared),
+          first_known_(shared->known_fields.size()) {}
 
-    /// Finds a field, and counts it as known. Null if it is missing, and after a failure.
+    /// Finds a field, and records it as known. Returns null if the field is missing, or if the load
+    /// has failed.
     const nlohmann::json* take(const std::string& field) {
         const auto* const fields = object_->get_ptr<const nlohmann::json::object_t*>();
         if (fields == nullptr || !result()) {
             return nullptr;
         }
         const auto found = fields->find(field);
-        return found == fields->end() ? nullptr : decoder_->known.emplace_back(&found->second);
+        if (found == fields->end()) {
+            return nullptr;
+        }
+        return decoder_->known_fields.emplace_back(&found->second);
     }
 
-    /// `may_be_named` accepts a "name" that is a string, which any scene element may have.
+    /// Fails the load if the object has a field that the codec neither read nor ignored. If
+    /// `may_be_named` is true, a "name" that is a string is accepted, because any element of a
+    /// scene may have one.
     void refuse_unknown_fields(bool may_be_named) {
-        const auto first = decoder_->known.begin() + static_cast<std::ptrdiff_t>(first_known_);
-        std::sort(first, decoder_->known.end(), std::less<>());
-        const auto last = std::unique(first, decoder_->known.end());
+        const auto first =
+            decoder_->known_fields.begin() + static_cast<std::ptrdiff_t>(first_known_);
+        std::sort(first, decoder_->known_fields.end(), std::less<>());
+        const auto last = std::unique(first, decoder_->known_fields.end());
         if (static_cast<std::size_t>(last - first) == object_->size()) {
             return;
         }
@@ -1108,23 +1240,26 @@ private:
     }
 
     const nlohmann::json* object_;
-    nlohmann::json kept_;
-    const nlohmann::json nothing_;
+    nlohmann::json kept_object_;     // the document, if the reader was given a temporary
+    const nlohmann::json null_json_; // a JSON null, which is decoded in place of a missing field
     detail::JsonPath path_;
     // Only a reader that the program made owns its decoder. The decoder is on the heap, because a
     // tree has a reader on the stack for each of its levels.
-    std::unique_ptr<detail::JsonDecoder> own_;
+    std::unique_ptr<detail::JsonDecoder> owned_decoder_;
     detail::JsonDecoder* decoder_;
     std::size_t first_known_ = 0;
     bool ignores_rest_ = false;
 };
 
+/// Calls the codec's `read` for the object `node`, within the limit on the depth of codecs.
 template <class Value, class Codec>
 Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& path, Codec& codec) {
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
-    std::size_t unlimited = 1; // as in a snapshot, an element's own codec is not counted
+    // As in a snapshot, the call of an element's own codec does not count toward the limit. That
+    // call takes its level from this local counter instead.
+    std::size_t unlimited = 1;
     const Nesting depth(path.outer != nullptr ? limits.max_codec_depth : unlimited);
     if (depth.is_too_deep()) {
         fail(path, "codecs nest deeper than LoadLimits::max_codec_depth", LoadError::over_limit);
@@ -1134,17 +1269,19 @@ Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& pat
             return Value();
         }
     }
-    // Any other type only the codec can make, and that may call itself.
+    // If `Value` has no default constructor, the codec must be called even after a failure. The
+    // codec may then call itself without end, so the depth after a failure has a limit of its own.
     std::size_t before_failure = 1;
     const Nesting after_failure(result ? before_failure : depth_left_after_failure_);
     if (after_failure.is_too_deep()) {
         abandon();
     }
-    const auto told = versions.enter(codec);
+    const auto version_scope = versions.enter(codec);
     return read_fields<Value>(node, path, codec);
 }
 
-// A function of its own, or g++ builds the value on the stack and then moves it.
+// Runs the codec, and then refuses the fields that the codec did not read. This is a separate
+// function, because otherwise g++ builds the value on the stack and then moves it.
 template <class Value, class Codec>
 Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
     JsonReader in(node, path, this);
@@ -1164,22 +1301,33 @@ Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, C
 #ifndef STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
 #define STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
 
+// `JsonEncoder` turns values into JSON, and `JsonWriter` is what a codec writes one JSON object
+// with. docs/json.md gives the spelling of each type.
+//
+// Invariant: a scene never holds the index or the generation of a handle to its own list. Such a
+// handle is written as a name, a position or `null`.
+
 namespace stable_list {
 namespace detail {
 
-/// Turns values into JSON.
+/// Turns values into JSON. An encoder holds only settings, so it is cheap to copy.
 struct JsonEncoder {
     /// What a scene writes for a handle to the element in one slot.
     struct Target {
-        std::uint64_t bits = 0;
+        std::uint64_t bits = 0; // the element's handle; any other handle to this slot is stale
         std::size_t position = 0;
-        const std::string* name = nullptr;
+        const std::string* name = nullptr; // null unless the element has a unique name
     };
 
-    TypeName handle_type = {}; // none outside a scene
+    /// The type of the handles that are written as references. It is empty outside a scene.
+    TypeName handle_type = {};
+    /// The elements of the scene, indexed by slot.
     const std::vector<Target>* targets = nullptr;
+    /// If false, a reference is written as a position even if its target has a name.
     bool uses_names = true;
-    bool wants_only_names = false; // a codec's other fields are then left out
+    /// If true, `JsonWriter` leaves out every field but "name". `save_scene` collects names that
+    /// way.
+    bool wants_only_names = false;
 
     template <Within Place = Within::field, class Value, class Codec>
     Json encode(const Value& value, Codec& codec) const {
@@ -1211,10 +1359,12 @@ struct JsonEncoder {
         }
     }
 
+    /// Returns the exact state of a list. state.hpp defines this function.
     template <Within Place, class List, class Codec>
     Json encode_state(const List& list, Codec& codec) const;
 
-    /// A handle in a "name" goes by position, or it would make its target's name a shared one.
+    /// Returns the encoder for the value of `field`. Inside a "name" field, a handle is written as
+    /// a position. If it were written as its target's name, two elements would have that name.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
         return {handle_type, targets, uses_names && targets != nullptr && field != "name",
                 wants_only_names};
@@ -1224,6 +1374,8 @@ private:
     template <class Value, class Codec>
     Json encode_by_codec(const Value& value, Codec& codec) const;
 
+    /// Encodes a container as a JSON array. A map whose keys are distinct strings becomes a JSON
+    /// object.
     template <Within Place, class Items, class Codec>
     Json encode_items(const Items& items, Codec& codec) const {
         if constexpr (detail::has_text_keys<Items>()) {
@@ -1231,7 +1383,7 @@ private:
             for (const auto& item : items) {
                 object[std::string(item.first)] = nullptr;
             }
-            if (object.size() == items.size()) { // else it is a multimap that repeats a key
+            if (object.size() == items.size()) { // false for a multimap that repeats a key
                 detail::for_each_item(items, [&](const auto& item) {
                     const std::string key(item.first);
                     object[key] = this->for_field(key).template encode<Place>(item.second, codec);
@@ -1246,10 +1398,13 @@ private:
         return array;
     }
 
+    /// Encodes an enum in its own spelling if that spelling loads back, and otherwise as its
+    /// underlying value.
     template <Within Place, class Enum>
     [[nodiscard]] Json encode_enum(Enum value) const {
         if constexpr (has_names<Enum>) {
-            Json own = value; // for a value that it has no name for, nlohmann gives the first
+            // For a value that has no name, nlohmann gives the first enumerator's name.
+            Json own = value;
             if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
                 return own;
             }
@@ -1263,16 +1418,19 @@ private:
         return number;
     }
 
+    /// Whether a bare `number` is safe to write for `value`. It is not safe if the enum's own
+    /// `from_json` throws for the number, or takes the number for the spelling of another value.
     template <class Enum>
     static bool loads_as(Enum value, const Json& number) {
         JsonReport report;
-        return static_cast<bool>(report.guarded([&] {
+        return static_cast<bool>(report.catching_exceptions([&] {
             const auto found = number.get<Enum>();
             const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
             return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
         }));
     }
 
+    /// Encodes a value that needs no codec, and that this adapter does not take apart.
     template <Within Place, class Value>
     [[nodiscard]] Json encode_plain(const Value& value) const {
         constexpr Shape shape = detail::json_shape_of<Value>();
@@ -1309,13 +1467,14 @@ private:
 
 } // namespace detail
 
-/// Sets the fields of a JSON object. A value may be a number, enum, string or handle, a type with a
-/// `to_json`, a type that `codec` writes, or a list, standard container, optional, pair or tuple of
-/// such.
+/// Sets the fields of a JSON object. A field's value may be a number, enum, string or handle, a
+/// type with a `to_json`, or a type that a codec writes. It may also be a `StableList`, standard
+/// container, optional, pair or tuple of those types.
 class JsonWriter {
 public:
     explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
 
+    /// Sets `field` to `value`. `codec` writes your own types, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const std::string& field, const Value& value, Codec&& codec = {}) {
         if (!encoder_.wants_only_names || field == "name") {
@@ -1347,12 +1506,19 @@ nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& c
 #ifndef STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 
+// Saves and loads the exact state of a list as JSON: its label, its `Layout` and its values. A list
+// inside an element is saved in the same form.
+//
+// Invariant: no value of a state is decoded until the label has been checked, and the number of
+// values is known to match the layout.
+
 namespace stable_list {
 namespace detail {
 
 inline constexpr std::uint32_t json_format_version = 1;
 
-/// Reads the fields of a saved state that say what it holds.
+/// Reads the fields that say what a saved state holds, and compares them with the destination's.
+/// Also sets `versions`.
 template <class HandleType, class Codec>
 LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
     if (!in.has("stable_list")) {
@@ -1379,7 +1545,9 @@ template <Within Place, class List, class Codec>
 Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     using HandleType = typename List::handle_type;
     JsonEncoder inside = *this;
-    if (handle_type.is<HandleType>()) { // in here, such a handle is this list's, not the scene's
+    // A list inside a scene may have the scene's handle type. A handle of that type in the list's
+    // values then refers to this list, so the handle is not written as a reference.
+    if (handle_type.is<HandleType>()) {
         inside.handle_type = {};
     }
     Json state = {{"stable_list", json_format_version},
@@ -1390,7 +1558,8 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     const Layout<HandleType> layout = stable_list::export_layout(list);
     detail::for_each_field(layout,
                            [&](const char* name, const auto& field) { state[name] = field; });
-    Json& values = state["values"] = Json::array();
+    Json& values = state["values"];
+    values = Json::array();
     detail::for_each_live(layout, Access::elements(list).storage, [&](HandleType handle) {
         values.push_back(inside.encode<Place>(list[handle], codec));
         return true;
@@ -1398,7 +1567,8 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     return state;
 }
 
-/// Reads all of a state but its values, and checks their number.
+/// Reads everything in a saved state but its values, and checks that there is one value for each
+/// element.
 template <class HandleType, class Codec>
 LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
                             Versions& versions) {
@@ -1417,8 +1587,9 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
     return in.result();
 }
 
-/// A list inside an element: its state or, as people and release 1.1 write it, a plain array.
-/// That names no capacity, so the list gets room for as many again, and for 16 at least.
+/// Decodes a list that lies inside an element. `node` is a saved state, or a plain array as people
+/// and release 1.1 write it. A plain array gives no capacity. So a list that has no room yet gets
+/// room for twice the array's items, and for at least 16.
 template <class List, class Codec>
 List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
     using T = typename List::value_type;
@@ -1442,6 +1613,8 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         refuse(node, path,
                detail::joined("a saved list, or an array of at most ", list.max_size()));
     } else if (result) {
+        // The nested list has its own handles and its own codec version. The outer settings come
+        // back at the end.
         const Rollback leave([this, outer = references.handle_type, outer_versions = versions] {
             references.handle_type = outer;
             versions = outer_versions;
@@ -1473,14 +1646,15 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
 
 } // namespace detail
 
-/// The exact state: `load_json` gives an `identical` list.
+/// Returns the exact state of `list` as JSON. Loading that state with `load_json` gives an
+/// `identical` list.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_json(const StableList<T, Options, Allocator>& list,
                                        Codec&& codec = {}) {
     return detail::JsonEncoder{}.encode_state<detail::Within::field>(list, codec);
 }
 
-/// Loads what `save_json` gave, or fails and changes nothing.
+/// Loads a state that `save_json` returned, or fails and leaves `list` as it was.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
@@ -1492,7 +1666,7 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     }
     const nlohmann::json& values = state["values"];
     auto make_value = decoder.maker_for<T>([&](std::size_t at) { return &values[at]; }, codec);
-    return decoder.guarded(
+    return decoder.catching_exceptions(
         [&] { return detail::restore_with(list, layout, make_value, decoder.limits, false); });
 }
 
@@ -1504,17 +1678,29 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
 #ifndef STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_SCENE_HPP
 
+// Saves and loads a scene, which is a list's elements as JSON that a person can edit. A scene
+// stores no slots and no generations, so a load gives each element a new handle.
+//
+// Invariant: a load works out every new handle before it builds any value, so an element may refer
+// to an element that comes later in the scene.
+
 namespace stable_list {
 namespace detail {
 
-/// The layout after `clear()` and `count` adds, of which those from `ordered` on are detached.
+/// Returns the layout that a list with `layout` would have after `clear()` and `count` adds. The
+/// first `ordered` of the new elements are in the order, and the rest are detached.
 template <class Pool, class HandleType>
-Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count, std::size_t ordered) {
-    layout.order = layout.detached = layout.free_stack = {};
+Layout<HandleType> layout_after_refill(Layout<HandleType> layout, std::size_t count,
+                                       std::size_t ordered) {
+    layout.order.clear();
+    layout.detached.clear();
+    layout.free_stack.clear();
     for (std::size_t slot = 0; slot < layout.generations.size() || layout.order.size() < count;
          ++slot) {
-        auto& generation = slot < layout.generations.size() ? layout.generations[slot]
-                                                            : layout.generations.emplace_back();
+        if (slot >= layout.generations.size()) {
+            layout.generations.emplace_back();
+        }
+        auto& generation = layout.generations[slot];
         if (Pool::is_final(generation)) {
             continue;
         }
@@ -1529,7 +1715,7 @@ Layout<HandleType> refilled(Layout<HandleType> layout, std::size_t count, std::s
     return layout;
 }
 
-/// Whether the list has issued a handle since it had this layout.
+/// Whether the list that owns `pool` has issued a handle since the list had the layout `before`.
 template <class Pool, class HandleType>
 bool has_issued_since(const Pool& pool, const Layout<HandleType>& before) noexcept {
     bool has_issued = pool.used != before.generations.size();
@@ -1539,7 +1725,8 @@ bool has_issued_since(const Pool& pool, const Layout<HandleType>& before) noexce
     return has_issued;
 }
 
-/// Whether `work()` succeeds, without an exception.
+/// Runs `work()`, and returns whether it succeeded. An exception counts as a failure, and is not
+/// passed on.
 template <class Work>
 bool succeeds(Work work) noexcept {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
@@ -1553,28 +1740,35 @@ bool succeeds(Work work) noexcept {
 #endif
 }
 
-/// As `clear()` and `count` adds, but all or nothing. `maker_for(layout)` gives the `make_value`.
+/// Has the effect of `clear()` and `count` adds, or fails and changes nothing. `maker_for(layout)`
+/// must return the `make_value` for `restore_with`.
 ///
-/// The values are built first, and may hold each other's handles. If the old elements' destructors
-/// then issue handles of their own, those would clash, so the values are built a second time. The
-/// old elements are gone by then, so if that fails, the list gets the first values after all.
+/// The new values are built first, and may hold each other's handles. Then the old elements are
+/// destroyed. If their destructors add to the list, the handles of those adds may clash with the
+/// handles in the new values. So in that case the values are built a second time, with later
+/// handles. If the second try fails, the old elements are already gone, so the list gets the values
+/// of the first try.
 template <class T, class Options, class Allocator, class MakerFor>
 LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, std::size_t ordered,
                   MakerFor maker_for, LoadLimits& left, bool is_first_try = true) {
     const auto& pool = Access::elements(list).ledger.pool;
     const LoadLimits limits = left;
     const Layout<Handle<T, Options>> before = stable_list::export_layout(list);
-    const auto layout = detail::refilled<std::decay_t<decltype(pool)>>(before, count, ordered);
+    const auto layout =
+        detail::layout_after_refill<std::decay_t<decltype(pool)>>(before, count, ordered);
     const auto take_over = [&](auto& destination, auto& staged, const auto& /*watch*/) {
-        destination.prepare_to_load(staged); // it may throw, so before anything is lost
+        destination.prepare_to_load(staged); // may throw, so it runs before anything is destroyed
         detail::begin_replacing(destination.ledger);
         destination.destroy_values();
         const auto try_again = [&] {
             left = limits;
             return detail::refill(list, count, ordered, maker_for, left, false);
         };
-        if (is_first_try && detail::has_issued_since(pool, before) && detail::succeeds(try_again)) {
-            return LoadResult();
+        if (is_first_try && detail::has_issued_since(pool, before)) {
+            const bool is_loaded = detail::succeeds(try_again);
+            if (is_loaded) {
+                return LoadResult();
+            }
         }
         destination.load_from(staged);
         return LoadResult();
@@ -1583,7 +1777,8 @@ LoadResult refill(StableList<T, Options, Allocator>& list, std::size_t count, st
     return detail::restore_with(list, layout, make_value, left, false, take_over);
 }
 
-/// The elements of a scene by position, the detached last, and how many are in the order.
+/// Fills `elements` with the scene's elements by position, which puts the detached elements last.
+/// Sets `ordered` to the number of elements in the order.
 inline LoadResult list_elements(const Json& scene, std::vector<const Json*>& elements,
                                 std::size_t& ordered) {
     const Json none = Json::array();
@@ -1608,14 +1803,18 @@ inline LoadResult list_elements(const Json& scene, std::vector<const Json*>& ele
 
 } // namespace detail
 
-/// A plain array of the elements in the order or, if some are detached, an "order" and a
-/// "detached". A handle to an element is written as its "name" or position, and a stale one as
-/// null.
+/// Returns the list as a scene, which is JSON that a person can edit. The scene is a plain array of
+/// the elements, in the list's order. If some elements are detached, the scene is an object with
+/// the two arrays "order" and "detached".
+///
+/// A handle to an element of this list is written as that element's "name" if the name is unique,
+/// and otherwise as the element's position. A stale handle is written as `null`.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 [[nodiscard]] nlohmann::json save_scene(const StableList<T, Options, Allocator>& list,
                                         Codec&& codec = {}) {
     using HandleType = Handle<T, Options>;
-    auto layout = stable_list::export_layout(list); // first, as the codec may edit the list
+    // The layout is taken before any codec runs, because a codec may edit the list.
+    auto layout = stable_list::export_layout(list);
     const std::size_t ordered = layout.order.size();
     layout.order.insert(layout.order.end(), layout.detached.begin(), layout.detached.end());
     std::vector<detail::JsonEncoder::Target> targets(layout.generations.size());
@@ -1624,7 +1823,8 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
     }
     detail::JsonEncoder encoder{detail::TypeName::of<HandleType>(), &targets};
 
-    detail::References references; // only the codec knows the names, so it is asked for them first
+    // Only the codec knows the names. So a first pass encodes just the "name" of each element.
+    detail::References references;
     encoder.wants_only_names = true;
     for (const auto slot : layout.order) {
         references.note_name(encoder.encode(list[layout.handle(slot)], codec),
@@ -1645,8 +1845,9 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
     return std::move(layout.detached.empty() ? scene["order"] : scene);
 }
 
-/// Replaces the list's elements with the scene's, or fails and changes nothing. Old handles stay
-/// stale. To add a scene to a world, load it into a list of its own and call `append_all`.
+/// Replaces the list's elements with the scene's, or fails and leaves `list` as it was. The
+/// elements get new handles, and the list's old handles are stale. To add a scene to a world, load
+/// the scene into a list of its own and call `append_all`.
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::json& scene,
                       Codec&& codec = {}, const LoadLimits& limits = {}) {
@@ -1671,7 +1872,7 @@ LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::j
         }
         return decoder.maker_for<T>([&](std::size_t at) { return elements[at]; }, codec);
     };
-    return decoder.guarded(
+    return decoder.catching_exceptions(
         [&] { return detail::refill(list, elements.size(), ordered, maker_for, decoder.limits); });
 }
 

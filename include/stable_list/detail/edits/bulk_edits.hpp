@@ -45,10 +45,11 @@ inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
 /// The list that the iterator `it` walks, looking through reverse and move iterators. Returns
 /// `otherwise` if `it` does not belong to a list of type `Owner`.
 template <class Owner, class Input>
-const Owner* list_under([[maybe_unused]] const Input& it, [[maybe_unused]] const Owner* otherwise) {
+const Owner* list_of_iterator([[maybe_unused]] const Input& it,
+                              [[maybe_unused]] const Owner* otherwise) {
     using Value = typename Owner::Value;
     if constexpr (wraps_an_iterator<Input>) {
-        return detail::list_under(it.base(), otherwise);
+        return detail::list_of_iterator(it.base(), otherwise);
     } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
                          std::is_same_v<Input, Iterator<Owner, const Value>>) {
         return Access::cursor(it).owner;

@@ -44,7 +44,7 @@ struct MemberIterator {
     Index rows_between = 0;         // the stale rows and other keys' rows before `following`
 
     MemberIterator() = default;
-    /// An iterator before the first member. Call `go_on` to reach that member.
+    /// An iterator before the first member. Call `seek_next_member` to reach that member.
     MemberIterator(const Table& groups, List& owner, Key group) noexcept
         : table(std::addressof(groups)), list(std::addressof(owner)), key(group) {}
 
@@ -69,13 +69,13 @@ struct MemberIterator {
             // Make the out-of-line call on a copy, so that `*this` can stay in registers.
             const MemberIterator copy = *this;
             slot = copy.resume_row();
-            return go_on();
+            return seek_next_member();
         }
         return arrive_at(following);
     }
     /// Moves to the first live member after `slot`. If `slot` is `none`, it moves to the first live
     /// member of the group.
-    STABLE_LIST_DETAIL_INLINE MemberIterator& go_on() noexcept {
+    STABLE_LIST_DETAIL_INLINE MemberIterator& seek_next_member() noexcept {
         table_time = table->time;
         list_changes = ledger().checks.changes;
         return arrive_at(table->seek(ledger().pool, slot, key, Direction::forward));
@@ -242,7 +242,7 @@ private:
             if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
                 // The row still has its key, even if it has been dropped since.
                 member.key = arrays.rows[next_front].key;
-                member.go_on();
+                member.seek_next_member();
             }
         }
     }

@@ -27,7 +27,7 @@ namespace stable_list::detail {
 
 /// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
 template <class Key>
-STABLE_LIST_DETAIL_INLINE std::uint64_t number_of(Key key) noexcept {
+STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
     if constexpr (std::is_class_v<Key>) {
         return key.bits();
     } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
@@ -80,7 +80,7 @@ struct GroupTable {
 
     /// The ends of the chain of `key`. A small key, such as a tile's index, needs no hash.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
-        const std::uint64_t number = detail::number_of(key);
+        const std::uint64_t number = detail::key_as_number(key);
         return number < arrays.chain_count ? arrays.chains[number] : ends_of_large_key(key);
     }
 
@@ -280,7 +280,7 @@ private:
     /// The chain of a key: its low bits, plus a hash of its other bits. So two keys below
     /// `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
-        std::uint64_t number = detail::number_of(key);
+        std::uint64_t number = detail::key_as_number(key);
         if (number >= arrays.chain_count) {
             const std::uint64_t high = (number >> arrays.chain_bits) * 0x9E3779B97F4A7C15;
             number += (high ^ high >> 32U) * 0x9E3779B97F4A7C15 >> 32U;

@@ -30,7 +30,7 @@ struct NoOrderCache {
     void review(bool /*being_walked*/) noexcept {}
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    static const Index* nowhere() noexcept { return nullptr; }
+    static const Index* entry_among_detours() noexcept { return nullptr; }
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
                                                                 Index from) noexcept {

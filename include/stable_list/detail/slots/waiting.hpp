@@ -90,8 +90,8 @@ struct Waiting {
     /// them. Each such slot joins that other scope's queue. This can happen because a guard on the
     /// heap can begin and end out of step with the calls.
     template <class Pool>
-    STABLE_LIST_DETAIL_OUTLINE void pass_on(Queue& queue, Marks<Index>& marks,
-                                            Pool& pool) noexcept {
+    STABLE_LIST_DETAIL_OUTLINE void move_to_other_scopes(Queue& queue, Marks<Index>& marks,
+                                                         Pool& pool) noexcept {
         Queue ended = std::exchange(queue, {});
         while (ended.first != no_slot<Index>) {
             const Index slot = pool.dequeue(ended);

@@ -32,8 +32,9 @@ enum class Disorder {
 /// movement. It reads each key once, and widens `changed` to contain every slot that it moves.
 /// If it gives up, it leaves `order` partly sorted, and returns the reason.
 template <class Index, class BitsOf>
-Disorder sort_if_near_their_positions(Index* order, std::size_t count, const BitsOf& bits_of,
-                                      Span& changed) {
+STABLE_LIST_DETAIL_INLINE Disorder sort_if_near_their_positions(Index* order, std::size_t count,
+                                                                const BitsOf& bits_of,
+                                                                Span& changed) {
     constexpr std::size_t reach = 64;     // no slot is moved further than this
     constexpr std::size_t moves_each = 3; // beyond this average, a radix sort is about as fast
     // The keys of the latest `reach` slots. The key of `order[i]` is `keys[i % reach]`.

@@ -21,9 +21,10 @@ STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark
     if (mark.waiting.first != Owner::none) {
         if (STABLE_LIST_DETAIL_RARELY(mark.encloses_guards)) {
             // A guard began inside this call, and may outlive it. If a guard is still open,
-            // `pass_on` moves the slots to the queue that they must now wait in.
+            // `move_to_other_scopes` moves the slots to the queue that they must now wait in.
             mark.encloses_guards = false;
-            owner.ledger.waiting.pass_on(mark.waiting, owner.ledger.marks, owner.ledger.pool);
+            owner.ledger.waiting.move_to_other_scopes(mark.waiting, owner.ledger.marks,
+                                                      owner.ledger.pool);
         }
         owner.destroy_waiting(mark.waiting);
     }
@@ -93,7 +94,7 @@ public:
             mark.waiting = std::exchange(waiting.for_guards, {});
             mark.needs_attention = true;
             if (owner_.ledger.marks.innermost != nullptr) {
-                waiting.pass_on(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
+                waiting.move_to_other_scopes(mark.waiting, owner_.ledger.marks, owner_.ledger.pool);
             }
             const Scope<Owner> destroy_them(owner_, mark);
         }

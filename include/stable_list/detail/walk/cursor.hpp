@@ -11,8 +11,8 @@
 // The position of an iterator or a const walk, and how that position steps.
 //
 // Invariant: while `changes_seen` equals the list's count of changes, the cursor's element is still
-// live. `entry` then points at that element's entry in the order cache, or else at `nowhere()`,
-// which has a detour on each side.
+// live. `entry` then points at that element's entry in the order cache, or else at
+// `entry_among_detours()`, which has a detour on each side.
 
 namespace stable_list::detail {
 
@@ -32,7 +32,7 @@ struct Cursor {
     /// A cursor on a live slot, or at the end if `slot` is `none`. Its first step follows the
     /// chain.
     STABLE_LIST_DETAIL_INLINE static Cursor at(const Owner& list, Index slot) noexcept {
-        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.nowhere(),
+        Cursor cursor{std::addressof(list), slot, 0, list.ledger.cache.entry_among_detours(),
                       list.ledger.checks.changes};
         if (slot != none) {
             cursor.generation = list.ledger.pool.generations[slot];
@@ -50,9 +50,7 @@ struct Cursor {
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
         Cursor cursor = at(list, none);
-        if (cursor.template step_by_chain<Way>()) {
-            cursor.generation = list.ledger.pool.generations[cursor.slot];
-        }
+        cursor.template step_by_chain<Way>();
         return cursor;
     }
 
@@ -85,20 +83,11 @@ struct Cursor {
     /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
     /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
     /// that direction.
+    ///
+    /// It reads the order cache if the list is unchanged, and otherwise follows the chain. It
+    /// passes at most one tombstone before it turns to the chain, so a step is O(1).
     template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way, MayLeaveEnd>()) {
-            // The compiler removes this load from a loop that never uses `generation`.
-            generation = owner->ledger.pool.generations[slot];
-        }
-    }
-
-private:
-    /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
-    /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
-    /// tombstone before it turns to the chain, so a step is O(1).
-    template <Direction Way, bool MayLeaveEnd>
-    STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
@@ -116,13 +105,15 @@ private:
             }
             if (is_slot) {
                 slot = next;
+                // The compiler removes this load from a loop that never uses `generation`.
+                generation = owner->ledger.pool.generations[next];
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
                     owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
                 }
-                return true;
+                return;
             }
         }
         if constexpr (!MayLeaveEnd) {
@@ -131,16 +122,19 @@ private:
         STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
-        return step_by_chain<Way>();
+        step_by_chain<Way>();
     }
 
-    /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
+private:
+    /// Follows the chain for one step, and finds the new slot's entry.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool step_by_chain() noexcept {
+    STABLE_LIST_DETAIL_INLINE void step_by_chain() noexcept {
         const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
         slot = found.slot;
         entry = found.entry;
-        return slot != none;
+        if (slot != none) {
+            generation = owner->ledger.pool.generations[slot];
+        }
     }
 };
 

@@ -116,7 +116,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
-    const std::size_t length = ledger.cache.simple_length();
+    const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
