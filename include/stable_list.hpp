@@ -779,6 +779,10 @@ namespace stable_list::detail {
 
 enum class Direction : unsigned char { forward, backward };
 
+/// One step through an array, in this direction.
+template <Direction Way>
+inline constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
+
 /// The gap between two neighbours in a chain. Either neighbour may be `no_slot`.
 template <class Index>
 struct Gap {
@@ -1319,13 +1323,13 @@ struct MarkStatus {
     std::uint16_t depth;
 
     MarkKind kind;
-    bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
-    bool displaced;        // the position is `stand_in`, and not `current`
-    bool has_let_go;       // an erase of `current` need not wait for this mark any more
-    bool needs_attention;  // the call must not skip its clean-up when it ends
-    bool encloses_guards;  // the guards of `defer_destruction` began inside this call
-    bool ended;            // the list was cleared or replaced, so a walk must stop
-    bool list_is_gone;     // the list was destroyed, so nothing may touch it
+    Direction way;        // of the walk; a position that leaves the chain steps the opposite way
+    bool displaced;       // the position is `stand_in`, and not `current`
+    bool has_let_go;      // an erase of `current` need not wait for this mark any more
+    bool needs_attention; // the call may not simply end at its limit, nor skip its clean-up
+    bool encloses_guards; // the guards of `defer_destruction` began inside this call
+    bool ended;           // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone;    // the list was destroyed, so nothing may touch it
 };
 
 /// The state of one call in progress.
@@ -1338,7 +1342,7 @@ struct Mark : MarkStatus<Index> {
     /// Makes a mark of kind `follower`, `batch` or `building`.
     Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
         this->kind = purpose;
-        this->retreats_forward = true;
+        this->way = Direction::backward; // so that a follower steps forward
         this->displaced = true;
     }
     Mark(const Mark&) = delete;
@@ -1443,7 +1447,7 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
-                mark->stand_in = mark->retreats_forward ? next : prev;
+                mark->stand_in = mark->way == Direction::forward ? prev : next;
                 mark->displaced = true;
                 mark->interrupt();
             }
@@ -2201,7 +2205,7 @@ private:
                            "reorder from an outer walk, or make the inner walks const");
         walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
         walk.leave_cache();
-        const Direction way = walk.retreats_forward ? Direction::backward : Direction::forward;
+        const Direction way = walk.way;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
@@ -2353,6 +2357,7 @@ struct Waiting {
                                                              UnderGuard rule) noexcept {
         MarkType* const holder = holder_of(slot, marks);
         const bool is_guarded = rule == UnderGuard::waits && newest_guard != nullptr;
+        // If both a mark and the guards hold the slot, the outer of the two gets it.
         if (holder == nullptr || (is_guarded && !holder->encloses_guards)) {
             return is_guarded ? &for_guards : nullptr;
         }
@@ -2449,7 +2454,8 @@ struct Ledger {
     }
 
     // Edits of the order are made of `link` and `unlink`. The caller must count the change in
-    // `checks`. Each function does its rare work last, so that the call to it is a tail call.
+    // `checks`. Each function does its rare work last, so that the call to it is a tail call. Only
+    // `move` goes straight to the chain and the cache, when there is no mark to tell.
 
     /// Links a live slot that is not in the chain, on one side of an attached slot or of `none`.
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
@@ -3244,7 +3250,7 @@ STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b)
     std::swap(a.detached, b.detached);
     a.checks.count_relink();
     b.checks.count_relink();
-    a.marks.leave_cache();
+    a.marks.leave_cache(); // `b` is a temporary, or has had its walks ended
 }
 
 /// Makes a ledger empty, on a new block. For capacity 0 there is no block.
@@ -3882,6 +3888,7 @@ public:
         if (anchored && !this->attached(HandleType(anchor))) {
             detail::fail_stale(call);
         }
+        // `open_slot` also asserts if the list is locked, which keeps that assert out of line.
         if (STABLE_LIST_DETAIL_RARELY(ledger.checks.locked || ledger.pool.stack.top == none)) {
             this->open_slot(call);
         }
@@ -4245,9 +4252,8 @@ template <Direction Way, class Owner, class Index>
 STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
                                              const Index* entry) noexcept {
     detail::end_hold(owner, walk);
-    constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-    if (entry == nullptr || walk.cache_end == nullptr || entry + stride >= walk.cache_end ||
-        entry[stride] >= tombstone<Index>) {
+    if (entry == nullptr || walk.cache_end == nullptr || entry + stride<Way> >= walk.cache_end ||
+        entry[stride<Way>] >= tombstone<Index>) {
         return false;
     }
     walk.displaced = false;
@@ -4260,17 +4266,17 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
 ///
 /// The loop reads the cache's entries, up to `walk.cache_end`. It copes with most edits of other
 /// elements by itself:
-/// - An erase or a move leaves a tombstone, which the loop skips.
+/// - An erase leaves a tombstone, which the loop skips.
 /// - An insert leaves a detour, where the loop calls `step_by_chain`.
 /// - An add at the back lies beyond `cache_end`, so the loop never reaches it.
 ///
-/// An edit that the entries cannot show interrupts the walk.
+/// Any other edit interrupts the walk. After a sort, or a move of another element, the walk goes by
+/// its owed bits, and takes every remaining step through `step_by_chain`.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Mark& walk,
                                                 Function& function) {
     using Index = typename Owner::Index;
     constexpr bool is_forward = Way == Direction::forward;
-    constexpr std::ptrdiff_t stride = is_forward ? 1 : -1;
     const auto& ledger = owner.ledger;
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
@@ -4287,8 +4293,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     for (;;) {
         if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
             // A step passes one tombstone at most, which keeps it O(1).
-            if (at.slot == tombstone<Index> && at.entry + stride < walk.cache_end) {
-                at.entry += stride;
+            if (at.slot == tombstone<Index> && at.entry + stride<Way> < walk.cache_end) {
+                at.entry += stride<Way>;
                 at.slot = *at.entry;
             }
             if (at.slot >= tombstone<Index>) {
@@ -4302,8 +4308,13 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
             return;
         }
-        // This one test finds the last entry, an interruption, and a list that needs prefetching.
-        // In the last two cases `entry_limit` is null.
+        // This one test finds every case that is not a plain step. In all but the first,
+        // `entry_limit` is null, which is below every entry on the platforms that we support.
+        //
+        //     the last entry, in an uneventful walk     return
+        //     a long list                               prefetch, and step on
+        //     the element has left its place            `end_callback`, and usually step on
+        //     anything else                             `step_by_chain`
         if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
             if (!walk.needs_attention) {
                 return; // the walk was never interrupted, and this was the last entry
@@ -4311,14 +4322,15 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
             if (at.entry < walk.prefetch_limit) {
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
                                : at.entry > ledger.cache.prefetch_above) {
-                    owner.storage.prefetch(at.entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                    owner.storage.prefetch(
+                        at.entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
             } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
                 at.slot = detour<Index>; // take the slow step next
                 continue;
             }
         }
-        at.entry += stride;
+        at.entry += stride<Way>;
         at.slot = *at.entry;
     }
 }
@@ -4354,7 +4366,7 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     }
     typename Owner::Mark walk;
     walk.kind = kind;
-    walk.retreats_forward = Way == Direction::backward;
+    walk.way = Way;
     walk.depth = 1;
     if (STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
         owner.ledger.marks.nest(walk);
@@ -4478,7 +4490,9 @@ struct Cursor {
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
         Cursor cursor = at(list, none);
-        cursor.template step_by_chain<Way>();
+        if (cursor.template follow_chain<Way>()) {
+            cursor.generation = list.ledger.pool.generations[cursor.slot];
+        }
         return cursor;
     }
 
@@ -4511,37 +4525,45 @@ struct Cursor {
     /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
     /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
     /// that direction.
-    ///
-    /// It reads the order cache if the list is unchanged, and otherwise follows the chain. It
-    /// passes at most one tombstone before it turns to the chain, so a step is O(1).
     template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
+        if (advance<Way, MayLeaveEnd>()) {
+            // The compiler removes this load from a loop that never uses `generation`.
+            generation = owner->ledger.pool.generations[slot];
+        }
+    }
+
+private:
+    /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
+    /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
+    /// tombstone before it turns to the chain, so a step is O(1).
+    ///
+    /// Keep this small. It is just within the size that g++ inlines into a range-for at `-O2`. As a
+    /// call, a step takes 20 more instructions.
+    template <Direction Way, bool MayLeaveEnd>
+    STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-            entry += stride;
+            entry += stride<Way>;
             Index next = *entry;
-            bool is_slot = true;
-            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) { // a tombstone or a detour
+            if (STABLE_LIST_DETAIL_RARELY(next >=
+                                          tombstone<Index>)) { // a slot needs only this test
                 if (next == tombstone<Index>) {
-                    entry += stride;
+                    entry += stride<Way>;
                     next = *entry;
                 }
-                is_slot = next < tombstone<Index>;
             }
-            if (is_slot) {
+            if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
-                // The compiler removes this load from a loop that never uses `generation`.
-                generation = owner->ledger.pool.generations[next];
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
-                return;
+                return true;
             }
         }
         if constexpr (!MayLeaveEnd) {
@@ -4550,19 +4572,16 @@ struct Cursor {
         STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
-        step_by_chain<Way>();
+        return follow_chain<Way>();
     }
 
-private:
-    /// Follows the chain for one step, and finds the new slot's entry.
+    /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE void step_by_chain() noexcept {
+    STABLE_LIST_DETAIL_INLINE bool follow_chain() noexcept {
         const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
         slot = found.slot;
         entry = found.entry;
-        if (slot != none) {
-            generation = owner->ledger.pool.generations[slot];
-        }
+        return slot != none;
     }
 };
 
@@ -7314,7 +7333,7 @@ public:
     /// Puts the element just before `anchor`. Returns false, and changes nothing, if either handle
     /// is stale or the anchor is detached.
     bool move_before(handle_type handle, handle_type anchor) noexcept {
-        if (!can_reorder(handle, anchor)) {
+        if (!is_attached_anchor(handle, anchor)) {
             return false;
         }
         return move_beside<backward>(handle, anchor.index());
@@ -7322,7 +7341,7 @@ public:
     /// Puts the element just after `anchor`. Returns false, and changes nothing, if either handle
     /// is stale or the anchor is detached.
     bool move_after(handle_type handle, handle_type anchor) noexcept {
-        if (!can_reorder(handle, anchor)) {
+        if (!is_attached_anchor(handle, anchor)) {
             return false;
         }
         return move_beside<forward>(handle, anchor.index());
@@ -7341,7 +7360,7 @@ public:
     /// Exchanges the positions of two elements. Their values do not move. Returns false, and
     /// changes nothing, if either is stale or detached.
     bool swap_order(handle_type a, handle_type b) noexcept {
-        if (!can_reorder(a, b) || !can_reorder(b, a)) {
+        if (!is_attached_anchor(a, b) || !is_attached_anchor(b, a)) {
             return false;
         }
         if (a != b) {
@@ -7502,7 +7521,7 @@ public:
     /// moved).
     template <class Compare = detail::Less>
     bool reposition(handle_type handle, Compare less = {}) {
-        if (!can_reorder(handle, handle)) {
+        if (!is_attached_anchor(handle, handle)) {
             return false;
         }
         const Index before = sorted_predecessor_of(handle.index(), less);
@@ -7520,7 +7539,7 @@ public:
     /// address, but `size()` and ordered walks leave it out. Any `move_` call puts it back. Returns
     /// false if the handle is stale or the element is already detached.
     bool detach(handle_type handle) noexcept {
-        const bool was_attached = can_reorder(handle, handle);
+        const bool was_attached = is_attached_anchor(handle, handle);
         if (was_attached) {
             elements_.ledger.detach(handle.index());
         }
@@ -7830,7 +7849,7 @@ private:
     /// Returns whether `anchor` is attached. Before it returns false, it asserts that neither
     /// handle names an element that is being built. A call with no anchor passes its one handle
     /// twice.
-    [[nodiscard]] bool can_reorder(handle_type handle, handle_type anchor) const {
+    [[nodiscard]] bool is_attached_anchor(handle_type handle, handle_type anchor) const {
         if (attached(anchor)) {
             return true;
         }

@@ -42,13 +42,13 @@ struct MarkStatus {
     std::uint16_t depth;
 
     MarkKind kind;
-    bool retreats_forward; // when the position leaves the chain, it steps forward, and not back
-    bool displaced;        // the position is `stand_in`, and not `current`
-    bool has_let_go;       // an erase of `current` need not wait for this mark any more
-    bool needs_attention;  // the call must not skip its clean-up when it ends
-    bool encloses_guards;  // the guards of `defer_destruction` began inside this call
-    bool ended;            // the list was cleared or replaced, so a walk must stop
-    bool list_is_gone;     // the list was destroyed, so nothing may touch it
+    Direction way;        // of the walk; a position that leaves the chain steps the opposite way
+    bool displaced;       // the position is `stand_in`, and not `current`
+    bool has_let_go;      // an erase of `current` need not wait for this mark any more
+    bool needs_attention; // the call may not simply end at its limit, nor skip its clean-up
+    bool encloses_guards; // the guards of `defer_destruction` began inside this call
+    bool ended;           // the list was cleared or replaced, so a walk must stop
+    bool list_is_gone;    // the list was destroyed, so nothing may touch it
 };
 
 /// The state of one call in progress.
@@ -61,7 +61,7 @@ struct Mark : MarkStatus<Index> {
     /// Makes a mark of kind `follower`, `batch` or `building`.
     Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
         this->kind = purpose;
-        this->retreats_forward = true;
+        this->way = Direction::backward; // so that a follower steps forward
         this->displaced = true;
     }
     Mark(const Mark&) = delete;
@@ -166,7 +166,7 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void on_unlink(Index slot, Index prev, Index next) noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->position() == slot) {
-                mark->stand_in = mark->retreats_forward ? next : prev;
+                mark->stand_in = mark->way == Direction::forward ? prev : next;
                 mark->displaced = true;
                 mark->interrupt();
             }

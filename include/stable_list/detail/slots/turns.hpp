@@ -106,7 +106,7 @@ private:
                            "reorder from an outer walk, or make the inner walks const");
         walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
         walk.leave_cache();
-        const Direction way = walk.retreats_forward ? Direction::backward : Direction::forward;
+        const Direction way = walk.way;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {

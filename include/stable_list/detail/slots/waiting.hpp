@@ -79,6 +79,7 @@ struct Waiting {
                                                              UnderGuard rule) noexcept {
         MarkType* const holder = holder_of(slot, marks);
         const bool is_guarded = rule == UnderGuard::waits && newest_guard != nullptr;
+        // If both a mark and the guards hold the slot, the outer of the two gets it.
         if (holder == nullptr || (is_guarded && !holder->encloses_guards)) {
             return is_guarded ? &for_guards : nullptr;
         }

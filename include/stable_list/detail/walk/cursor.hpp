@@ -50,7 +50,9 @@ struct Cursor {
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
         Cursor cursor = at(list, none);
-        cursor.template step_by_chain<Way>();
+        if (cursor.template follow_chain<Way>()) {
+            cursor.generation = list.ledger.pool.generations[cursor.slot];
+        }
         return cursor;
     }
 
@@ -83,37 +85,45 @@ struct Cursor {
     /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
     /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
     /// that direction.
-    ///
-    /// It reads the order cache if the list is unchanged, and otherwise follows the chain. It
-    /// passes at most one tombstone before it turns to the chain, so a step is O(1).
     template <Direction Way, bool MayLeaveEnd = false>
     STABLE_LIST_DETAIL_INLINE void step() {
+        if (advance<Way, MayLeaveEnd>()) {
+            // The compiler removes this load from a loop that never uses `generation`.
+            generation = owner->ledger.pool.generations[slot];
+        }
+    }
+
+private:
+    /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
+    /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
+    /// tombstone before it turns to the chain, so a step is O(1).
+    ///
+    /// Keep this small. It is just within the size that g++ inlines into a range-for at `-O2`. As a
+    /// call, a step takes 20 more instructions.
+    template <Direction Way, bool MayLeaveEnd>
+    STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-            entry += stride;
+            entry += stride<Way>;
             Index next = *entry;
-            bool is_slot = true;
-            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) { // a tombstone or a detour
+            if (STABLE_LIST_DETAIL_RARELY(next >=
+                                          tombstone<Index>)) { // a slot needs only this test
                 if (next == tombstone<Index>) {
-                    entry += stride;
+                    entry += stride<Way>;
                     next = *entry;
                 }
-                is_slot = next < tombstone<Index>;
             }
-            if (is_slot) {
+            if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
-                // The compiler removes this load from a loop that never uses `generation`.
-                generation = owner->ledger.pool.generations[next];
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
-                return;
+                return true;
             }
         }
         if constexpr (!MayLeaveEnd) {
@@ -122,19 +132,16 @@ struct Cursor {
         STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
-        step_by_chain<Way>();
+        return follow_chain<Way>();
     }
 
-private:
-    /// Follows the chain for one step, and finds the new slot's entry.
+    /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE void step_by_chain() noexcept {
+    STABLE_LIST_DETAIL_INLINE bool follow_chain() noexcept {
         const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
         slot = found.slot;
         entry = found.entry;
-        if (slot != none) {
-            generation = owner->ledger.pool.generations[slot];
-        }
+        return slot != none;
     }
 };
 

@@ -86,9 +86,8 @@ template <Direction Way, class Owner, class Index>
 STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
                                              const Index* entry) noexcept {
     detail::end_hold(owner, walk);
-    constexpr std::ptrdiff_t stride = Way == Direction::forward ? 1 : -1;
-    if (entry == nullptr || walk.cache_end == nullptr || entry + stride >= walk.cache_end ||
-        entry[stride] >= tombstone<Index>) {
+    if (entry == nullptr || walk.cache_end == nullptr || entry + stride<Way> >= walk.cache_end ||
+        entry[stride<Way>] >= tombstone<Index>) {
         return false;
     }
     walk.displaced = false;
@@ -101,17 +100,17 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
 ///
 /// The loop reads the cache's entries, up to `walk.cache_end`. It copes with most edits of other
 /// elements by itself:
-/// - An erase or a move leaves a tombstone, which the loop skips.
+/// - An erase leaves a tombstone, which the loop skips.
 /// - An insert leaves a detour, where the loop calls `step_by_chain`.
 /// - An add at the back lies beyond `cache_end`, so the loop never reaches it.
 ///
-/// An edit that the entries cannot show interrupts the walk.
+/// Any other edit interrupts the walk. After a sort, or a move of another element, the walk goes by
+/// its owed bits, and takes every remaining step through `step_by_chain`.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Mark& walk,
                                                 Function& function) {
     using Index = typename Owner::Index;
     constexpr bool is_forward = Way == Direction::forward;
-    constexpr std::ptrdiff_t stride = is_forward ? 1 : -1;
     const auto& ledger = owner.ledger;
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
@@ -128,8 +127,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     for (;;) {
         if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
             // A step passes one tombstone at most, which keeps it O(1).
-            if (at.slot == tombstone<Index> && at.entry + stride < walk.cache_end) {
-                at.entry += stride;
+            if (at.slot == tombstone<Index> && at.entry + stride<Way> < walk.cache_end) {
+                at.entry += stride<Way>;
                 at.slot = *at.entry;
             }
             if (at.slot >= tombstone<Index>) {
@@ -143,8 +142,13 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
             return;
         }
-        // This one test finds the last entry, an interruption, and a list that needs prefetching.
-        // In the last two cases `entry_limit` is null.
+        // This one test finds every case that is not a plain step. In all but the first,
+        // `entry_limit` is null, which is below every entry on the platforms that we support.
+        //
+        //     the last entry, in an uneventful walk     return
+        //     a long list                               prefetch, and step on
+        //     the element has left its place            `end_callback`, and usually step on
+        //     anything else                             `step_by_chain`
         if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
             if (!walk.needs_attention) {
                 return; // the walk was never interrupted, and this was the last entry
@@ -152,14 +156,15 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
             if (at.entry < walk.prefetch_limit) {
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
                                : at.entry > ledger.cache.prefetch_above) {
-                    owner.storage.prefetch(at.entry[stride * std::ptrdiff_t{prefetch_distance}]);
+                    owner.storage.prefetch(
+                        at.entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
             } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
                 at.slot = detour<Index>; // take the slow step next
                 continue;
             }
         }
-        at.entry += stride;
+        at.entry += stride<Way>;
         at.slot = *at.entry;
     }
 }
@@ -195,7 +200,7 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     }
     typename Owner::Mark walk;
     walk.kind = kind;
-    walk.retreats_forward = Way == Direction::backward;
+    walk.way = Way;
     walk.depth = 1;
     if (STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
         owner.ledger.marks.nest(walk);
