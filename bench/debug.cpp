@@ -57,6 +57,16 @@ void add_look_ups() {
         }
         return sum;
     });
+    // A game that keeps its handles as plain integers.
+    add_debug<Ours>("handle_bits", "stable", [](Ours& world) {
+        const auto* const handles = world.handles.data();
+        std::uint32_t sum = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto handle = stable_list::Handle<Sprite>::from_bits(handles[i].bits());
+            sum += handle && handle != handles[0] ? handle.index() : 0;
+        }
+        return sum;
+    });
     add_debug<List>("look_up", "list", [](List& world) {
         const auto* const handles = world.handles.data();
         std::uint32_t sum = 0;

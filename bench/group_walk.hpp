@@ -11,10 +11,12 @@ struct Dealt : World<Stable<Sprite>> {
         for (std::size_t at = 0; at < count; ++at) {
             const auto key = static_cast<std::uint32_t>(at % (count / 4));
             groups.set(container.values, handles[at], key);
-            lists[key].push_back(container.values.get(handles[at]));
+            nodes.push_back(lists[key].insert(lists[key].end(), container.values.get(handles[at])));
             vectors[key].push_back(container.values.get(handles[at]));
         }
     }
+
+    [[nodiscard]] std::uint32_t group_count() const { return static_cast<std::uint32_t>(size / 4); }
 
     template <class Pointers>
     static std::uint32_t sum_of(const std::vector<Pointers>& all) {
@@ -29,6 +31,7 @@ struct Dealt : World<Stable<Sprite>> {
 
     stable_list::Groups<stable_list::Handle<Sprite>, std::uint32_t> groups;
     std::vector<std::list<Sprite*>> lists;
+    std::vector<std::list<Sprite*>::iterator> nodes; // each object's place in `lists`
     std::vector<std::vector<Sprite*>> vectors;
 };
 

@@ -56,7 +56,9 @@ def main():
         return
     (args.build / "results.json").write_text(json.dumps(results, indent=1))
 
-    tables = [targets_table(results), debug_table(results)]
+    tables = [targets_table(results)]
+    if any(case.startswith("debug_") for case in results):
+        tables.append(debug_table(results))
     if not (args.quick or args.publish):
         tables += [all_ratios_table(results), growth_table(results), costs_tables(results)]
     if args.against:

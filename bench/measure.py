@@ -15,7 +15,8 @@ PROGRAMS = ("bench/benchmarks", "bench/memory_benchmarks", "bench/debug_benchmar
 BASELINE_PROGRAMS = ("bench/baseline_benchmarks", "bench/baseline_debug_benchmarks",
                      "second/bench/baseline_debug_benchmarks")
 BASELINE = "@baseline"
-OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop", "subscript")
+OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop", "subscript",
+        "variant")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),

@@ -7,7 +7,13 @@ WORKLOADS = {
     "bullets": "Bullets",
     "bullets_120": "Bullets, 120 bytes",
     "splitting": "Bullets that split",
+    "actors": "Virtual objects",
     "update": "Update",
+    "call_for_each": "`for_each`, a real call",
+    "call_range_for": "Range-for, a real call",
+    "pair_for_each": "`for_each` over lists of two",
+    "pair_range_for": "Range-for over lists of two",
+    "make_pair": "Make, fill and destroy lists of two",
     "frame_1_back": "Frame, 1% at the back",
     "frame_1_middle": "Frame, 1% in the middle",
     "frame_10_middle": "Frame, 10% in the middle",
@@ -36,6 +42,9 @@ WORKLOADS = {
     "tiles_visit": "Tiles: move all, visit 3 by 3",
     "tiles_copy": "Tiles: copy",
     "group_walk": "Walk groups of four",
+    "call_group_walk": "The same, a real call",
+    "call_members": "`members` over the same",
+    "group_to_front": "Move to the front of a group",
     "position_of": "`position_of`",
     "position_of_middle": "`position_of`, after inserts in the middle",
     "two_threads": "Heavy update on two threads",
@@ -55,6 +64,7 @@ CONTAINERS = {
     "intrusive": "intrusive list",
     "table_vector": "table vector",
     "bare_vector": "bare vector",
+    "swept_vector": "swept vector",
     "keyed_vector": "keyed vector",
     "tile_vectors": "a vector a tile",
     "counting_sort": "counting sort",
@@ -72,6 +82,7 @@ CONTAINERS = {
     "erase_loop": "our `erase(it)` loop",
     "subscript": "`list[h]`",
     "by_key": "`sort_by_key`",
+    "variant": "`variant`",
     "inline": "`Inline`",
     "paged": "`Paged`",
     "stable_16_bit": "16-bit",
@@ -84,16 +95,20 @@ MANUAL = [
     ("bullets", "stable", ("list", "intrusive", "table_vector", "bare_vector")),
     ("bullets_120", "stable", ("list", "intrusive", "table_vector", "bare_vector")),
     ("splitting", "stable", ("list", "bare_vector")),
+    *(("actors", ours, ("list", "swept_vector")) for ours in ("stable", "variant")),
     ("frame_1_back", "stable", ("list", "intrusive", "table_vector")),
     ("frame_120", "stable", ("list", "intrusive", "table_vector")),
     ("frame_10_middle", "stable", ("list", "table_vector")),
     ("update", "stable", ("list", "bare_vector")),
+    *((work, "stable", ("list",))
+      for work in ("call_for_each", "call_range_for", "pair_for_each", "pair_range_for", "make_pair")),
     ("y_sorted_frame", "by_key", ("list", "bare_vector", "keyed_vector")),
     ("y_sorted_120", "by_key", ("list", "bare_vector", "keyed_vector")),
     ("tiles_move", "stable", ("tile_vectors", "intrusive", "counting_sort")),
     ("tiles_visit", "stable", ("tile_vectors", "intrusive", "counting_sort")),
     ("tiles_copy", "stable", ("tile_vectors",)),
     ("group_walk", "stable", ("list", "tile_vectors")),
+    *((work, "stable", ("list",)) for work in ("call_group_walk", "call_members", "group_to_front")),
     ("rollback", "stable", ("list", "bare_vector")),
     ("churn", "stable", ("list", "pmr_list", "intrusive")),
     ("look_up", "stable", ("entt", "indexed_vector")),
@@ -142,8 +157,11 @@ def marked(value, floor=1):
 
 
 def manual_table(results):
+    def title(work, ours):
+        return WORKLOADS[work] + (", in a `variant`" if ours == "variant" else "")
+
     return size_table(("Work", "Rival"), [
-        ((WORKLOADS[work] if rival == rivals[0] else "", CONTAINERS[rival]),
+        ((title(work, ours) if rival == rivals[0] else "", CONTAINERS[rival]),
          lambda size, args=(work, rival, ours): marked(ratio(results, args[0], size, *args[1:])))
         for work, ours, rivals in MANUAL for rival in rivals
     ])

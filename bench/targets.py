@@ -24,6 +24,7 @@ TARGETS = [
     Target("update", "range_for", at(0.85)),
     *(Target("bullets", "erase_loop", at(0.9), ours) for ours in ("stable", "remove_if")),
     *(Target("bullets", "list", {128: 1.15}, ours) for ours in ("stable", "remove_if")),
+    *(Target("actors", rival, at(1), ours) for rival in ("list", "swept_vector") for ours in ("stable", "variant")),
     Target("rollback", "bare_vector", dict(zip(SIZES, (0.6, 0.6, 0.45, 0.45)))),
     Target("unordered_100", "bare_vector", at(0.75)),
     *(Target("unordered_5", rival, at(floor)) for rival, floor in (("bare_vector", 0.45), ("colony", 1))),
