@@ -161,6 +161,13 @@ if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME single_header_is_current
            COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/single_header.cmake)
   include(tooling/doc_blocks.cmake)
+  find_program(PYTHON3 python3)
+  if(PYTHON3)
+    add_test(NAME reference_signatures
+             COMMAND ${PYTHON3} ${CMAKE_CURRENT_SOURCE_DIR}/tooling/reference_signatures.py)
+  else()
+    message(NOTICE "python3 is not installed: leaving out the check of the reference")
+  endif()
   foreach(script copied_header consumers debuggers)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
     set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
