@@ -1307,15 +1307,7 @@ enum class MarkKind : unsigned char {
 };
 
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
-template <class Index>
 struct MarkStatus {
-    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
-    // clearing the limits, and the loop needs no second test.
-    const Index* entry_limit;    // for an ordered walk along the order cache
-    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
-    const Index* cache_end;      // the walk may read the entries below this; null if it may not
-    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
-
     // These three belong to `Turns`.
     Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
     std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
@@ -1334,16 +1326,16 @@ struct MarkStatus {
 
 /// The state of one call in progress.
 template <class Index>
-struct Mark : MarkStatus<Index> {
+struct Mark : MarkStatus {
     static constexpr Index none = no_slot<Index>;
 
     /// Makes a mark of kind `holder`.
-    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
+    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
     /// Makes a mark of kind `follower`, `batch` or `building`.
-    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
-        this->kind = purpose;
-        this->way = Direction::backward; // so that a follower steps forward
-        this->displaced = true;
+    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus(), stand_in(slot) {
+        kind = purpose;
+        way = Direction::backward; // so that a follower steps forward
+        displaced = true;
     }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
@@ -1351,19 +1343,19 @@ struct Mark : MarkStatus<Index> {
 
     /// The slot from which the call goes on.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
-        return this->displaced ? stand_in : current;
+        return displaced ? stand_in : current;
     }
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        this->entry_limit = nullptr;
-        this->prefetch_limit = nullptr;
-        this->slot_limit = 0;
-        this->needs_attention = true;
+        entry_limit = nullptr;
+        prefetch_limit = nullptr;
+        slot_limit = 0;
+        needs_attention = true;
     }
     /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
     void leave_cache() noexcept {
-        this->cache_end = nullptr;
+        cache_end = nullptr;
         interrupt();
     }
 
@@ -1372,6 +1364,14 @@ struct Mark : MarkStatus<Index> {
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
+
+    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
+    // clearing the limits, and the loop needs no second test. A walk sets the limits that it
+    // reads. The others have no value, which saves each short walk some stores.
+    const Index* entry_limit;    // for an ordered walk along the order cache
+    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;      // the walk may read the entries below this; null if it may not
+    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
 };
 
 /// The stack of a list's marks. An edit costs one step for each mark.
@@ -1397,14 +1397,13 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if too many
-    /// walks are nested.
-    STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
+    /// The depth for a new ordered walk. Throws `length_error` if too many walks are nested.
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE std::uint16_t next_walk_depth() const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
             detail::fail_too_deep();
         }
-        walk.depth = static_cast<std::uint16_t>(outer_depth + 1);
+        return static_cast<std::uint16_t>(outer_depth + 1);
     }
 
     /// The number of ordered walks in progress.
@@ -1528,14 +1527,6 @@ inline constexpr std::size_t prefetch_distance = 96;
 /// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
 inline constexpr std::size_t prefetch_from_length = 32768;
 
-/// The result of a step: a slot, and its entry. If the cache does not show the slot, `entry` has a
-/// detour on either side, so that the next step follows the chain too.
-template <class Index>
-struct Neighbour {
-    Index slot;
-    const Index* entry;
-};
-
 /// The order cache's arrays, for reading.
 template <class Index>
 struct CacheView {
@@ -1583,11 +1574,7 @@ struct NoOrderCache {
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     static const Index* entry_among_detours() noexcept { return nullptr; }
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
-                                                                Index from) noexcept {
-        return {chain.after(from, Way), nullptr};
-    }
+    static const Index* entry_of(Index /*slot*/) noexcept { return nullptr; }
 };
 
 } // namespace stable_list::detail
@@ -1763,14 +1750,10 @@ struct OrderCache {
     /// An entry with a detour on either side. A step from this entry always follows the chain.
     [[nodiscard]] const Index* entry_among_detours() const noexcept { return nowhere_ + 1; }
 
-    /// Follows the chain for one step, and finds the new slot's entry. This returns both in place
-    /// of writing to a cursor, so that the cursor can stay in registers.
-    template <Direction Way>
-    [[nodiscard]] STABLE_LIST_DETAIL_READS_ONLY Neighbour<Index>
-    neighbour(const Order& chain, Index from) const noexcept {
-        const Index slot = from == none ? chain.first(Way) : chain.after(from, Way);
-        const bool found = slot != none && ready() && cached(slot);
-        return {slot, found ? entries_ + places_[slot] : entry_among_detours()};
+    /// The entry of an attached slot. If it has none, or `slot` is `none`, one among detours.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE const Index* entry_of(Index slot) const noexcept {
+        const bool is_cached = slot != none && ready() && cached(slot);
+        return is_cached ? entries_ + places_[slot] : entry_among_detours();
     }
 
     // Whether edits keep the arrays up to date. Only edits and rebuilds read this flag, so it need
@@ -3119,38 +3102,49 @@ public:
 
     /// Makes a handle from the result of `bits()`. Any bit pattern is safe to pass to a call that
     /// checks its handle, such as `get` or `contains`.
-    [[nodiscard]] static constexpr BasicHandle from_bits(bits_type bits) noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT static constexpr BasicHandle
+    from_bits(bits_type bits) noexcept {
         return BasicHandle(bits);
     }
     /// Makes a handle from the results of `index()` and `generation()`.
-    [[nodiscard]] static constexpr BasicHandle from_parts(Index index,
-                                                          Generation generation) noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT static constexpr BasicHandle
+    from_parts(Index index, Generation generation) noexcept {
         return BasicHandle(static_cast<bits_type>(bits_type{generation} << index_bits | index));
     }
 
     /// The whole handle as one integer, which `from_bits` turns back into a handle.
-    [[nodiscard]] constexpr bits_type bits() const noexcept { return bits_; }
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT constexpr bits_type bits() const noexcept { return bits_; }
     /// The index of the element's slot. This is not the element's position in the order.
-    [[nodiscard]] constexpr Index index() const noexcept { return static_cast<Index>(bits_); }
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT constexpr Index index() const noexcept {
+        return static_cast<Index>(bits_);
+    }
     /// The number that tells this element from the other elements that use the same slot in turn.
-    [[nodiscard]] constexpr Generation generation() const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT constexpr Generation generation() const noexcept {
         return static_cast<Generation>(bits_ >> index_bits);
     }
 
     /// Whether the handle is not null. To learn whether the element still lives, call the list's
     /// `contains`.
-    constexpr explicit operator bool() const noexcept { return bits_ != 0; }
+    STABLE_LIST_DETAIL_HOT constexpr explicit operator bool() const noexcept { return bits_ != 0; }
 
-    friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator==(BasicHandle a, BasicHandle b) noexcept {
         return a.bits_ == b.bits_;
     }
-    friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator<(BasicHandle a, BasicHandle b) noexcept {
         return a.bits_ < b.bits_;
     }
-    friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept { return !(a == b); }
-    friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept { return b < a; }
-    friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept { return !(b < a); }
-    friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept { return !(a < b); }
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator!=(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ != b.bits_;
+    }
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator>(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ > b.bits_;
+    }
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator<=(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ <= b.bits_;
+    }
+    STABLE_LIST_DETAIL_HOT friend constexpr bool operator>=(BasicHandle a, BasicHandle b) noexcept {
+        return a.bits_ >= b.bits_;
+    }
 #ifdef __cpp_impl_three_way_comparison
     friend constexpr std::strong_ordering operator<=>(BasicHandle a, BasicHandle b) noexcept {
         return a.bits_ <=> b.bits_;
@@ -3168,7 +3162,8 @@ private:
     template <class, class, class>
     friend class Groups;
 
-    constexpr explicit BasicHandle(bits_type bits) noexcept : bits_(bits) {}
+    STABLE_LIST_DETAIL_INLINE constexpr explicit BasicHandle(bits_type bits) noexcept
+        : bits_(bits) {}
 
     static constexpr unsigned index_bits = 8 * sizeof(Index);
 
@@ -3253,15 +3248,11 @@ STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b)
     a.marks.leave_cache(); // `b` is a temporary, or has had its walks ended
 }
 
-/// Makes a ledger empty, on a new block. For capacity 0 there is no block.
+/// Makes a ledger empty, with no block and capacity 0.
 template <class LedgerType>
-STABLE_LIST_DETAIL_OUTLINE void start_ledger(LedgerType& ledger, unsigned char* block,
-                                             std::size_t capacity) noexcept {
+STABLE_LIST_DETAIL_OUTLINE void reset_ledger(LedgerType& ledger) noexcept {
     LedgerType empty;
     detail::swap_ledger_blocks(ledger, empty);
-    if (capacity != 0) {
-        detail::bind_ledger(ledger, block, capacity);
-    }
 }
 
 /// Exchanges the records of two ledgers, while each ledger keeps its own block. O(used).
@@ -3569,6 +3560,7 @@ public:
         move_records(bytes + table_bytes);
         values.pages = pages;
         page_count_ = page_count;
+        last_slot_ = page_count * page_size - 1;
         std::swap(block_, block); // `release_unused_block` now frees the old block
     }
 
@@ -3586,8 +3578,7 @@ public:
     void swap_view(Storage& other) noexcept { std::swap(*this, other); }
 
     STABLE_LIST_DETAIL_INLINE void prefetch(std::size_t slot) const noexcept {
-        const std::size_t last = page_count_ * page_size - 1;
-        STABLE_LIST_DETAIL_PREFETCH(values + (slot < last ? slot : last));
+        STABLE_LIST_DETAIL_PREFETCH(values + (slot < last_slot_ ? slot : last_slot_));
     }
     static std::size_t run_length(std::size_t slot, std::size_t end) noexcept {
         return end - slot < page_size ? end - slot : page_size;
@@ -3644,6 +3635,7 @@ private:
     }
 
     std::size_t page_count_ = 0;
+    std::size_t last_slot_ = 0; // of the last page; kept so that an iterator's step is small
     const Chunk* newest_ = nullptr;
     Block block_;
 };
@@ -3685,7 +3677,7 @@ public:
 
     constexpr explicit SlotStore(const Allocator& source) noexcept : allocator(source) {
         if constexpr (StorageType::in_object) {
-            start_empty();
+            allocate(StorageType::max_capacity());
         }
     }
     SlotStore(const SlotStore&) = delete;
@@ -3788,13 +3780,16 @@ public:
     }
 
 protected:
-    /// Sets the ledger up for storage that has just been made or released.
-    void start_empty() noexcept {
+    /// For a list that has no memory, and whose ledger is new or has been reset.
+    void allocate(std::size_t capacity) noexcept(StorageType::in_object) {
+        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+    }
+    /// Gives the memory back, and forgets every slot. An `Inline` list keeps its capacity.
+    void deallocate() noexcept {
+        storage.release(allocator);
+        detail::reset_ledger(ledger);
         if constexpr (StorageType::in_object) {
-            constexpr std::size_t capacity = StorageType::max_capacity();
-            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
-        } else {
-            detail::start_ledger(ledger, nullptr, 0);
+            allocate(StorageType::max_capacity());
         }
     }
 };
@@ -3856,7 +3851,7 @@ public:
             detail::fail_too_large("StableList");
         }
         if (capacity > ledger.pool.capacity) {
-            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+            this->allocate(capacity);
         }
     }
 
@@ -4009,8 +4004,7 @@ public:
     /// Destroys every element, gives the memory back, and forgets the slots' generations.
     void release() noexcept {
         destroy_values();
-        storage.release(allocator);
-        this->start_empty();
+        this->deallocate();
     }
 
     /// Destroys the waiting elements, and then the live ones. If `destroying_runs_code` is false,
@@ -4281,8 +4275,10 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
+    walk.prefetch_limit = nullptr;
     const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
+        walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
         walk.cache_end = ledger.pool.entries + length;
@@ -4364,13 +4360,12 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     if (owner.ledger.chain.size == 0) {
         return;
     }
+    const bool is_nested = STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr);
+    const std::uint16_t depth = is_nested ? owner.ledger.marks.next_walk_depth() : std::uint16_t{1};
     typename Owner::Mark walk;
     walk.kind = kind;
     walk.way = Way;
-    walk.depth = 1;
-    if (STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
-        owner.ledger.marks.nest(walk);
-    }
+    walk.depth = depth;
     const Scope<Owner> scope(owner, walk);
     if constexpr (Owner::LedgerType::cached) {
         detail::walk_along_cache<Way>(owner, walk, function);
@@ -4489,10 +4484,12 @@ struct Cursor {
     /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
-        Cursor cursor = at(list, none);
-        if (cursor.template follow_chain<Way>()) {
-            cursor.generation = list.ledger.pool.generations[cursor.slot];
-        }
+        // `at` reads the count of changes. That must come after the cache's atomic load, or the
+        // compiler cannot tell that a loop which edits nothing leaves the count the same.
+        const Index first_slot = list.ledger.chain.first(Way);
+        const Index* const first_entry = list.ledger.cache.entry_of(first_slot);
+        Cursor cursor = at(list, first_slot);
+        cursor.entry = first_entry;
         return cursor;
     }
 
@@ -4534,6 +4531,30 @@ struct Cursor {
     }
 
 private:
+    /// Where a step along the chain leads.
+    struct Neighbour {
+        Index slot;
+        bool is_from_detached; // then `slot` is `none`, because nothing follows a detached slot
+        const Index* entry;
+    };
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Neighbour find_neighbour(const Owner& list,
+                                                              Index from) noexcept {
+        const auto& ledger = list.ledger;
+        if (STABLE_LIST_DETAIL_RARELY(from != none && ledger.chain.link_of(from).next == from)) {
+            return {none, true, ledger.cache.entry_among_detours()};
+        }
+        const Index next = ledger.chain.after(from, Way);
+        return {next, false, ledger.cache.entry_of(next)};
+    }
+    /// With an order cache, such a step is rare. This returns its results and writes nothing, so
+    /// that the cursor can stay in registers.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_READS_ONLY static Neighbour find_out_of_line(const Owner& list,
+                                                                    Index from) noexcept {
+        return find_neighbour<Way>(list, from);
+    }
+
     /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
     /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
     /// tombstone before it turns to the chain, so a step is O(1).
@@ -4546,22 +4567,23 @@ private:
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            entry += stride<Way>;
-            Index next = *entry;
+            const Index* ahead = entry + stride<Way>;
+            Index next = *ahead;
             if (STABLE_LIST_DETAIL_RARELY(next >=
                                           tombstone<Index>)) { // a slot needs only this test
                 if (next == tombstone<Index>) {
-                    entry += stride<Way>;
-                    next = *entry;
+                    ahead += stride<Way>;
+                    next = *ahead;
                 }
             }
             if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
+                entry = ahead;
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
-                                                  ? entry < owner->ledger.cache.prefetch_below
-                                                  : entry > owner->ledger.cache.prefetch_above)) {
+                                                  ? ahead < owner->ledger.cache.prefetch_below
+                                                  : ahead > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(ahead[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
                 return true;
             }
@@ -4569,16 +4591,17 @@ private:
         if constexpr (!MayLeaveEnd) {
             expect_not_end(slot);
         }
-        STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
-                           "stable_list: iterator or range-for: its element is detached, so "
-                           "nothing follows it; use for_each, or step before detaching");
         return follow_chain<Way>();
     }
 
     /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool follow_chain() noexcept {
-        const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
+    STABLE_LIST_DETAIL_INLINE bool follow_chain() {
+        const Neighbour found = Owner::LedgerType::cached ? find_out_of_line<Way>(*owner, slot)
+                                                          : find_neighbour<Way>(*owner, slot);
+        STABLE_LIST_ASSERT(!found.is_from_detached,
+                           "stable_list: iterator or range-for: its element is detached, so "
+                           "nothing follows it; use for_each, or step before detaching");
         slot = found.slot;
         entry = found.entry;
         return slot != none;
@@ -6565,10 +6588,14 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
         }
         return;
     }
-    for (auto at = Cursor<Owner>::template first<Way>(owner);
-         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
-         at.template step<Way>()) {
-        ledger.checks.expect_no_edit_in_walk(edits);
+    auto at = Cursor<Owner>::template first<Way>(owner);
+    while (at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot)) {
+        if (STABLE_LIST_DETAIL_RARELY(at.changes_seen != ledger.checks.changes)) {
+            // Only the cache may have changed. A new cursor needs none of the checks in `step`.
+            ledger.checks.expect_no_edit_in_walk(edits);
+            at = Cursor<Owner>::at(owner, at.slot);
+        }
+        at.template step<Way>();
     }
 }
 
@@ -8641,6 +8668,41 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
 
 #endif // STABLE_LIST_DUMP_HPP
 
+// ======== stable_list/detail/groups/group_keys.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
+
+// Turns the key of a group into the number of its chain.
+//
+// Invariant: a key gives the same number on every platform.
+
+namespace stable_list::detail {
+
+/// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
+template <class Key>
+STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
+    if constexpr (std::is_class_v<Key>) {
+        return key.bits();
+    } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
+        return static_cast<unsigned char>(key);
+    } else {
+        return static_cast<std::uint64_t>(key);
+    }
+}
+
+/// The chain of a number that is too large to be a chain's own: its low bits, plus a hash of its
+/// other bits. There are 2 to the power `bits` chains.
+STABLE_LIST_DETAIL_INLINE std::uint64_t fold_to_chain(std::uint64_t number,
+                                                      unsigned bits) noexcept {
+    const std::uint64_t high = (number >> bits) * 0x9E3779B97F4A7C15;
+    const std::uint64_t hash = (high ^ high >> 32U) * 0x9E3779B97F4A7C15 >> 32U;
+    return (number + hash) & ((std::uint64_t{1} << bits) - 1);
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
+
 // ======== stable_list/detail/groups/group_marks.hpp ========
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_MARKS_HPP
@@ -8654,11 +8716,10 @@ namespace stable_list::detail {
 /// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
 template <class Index>
 struct GroupMarkStatus {
-    std::uint64_t began_at; // the table's time before the first join or move during the walk
-    Index row_stand_in;     // once the row of `current` is unlinked, the row that was before it
-    bool row_is_displaced;  // whether the walk goes on from `row_stand_in`, and not `current`
-    bool saw_edit;          // whether `began_at` has been set
-    bool table_ended_it;    // the table was cleared, replaced or destroyed, and popped this mark
+    Index row_stand_in;    // once the row of `current` is unlinked, the row that was before it
+    bool row_is_displaced; // whether the walk goes on from `row_stand_in`, and not `current`
+    bool saw_edit;         // whether `began_at` has been set
+    bool table_ended_it;   // the table was cleared, replaced or destroyed, and popped this mark
 };
 
 /// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
@@ -8668,6 +8729,7 @@ template <class Index, class Key>
 struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     GroupMark* outer_in_table;
     Key key;
+    std::uint64_t began_at; // once `saw_edit` is set: the table's time before that first edit
 
     STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
         : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
@@ -8702,7 +8764,7 @@ struct GroupMarks {
     }
     /// Call this before `row` joins a group or moves. It calls `interrupt`. Each walk that has seen
     /// no edit yet also records `time` in `began_at`, so that it can skip the newer rows.
-    STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
+    STABLE_LIST_DETAIL_INLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
         interrupt(row, prev);
         for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
              walk = walk->outer_in_table) {
@@ -8741,18 +8803,6 @@ struct GroupMarks {
 // Invariant: a row is linked, in the chain of its key, if and only if its generation is not 0.
 
 namespace stable_list::detail {
-
-/// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
-template <class Key>
-STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
-    if constexpr (std::is_class_v<Key>) {
-        return key.bits();
-    } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
-        return static_cast<unsigned char>(key);
-    } else {
-        return static_cast<std::uint64_t>(key);
-    }
-}
 
 template <class Index, class Generation, class Key, class Allocator>
 struct GroupTable {
@@ -8835,15 +8885,34 @@ struct GroupTable {
         if (STABLE_LIST_DETAIL_RARELY(walks.innermost != nullptr)) {
             walks.on_move(slot, row.link.prev, time);
         }
+        const RowPosition end = side == Direction::forward ? at_front : at_back;
+        row.edited_at = advance_time(anchor == none ? end : elsewhere);
         if (row.generation != 0) {
-            unlink(row);
+            unlink(arrays.chains[chain_of(row.key)], row);
         }
-        row.edited_at = advance_time(anchor != none               ? elsewhere
-                                     : side == Direction::forward ? at_front
-                                                                  : at_back);
         row.key = key;
         row.generation = generation;
-        link(slot, anchor, side);
+        link(arrays.chains[chain_of(key)], slot, anchor, side);
+    }
+    /// `move` to an end. It is out of line, so that a `set` that changes nothing adds only a few
+    /// instructions to the game's loop.
+    template <Direction Side>
+    STABLE_LIST_DETAIL_OUTLINE void regroup(Index slot, Generation generation, Key key) noexcept {
+        move(slot, generation, key, none, Side);
+    }
+    /// The same as `regroup`, when no walk is in progress. A move within one group has a path of
+    /// its own, which needs no saved registers and takes about ten fewer instructions.
+    template <Direction Side>
+    STABLE_LIST_DETAIL_INLINE void move_to_end(Index slot, Generation generation,
+                                               Key key) noexcept {
+        Row& row = arrays.rows[slot];
+        const std::uint64_t number = detail::key_as_number(key);
+        if (row.generation != generation || row.key != key || number >= arrays.chain_count) {
+            return regroup<Side>(slot, generation, key);
+        }
+        row.edited_at = advance_time(Side == Direction::forward ? at_front : at_back);
+        unlink(arrays.chains[number], row);
+        link(arrays.chains[number], slot, none, Side);
     }
     /// Takes a row out of its group. Unlike `drop`, this counts as an edit.
     void remove(Index slot) noexcept {
@@ -8855,7 +8924,7 @@ struct GroupTable {
         Row& row = arrays.rows[slot];
         walks.interrupt(slot, row.link.prev);
         row.generation = 0;
-        unlink(row);
+        unlink(arrays.chains[chain_of(row.key)], row);
     }
     /// Steps past a row that is not live in this list, and returns the next row of the chain. It
     /// drops the row if the row has `key` and is stale. The row is not stale if its element is
@@ -8898,7 +8967,8 @@ struct GroupTable {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                larger.link(slot, none, Direction::backward);
+                larger.link(larger.arrays.chains[larger.chain_of(arrays.rows[slot].key)], slot,
+                            none, Direction::backward);
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
@@ -8970,8 +9040,8 @@ private:
         return slot == none ? ends : arrays.rows[slot].link;
     }
     /// Links a row into the chain of its key, as `Chain::link` does.
-    STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
-        Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
+    STABLE_LIST_DETAIL_INLINE void link(Record& ends, Index slot, Index anchor,
+                                        Direction side) noexcept {
         Gap<Index> gap{anchor, anchor};
         if (side == Direction::forward) {
             gap.next = link_or_ends(ends, anchor).next;
@@ -8983,8 +9053,7 @@ private:
         arrays.rows[slot].link.prev = gap.prev;
         link_or_ends(ends, gap.next).prev = slot;
     }
-    STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
-        Record& ends = arrays.chains[chain_of(row.key)];
+    STABLE_LIST_DETAIL_INLINE void unlink(Record& ends, const Row& row) noexcept {
         const Record link = row.link;
         link_or_ends(ends, link.prev).next = link.next;
         link_or_ends(ends, link.next).prev = link.prev;
@@ -8994,14 +9063,11 @@ private:
         return arrays.chain_count == 0 ? Record{none, none} : arrays.chains[chain_of(key)];
     }
 
-    /// The chain of a key: its low bits, plus a hash of its other bits. So two keys below
-    /// `chain_count` never share a chain.
+    /// Two keys below `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
         std::uint64_t number = detail::key_as_number(key);
         if (number >= arrays.chain_count) {
-            const std::uint64_t high = (number >> arrays.chain_bits) * 0x9E3779B97F4A7C15;
-            number += (high ^ high >> 32U) * 0x9E3779B97F4A7C15 >> 32U;
-            number &= arrays.chain_count - 1;
+            number = detail::fold_to_chain(number, arrays.chain_bits);
         }
         return static_cast<std::size_t>(number);
     }
@@ -9094,8 +9160,11 @@ struct MemberIterator {
         return HandleType::from_parts(slot, generation);
     }
     auto& operator*() const {
-        STABLE_LIST_ASSERT(slot < ledger().pool.used &&
-                               ledger().pool.generations[slot] == generation,
+        // In a range-for, the compiler can see that the list is unchanged, and drops the whole
+        // test.
+        STABLE_LIST_ASSERT(slot != none && (list_changes == ledger().checks.changes ||
+                                            (slot < ledger().pool.used &&
+                                             ledger().pool.generations[slot] == generation)),
                            "stable_list: * of members: it is at the end, or its member was erased; "
                            "step on, and compare it with end()");
         using Value = std::remove_pointer_t<decltype(list->get(handle()))>;
@@ -9145,8 +9214,11 @@ private:
         }
         return *this;
     }
+    /// For a linked row, whose generation cannot be 0.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_member(Index row) const noexcept {
-        return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
+        const auto& pool = ledger().pool;
+        return table->arrays.rows[row].key == key && row < pool.used &&
+               pool.generations[row] == table->arrays.rows[row].generation;
     }
 
     /// The rank of a row that was edited at `time`: `time` if the row was put at the back, and
@@ -9580,11 +9652,15 @@ public:
     /// stale.
     template <class List>
     bool set(const List& list, handle_type handle, Key key) {
-        if (!accepts(list, handle)) {
-            return false;
+        const auto slot = static_cast<Index>(handle.bits_);
+        if (STABLE_LIST_DETAIL_RARELY(!pool_of(list).is_live_handle(handle.bits_) ||
+                                      slot >= table_.arrays.capacity)) {
+            return set_rarely(list, handle, key);
         }
-        if (!has_row(handle) || table_.arrays.rows[static_cast<Index>(handle.bits_)].key != key) {
-            put<backward, false>(list, handle, key, none);
+        const auto& row = table_.arrays.rows[slot];
+        if (STABLE_LIST_DETAIL_RARELY(row.key != key ||
+                                      row.generation != handle.bits_ >> handle_type::index_bits)) {
+            table_.template regroup<backward>(slot, handle.generation(), key);
         }
         return true;
     }
@@ -9592,19 +9668,19 @@ public:
     /// if the handle is stale.
     template <class List>
     bool move_to_back(const List& list, handle_type handle, Key key) {
-        return move_beside(list, handle, key, none, backward);
+        return move_to_end<backward>(list, handle, key);
     }
     /// Puts the element first in the group `key`, even if it is already in that group. Returns
     /// false if the handle is stale.
     template <class List>
     bool move_to_front(const List& list, handle_type handle, Key key) {
-        return move_beside(list, handle, key, none, forward);
+        return move_to_end<forward>(list, handle, key);
     }
     /// Puts the element in the group of `anchor`, just before `anchor`. Returns false if either
     /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_before(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_of_anchor(list, anchor);
+        const std::optional<Key> key = key_for_edit(list, anchor);
         if (!key.has_value()) {
             return false;
         }
@@ -9614,7 +9690,7 @@ public:
     /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_after(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_of_anchor(list, anchor);
+        const std::optional<Key> key = key_for_edit(list, anchor);
         if (!key.has_value()) {
             return false;
         }
@@ -9786,8 +9862,8 @@ private:
     }
     /// The same as `key_of`, but it also gives the key of an element that is being built.
     template <class List>
-    [[nodiscard]] std::optional<Key> key_of_anchor(const List& list,
-                                                   handle_type handle) const noexcept {
+    [[nodiscard]] std::optional<Key> key_for_edit(const List& list,
+                                                  handle_type handle) const noexcept {
         if (!accepts(list, handle) || !has_row(handle)) {
             return std::nullopt;
         }
@@ -9860,24 +9936,28 @@ private:
         other.table_.release();
     }
 
-    /// Links the handle's row into the group `key`, and grows the table first if necessary. The row
-    /// goes after `anchor` if `Side` is `forward`, and before `anchor` otherwise. After `none` is
-    /// the front, and before `none` is the back. If `Anchored` is false, the anchor is `none`.
-    ///
-    /// This function is kept out of line, so that a `set` that changes nothing adds only a few
-    /// instructions to the game's loop.
-    template <detail::Direction Side, bool Anchored, class List>
-    STABLE_LIST_DETAIL_OUTLINE void put(const List& list, handle_type handle, Key key,
-                                        Index anchor) {
-        if (STABLE_LIST_DETAIL_RARELY(handle.index() >= capacity())) {
-            table_.grow(list.capacity());
-        }
-        table_.move(handle.index(), handle.generation(), key, Anchored ? anchor : none, Side);
-    }
-    /// Does the work of every `move_` call. `anchor` and `side` mean the same as in `put`.
+    /// `set`, for a handle that is stale or being built, or that the table has no room for yet.
     template <class List>
-    bool move_beside(const List& list, handle_type handle, Key key, Index anchor,
-                     detail::Direction side) {
+    STABLE_LIST_DETAIL_OUTLINE bool set_rarely(const List& list, handle_type handle, Key key) {
+        return key_for_edit(list, handle) == key || move_beside(list, handle, key, none, backward);
+    }
+    /// Puts the element at the front of the group if `Side` is `forward`, and else at the back.
+    template <detail::Direction Side, class List>
+    STABLE_LIST_DETAIL_OUTLINE bool move_to_end(const List& list, handle_type handle, Key key) {
+        if (STABLE_LIST_DETAIL_RARELY(!pool_of(list).is_live_handle(handle.bits_) ||
+                                      handle.index() >= table_.arrays.capacity ||
+                                      table_.walks.innermost != nullptr)) {
+            return move_beside(list, handle, key, none, Side);
+        }
+        table_.template move_to_end<Side>(handle.index(), handle.generation(), key);
+        return true;
+    }
+    /// Links the handle's row into the group `key`, and grows the table first if necessary. The row
+    /// goes after `anchor` if `side` is `forward`, and before `anchor` otherwise. After `none` is
+    /// the front, and before `none` is the back.
+    template <class List>
+    STABLE_LIST_DETAIL_OUTLINE bool move_beside(const List& list, handle_type handle, Key key,
+                                                Index anchor, detail::Direction side) {
         if (!accepts(list, handle)) {
             return false;
         }
@@ -9889,12 +9969,11 @@ private:
                            (table_.walks.innermost != nullptr && has_row(handle) &&
                             table_.arrays.rows[handle.index()].key == key &&
                             table_.seek_if(anchor, key, side, is_member) == handle.index());
+        if (handle.index() >= capacity()) {
+            table_.grow(list.capacity());
+        }
         if (!stays) {
-            if (side == forward) {
-                put<forward, true>(list, handle, key, anchor);
-            } else {
-                put<backward, true>(list, handle, key, anchor);
-            }
+            table_.move(handle.index(), handle.generation(), key, anchor, side);
         }
         return true;
     }

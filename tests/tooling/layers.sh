@@ -17,7 +17,7 @@ forbid() {
 forbid saving '^adapters/'
 forbid '. -maxdepth 1' '^(adapters|saving)/'
 forbid detail '^([^/]*$|adapters/|saving/)' '^(handle|options)\.hpp$'
-forbid 'fwd.hpp handle.hpp options.hpp version.hpp' . '^(fwd|options|version)\.hpp$'
+forbid 'fwd.hpp handle.hpp options.hpp version.hpp' . '^(fwd|options|version|detail/support/compiler)\.hpp$'
 forbid detail/groups '^detail/(edits|sort)/'
 forbid detail/edits '^detail/(groups|sort)/'
 forbid detail/walk '^detail/(edits|groups|sort)/'

@@ -52,8 +52,11 @@ struct MemberIterator {
         return HandleType::from_parts(slot, generation);
     }
     auto& operator*() const {
-        STABLE_LIST_ASSERT(slot < ledger().pool.used &&
-                               ledger().pool.generations[slot] == generation,
+        // In a range-for, the compiler can see that the list is unchanged, and drops the whole
+        // test.
+        STABLE_LIST_ASSERT(slot != none && (list_changes == ledger().checks.changes ||
+                                            (slot < ledger().pool.used &&
+                                             ledger().pool.generations[slot] == generation)),
                            "stable_list: * of members: it is at the end, or its member was erased; "
                            "step on, and compare it with end()");
         using Value = std::remove_pointer_t<decltype(list->get(handle()))>;
@@ -103,8 +106,11 @@ private:
         }
         return *this;
     }
+    /// For a linked row, whose generation cannot be 0.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_member(Index row) const noexcept {
-        return table->arrays.rows[row].key == key && table->is_live(ledger().pool, row);
+        const auto& pool = ledger().pool;
+        return table->arrays.rows[row].key == key && row < pool.used &&
+               pool.generations[row] == table->arrays.rows[row].generation;
     }
 
     /// The rank of a row that was edited at `time`: `time` if the row was put at the back, and

@@ -14,11 +14,10 @@ namespace stable_list::detail {
 /// The fields of a `GroupMark` that start as zero; see `MarkStatus`.
 template <class Index>
 struct GroupMarkStatus {
-    std::uint64_t began_at; // the table's time before the first join or move during the walk
-    Index row_stand_in;     // once the row of `current` is unlinked, the row that was before it
-    bool row_is_displaced;  // whether the walk goes on from `row_stand_in`, and not `current`
-    bool saw_edit;          // whether `began_at` has been set
-    bool table_ended_it;    // the table was cleared, replaced or destroyed, and popped this mark
+    Index row_stand_in;    // once the row of `current` is unlinked, the row that was before it
+    bool row_is_displaced; // whether the walk goes on from `row_stand_in`, and not `current`
+    bool saw_edit;         // whether `began_at` has been set
+    bool table_ended_it;   // the table was cleared, replaced or destroyed, and popped this mark
 };
 
 /// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
@@ -28,6 +27,7 @@ template <class Index, class Key>
 struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     GroupMark* outer_in_table;
     Key key;
+    std::uint64_t began_at; // once `saw_edit` is set: the table's time before that first edit
 
     STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
         : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
@@ -62,7 +62,7 @@ struct GroupMarks {
     }
     /// Call this before `row` joins a group or moves. It calls `interrupt`. Each walk that has seen
     /// no edit yet also records `time` in `began_at`, so that it can skip the newer rows.
-    STABLE_LIST_DETAIL_OUTLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
+    STABLE_LIST_DETAIL_INLINE void on_move(Index row, Index prev, std::uint64_t time) noexcept {
         interrupt(row, prev);
         for (Walk* walk = innermost; walk != nullptr && !walk->saw_edit;
              walk = walk->outer_in_table) {

@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_TABLE_HPP
 
 #include "../slots/ledger_rules.hpp"
+#include "group_keys.hpp"
 #include "group_marks.hpp"
 
 #include <atomic>
@@ -24,18 +25,6 @@
 // Invariant: a row is linked, in the chain of its key, if and only if its generation is not 0.
 
 namespace stable_list::detail {
-
-/// Turns an integer, an enum or a handle into a number. Different keys give different numbers.
-template <class Key>
-STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
-    if constexpr (std::is_class_v<Key>) {
-        return key.bits();
-    } else if constexpr (std::is_same_v<Key, char>) { // `char` is signed on some platforms only
-        return static_cast<unsigned char>(key);
-    } else {
-        return static_cast<std::uint64_t>(key);
-    }
-}
 
 template <class Index, class Generation, class Key, class Allocator>
 struct GroupTable {
@@ -118,15 +107,34 @@ struct GroupTable {
         if (STABLE_LIST_DETAIL_RARELY(walks.innermost != nullptr)) {
             walks.on_move(slot, row.link.prev, time);
         }
+        const RowPosition end = side == Direction::forward ? at_front : at_back;
+        row.edited_at = advance_time(anchor == none ? end : elsewhere);
         if (row.generation != 0) {
-            unlink(row);
+            unlink(arrays.chains[chain_of(row.key)], row);
         }
-        row.edited_at = advance_time(anchor != none               ? elsewhere
-                                     : side == Direction::forward ? at_front
-                                                                  : at_back);
         row.key = key;
         row.generation = generation;
-        link(slot, anchor, side);
+        link(arrays.chains[chain_of(key)], slot, anchor, side);
+    }
+    /// `move` to an end. It is out of line, so that a `set` that changes nothing adds only a few
+    /// instructions to the game's loop.
+    template <Direction Side>
+    STABLE_LIST_DETAIL_OUTLINE void regroup(Index slot, Generation generation, Key key) noexcept {
+        move(slot, generation, key, none, Side);
+    }
+    /// The same as `regroup`, when no walk is in progress. A move within one group has a path of
+    /// its own, which needs no saved registers and takes about ten fewer instructions.
+    template <Direction Side>
+    STABLE_LIST_DETAIL_INLINE void move_to_end(Index slot, Generation generation,
+                                               Key key) noexcept {
+        Row& row = arrays.rows[slot];
+        const std::uint64_t number = detail::key_as_number(key);
+        if (row.generation != generation || row.key != key || number >= arrays.chain_count) {
+            return regroup<Side>(slot, generation, key);
+        }
+        row.edited_at = advance_time(Side == Direction::forward ? at_front : at_back);
+        unlink(arrays.chains[number], row);
+        link(arrays.chains[number], slot, none, Side);
     }
     /// Takes a row out of its group. Unlike `drop`, this counts as an edit.
     void remove(Index slot) noexcept {
@@ -138,7 +146,7 @@ struct GroupTable {
         Row& row = arrays.rows[slot];
         walks.interrupt(slot, row.link.prev);
         row.generation = 0;
-        unlink(row);
+        unlink(arrays.chains[chain_of(row.key)], row);
     }
     /// Steps past a row that is not live in this list, and returns the next row of the chain. It
     /// drops the row if the row has `key` and is stale. The row is not stale if its element is
@@ -181,7 +189,8 @@ struct GroupTable {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                larger.link(slot, none, Direction::backward);
+                larger.link(larger.arrays.chains[larger.chain_of(arrays.rows[slot].key)], slot,
+                            none, Direction::backward);
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
@@ -253,8 +262,8 @@ private:
         return slot == none ? ends : arrays.rows[slot].link;
     }
     /// Links a row into the chain of its key, as `Chain::link` does.
-    STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
-        Record& ends = arrays.chains[chain_of(arrays.rows[slot].key)];
+    STABLE_LIST_DETAIL_INLINE void link(Record& ends, Index slot, Index anchor,
+                                        Direction side) noexcept {
         Gap<Index> gap{anchor, anchor};
         if (side == Direction::forward) {
             gap.next = link_or_ends(ends, anchor).next;
@@ -266,8 +275,7 @@ private:
         arrays.rows[slot].link.prev = gap.prev;
         link_or_ends(ends, gap.next).prev = slot;
     }
-    STABLE_LIST_DETAIL_INLINE void unlink(const Row& row) noexcept {
-        Record& ends = arrays.chains[chain_of(row.key)];
+    STABLE_LIST_DETAIL_INLINE void unlink(Record& ends, const Row& row) noexcept {
         const Record link = row.link;
         link_or_ends(ends, link.prev).next = link.next;
         link_or_ends(ends, link.next).prev = link.prev;
@@ -277,14 +285,11 @@ private:
         return arrays.chain_count == 0 ? Record{none, none} : arrays.chains[chain_of(key)];
     }
 
-    /// The chain of a key: its low bits, plus a hash of its other bits. So two keys below
-    /// `chain_count` never share a chain.
+    /// Two keys below `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
         std::uint64_t number = detail::key_as_number(key);
         if (number >= arrays.chain_count) {
-            const std::uint64_t high = (number >> arrays.chain_bits) * 0x9E3779B97F4A7C15;
-            number += (high ^ high >> 32U) * 0x9E3779B97F4A7C15 >> 32U;
-            number &= arrays.chain_count - 1;
+            number = detail::fold_to_chain(number, arrays.chain_bits);
         }
         return static_cast<std::size_t>(number);
     }

@@ -25,14 +25,6 @@ inline constexpr std::size_t prefetch_distance = 96;
 /// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
 inline constexpr std::size_t prefetch_from_length = 32768;
 
-/// The result of a step: a slot, and its entry. If the cache does not show the slot, `entry` has a
-/// detour on either side, so that the next step follows the chain too.
-template <class Index>
-struct Neighbour {
-    Index slot;
-    const Index* entry;
-};
-
 /// The order cache's arrays, for reading.
 template <class Index>
 struct CacheView {

@@ -35,15 +35,11 @@ STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b)
     a.marks.leave_cache(); // `b` is a temporary, or has had its walks ended
 }
 
-/// Makes a ledger empty, on a new block. For capacity 0 there is no block.
+/// Makes a ledger empty, with no block and capacity 0.
 template <class LedgerType>
-STABLE_LIST_DETAIL_OUTLINE void start_ledger(LedgerType& ledger, unsigned char* block,
-                                             std::size_t capacity) noexcept {
+STABLE_LIST_DETAIL_OUTLINE void reset_ledger(LedgerType& ledger) noexcept {
     LedgerType empty;
     detail::swap_ledger_blocks(ledger, empty);
-    if (capacity != 0) {
-        detail::bind_ledger(ledger, block, capacity);
-    }
 }
 
 /// Exchanges the records of two ledgers, while each ledger keeps its own block. O(used).

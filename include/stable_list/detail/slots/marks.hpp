@@ -26,15 +26,7 @@ enum class MarkKind : unsigned char {
 };
 
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
-template <class Index>
 struct MarkStatus {
-    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
-    // clearing the limits, and the loop needs no second test.
-    const Index* entry_limit;    // for an ordered walk along the order cache
-    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
-    const Index* cache_end;      // the walk may read the entries below this; null if it may not
-    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
-
     // These three belong to `Turns`.
     Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
     std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
@@ -53,16 +45,16 @@ struct MarkStatus {
 
 /// The state of one call in progress.
 template <class Index>
-struct Mark : MarkStatus<Index> {
+struct Mark : MarkStatus {
     static constexpr Index none = no_slot<Index>;
 
     /// Makes a mark of kind `holder`.
-    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus<Index>() {}
+    STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
     /// Makes a mark of kind `follower`, `batch` or `building`.
-    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus<Index>(), stand_in(slot) {
-        this->kind = purpose;
-        this->way = Direction::backward; // so that a follower steps forward
-        this->displaced = true;
+    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus(), stand_in(slot) {
+        kind = purpose;
+        way = Direction::backward; // so that a follower steps forward
+        displaced = true;
     }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
@@ -70,19 +62,19 @@ struct Mark : MarkStatus<Index> {
 
     /// The slot from which the call goes on.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Index position() const noexcept {
-        return this->displaced ? stand_in : current;
+        return displaced ? stand_in : current;
     }
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        this->entry_limit = nullptr;
-        this->prefetch_limit = nullptr;
-        this->slot_limit = 0;
-        this->needs_attention = true;
+        entry_limit = nullptr;
+        prefetch_limit = nullptr;
+        slot_limit = 0;
+        needs_attention = true;
     }
     /// Makes an ordered walk follow the chain, as the order cache no longer shows its way.
     void leave_cache() noexcept {
-        this->cache_end = nullptr;
+        cache_end = nullptr;
         interrupt();
     }
 
@@ -91,6 +83,14 @@ struct Mark : MarkStatus<Index> {
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
+
+    // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
+    // clearing the limits, and the loop needs no second test. A walk sets the limits that it
+    // reads. The others have no value, which saves each short walk some stores.
+    const Index* entry_limit;    // for an ordered walk along the order cache
+    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;      // the walk may read the entries below this; null if it may not
+    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
 };
 
 /// The stack of a list's marks. An edit costs one step for each mark.
@@ -116,14 +116,13 @@ struct Marks {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
     }
-    /// Gives an inner ordered walk its depth, before `push`. Throws `length_error` if too many
-    /// walks are nested.
-    STABLE_LIST_DETAIL_OUTLINE void nest(MarkType& walk) const {
+    /// The depth for a new ordered walk. Throws `length_error` if too many walks are nested.
+    [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE std::uint16_t next_walk_depth() const {
         const std::size_t outer_depth = walk_depth();
         if (outer_depth == deepest) {
             detail::fail_too_deep();
         }
-        walk.depth = static_cast<std::uint16_t>(outer_depth + 1);
+        return static_cast<std::uint16_t>(outer_depth + 1);
     }
 
     /// The number of ordered walks in progress.

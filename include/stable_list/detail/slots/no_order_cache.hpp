@@ -31,11 +31,7 @@ struct NoOrderCache {
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
     static const Index* entry_among_detours() noexcept { return nullptr; }
-    template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE static Neighbour<Index> neighbour(const Order& chain,
-                                                                Index from) noexcept {
-        return {chain.after(from, Way), nullptr};
-    }
+    static const Index* entry_of(Index /*slot*/) noexcept { return nullptr; }
 };
 
 } // namespace stable_list::detail

@@ -37,7 +37,7 @@ public:
 
     constexpr explicit SlotStore(const Allocator& source) noexcept : allocator(source) {
         if constexpr (StorageType::in_object) {
-            start_empty();
+            allocate(StorageType::max_capacity());
         }
     }
     SlotStore(const SlotStore&) = delete;
@@ -140,13 +140,16 @@ public:
     }
 
 protected:
-    /// Sets the ledger up for storage that has just been made or released.
-    void start_empty() noexcept {
+    /// For a list that has no memory, and whose ledger is new or has been reset.
+    void allocate(std::size_t capacity) noexcept(StorageType::in_object) {
+        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+    }
+    /// Gives the memory back, and forgets every slot. An `Inline` list keeps its capacity.
+    void deallocate() noexcept {
+        storage.release(allocator);
+        detail::reset_ledger(ledger);
         if constexpr (StorageType::in_object) {
-            constexpr std::size_t capacity = StorageType::max_capacity();
-            detail::start_ledger(ledger, storage.allocate(allocator, capacity), capacity);
-        } else {
-            detail::start_ledger(ledger, nullptr, 0);
+            allocate(StorageType::max_capacity());
         }
     }
 };

@@ -37,10 +37,14 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
         }
         return;
     }
-    for (auto at = Cursor<Owner>::template first<Way>(owner);
-         at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot);
-         at.template step<Way>()) {
-        ledger.checks.expect_no_edit_in_walk(edits);
+    auto at = Cursor<Owner>::template first<Way>(owner);
+    while (at.slot != Owner::none && detail::visit<Value>(owner, function, at.slot)) {
+        if (STABLE_LIST_DETAIL_RARELY(at.changes_seen != ledger.checks.changes)) {
+            // Only the cache may have changed. A new cursor needs none of the checks in `step`.
+            ledger.checks.expect_no_edit_in_walk(edits);
+            at = Cursor<Owner>::at(owner, at.slot);
+        }
+        at.template step<Way>();
     }
 }
 

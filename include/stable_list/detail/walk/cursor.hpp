@@ -49,10 +49,12 @@ struct Cursor {
     /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
-        Cursor cursor = at(list, none);
-        if (cursor.template follow_chain<Way>()) {
-            cursor.generation = list.ledger.pool.generations[cursor.slot];
-        }
+        // `at` reads the count of changes. That must come after the cache's atomic load, or the
+        // compiler cannot tell that a loop which edits nothing leaves the count the same.
+        const Index first_slot = list.ledger.chain.first(Way);
+        const Index* const first_entry = list.ledger.cache.entry_of(first_slot);
+        Cursor cursor = at(list, first_slot);
+        cursor.entry = first_entry;
         return cursor;
     }
 
@@ -94,6 +96,30 @@ struct Cursor {
     }
 
 private:
+    /// Where a step along the chain leads.
+    struct Neighbour {
+        Index slot;
+        bool is_from_detached; // then `slot` is `none`, because nothing follows a detached slot
+        const Index* entry;
+    };
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE static Neighbour find_neighbour(const Owner& list,
+                                                              Index from) noexcept {
+        const auto& ledger = list.ledger;
+        if (STABLE_LIST_DETAIL_RARELY(from != none && ledger.chain.link_of(from).next == from)) {
+            return {none, true, ledger.cache.entry_among_detours()};
+        }
+        const Index next = ledger.chain.after(from, Way);
+        return {next, false, ledger.cache.entry_of(next)};
+    }
+    /// With an order cache, such a step is rare. This returns its results and writes nothing, so
+    /// that the cursor can stay in registers.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_READS_ONLY static Neighbour find_out_of_line(const Owner& list,
+                                                                    Index from) noexcept {
+        return find_neighbour<Way>(list, from);
+    }
+
     /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
     /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
     /// tombstone before it turns to the chain, so a step is O(1).
@@ -106,22 +132,23 @@ private:
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            entry += stride<Way>;
-            Index next = *entry;
+            const Index* ahead = entry + stride<Way>;
+            Index next = *ahead;
             if (STABLE_LIST_DETAIL_RARELY(next >=
                                           tombstone<Index>)) { // a slot needs only this test
                 if (next == tombstone<Index>) {
-                    entry += stride<Way>;
-                    next = *entry;
+                    ahead += stride<Way>;
+                    next = *ahead;
                 }
             }
             if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
+                entry = ahead;
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
-                                                  ? entry < owner->ledger.cache.prefetch_below
-                                                  : entry > owner->ledger.cache.prefetch_above)) {
+                                                  ? ahead < owner->ledger.cache.prefetch_below
+                                                  : ahead > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(ahead[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
                 return true;
             }
@@ -129,16 +156,17 @@ private:
         if constexpr (!MayLeaveEnd) {
             expect_not_end(slot);
         }
-        STABLE_LIST_ASSERT(slot == none || owner->ledger.pool.links[slot].next != slot,
-                           "stable_list: iterator or range-for: its element is detached, so "
-                           "nothing follows it; use for_each, or step before detaching");
         return follow_chain<Way>();
     }
 
     /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
     template <Direction Way>
-    STABLE_LIST_DETAIL_INLINE bool follow_chain() noexcept {
-        const auto found = owner->ledger.cache.template neighbour<Way>(owner->ledger.chain, slot);
+    STABLE_LIST_DETAIL_INLINE bool follow_chain() {
+        const Neighbour found = Owner::LedgerType::cached ? find_out_of_line<Way>(*owner, slot)
+                                                          : find_neighbour<Way>(*owner, slot);
+        STABLE_LIST_ASSERT(!found.is_from_detached,
+                           "stable_list: iterator or range-for: its element is detached, so "
+                           "nothing follows it; use for_each, or step before detaching");
         slot = found.slot;
         entry = found.entry;
         return slot != none;

@@ -6,6 +6,7 @@
 #include "callbacks.hpp"
 
 #include <cstddef>
+#include <cstdint>
 
 // `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
 //
@@ -115,8 +116,10 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
+    walk.prefetch_limit = nullptr;
     const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
+        walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
         walk.cache_end = ledger.pool.entries + length;
@@ -198,13 +201,12 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
     if (owner.ledger.chain.size == 0) {
         return;
     }
+    const bool is_nested = STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr);
+    const std::uint16_t depth = is_nested ? owner.ledger.marks.next_walk_depth() : std::uint16_t{1};
     typename Owner::Mark walk;
     walk.kind = kind;
     walk.way = Way;
-    walk.depth = 1;
-    if (STABLE_LIST_DETAIL_RARELY(owner.ledger.marks.innermost != nullptr)) {
-        owner.ledger.marks.nest(walk);
-    }
+    walk.depth = depth;
     const Scope<Owner> scope(owner, walk);
     if constexpr (Owner::LedgerType::cached) {
         detail::walk_along_cache<Way>(owner, walk, function);
