@@ -72,7 +72,7 @@ SOFTWARE.
 // Invariant: CMake, Conan and vcpkg all get the version from the three numbers below.
 
 #define STABLE_LIST_VERSION_MAJOR 1
-#define STABLE_LIST_VERSION_MINOR 3
+#define STABLE_LIST_VERSION_MINOR 4
 #define STABLE_LIST_VERSION_PATCH 0
 #define STABLE_LIST_VERSION                                                                        \
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
@@ -252,11 +252,12 @@ class Writer;
 
 // HOT makes g++ optimise a function even in a debug build. A HOT function must never call the
 // user's code, because g++ could inline that code and so optimise it too. The attribute keeps
-// variable tracking off. Otherwise g++ turns it on for the whole file, and GDB shows garbage.
+// variable tracking off. Otherwise g++ turns it on for the whole file, and GDB shows garbage. With
+// modules turned on, g++ does not support the attribute, and warns of it.
 //
 // With clang, HOT forces inlining. The asserts make these functions slightly too large for clang to
 // inline them unasked.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPTIMIZE__) && !defined(__cpp_modules)
 #define STABLE_LIST_DETAIL_HOT                                                                     \
     __attribute__((optimize("O1", "no-var-tracking", "no-var-tracking-assignments"))) inline
 #elif defined(__clang__)
@@ -312,8 +313,9 @@ template <class Error>
 }
 
 [[noreturn]] inline void fail_too_large(const char* call) {
-    detail::fail<std::length_error>(call, "the capacity asked for is above max_size(); ask for "
-                                          "less, or use a wider Index or a larger Inline<N>");
+    detail::fail<std::length_error>(call,
+                                    "the capacity asked for is above a list's max_size(); ask for "
+                                    "less, or use a wider Index or a larger Inline<N>");
 }
 
 /// Chooses the message by why the list is full. `some_retired` says that the list has retired
@@ -2747,6 +2749,15 @@ private:
 
 namespace stable_list::detail {
 
+// Standard libraries deprecate some allocators' `construct` and `destroy`, and compilers warn even
+// of a test for them.
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
 /// Whether the allocator has a `construct` of its own that takes a `T&&`.
 template <class Allocator, class T, class = void>
 inline constexpr bool declares_construct = false;
@@ -2755,18 +2766,16 @@ inline constexpr bool declares_construct<Allocator, T,
                                          std::void_t<decltype(std::declval<Allocator&>().construct(
                                              std::declval<T*>(), std::declval<T>()))>> = true;
 
-#ifdef __GNUC__ // C++20 deprecates std::pmr's `destroy`, and g++ warns even of a test for it
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#endif
 template <class Allocator, class T, class = void>
 inline constexpr bool declares_destroy = false;
 template <class Allocator, class T>
 inline constexpr bool declares_destroy<
     Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
     true;
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
 #endif
 
 /// Whether each construction must go through the allocator. C++17's `std::allocator` has a
@@ -6920,6 +6929,11 @@ inline constexpr bool
 template <class Iterator>
 inline constexpr bool std::ranges::enable_borrowed_range<stable_list::detail::RangeFrom<Iterator>> =
     true;
+template <class List, class Base, class Yield>
+inline constexpr bool std::ranges::enable_view<stable_list::detail::ItemRange<List, Base, Yield>> =
+    true;
+template <class Iterator>
+inline constexpr bool std::ranges::enable_view<stable_list::detail::RangeFrom<Iterator>> = true;
 #endif
 
 #endif // STABLE_LIST_DETAIL_WALK_VIEWS_HPP
@@ -8036,7 +8050,7 @@ public:
                            "entry was erased; step on, and compare it with end()");
         return map_->handle_at_slot(slot_);
     }
-    reference operator*() const { return *map_->get(handle()); }
+    reference operator*() const { return map_->value_in(map_->rows_.at[handle().index()]); }
     MapIterator& operator++() {
         expect_same_contents();
         *this = {map_, slot_ == end ? end : slot_ + 1};
@@ -10727,9 +10741,16 @@ enum class LoadError {
     bad_value,        ///< A value could not be read, or the codec refused it.
 };
 
+// nvcc 13 takes every assignment to a `[[nodiscard]]` class for an ignored result, and warns.
+#ifdef __CUDACC__
+#define STABLE_LIST_DETAIL_NODISCARD_CLASS
+#else
+#define STABLE_LIST_DETAIL_NODISCARD_CLASS [[nodiscard]]
+#endif
+
 /// The result of a load, which converts to `true` on success. After a failure, the destination is
 /// as it was before the load.
-class [[nodiscard]] LoadResult {
+class STABLE_LIST_DETAIL_NODISCARD_CLASS LoadResult {
 public:
     /// Makes a result that means success.
     LoadResult() = default;

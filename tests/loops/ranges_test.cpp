@@ -38,5 +38,10 @@ TEST_CASE("a list works with the C++20 range tools") {
     static_assert(std::ranges::borrowed_range<List::ordered_view>);
     using Members = decltype(stable_list::Groups<List::handle_type>().members(list, 0));
     static_assert(std::ranges::forward_range<Members> && std::ranges::borrowed_range<Members>);
+
+    using Entries = decltype(stable_list::Groups<List::handle_type>().entries(list));
+    static_assert(std::ranges::view<Members> && std::ranges::view<Entries>);
+    static_assert(std::ranges::view<decltype(list.items())>);
+    static_assert(std::ranges::view<decltype(list.handles())>);
 #endif
 }

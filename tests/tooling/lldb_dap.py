@@ -24,7 +24,7 @@ def children(parent, **window):
 
 
 try:
-    ask("initialize", adapterID="lldb")
+    ask("initialize", adapterID="lldb", pathFormat="path")
     ask("launch", program=program, disableASLR=False, initCommands=[f"command script import {script}"])
     ask("setFunctionBreakpoints", breakpoints=[{"name": "look_here"}])
     thread = ask("configurationDone", answered_by="stopped")["threadId"]

@@ -18,6 +18,16 @@ void steer(stable_list::StableList<Ship>&, stable_list::HandleMap<stable_list::H
 std::size_t hash(Missile m) { return std::hash<stable_list::Handle<Ship>>()(m.target); }
 END
 
+# This warning needs the optimiser, and it would point at the game's own line.
+"$CXX" "${strict[@]}" -O2 -Wnull-dereference -I"$root/include" -x c++ -S -o map_loop.s - <<'END'
+#include <stable_list/handle_map.hpp>
+int add_up(stable_list::HandleMap<stable_list::Handle<char>, int>& points) {
+    int all = 0;
+    for (const auto entry : points) all += entry.value;
+    return all;
+}
+END
+
 for path in "${paths[@]}"; do
     compile -std=c++14 <<< "#include <$path>" 2> errors && die "$path compiled as C++14"
     [[ $(grep -c 'error:' errors) == 1 && $(grep 'error:' errors) == *"needs C++17"* ]] ||

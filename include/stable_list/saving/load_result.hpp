@@ -29,9 +29,16 @@ enum class LoadError {
     bad_value,        ///< A value could not be read, or the codec refused it.
 };
 
+// nvcc 13 takes every assignment to a `[[nodiscard]]` class for an ignored result, and warns.
+#ifdef __CUDACC__
+#define STABLE_LIST_DETAIL_NODISCARD_CLASS
+#else
+#define STABLE_LIST_DETAIL_NODISCARD_CLASS [[nodiscard]]
+#endif
+
 /// The result of a load, which converts to `true` on success. After a failure, the destination is
 /// as it was before the load.
-class [[nodiscard]] LoadResult {
+class STABLE_LIST_DETAIL_NODISCARD_CLASS LoadResult {
 public:
     /// Makes a result that means success.
     LoadResult() = default;
