@@ -1,8 +1,12 @@
 # Each ```cpp block in the README and docs/ is a whole program. It must build, succeed, and print
 # the ```text block that comes straight after it, or nothing if there is none.
 #
-# The everyday build compiles the blocks as one program, each in a namespace of its own, and runs it
-# with a block's name. With STABLE_LIST_TEST_EVERY_KIND, each is compiled alone, as it stands.
+# The tutorial grows one program instead. Each of its blocks ends in a `main`, and builds on all that
+# the earlier blocks have in front of theirs.
+#
+# The everyday build compiles the blocks as one program, and runs it with a block's name. Each block
+# has a namespace of its own, except that the tutorial's blocks share one. With
+# STABLE_LIST_TEST_EVERY_KIND, each is compiled alone, as its reader would have it.
 
 # Moves what comes before `marker` from `text` to `part`, and drops the marker.
 macro(take_until marker part)
@@ -27,6 +31,7 @@ foreach(page IN LISTS pages)
   get_filename_component(page_name ${page} NAME_WE)
   file(READ ${page} text)
   set(number 0)
+  set(earlier_steps "")
   while(text MATCHES "```cpp\n")
     take_until("```cpp\n" prose)
     take_until("```\n" code)
@@ -37,6 +42,12 @@ foreach(page IN LISTS pages)
     endif()
     math(EXPR number "${number} + 1")
     set(name doc_${page_name}_${number})
+    set(scope ${name})
+    set(program "${earlier_steps}${code}")
+    if(page_name STREQUAL "tutorial")
+      set(scope doc_tutorial)
+      string(REGEX REPLACE "int main\\(\\).*" "" earlier_steps "${program}")
+    endif()
     set(needs "")
     if(code MATCHES "nlohmann")
       set(needs nlohmann_json::nlohmann_json)
@@ -51,14 +62,15 @@ foreach(page IN LISTS pages)
 
     file(WRITE ${folder}/${name}.txt "${output}")
     if(STABLE_LIST_TEST_EVERY_KIND)
-      doc_program(${name} "${code}" ${needs})
+      doc_program(${name} "${program}" ${needs})
       add_output_test(${name} ${folder}/${name}.txt ${name})
     else()
       string(REGEX MATCHALL "#include <[^>]+>\n" includes "${code}")
       string(REGEX REPLACE "#include <[^>]+>\n" "" code "${code}")
       string(REGEX REPLACE "}\n$" "return 0;\n}\n" code "${code}")
-      string(APPEND blocks ${includes} "namespace ${name} {\n${code}}\n")
-      string(APPEND choices "if (std::string(names[1]) == \"${name}\") return ${name}::main();\n")
+      string(REPLACE "int main()" "int main_${number}()" code "${code}")
+      string(APPEND blocks ${includes} "namespace ${scope} {\n${code}}\n")
+      string(APPEND choices "if (std::string(names[1]) == \"${name}\") return ${scope}::main_${number}();\n")
       list(APPEND names ${name})
       list(APPEND all_needs ${needs})
     endif()
