@@ -8745,8 +8745,11 @@ struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     Key key;
     std::uint64_t began_at; // once `saw_edit` is set: the table's time before that first edit
 
-    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
-        : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
+    /// Pushes the walk on its table's stack, whose top is `innermost`. A `GroupScope` must pop it.
+    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark*& innermost, Key group) noexcept
+        : GroupMarkStatus<Index>(), outer_in_table(innermost), key(group) {
+        detail::point_at_local(innermost, this);
+    }
 
     /// The row after which the walk goes on, or `no_slot` for the front of the chain.
     [[nodiscard]] Index row() const noexcept {
@@ -9436,7 +9439,6 @@ class GroupScope {
 public:
     STABLE_LIST_DETAIL_INLINE GroupScope(Table& table, Owner& owner, Walk& walk) noexcept
         : table_(table), owner_(owner), walk_(walk) {
-        detail::point_at_local(table.walks.innermost, &walk);
         if constexpr (marks_list) {
             owner.ledger.marks.push(walk);
         }
@@ -9694,7 +9696,7 @@ public:
     /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_before(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_for_edit(list, anchor);
+        const std::optional<Key> key = key_of_anchor(list, anchor);
         if (!key.has_value()) {
             return false;
         }
@@ -9704,7 +9706,7 @@ public:
     /// handle is stale, or if `anchor` is in no group.
     template <class List>
     bool move_after(const List& list, handle_type handle, handle_type anchor) {
-        const std::optional<Key> key = key_for_edit(list, anchor);
+        const std::optional<Key> key = key_of_anchor(list, anchor);
         if (!key.has_value()) {
             return false;
         }
@@ -9876,8 +9878,8 @@ private:
     }
     /// The same as `key_of`, but it also gives the key of an element that is being built.
     template <class List>
-    [[nodiscard]] std::optional<Key> key_for_edit(const List& list,
-                                                  handle_type handle) const noexcept {
+    [[nodiscard]] std::optional<Key> key_of_anchor(const List& list,
+                                                   handle_type handle) const noexcept {
         if (!accepts(list, handle) || !has_row(handle)) {
             return std::nullopt;
         }
@@ -9953,7 +9955,9 @@ private:
     /// `set`, for a handle that is stale or being built, or that the table has no room for yet.
     template <class List>
     STABLE_LIST_DETAIL_OUTLINE bool set_rarely(const List& list, handle_type handle, Key key) {
-        return key_for_edit(list, handle) == key || move_beside(list, handle, key, none, backward);
+        const bool is_in_group = accepts(list, handle) && has_row(handle) &&
+                                 table_.arrays.rows[handle.index()].key == key;
+        return is_in_group || move_beside(list, handle, key, none, backward);
     }
     /// Puts the element at the front of the group if `Side` is `forward`, and else at the back.
     template <detail::Direction Side, class List>

@@ -29,8 +29,11 @@ struct GroupMark : Mark<Index>, GroupMarkStatus<Index> {
     Key key;
     std::uint64_t began_at; // once `saw_edit` is set: the table's time before that first edit
 
-    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark* outer_walk, Key group) noexcept
-        : GroupMarkStatus<Index>(), outer_in_table(outer_walk), key(group) {}
+    /// Pushes the walk on its table's stack, whose top is `innermost`. A `GroupScope` must pop it.
+    STABLE_LIST_DETAIL_INLINE GroupMark(GroupMark*& innermost, Key group) noexcept
+        : GroupMarkStatus<Index>(), outer_in_table(innermost), key(group) {
+        detail::point_at_local(innermost, this);
+    }
 
     /// The row after which the walk goes on, or `no_slot` for the front of the chain.
     [[nodiscard]] Index row() const noexcept {

@@ -61,7 +61,6 @@ class GroupScope {
 public:
     STABLE_LIST_DETAIL_INLINE GroupScope(Table& table, Owner& owner, Walk& walk) noexcept
         : table_(table), owner_(owner), walk_(walk) {
-        detail::point_at_local(table.walks.innermost, &walk);
         if constexpr (marks_list) {
             owner.ledger.marks.push(walk);
         }
