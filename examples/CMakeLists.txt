@@ -1,4 +1,5 @@
 stable_list_program(stage stage/main.cpp)
+stable_list_program(actors actors/main.cpp)
 stable_list_program(layers layers.cpp)
 stable_list_program(tiles tiles.cpp)
 
