@@ -1362,7 +1362,7 @@ struct Mark : MarkStatus {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has been erased or moved
+    Index stand_in = none; // the position once `current` has left; for other uses see `MarkKind`
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
@@ -1575,8 +1575,11 @@ struct NoOrderCache {
     void review(bool /*being_walked*/) noexcept {}
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    static const Index* entry_among_detours() noexcept { return nullptr; }
-    static const Index* entry_of(Index /*slot*/) noexcept { return nullptr; }
+    /// A cursor never reads this entry, but it must not be null.
+    STABLE_LIST_DETAIL_INLINE static const Index* entry_among_detours() noexcept {
+        return &detour<Index>;
+    }
+    static const Index* entry_of(Index /*slot*/) noexcept { return entry_among_detours(); }
 };
 
 } // namespace stable_list::detail
@@ -2143,6 +2146,8 @@ struct Turns {
             if (goes_by_stamps(*mark)) {
                 set_owed_bits(*mark, chain, pool.notes);
             }
+            // If the current element was moved, but not erased or detached, it is the position
+            // again.
             if (mark->depth != 0 && !mark->has_let_go &&
                 pool.state(mark->current) == SlotState::attached) {
                 mark->displaced = false;
@@ -2188,7 +2193,8 @@ private:
         STABLE_LIST_ASSERT(walk.depth <= owed_bits,
                            "stable_list: move or sort: more than 16 walks of the list are nested; "
                            "reorder from an outer walk, or make the inner walks const");
-        walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
+        // The remainder keeps the shift defined if the game has turned the asserts off.
+        walk.owed_bit = static_cast<std::uint16_t>(1U << ((walk.depth - 1U) % owed_bits));
         walk.leave_cache();
         const Direction way = walk.way;
         const Index position = walk.position();
@@ -4493,12 +4499,10 @@ struct Cursor {
     /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
-        // `at` reads the count of changes. That must come after the cache's atomic load, or the
-        // compiler cannot tell that a loop which edits nothing leaves the count the same.
-        const Index first_slot = list.ledger.chain.first(Way);
-        const Index* const first_entry = list.ledger.cache.entry_of(first_slot);
-        Cursor cursor = at(list, first_slot);
-        cursor.entry = first_entry;
+        Cursor cursor = at(list, none);
+        if (cursor.template follow_chain<Way>()) {
+            cursor.generation = list.ledger.pool.generations[cursor.slot];
+        }
         return cursor;
     }
 
@@ -4543,18 +4547,17 @@ private:
     /// Where a step along the chain leads.
     struct Neighbour {
         Index slot;
-        bool is_from_detached; // then `slot` is `none`, because nothing follows a detached slot
-        const Index* entry;
+        const Index* entry; // null if the step was from a detached slot, which nothing follows
     };
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Neighbour find_neighbour(const Owner& list,
                                                               Index from) noexcept {
         const auto& ledger = list.ledger;
         if (STABLE_LIST_DETAIL_RARELY(from != none && ledger.chain.link_of(from).next == from)) {
-            return {none, true, ledger.cache.entry_among_detours()};
+            return {none, nullptr};
         }
         const Index next = ledger.chain.after(from, Way);
-        return {next, false, ledger.cache.entry_of(next)};
+        return {next, ledger.cache.entry_of(next)};
     }
     /// With an order cache, such a step is rare. This returns its results and writes nothing, so
     /// that the cursor can stay in registers.
@@ -4568,31 +4571,31 @@ private:
     /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
     /// tombstone before it turns to the chain, so a step is O(1).
     ///
-    /// Keep this small. It is just within the size that g++ inlines into a range-for at `-O2`. As a
-    /// call, a step takes 20 more instructions.
+    /// Keep this small. It is just within the size that g++ 12 inlines into a range-for at `-O2`.
+    /// As a call, a step takes 16 more instructions, which the benchmark `call_range_for` would
+    /// show.
     template <Direction Way, bool MayLeaveEnd>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            const Index* ahead = entry + stride<Way>;
-            Index next = *ahead;
-            if (STABLE_LIST_DETAIL_RARELY(next >=
-                                          tombstone<Index>)) { // a slot needs only this test
+            entry += stride<Way>;
+            Index next = *entry;
+            // With this outer test, the compiler gives a step that finds a slot one test in all.
+            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 if (next == tombstone<Index>) {
-                    ahead += stride<Way>;
-                    next = *ahead;
+                    entry += stride<Way>;
+                    next = *entry;
                 }
             }
             if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
-                entry = ahead;
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
-                                                  ? ahead < owner->ledger.cache.prefetch_below
-                                                  : ahead > owner->ledger.cache.prefetch_above)) {
+                                                  ? entry < owner->ledger.cache.prefetch_below
+                                                  : entry > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(ahead[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
                 return true;
             }
@@ -4608,7 +4611,7 @@ private:
     STABLE_LIST_DETAIL_INLINE bool follow_chain() {
         const Neighbour found = Owner::LedgerType::cached ? find_out_of_line<Way>(*owner, slot)
                                                           : find_neighbour<Way>(*owner, slot);
-        STABLE_LIST_ASSERT(!found.is_from_detached,
+        STABLE_LIST_ASSERT(found.entry != nullptr,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
         slot = found.slot;
@@ -7562,7 +7565,7 @@ public:
     /// moved).
     template <class Compare = detail::Less>
     bool reposition(handle_type handle, Compare less = {}) {
-        if (!is_attached_anchor(handle, handle)) {
+        if (!is_attached_for_reorder(handle)) {
             return false;
         }
         const Index before = sorted_predecessor_of(handle.index(), less);
@@ -7580,7 +7583,7 @@ public:
     /// address, but `size()` and ordered walks leave it out. Any `move_` call puts it back. Returns
     /// false if the handle is stale or the element is already detached.
     bool detach(handle_type handle) noexcept {
-        const bool was_attached = is_attached_anchor(handle, handle);
+        const bool was_attached = is_attached_for_reorder(handle);
         if (was_attached) {
             elements_.ledger.detach(handle.index());
         }
@@ -7887,9 +7890,12 @@ private:
         return position < size() ? elements_.ledger.positions().slot_at(position) : none;
     }
 
+    /// As `attached`, but it asserts if the element is being built.
+    [[nodiscard]] bool is_attached_for_reorder(handle_type handle) const {
+        return is_attached_anchor(handle, handle);
+    }
     /// Returns whether `anchor` is attached. Before it returns false, it asserts that neither
-    /// handle names an element that is being built. A call with no anchor passes its one handle
-    /// twice.
+    /// handle names an element that is being built.
     [[nodiscard]] bool is_attached_anchor(handle_type handle, handle_type anchor) const {
         if (attached(anchor)) {
             return true;
@@ -9805,7 +9811,7 @@ public:
     ///
     /// The loop may edit the list. It may also regroup any member except the current one.
     template <class List>
-    [[nodiscard]] auto members(List& list, Key key) const {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT auto members(List& list, Key key) const {
         return detail::range_from<Item<HandleType, ValueIn<List>>>(
             detail::MemberIterator<Table, List>(table_, list, key).seek_next_member());
     }

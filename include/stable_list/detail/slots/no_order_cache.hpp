@@ -30,8 +30,11 @@ struct NoOrderCache {
     void review(bool /*being_walked*/) noexcept {}
     static CacheView<Index> view() noexcept { return {}; }
     void refresh_if_due(const Order& /*chain*/) const noexcept {}
-    static const Index* entry_among_detours() noexcept { return nullptr; }
-    static const Index* entry_of(Index /*slot*/) noexcept { return nullptr; }
+    /// A cursor never reads this entry, but it must not be null.
+    STABLE_LIST_DETAIL_INLINE static const Index* entry_among_detours() noexcept {
+        return &detour<Index>;
+    }
+    static const Index* entry_of(Index /*slot*/) noexcept { return entry_among_detours(); }
 };
 
 } // namespace stable_list::detail

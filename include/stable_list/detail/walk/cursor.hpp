@@ -49,12 +49,10 @@ struct Cursor {
     /// The same as `start`, but it never rebuilds the cache.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Cursor first(const Owner& list) noexcept {
-        // `at` reads the count of changes. That must come after the cache's atomic load, or the
-        // compiler cannot tell that a loop which edits nothing leaves the count the same.
-        const Index first_slot = list.ledger.chain.first(Way);
-        const Index* const first_entry = list.ledger.cache.entry_of(first_slot);
-        Cursor cursor = at(list, first_slot);
-        cursor.entry = first_entry;
+        Cursor cursor = at(list, none);
+        if (cursor.template follow_chain<Way>()) {
+            cursor.generation = list.ledger.pool.generations[cursor.slot];
+        }
         return cursor;
     }
 
@@ -99,18 +97,17 @@ private:
     /// Where a step along the chain leads.
     struct Neighbour {
         Index slot;
-        bool is_from_detached; // then `slot` is `none`, because nothing follows a detached slot
-        const Index* entry;
+        const Index* entry; // null if the step was from a detached slot, which nothing follows
     };
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Neighbour find_neighbour(const Owner& list,
                                                               Index from) noexcept {
         const auto& ledger = list.ledger;
         if (STABLE_LIST_DETAIL_RARELY(from != none && ledger.chain.link_of(from).next == from)) {
-            return {none, true, ledger.cache.entry_among_detours()};
+            return {none, nullptr};
         }
         const Index next = ledger.chain.after(from, Way);
-        return {next, false, ledger.cache.entry_of(next)};
+        return {next, ledger.cache.entry_of(next)};
     }
     /// With an order cache, such a step is rare. This returns its results and writes nothing, so
     /// that the cursor can stay in registers.
@@ -124,31 +121,31 @@ private:
     /// order cache if the list is unchanged, and otherwise follows the chain. It passes at most one
     /// tombstone before it turns to the chain, so a step is O(1).
     ///
-    /// Keep this small. It is just within the size that g++ inlines into a range-for at `-O2`. As a
-    /// call, a step takes 20 more instructions.
+    /// Keep this small. It is just within the size that g++ 12 inlines into a range-for at `-O2`.
+    /// As a call, a step takes 16 more instructions, which the benchmark `call_range_for` would
+    /// show.
     template <Direction Way, bool MayLeaveEnd>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
-            const Index* ahead = entry + stride<Way>;
-            Index next = *ahead;
-            if (STABLE_LIST_DETAIL_RARELY(next >=
-                                          tombstone<Index>)) { // a slot needs only this test
+            entry += stride<Way>;
+            Index next = *entry;
+            // With this outer test, the compiler gives a step that finds a slot one test in all.
+            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 if (next == tombstone<Index>) {
-                    ahead += stride<Way>;
-                    next = *ahead;
+                    entry += stride<Way>;
+                    next = *entry;
                 }
             }
             if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
                 slot = next;
-                entry = ahead;
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
-                                                  ? ahead < owner->ledger.cache.prefetch_below
-                                                  : ahead > owner->ledger.cache.prefetch_above)) {
+                                                  ? entry < owner->ledger.cache.prefetch_below
+                                                  : entry > owner->ledger.cache.prefetch_above)) {
                     // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(ahead[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
                 return true;
             }
@@ -164,7 +161,7 @@ private:
     STABLE_LIST_DETAIL_INLINE bool follow_chain() {
         const Neighbour found = Owner::LedgerType::cached ? find_out_of_line<Way>(*owner, slot)
                                                           : find_neighbour<Way>(*owner, slot);
-        STABLE_LIST_ASSERT(!found.is_from_detached,
+        STABLE_LIST_ASSERT(found.entry != nullptr,
                            "stable_list: iterator or range-for: its element is detached, so "
                            "nothing follows it; use for_each, or step before detaching");
         slot = found.slot;
