@@ -79,7 +79,7 @@ struct Mark : MarkStatus {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has been erased or moved
+    Index stand_in = none; // the position once `current` has left; for other uses see `MarkKind`
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;

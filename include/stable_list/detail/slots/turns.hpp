@@ -59,6 +59,8 @@ struct Turns {
             if (goes_by_stamps(*mark)) {
                 set_owed_bits(*mark, chain, pool.notes);
             }
+            // If the current element was moved, but not erased or detached, it is the position
+            // again.
             if (mark->depth != 0 && !mark->has_let_go &&
                 pool.state(mark->current) == SlotState::attached) {
                 mark->displaced = false;
@@ -104,7 +106,8 @@ private:
         STABLE_LIST_ASSERT(walk.depth <= owed_bits,
                            "stable_list: move or sort: more than 16 walks of the list are nested; "
                            "reorder from an outer walk, or make the inner walks const");
-        walk.owed_bit = static_cast<std::uint16_t>(1U << (walk.depth - 1U) % owed_bits);
+        // The remainder keeps the shift defined if the game has turned the asserts off.
+        walk.owed_bit = static_cast<std::uint16_t>(1U << ((walk.depth - 1U) % owed_bits));
         walk.leave_cache();
         const Direction way = walk.way;
         const Index position = walk.position();
