@@ -45,7 +45,7 @@ TEST_CASE_TEMPLATE("more than max_size is refused", Options, EVERY_KIND) {
     using List = StableList<char, Options>;
     List list = letters<Options>("a");
     CHECK(mentions(message_of<std::length_error>([&] { list.reserve(List::max_size() + 1); }),
-                   "reserve: the capacity asked for is above max_size()"));
+                   "reserve: the capacity asked for is above a list's max_size()"));
     CHECK_THROWS_AS(List(static_cast<std::size_t>(-1)), std::length_error);
     CHECK(spelled(list) == "a");
 }
