@@ -5036,11 +5036,12 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
     const Scope<Owner> scope(owner, bulk);
     const auto erase_if_true = [&](typename Owner::HandleType handle,
                                    typename Owner::Value& value) {
-        // The predicate may itself have erased the element, or have replaced the list.
-        if (detail::call_back(predicate, handle, value) && !bulk.ended &&
-            owner.ledger.pool.is_live_handle(handle.bits())) {
-            detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
-            ++count;
+        if (detail::call_back(predicate, handle, value)) {
+            // The predicate may itself have erased the element, or have replaced the list.
+            if (!bulk.ended && owner.ledger.pool.is_live_handle(handle.bits())) {
+                detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
+                ++count;
+            }
         }
     };
     detail::editing_walk<Direction::forward>(owner, MarkKind::walk, erase_if_true);
