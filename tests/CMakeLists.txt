@@ -96,6 +96,8 @@ if(nlohmann_json_FOUND)
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
   # With this switch, nlohmann asserts that each child in a document points at its parent.
   target_compile_definitions(json_test PRIVATE JSON_DIAGNOSTICS=1)
+  # With that switch, g++ 16 at -O2 gives a false warning inside nlohmann's `set_parents`.
+  target_compile_options(json_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
   add_test(NAME json COMMAND json_test)
   if(UNIX AND NOT CMAKE_CROSSCOMPILING)
     add_library(plugin_codec SHARED adapters/plugin_codec.cpp)
