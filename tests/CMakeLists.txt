@@ -46,6 +46,10 @@ target_link_libraries(unit_tests PRIVATE test_support)
 foreach(source IN LISTS unit_sources)
   string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${source})
   string(REPLACE "/" "?" pattern ${source}) # for either kind of slash
+  if(WIN32) # one object file for all would overflow the table of section names
+    get_filename_component(folder ${source} DIRECTORY)
+    compile_together(unit_tests ${folder} ${source})
+  endif()
   add_test(NAME ${suite} COMMAND unit_tests --source-file=*${pattern})
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
