@@ -297,7 +297,7 @@ Real stored_as(Number number) noexcept {
 class NearestRounding {
 public:
     NearestRounding() noexcept {
-        if (!rounds_to_nearest()) {
+        if (game_mode_ != FE_TONEAREST) {
             std::fegetenv(&game_environment_.emplace());
             std::fesetround(FE_TONEAREST);
         }
@@ -307,17 +307,29 @@ public:
     ~NearestRounding() {
         if (game_environment_) {
             std::fesetenv(&*game_environment_);
+            if (mode_in_effect() != game_mode_) { // MinGW's `fesetenv` leaves SSE's mode alone
+                std::fesetround(game_mode_);
+            }
         }
     }
 
 private:
     /// Tests the mode by doing arithmetic, because `fegetround` may miss a mode that was set for
     /// SSE alone.
-    static bool rounds_to_nearest() noexcept {
+    static int mode_in_effect() noexcept {
+#if defined(FE_UPWARD) && defined(FE_DOWNWARD) && defined(FE_TOWARDZERO)
         const volatile float tiny = 0x1p-30F;
-        return stored_as<float>(1 + tiny) == stored_as<float>(1 - tiny);
+        if (stored_as<float>(1 + tiny) > 1) {
+            return FE_UPWARD;
+        }
+        if (stored_as<float>(1 - tiny) < 1) {
+            return stored_as<float>(-1 - tiny) < -1 ? FE_DOWNWARD : FE_TOWARDZERO;
+        }
+#endif
+        return FE_TONEAREST;
     }
 
+    int game_mode_ = mode_in_effect();
     std::optional<std::fenv_t> game_environment_;
 };
 
