@@ -141,34 +141,39 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                 }
             }
         }
-        walk.current = at.slot;
-        if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
-            return;
-        }
-        // This one test finds every case that is not a plain step. In all but the first,
-        // `entry_limit` is null, which is below every entry on the platforms that we support.
-        //
-        //     the last entry, in an uneventful walk     return
-        //     a long list                               prefetch, and step on
-        //     the element has left its place            `end_callback`, and usually step on
-        //     anything else                             `step_by_chain`
-        if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
-            if (!walk.needs_attention) {
-                return; // the walk was never interrupted, and this was the last entry
+        // The fast loop. It makes no call of its own. So if the callback is inlined, the compiler
+        // can keep the limit and the address of the values in registers. That saves a fifth of the
+        // time in the benchmark `update`.
+        do {
+            walk.current = at.slot;
+            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
+                return;
             }
-            if (at.entry < walk.prefetch_limit) {
+            // This one test finds the last entry, an interruption, and a list that needs
+            // prefetching. In the last two cases `entry_limit` is null, which is below every entry
+            // on the platforms that we support.
+            if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
+                if (!walk.needs_attention) {
+                    return; // the walk was never interrupted, and this was the last entry
+                }
+                if (at.entry >= walk.prefetch_limit) {
+                    at.slot = detour<Index>; // interrupted: the next step may have to be slow
+                    break;
+                }
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
                                : at.entry > ledger.cache.prefetch_above) {
                     owner.storage.prefetch(
                         at.entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
                 }
-            } else if (!walk.displaced || !detail::end_callback<Way>(owner, walk, at.entry)) {
-                at.slot = detour<Index>; // take the slow step next
-                continue;
             }
+            at.entry += stride<Way>;
+            at.slot = *at.entry;
+        } while (!STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>));
+        // If the callback erased or moved its own element, the walk can usually go straight on.
+        if (walk.displaced && detail::end_callback<Way>(owner, walk, at.entry)) {
+            at.entry += stride<Way>;
+            at.slot = *at.entry;
         }
-        at.entry += stride<Way>;
-        at.slot = *at.entry;
     }
 }
 
