@@ -4568,10 +4568,13 @@ private:
     }
     /// With an order cache, such a step is rare. This returns its results and writes nothing, so
     /// that the cursor can stay in registers.
+    ///
+    /// `from` is a `size_t` because the caller has already widened the slot, to find its value. A
+    /// narrow copy would cost a loop one or two more instructions at every step.
     template <Direction Way>
     STABLE_LIST_DETAIL_READS_ONLY static Neighbour find_out_of_line(const Owner& list,
-                                                                    Index from) noexcept {
-        return find_neighbour<Way>(list, from);
+                                                                    std::size_t from) noexcept {
+        return find_neighbour<Way>(list, static_cast<Index>(from));
     }
 
     /// Moves `slot` and `entry` one step, and returns false if that reaches the end. It reads the
