@@ -4590,16 +4590,9 @@ private:
             expect_not_erased();
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
+            Index next = entry[stride<Way>];
             entry += stride<Way>;
-            Index next = *entry;
-            // With this outer test, the compiler gives a step that finds a slot one test in all.
-            if (STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
-                if (next == tombstone<Index>) {
-                    entry += stride<Way>;
-                    next = *entry;
-                }
-            }
-            if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>)) {
+            if (!STABLE_LIST_DETAIL_RARELY(next >= tombstone<Index>) || pass_tombstone<Way>(next)) {
                 slot = next;
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
@@ -4614,6 +4607,21 @@ private:
             expect_not_end(slot);
         }
         return follow_chain<Way>();
+    }
+
+    /// `next` is the value at `entry`. If it is a tombstone, this moves both on by one entry.
+    /// Returns true if `next` is then a slot.
+    ///
+    /// `advance` calls this only after it has found a hole, so a step that finds a slot makes just
+    /// one test. That saves a tenth of a range-for's time in a debug build with clang.
+    template <Direction Way>
+    STABLE_LIST_DETAIL_INLINE bool pass_tombstone(Index& next) noexcept {
+        if (next != tombstone<Index>) {
+            return false;
+        }
+        entry += stride<Way>;
+        next = *entry;
+        return next < tombstone<Index>;
     }
 
     /// Follows the chain for one step, and finds the new slot's entry. Returns false at the end.
