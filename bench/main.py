@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import ROOT, count_instructions, measure
 from tables import (all_ratios_table, baseline_table, costs_tables, debug_table, growth_table, instructions_table,
-                    manual_table, memory_table, serves_the_manual, targets_table)
+                    joined, manual_table, memory_table, serves_the_manual, targets_table)
 from targets import COST_SIZES, serves_a_target
 
 ONE_SIZE = ("memory", "groups_memory", "save_scene")
@@ -56,15 +56,13 @@ def main():
         return
     (args.build / "results.json").write_text(json.dumps(results, indent=1))
 
-    tables = [targets_table(results)]
-    if any(case.startswith("debug_") for case in results):
-        tables.append(debug_table(results))
+    tables = [targets_table(results), debug_table(results)]
     if not (args.quick or args.publish):
         tables += [all_ratios_table(results), growth_table(results), costs_tables(results)]
     if args.against:
         tables.append(baseline_table(results))
     print("\nRival time / our time. Targets are in brackets; misses and losses are starred.\n")
-    print("\n\n".join(tables))
+    print(joined(tables))
 
     if args.publish:
         from chart import draw_chart  # only publishing needs matplotlib

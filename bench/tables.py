@@ -143,7 +143,15 @@ def ratio(results, workload, size, rival, ours="stable"):
 
 
 def table(head, rows):
+    """A table with no rows is an empty string."""
+    if not rows:
+        return ""
     return "\n".join("| " + " | ".join(row) + " |" for row in (head, ["---"] * len(head), *rows))
+
+
+def joined(parts):
+    """Puts a blank line between the parts that are not empty."""
+    return "\n\n".join(filter(None, parts))
 
 
 def size_table(head, rows, sizes=SIZES):
@@ -168,12 +176,12 @@ def manual_table(results):
 
 
 def debug_table(results):
+    rows = [[title, *(marked(ratio(results, f"debug_{work}_{compiler}", KI, rival))
+                      for compiler in ("gcc", "clang") for rival in ("list", vector))]
+            for work, (title, vector) in DEBUG_WORKLOADS.items()]
     return table(["At `-O0`, 1 Ki", *(f"{rival}, {compiler}" for compiler in ("g++", "clang")
-                                      for rival in ("`std::list`", "vector"))], [
-        [title, *(marked(ratio(results, f"debug_{work}_{compiler}", KI, rival))
-                  for compiler in ("gcc", "clang") for rival in ("list", vector))]
-        for work, (title, vector) in DEBUG_WORKLOADS.items()
-    ])
+                                      for rival in ("`std::list`", "vector"))],
+                 [row for row in rows if any(row[1:])])
 
 
 def baseline_table(results):
@@ -240,10 +248,14 @@ def all_ratios_table(results):
 
 def memory_table(results):
     found = [c for c in CONTAINERS if f"memory/16384/{c}" in results]
-    slot, group = (results.get(f"groups_memory/16384/{part}", 0) for part in ("slot", "group"))
-    return table(["", *(CONTAINERS[c] for c in found)],
-                 [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]]
-                 ) + f"\n\nA `Groups` with 32-bit keys takes {slot:.0f} bytes a slot, and {group:.0f} a group."
+    parts = []
+    if found:
+        parts.append(table(["", *(CONTAINERS[c] for c in found)],
+                           [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]]))
+    slot, group = (results.get(f"groups_memory/16384/{part}") for part in ("slot", "group"))
+    if slot and group:
+        parts.append(f"A `Groups` with 32-bit keys takes {slot:.0f} bytes a slot, and {group:.0f} a group.")
+    return joined(parts)
 
 
 def costs_tables(results):
@@ -254,7 +266,7 @@ def costs_tables(results):
 
         return (CONTAINERS[container],), cell
 
-    return "\n\n".join((
+    return joined((
         memory_table(results),
         size_table(("Slowest call, µs",), map(slowest, ("stable", "table_vector"))),
         table(["Compiling a small program", "ms"],
