@@ -154,10 +154,15 @@ def joined(parts):
     return "\n\n".join(filter(None, parts))
 
 
+def figures_table(head, rows):
+    """Rows are (labels, cells). A row with no figure in its cells is left out."""
+    return table(head, [[*labels, *cells] for labels, cells in rows if any(cells)])
+
+
 def size_table(head, rows, sizes=SIZES):
-    """Rows are (labels, a function from size to cell). Empty rows are left out."""
-    cells = [(labels, [cell(size) for size in sizes]) for labels, cell in rows]
-    return table([*head, *map(size_name, sizes)], [[*a, *b] for a, b in cells if any(b)])
+    """Rows are (labels, a function from size to cell)."""
+    return figures_table([*head, *map(size_name, sizes)],
+                         [(labels, [cell(size) for size in sizes]) for labels, cell in rows])
 
 
 def marked(value, floor=1):
@@ -176,12 +181,12 @@ def manual_table(results):
 
 
 def debug_table(results):
-    rows = [[title, *(marked(ratio(results, f"debug_{work}_{compiler}", KI, rival))
-                      for compiler in ("gcc", "clang") for rival in ("list", vector))]
-            for work, (title, vector) in DEBUG_WORKLOADS.items()]
-    return table(["At `-O0`, 1 Ki", *(f"{rival}, {compiler}" for compiler in ("g++", "clang")
-                                      for rival in ("`std::list`", "vector"))],
-                 [row for row in rows if any(row[1:])])
+    head = [f"{rival}, {compiler}" for compiler in ("g++", "clang") for rival in ("`std::list`", "vector")]
+    return figures_table(["At `-O0`, 1 Ki", *head], [
+        ((title,), [marked(ratio(results, f"debug_{work}_{compiler}", KI, rival))
+                    for compiler in ("gcc", "clang") for rival in ("list", vector)])
+        for work, (title, vector) in DEBUG_WORKLOADS.items()
+    ])
 
 
 def baseline_table(results):
@@ -248,10 +253,8 @@ def all_ratios_table(results):
 
 def memory_table(results):
     found = [c for c in CONTAINERS if f"memory/16384/{c}" in results]
-    parts = []
-    if found:
-        parts.append(table(["", *(CONTAINERS[c] for c in found)],
-                           [["Bytes a slot beyond `T`", *(f"{results[f'memory/16384/{c}']:.1f}" for c in found)]]))
+    cells = [f"{results[f'memory/16384/{c}']:.1f}" for c in found]
+    parts = [figures_table(["", *(CONTAINERS[c] for c in found)], [(("Bytes a slot beyond `T`",), cells)])]
     slot, group = (results.get(f"groups_memory/16384/{part}") for part in ("slot", "group"))
     if slot and group:
         parts.append(f"A `Groups` with 32-bit keys takes {slot:.0f} bytes a slot, and {group:.0f} a group.")
