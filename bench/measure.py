@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -67,20 +68,23 @@ def run_case(program, name, once):
     return min(figures), runs[0].get("checksum")
 
 
+def instructions_a_step(program, case):
+    steps = max(3, 25600 // int(case.split("/")[1]))
+    with tempfile.NamedTemporaryFile("r") as profile:
+        subprocess.run(["valgrind", "--quiet", "--tool=callgrind", "--toggle-collect=*counted_steps*",
+                        f"--callgrind-out-file={profile.name}", program,
+                        f"--benchmark_filter=^{re.escape(case)}$", "--benchmark_min_time=1e-9"],
+                       env=os.environ | {"COUNTED_STEPS": str(steps)}, check=True, capture_output=True)
+        return int(re.search(r"^totals: (\d+)", Path(profile.name).read_text(), re.M)[1]) / steps
+
+
 def count_instructions(build, wanted, with_baseline):
     """Returns {case: instructions a step}, by callgrind, which a noisy machine cannot move."""
-    counts = {}
-    for name, program in list_cases(build, with_baseline).items():
-        case = name.removesuffix(BASELINE)
-        if wanted(case) and "memory" not in case:
-            steps = max(3, 25600 // int(case.split("/")[1]))
-            with tempfile.NamedTemporaryFile("r") as profile:
-                subprocess.run(["valgrind", "--quiet", "--tool=callgrind", "--toggle-collect=*counted_steps*",
-                                f"--callgrind-out-file={profile.name}", program,
-                                f"--benchmark_filter=^{re.escape(case)}$", "--benchmark_min_time=1e-9"],
-                               env=os.environ | {"COUNTED_STEPS": str(steps)}, check=True, capture_output=True)
-                counts[name] = int(re.search(r"^totals: (\d+)", Path(profile.name).read_text(), re.M)[1]) / steps
-    return counts
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        counts = {name: pool.submit(instructions_a_step, program, name.removesuffix(BASELINE))
+                  for name, program in list_cases(build, with_baseline).items()
+                  if wanted(name.removesuffix(BASELINE)) and "memory" not in name}
+    return {name: count.result() for name, count in counts.items()}
 
 
 def time_compile(compiler, header, declaration):

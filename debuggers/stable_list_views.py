@@ -41,10 +41,6 @@ def nonzero(array, count, member=None):
                    for byte in re.finditer(rb"[^\0]", memory[offset::size])})
 
 
-def map_rows(handle_map):
-    return handle_map["rows_"]["at"], int(handle_map["rows_"]["count"])
-
-
 class Elements:
     def __init__(self, elements):
         self.storage, self.ledger = elements["storage"], elements["ledger"]
@@ -124,13 +120,12 @@ def list_view(stable_list):
 
 
 def map_view(handle_map):
-    values = Elements(handle_map["values_"]["elements_"])
-    rows, capacity = map_rows(handle_map)
-    if not values.is_constructed() or capacity > int(values.pool["capacity"]):
+    values = Elements(handle_map["elements_"])
+    if not values.is_constructed():
         return NOT_CONSTRUCTED
-    children = ((f"[{slot}:{int(rows[slot]['generation'])}]", values.value(int(rows[slot]["entry"])))
-                for slot in nonzero(rows, capacity, "generation"))
-    return f"HandleMap of size {values.size}, capacity {capacity}", Rows(values.size, children)
+    children = ((f"[{values.name(slot)}]", values.value(slot)) for slot in values.live_slots())
+    summary = f"HandleMap of size {values.detached}, capacity {int(values.pool['capacity'])}"
+    return summary, Rows(values.detached, children)
 
 
 def group_rows(table):
@@ -191,14 +186,12 @@ def range_view(kind, owner):
 def map_iterator_view(iterator):
     if iterator["map_"].address() == 0:
         return "of no map", ()
-    handle_map, slot = iterator["map_"][0], int(iterator["slot_"])
-    rows, capacity = map_rows(handle_map)
-    if slot >= capacity:
+    values, slot = Elements(iterator["map_"][0]["elements_"]), int(iterator["slot_"])
+    if slot >= values.used:
         return "at the end", ()
-    if int(rows[slot]["generation"]) == 0:
+    if values.generation(slot) == 0:
         return f"at slot {slot}, which is erased", ()
-    value = Elements(handle_map["values_"]["elements_"]).value(int(rows[slot]["entry"]))
-    return f"at {slot}:{int(rows[slot]['generation'])}", [("value", value)]
+    return at_element(values, slot)
 
 
 def member_iterator_view(iterator):

@@ -398,6 +398,12 @@ private:
 
 namespace stable_list::detail {
 
+/// Which slot was moved in the order, and when. An `items()` or `handles()` loop reads this.
+struct LatestMove {
+    std::uint64_t at = 0; // `changes` just after the move
+    std::uint32_t slot = 0;
+};
+
 struct EditChecks {
     // Iterators compare this count. While it stays the same, the elements and the order have not
     // changed, and an order cache that was ready can still be read.
@@ -405,6 +411,8 @@ struct EditChecks {
     std::uint64_t cache_changes = 0; // counts the changes that touched only the cache
     std::uint64_t relinks = 0;       // counts adds, moves and detaches, but not erases
     std::uint64_t replaced_at = 0;   // `changes` at the last assignment, load, move or swap
+    LatestMove moved;
+    LatestMove swapped; // `swap_order` moves two slots, and this is the first of them
     bool locked = false;
 
     /// The number of changes to the elements or the order.
@@ -414,6 +422,17 @@ struct EditChecks {
     STABLE_LIST_DETAIL_INLINE void count_relink() noexcept {
         ++changes;
         ++relinks;
+    }
+    STABLE_LIST_DETAIL_INLINE void count_move(std::uint32_t slot) noexcept {
+        ++relinks;
+        moved.at = ++changes;
+        moved.slot = slot;
+    }
+    /// Whether the latest move or swap was of `slot`, and came after `changes` was `seen`.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool
+    has_moved_since(std::uint32_t slot, std::uint64_t seen) const noexcept {
+        return (moved.slot == slot && moved.at > seen) ||
+               (swapped.slot == slot && swapped.at > seen);
     }
     void count_cache_change() noexcept {
         ++changes;
@@ -437,11 +456,20 @@ struct EditChecks {
                            "stable_list: const for_each or ==: the list was edited during the "
                            "walk; to edit, call for_each on a non-const list");
     }
+    /// For a loop that has no mark, so that the list cannot refuse a replacement itself. `seen` is
+    /// what `changes` was at the loop's last step.
+    STABLE_LIST_DETAIL_INLINE void
+    expect_not_replaced_since([[maybe_unused]] std::uint64_t seen) const {
+        STABLE_LIST_ASSERT(
+            seen >= replaced_at,
+            "stable_list: iterator, range-for or group's loop: the list was assigned, "
+            "loaded, moved or swapped; leave the loop at once, or do it afterwards");
+    }
     /// `before` is what `relinks` was before the user code ran.
     STABLE_LIST_DETAIL_INLINE void expect_only_erases([[maybe_unused]] std::uint64_t before) const {
         STABLE_LIST_ASSERT(relinks == before,
                            "stable_list: for_each_unordered: the list had an edit other than an "
-                           "erase; to add, move, detach or replace, use for_each");
+                           "erase; to add, move or detach, use for_each");
     }
     /// The same test as `expect_no_edit_in_walk`, with a message for the calls that are not walks.
     void expect_unedited([[maybe_unused]] std::uint64_t before) const {
@@ -688,7 +716,7 @@ constexpr std::size_t cache_room(std::size_t capacity) noexcept {
 
 /// Every per-slot array of a list, in one block that the storage provides.
 ///
-///     | occupancy | ends, links | generations | notes | places | guard, entries, guard |
+///     | occupancy | ends, links | generations | notes | places | fence, entries, fence |
 ///
 /// Only the records of the first `used` slots have been written.
 template <class Index, class Generation, bool Cached>
@@ -878,8 +906,7 @@ struct Chain {
     /// Makes the chain follow `order`. That array lists every linked slot, and differs from the
     /// chain only at the positions from `at` up to `last`. Each slot at one of those positions also
     /// gets its position written into `places`, unless `places` is null.
-    void relink(const Index* order, std::size_t at, std::size_t last,
-                Index* places) const noexcept {
+    void relink(const Index* order, std::size_t at, std::size_t last, Index* places) noexcept {
         if (at >= last) {
             return;
         }
@@ -901,7 +928,7 @@ struct Chain {
         link_and_advance(beyond);
         edit_or_sentinel(beyond).prev = before;
     }
-    void reverse() const noexcept {
+    void reverse() noexcept {
         Index slot = none;
         do {
             Record& link = edit_or_sentinel(slot);
@@ -916,9 +943,9 @@ struct Chain {
     [[nodiscard]] Index next_in_run(Index slot) const noexcept {
         return static_cast<Index>(link_of(slot).prev);
     }
-    void set_next_in_run(Index slot, Index next) const noexcept { edit(slot).prev = next; }
+    void set_next_in_run(Index slot, Index next) noexcept { edit(slot).prev = next; }
     /// Makes the slots between two neighbours follow the run that begins at `first`.
-    void adopt_run(Index first, Gap<Index> between) const noexcept {
+    void adopt_run(Index first, Gap<Index> between) noexcept {
         Index before = between.prev;
         for (Index slot = first; slot != none;) {
             const Index following = next_in_run(slot);
@@ -934,17 +961,17 @@ struct Chain {
     // A radix sort *parks* each slot's key in the slot's link: the high bits in `prev`, and the low
     // bits in `next`.
 
-    void park_high_bits(Index slot, typename Record::IndexOrGeneration bits) const noexcept {
+    void park_high_bits(Index slot, typename Record::IndexOrGeneration bits) noexcept {
         edit(slot).prev = bits;
     }
     /// This overwrites the old order, so no user code may run until `relink`.
-    void park_low_bits(Index slot, Index bits) const noexcept { edit(slot).next = bits; }
+    void park_low_bits(Index slot, Index bits) noexcept { edit(slot).next = bits; }
     [[nodiscard]] std::uint64_t parked_key(Index slot) const noexcept {
         return std::uint64_t{link_of(slot).prev} << 8 * sizeof(Index) | link_of(slot).next;
     }
 
     /// For a sort that gives up: makes the `prev` links between two slots agree with `next` again.
-    void mend_prev_links(Gap<Index> between) const noexcept {
+    void mend_prev_links(Gap<Index> between) noexcept {
         Index before = between.prev;
         while (link_or_sentinel(before).next != between.next) {
             const Index slot = link_or_sentinel(before).next;
@@ -954,10 +981,10 @@ struct Chain {
     }
 
 private:
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit(Index slot) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit(Index slot) noexcept {
         return const_cast<Record&>(ends[std::size_t{slot} + 1]);
     }
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit_or_sentinel(Index slot) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record& edit_or_sentinel(Index slot) noexcept {
         return const_cast<Record&>(ends[static_cast<Index>(slot + 1U)]);
     }
 
@@ -1303,18 +1330,19 @@ enum class MarkKind : unsigned char {
     holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
-    follower,    // an erase that must know the first survivor from some slot on
-    batch,       // a bulk add; `stand_in` is the first slot of its batch
-    building,    // an add whose constructor knows its own handle; `stand_in` is its slot
+    follower,    // a `FollowerMark`
+    batch,       // a `BatchMark`
+    building,    // a `BuildingMark`
 };
 
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
 struct MarkStatus {
-    // These three belong to `Turns`.
-    Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
-    std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
+    // These four belong to `Turns`.
+    Stamp began; // the walk's time on the list's clock; 0 until the walk sees a link
     // The outermost ordered walk has depth 1. An ended walk, or any other mark, has depth 0.
     std::uint16_t depth;
+    bool goes_by_owed_bits; // false while the walk goes by stamps
+    bool has_own_owed_bits; // the walk is so deep that its owed bits are in `own_owed_bits`
 
     MarkKind kind;
     Direction way;        // of the walk; a position that leaves the chain steps the opposite way
@@ -1322,7 +1350,7 @@ struct MarkStatus {
     bool has_let_go;      // an erase of `current` need not wait for this mark any more
     bool needs_attention; // the call may not simply end at its limit, nor skip its clean-up
     bool encloses_guards; // the guards of `defer_destruction` began inside this call
-    bool ended;           // the list was cleared or replaced, so a walk must stop
+    bool ended;           // the list was cleared or destroyed, so a walk must stop
     bool list_is_gone;    // the list was destroyed, so nothing may touch it
 };
 
@@ -1333,12 +1361,6 @@ struct Mark : MarkStatus {
 
     /// Makes a mark of kind `holder`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
-    /// Makes a mark of kind `follower`, `batch` or `building`.
-    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus(), stand_in(slot) {
-        kind = purpose;
-        way = Direction::backward; // so that a follower steps forward
-        displaced = true;
-    }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
     ~Mark() = default;
@@ -1350,8 +1372,8 @@ struct Mark : MarkStatus {
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        entry_limit = nullptr;
-        prefetch_limit = nullptr;
+        entry_limit = 0;
+        prefetch_limit = 0;
         slot_limit = 0;
         needs_attention = true;
     }
@@ -1362,19 +1384,58 @@ struct Mark : MarkStatus {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has left; for other uses see `MarkKind`
+    Index stand_in = none; // the neighbour that is the position once `current` has left
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
 
     // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
     // clearing the limits, and the loop needs no second test. A walk sets the limits that it
-    // reads. The others have no value, which saves each short walk some stores.
-    const Index* entry_limit;    // for an ordered walk along the order cache
-    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
-    const Index* cache_end;      // the walk may read the entries below this; null if it may not
-    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
+    // reads. The others have no value, which saves each short walk some stores. The limit of a walk
+    // along the order cache is an entry's address as an integer, so that 0 is below every entry.
+    std::uintptr_t entry_limit;    // for an ordered walk along the order cache
+    std::uintptr_t prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;        // the walk may read the entries below this; null if it may not
+    Index slot_limit;              // for a walk along links: a group's, or that of an uncached list
+
+    // These have a value only if `has_own_owed_bits` is set.
+    Word* own_owed_bits;
+    std::size_t own_owed_words;
 };
+
+/// The mark of an erase that must know the first surviving slot from some slot on.
+template <class Index>
+struct FollowerMark : Mark<Index> {
+    explicit FollowerMark(Index slot) noexcept {
+        this->kind = MarkKind::follower;
+        this->way = Direction::backward; // so that the position steps forward
+        this->displaced = true;
+        this->stand_in = slot;
+    }
+    [[nodiscard]] Index survivor() const noexcept { return this->position(); }
+};
+
+/// The mark of a bulk add.
+template <class Index>
+struct BatchMark : Mark<Index> {
+    BatchMark() noexcept { this->kind = MarkKind::batch; }
+
+    Index first_in_batch = no_slot<Index>;
+};
+
+/// The mark of an add whose constructor knows its own handle.
+template <class Index>
+struct BuildingMark : Mark<Index> {
+    explicit BuildingMark(Index slot) noexcept : new_slot(slot) { this->kind = MarkKind::building; }
+
+    Index new_slot;
+};
+
+STABLE_LIST_DETAIL_INLINE void expect_innermost([[maybe_unused]] bool is_innermost) {
+    STABLE_LIST_ASSERT(
+        is_innermost, "stable_list: for_each or remove_if: two threads or fibers ran editing walks "
+                      "at once; to share a list, walk a const list: std::as_const(list)");
+}
 
 /// The stack of a list's marks. An edit costs one step for each mark.
 template <class Index>
@@ -1398,6 +1459,12 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void push(MarkType& mark) noexcept {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
+    }
+    /// Pops the mark of a call that ends. Calls on one thread end in the reverse order of their
+    /// starts, so a mark that is not the innermost shows a race.
+    STABLE_LIST_DETAIL_INLINE void pop(const MarkType& mark) noexcept {
+        detail::expect_innermost(innermost == &mark);
+        innermost = mark.outer;
     }
     /// The depth for a new ordered walk. Throws `length_error` if too many walks are nested.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE std::uint16_t next_walk_depth() const {
@@ -1425,18 +1492,10 @@ struct Marks {
         }
         return mark;
     }
-    /// Whether a call of this kind is in progress, even if the list has been cleared since.
-    [[nodiscard]] bool has(MarkKind kind) const noexcept {
-        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == kind) {
-                return true;
-            }
-        }
-        return false;
-    }
     [[nodiscard]] bool is_building(Index slot) const noexcept {
         for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == MarkKind::building && mark->stand_in == slot) {
+            if (mark->kind == MarkKind::building &&
+                static_cast<const BuildingMark<Index>*>(mark)->new_slot == slot) {
                 return true;
             }
         }
@@ -1482,21 +1541,11 @@ struct Marks {
     /// elements alive.
     void end_walks() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind != MarkKind::building) { // its element is not in the list yet
-                mark->stand_in = none;
-            }
+            mark->stand_in = none;
             mark->displaced = true;
             mark->ended = true;
             mark->depth = 0;
             mark->leave_cache();
-        }
-    }
-    /// Stops the running callbacks from keeping their elements alive. Call this when the elements
-    /// are replaced or moved, which no callback can prevent.
-    void stop_holding() noexcept {
-        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->has_let_go = true;
-            mark->interrupt();
         }
     }
 };
@@ -1511,7 +1560,7 @@ struct Marks {
 
 // What the entries of the order cache mean, for the parts that only read them.
 //
-// Invariant: an entry is a slot, a tombstone or a detour. One more detour, a *guard entry*, stands
+// Invariant: an entry is a slot, a tombstone or a detour. One more detour, a *fence*, stands
 // before the first entry and after the last.
 
 namespace stable_list::detail {
@@ -1677,7 +1726,7 @@ struct OrderCache {
         const bool follows_cached = prev == none || places_[prev] != none;
         if (next == none && length_ + (follows_cached ? 0U : 1U) < none) {
             if (!follows_cached) {
-                ++length_; // the old guard entry becomes the detour to the uncached slots
+                ++length_; // the old fence becomes the detour to the uncached slots
             }
             entries_[length_] = slot;
             places_[slot] = static_cast<Index>(length_);
@@ -1811,17 +1860,17 @@ private:
 
     /// Rebuilds a cache that has no detours. The loop writes a place even for a tombstone, so that
     /// it has no branch to mispredict. That write goes to the cell after the last slot's place.
-    /// The cell is the front guard entry, which the last line restores.
+    /// The cell is the front fence, which the last line restores.
     STABLE_LIST_DETAIL_HOT void drop_tombstones() const noexcept {
         Index* const entries = entries_;
         Index* const places = places_;
-        const auto guard = static_cast<std::size_t>(entries - 1 - places);
+        const auto fence = static_cast<std::size_t>(entries - 1 - places);
         std::size_t kept = 0;
         for (std::size_t place = 0, length = length_; place < length; ++place) {
             const std::size_t entry = entries[place];
             entries[kept] = static_cast<Index>(entry);
-            places[entry < guard ? entry : guard] = static_cast<Index>(kept);
-            kept += entry < guard ? 1U : 0U;
+            places[entry < fence ? entry : fence] = static_cast<Index>(kept);
+            kept += entry < fence ? 1U : 0U;
         }
         entries[-1] = detour<Index>;
     }
@@ -1860,7 +1909,7 @@ private:
         }
     }
 
-    /// Writes the back guard entry and makes the cache ready. The state is stored last, so that a
+    /// Writes the back fence and makes the cache ready. The state is stored last, so that a
     /// thread that sees `ready` also sees the finished arrays.
     void publish(std::size_t length, std::size_t damage = 0, bool detours = false) const noexcept {
         entries_[length] = detour<Index>;
@@ -1882,7 +1931,7 @@ private:
     // A const walk writes these and the arrays, but only after it has claimed the cache as `busy`.
     mutable SharedState state_;
     mutable bool has_detours_ = false;
-    mutable std::size_t length_ = 0;    // counts the holes, but not the two guard entries
+    mutable std::size_t length_ = 0;    // counts the holes, but not the two fences
     mutable std::size_t damage_ = 0;    // patches since the last rebuild; each makes a hole at most
     mutable std::size_t review_at_ = 0; // a patch asks for a review once `damage_` is above this
 };
@@ -2002,7 +2051,7 @@ private:
     }
 
     /// Counts the slots in the entries [first, last), and the uncached slots that follow each one.
-    /// The entry at `last` must be a slot, or the back guard entry.
+    /// The entry at `last` must be a slot, or the back fence.
     [[nodiscard]] std::size_t count_slots(std::size_t first, std::size_t last) const noexcept {
         const Index* const entries = cache_.entries;
         std::size_t count = last - first;
@@ -2089,6 +2138,69 @@ private:
 
 #endif // STABLE_LIST_DETAIL_SLOTS_POSITIONS_HPP
 
+// ======== stable_list/detail/slots/owed_bits.hpp ========
+#ifndef STABLE_LIST_DETAIL_SLOTS_OWED_BITS_HPP
+#define STABLE_LIST_DETAIL_SLOTS_OWED_BITS_HPP
+
+// Where a walk keeps its *owed bits*, one for each slot that it has yet to visit. The 16 outermost
+// walks each have a bit in every slot's note. A deeper walk allocates a bitmap of its own.
+//
+// Invariant: a slot beyond the end of a walk's own bitmap is newer than the walk, and is not owed.
+
+namespace stable_list::detail {
+
+template <class Index>
+class OwedBits {
+public:
+    OwedBits(const Mark<Index>& walk, SlotNote* notes) noexcept : walk_(walk), notes_(notes) {}
+
+    /// Gives the walk room for the bits of `used` slots. The caller must then set or clear each.
+    static void acquire(Mark<Index>& walk, std::size_t used) {
+        if (walk.depth > 8 * sizeof(Turn::owed)) {
+            walk.own_owed_words = detail::words_for_bits(used);
+            walk.own_owed_bits = std::allocator<Word>().allocate(walk.own_owed_words);
+            std::uninitialized_fill_n(walk.own_owed_bits, walk.own_owed_words, Word{0});
+            walk.has_own_owed_bits = true;
+        }
+        walk.goes_by_owed_bits = true;
+    }
+    static void release(const Mark<Index>& walk) noexcept {
+        if (walk.has_own_owed_bits) {
+            std::allocator<Word>().deallocate(walk.own_owed_bits, walk.own_owed_words);
+        }
+    }
+
+    [[nodiscard]] bool has(std::size_t slot) const noexcept {
+        if (!walk_.has_own_owed_bits) {
+            return (notes_[slot].turn.owed & bit_in_note()) != 0;
+        }
+        return slot / word_bits < walk_.own_owed_words &&
+               (walk_.own_owed_bits[slot / word_bits] >> slot % word_bits & 1U) != 0;
+    }
+    void set(std::size_t slot, bool is_owed) const noexcept {
+        if (has(slot) == is_owed) {
+            return;
+        }
+        if (walk_.has_own_owed_bits) {
+            walk_.own_owed_bits[slot / word_bits] ^= Word{1} << slot % word_bits;
+        } else {
+            notes_[slot].turn.owed ^= bit_in_note();
+        }
+    }
+
+private:
+    [[nodiscard]] std::uint16_t bit_in_note() const noexcept {
+        return static_cast<std::uint16_t>(1U << (walk_.depth - 1U));
+    }
+
+    const Mark<Index>& walk_;
+    SlotNote* notes_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SLOTS_OWED_BITS_HPP
+
 // ======== stable_list/detail/slots/turns.hpp ========
 #ifndef STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
 #define STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
@@ -2104,7 +2216,7 @@ private:
 // Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
 // sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
 //
-// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position that
+// Invariant: a walk that goes by stamps has yet to visit exactly the slots beyond its position that
 // it does not skip. Any other walk has yet to visit the attached slots that have its bit.
 
 namespace stable_list::detail {
@@ -2114,26 +2226,37 @@ struct Turns {
     using MarkType = Mark<Index>;
     using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
-    static constexpr unsigned owed_bits = 16;
 
     Stamp clock = 0; // no slot's stamp is later than this
 
-    /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
+    /// Makes each walk that goes by stamps skip a slot that was just linked. There must be a mark.
     template <class Pool>
     STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
         if (marks.innermost->began == 0) {
             give_walks_their_time(marks, pool);
         }
-        pool.notes[slot].turn = {clock, 0};
+        pool.notes[slot].turn.stamp = clock;
+    }
+    /// Makes each walk that goes by owed bits skip a slot that was just added or attached.
+    STABLE_LIST_DETAIL_INLINE static void clear_owed_bits(Index slot, const Marks<Index>& marks,
+                                                          SlotNote* notes) noexcept {
+        notes[slot].turn.owed = 0;
+        for (const MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (STABLE_LIST_DETAIL_RARELY(mark->has_own_owed_bits)) {
+                OwedBits<Index>(*mark, notes).set(slot, false);
+            }
+        }
     }
 
     /// Call this before an attached slot is moved. Each walk that could lose track of the slot
     /// starts to use its owed bit, which costs O(n) for that walk.
+    template <class Pool>
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
-                             SlotNote* notes) noexcept {
+                             Pool& pool) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (goes_by_stamps(*mark) && slot != mark->current && !skips(*mark, notes[slot].turn)) {
-                set_owed_bits(*mark, chain, notes);
+            if (goes_by_stamps(*mark) && slot != mark->current &&
+                !skips(*mark, pool.notes[slot].turn)) {
+                set_owed_bits(*mark, chain, pool);
             }
         }
     }
@@ -2144,7 +2267,7 @@ struct Turns {
     static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
             if (goes_by_stamps(*mark)) {
-                set_owed_bits(*mark, chain, pool.notes);
+                set_owed_bits(*mark, chain, pool);
             }
             // If the current element was moved, but not erased or detached, it is the position
             // again.
@@ -2155,17 +2278,17 @@ struct Turns {
         }
     }
 
-    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk has
-    /// an owed bit, this clears the bit in that slot.
+    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk goes
+    /// by owed bits, this clears that slot's bit.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
                                                      SlotNote* notes) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(walk.owed_bit != 0)) {
+        if (STABLE_LIST_DETAIL_RARELY(walk.goes_by_owed_bits)) {
             return take_next_owed(walk, chain, notes, Way);
         }
         return next_by_stamps<Way>(walk, walk.position(), chain, notes);
     }
-    /// Like `take_next`, for a walk that has no owed bit and whose position is `from`.
+    /// Like `take_next`, for a walk that goes by stamps and whose position is `from`.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
                                                           const Order& chain,
@@ -2184,26 +2307,21 @@ private:
         return walk.began != 0 && turn.stamp >= walk.began;
     }
     static bool goes_by_stamps(const MarkType& mark) noexcept {
-        return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
+        return mark.kind == MarkKind::walk && !mark.goes_by_owed_bits && !mark.ended;
     }
 
-    /// Gives the walk its owed bit, and sets that bit in just the slots that it has yet to visit.
+    /// Sets the walk's owed bit in just the slots that it has yet to visit.
+    template <class Pool>
     STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
-                                                         SlotNote* notes) {
-        STABLE_LIST_ASSERT(walk.depth <= owed_bits,
-                           "stable_list: move or sort: more than 16 walks of the list are nested; "
-                           "reorder from an outer walk, or make the inner walks const");
-        // The remainder keeps the shift defined if the game has turned the asserts off.
-        walk.owed_bit = static_cast<std::uint16_t>(1U << ((walk.depth - 1U) % owed_bits));
+                                                         Pool& pool) {
+        OwedBits<Index>::acquire(walk, pool.used);
+        const OwedBits<Index> owed(walk, pool.notes);
         walk.leave_cache();
         const Direction way = walk.way;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
-            Turn& turn = notes[slot].turn;
-            const bool is_owed = is_ahead && !skips(walk, turn);
-            turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
-                                                           : turn.owed & ~walk.owed_bit);
+            owed.set(slot, is_ahead && !skips(walk, pool.notes[slot].turn));
             is_ahead = is_ahead || slot == position;
         }
     }
@@ -2213,12 +2331,13 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
                                                            SlotNote* notes,
                                                            Direction way) noexcept {
+        const OwedBits<Index> owed(walk, notes);
         const Index position = walk.position();
         Index slot = position;
         do {
             slot = chain.after(slot, way);
-            if (slot != none && (notes[slot].turn.owed & walk.owed_bit) != 0) {
-                notes[slot].turn.owed ^= walk.owed_bit;
+            if (slot != none && owed.has(slot)) {
+                owed.set(slot, false);
                 return slot;
             }
         } while (slot != position);
@@ -2449,12 +2568,14 @@ struct Ledger {
     // `move` goes straight to the chain and the cache, when there is no mark to tell.
 
     /// Links a live slot that is not in the chain, on one side of an attached slot or of `none`.
+    /// The walks in progress will skip the slot, unless it `KeepsTurn` and they still owe it one.
+    template <bool KeepsTurn = false>
     STABLE_LIST_DETAIL_INLINE void link(Index slot, Index anchor, Direction side) noexcept {
         const Gap<Index> gap = chain.link(slot, anchor, side);
         ++chain.size;
         const bool needs_review = cache.is_patched && cache.on_link(slot, gap.prev, gap.next);
         if (STABLE_LIST_DETAIL_RARELY(needs_review || marks.innermost != nullptr)) {
-            finish_link(slot, side, needs_review);
+            finish_link<KeepsTurn>(slot, side, needs_review);
         }
     }
     /// Unlinks a slot that stood between `prev` and `next`. It does not touch the slot's own link.
@@ -2490,7 +2611,7 @@ struct Ledger {
     }
     /// Links a detached slot on one side of `anchor`.
     STABLE_LIST_DETAIL_OUTLINE void attach(Index slot, Index anchor, Direction side) noexcept {
-        checks.count_relink();
+        checks.count_move(slot);
         forget_detached(slot);
         link(slot, anchor, side);
     }
@@ -2504,11 +2625,12 @@ struct Ledger {
             }
             // The bulk add itself always takes the first slot of its batch. Only user code takes
             // another.
-            if (mark->stand_in == slot) {
-                mark->stand_in = pool.next_in_batch(slot);
+            Index& first = static_cast<BatchMark<Index>*>(mark)->first_in_batch;
+            if (first == slot) {
+                first = pool.next_in_batch(slot);
                 return;
             }
-            for (Index at = mark->stand_in; at != none; at = pool.next_in_batch(at)) {
+            for (Index at = first; at != none; at = pool.next_in_batch(at)) {
                 if (pool.next_in_batch(at) == slot) {
                     pool.set_next_in_batch(at, pool.next_in_batch(slot));
                 }
@@ -2530,7 +2652,7 @@ struct Ledger {
         if (STABLE_LIST_DETAIL_RARELY(marks.innermost != nullptr)) {
             return move_keeping_turns(slot, anchor, Side);
         }
-        checks.count_relink();
+        checks.count_move(slot);
         chain.unlink(static_cast<Index>(old.prev), old.next);
         chain.link(slot, anchor, Side);
         if (cache.is_patched) {
@@ -2550,6 +2672,7 @@ struct Ledger {
         const Index after_a = chain.link_of(a).next;
         const Index after_b = chain.link_of(b).next;
         move_keeping_turns(a, after_b == a ? b : after_b, Direction::backward);
+        checks.swapped = checks.moved;
         move_keeping_turns(b, after_a == b ? a : after_a, Direction::backward);
     }
 
@@ -2600,11 +2723,15 @@ struct Ledger {
 
 private:
     /// The rare part of `link`.
+    template <bool KeepsTurn>
     STABLE_LIST_DETAIL_OUTLINE void finish_link(Index slot, Direction side,
                                                 bool needs_review) noexcept {
         if (marks.innermost != nullptr) {
             marks.on_link(slot, static_cast<Index>(pool.links[slot].prev), side);
             turns.skip(slot, marks, pool);
+            if constexpr (!KeepsTurn) {
+                turns.clear_owed_bits(slot, marks, pool.notes);
+            }
         }
         if (needs_review) {
             review_cache();
@@ -2615,12 +2742,10 @@ private:
     /// the slot will still visit it.
     STABLE_LIST_DETAIL_OUTLINE void move_keeping_turns(Index slot, Index anchor,
                                                        Direction side) noexcept {
-        checks.count_relink();
-        turns.prepare_move(slot, marks, chain, pool.notes);
-        const std::uint16_t owed = pool.notes[slot].turn.owed;
+        checks.count_move(slot);
+        turns.prepare_move(slot, marks, chain, pool);
         unlink(slot, static_cast<Index>(pool.links[slot].prev), pool.links[slot].next);
-        link(slot, anchor, side);
-        pool.notes[slot].turn.owed = owed;
+        link<true>(slot, anchor, side);
     }
 
     STABLE_LIST_DETAIL_OUTLINE void patch_cache_after_move(Index slot) noexcept {
@@ -2669,13 +2794,13 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                        "element is still being built; make this call after the add returns");
 }
 
-/// Asserts that the capacity may grow now. `reserve` calls this before it raises the capacity.
+/// Whether these are the bits of the handle of an erased element that waits to be destroyed.
 template <class LedgerType>
-void expect_growable(const LedgerType& ledger) {
-    ledger.checks.expect_unlocked();
-    STABLE_LIST_ASSERT(ledger.marks.walk_depth() == 0,
-                       "stable_list: reserve: it was called inside for_each or a predicate; "
-                       "call it before or after that walk");
+STABLE_LIST_DETAIL_READS_ONLY bool is_waiting(const LedgerType& ledger,
+                                              std::uint64_t bits) noexcept {
+    const auto slot = static_cast<typename LedgerType::Index>(bits);
+    return slot < ledger.pool.used && ledger.pool.state(slot) == SlotState::waiting &&
+           ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
 /// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
@@ -2691,54 +2816,29 @@ void begin_sorting(LedgerType& ledger) {
     }
 }
 
-/// Asserts that the list's contents may be replaced now. A running constructor, destructor or bulk
-/// add relies on those contents, so it forbids replacing them.
+/// Asserts that the list's contents may be replaced now. A running constructor or destructor relies
+/// on those contents. So does each call that has a mark, and each guard: the list is then *in use*.
+/// A list that passes has no waiting element.
 template <class LedgerType>
 void expect_replaceable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
-    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit() && !ledger.marks.has(MarkKind::batch),
+    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit(),
                        "stable_list: assignment, load, move or swap: it was called from the "
-                       "constructor or destructor of one of the list's elements, or during a "
-                       "bulk add; do it after that call returns");
+                       "constructor or destructor of one of the list's elements; do it after that "
+                       "call returns");
+    STABLE_LIST_ASSERT(ledger.marks.innermost == nullptr && ledger.waiting.newest_guard == nullptr,
+                       "stable_list: assignment, load, move or swap: the list is in use by a "
+                       "for_each, a predicate, a bulk add or a defer_destruction() guard; note the "
+                       "request, and act on it after the frame");
 }
 
-/// Prepares for an assignment, a load, a move or a swap. It ends the editing walks, and invalidates
-/// the iterators. The running callbacks no longer keep their elements alive.
+/// Prepares for an assignment, a load, a move or a swap, which invalidates the iterators.
 template <class LedgerType>
 void begin_replacing(LedgerType& ledger) {
     detail::expect_replaceable(ledger);
-    ledger.marks.end_walks();
-    ledger.marks.stop_holding();
     ledger.checks.count_relink();
     ledger.checks.replaced_at = ledger.checks.changes;
 }
-
-/// While a `HiddenCalls` exists, the ledger may be given other records, and no walk, guard or
-/// iterator of the list will notice. The ledger must have its own records back before the
-/// `HiddenCalls` is destroyed.
-template <class LedgerType>
-class HiddenCalls {
-public:
-    explicit HiddenCalls(LedgerType& ledger) noexcept
-        : ledger_(ledger), innermost_(std::exchange(ledger.marks.innermost, nullptr)),
-          newest_guard_(std::exchange(ledger.waiting.newest_guard, nullptr)),
-          for_guards_(std::exchange(ledger.waiting.for_guards, {})), checks_(ledger.checks) {}
-    HiddenCalls(const HiddenCalls&) = delete;
-    HiddenCalls& operator=(const HiddenCalls&) = delete;
-    ~HiddenCalls() {
-        ledger_.marks.innermost = innermost_;
-        ledger_.waiting.newest_guard = newest_guard_;
-        ledger_.waiting.for_guards = for_guards_;
-        ledger_.checks = checks_;
-    }
-
-private:
-    LedgerType& ledger_;
-    typename LedgerType::Mark* innermost_;
-    GuardLink* newest_guard_;
-    WaitingQueue<typename LedgerType::Index> for_guards_;
-    EditChecks checks_;
-};
 
 } // namespace stable_list::detail
 
@@ -2985,11 +3085,11 @@ STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark
 /// that waited for the mark, and pops the mark off its list's stack.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
-    if (mark.list_is_gone) {
-        return;
+    if (!mark.list_is_gone) {
+        detail::end_hold(owner, mark);
+        owner.ledger.marks.pop(mark);
     }
-    detail::end_hold(owner, mark);
-    owner.ledger.marks.innermost = mark.outer;
+    OwedBits<typename Owner::Index>::release(mark);
     if (mark.depth == 1) { // the outermost ordered walk has ended
         owner.ledger.review_cache_after_walks();
     }
@@ -3012,7 +3112,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(mark_.needs_attention)) {
             detail::close_scope(owner_, mark_);
         } else {
-            owner_.ledger.marks.innermost = mark_.outer;
+            owner_.ledger.marks.pop(mark_);
         }
     }
 
@@ -3260,7 +3360,6 @@ STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b)
     std::swap(a.detached, b.detached);
     a.checks.count_relink();
     b.checks.count_relink();
-    a.marks.leave_cache(); // `b` is a temporary, or has had its walks ended
 }
 
 /// Makes a ledger empty, with no block and capacity 0.
@@ -3726,16 +3825,10 @@ public:
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
     }
 
-    /// Whether the object is part of one of the elements, live or waiting.
+    /// Whether the object is part of one of the live elements.
     template <class Object>
     [[nodiscard]] bool encloses(const Object& object) const noexcept {
-        if (sizeof(Value) < sizeof(Object)) {
-            return false;
-        }
-        const std::size_t slot = storage.slot_of(std::addressof(object));
-        return ledger.pool.is_live(slot) ||
-               (slot < ledger.pool.used &&
-                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
+        return sizeof(Value) >= sizeof(Object) && slot_holding(std::addressof(object)) != none;
     }
 
     // Room.
@@ -3919,7 +4012,7 @@ public:
         unbuilt.owner = this;
         unbuilt.slot = slot;
         if constexpr (is_built_by<Args...>) {
-            Mark building(MarkKind::building, static_cast<Index>(slot));
+            BuildingMark<Index> building(static_cast<Index>(slot));
             const Scope<Elements> scope(*this, building);
             (args.build(storage.values + slot, HandleType(bits)), ...);
         } else {
@@ -3975,21 +4068,13 @@ public:
             ledger.pool.release(slot);
         }
     }
-    /// Destroys every waiting element, whatever it waits for.
+    /// Destroys every waiting element, whatever it waits for. The list's destructor needs this,
+    /// because a callback may destroy its own list.
     STABLE_LIST_DETAIL_OUTLINE void destroy_all_waiting() noexcept {
-        ledger.marks.stop_holding();
         while (ledger.pool.stack.waiting != 0) {
             ledger.waiting.for_each_queue(
                 ledger.waiting, ledger.marks,
                 [&](WaitingQueue<Index>& queue) { destroy_waiting(queue); });
-        }
-    }
-    /// Call this before the elements move to another list. It ends the walks in progress, and
-    /// destroys the waiting elements.
-    void begin_moving_out() {
-        detail::begin_replacing(ledger);
-        if (STABLE_LIST_DETAIL_RARELY(ledger.pool.stack.waiting != 0)) {
-            destroy_all_waiting();
         }
     }
 
@@ -4001,10 +4086,10 @@ public:
             erase(slot);
             return next;
         } else {
-            Mark survivor(MarkKind::follower, next);
-            const Scope<Elements> scope(*this, survivor);
+            FollowerMark<Index> follower(next);
+            const Scope<Elements> scope(*this, follower);
             erase(slot);
-            return survivor.stand_in;
+            return follower.survivor();
         }
     }
 
@@ -4028,14 +4113,13 @@ public:
     /// the live slots stay live, and the caller must clear or overwrite the ledger.
     void destroy_values() noexcept {
         do {
-            if (STABLE_LIST_DETAIL_RARELY(ledger.marks.innermost != nullptr ||
-                                          ledger.pool.stack.waiting != 0)) {
+            if (STABLE_LIST_DETAIL_RARELY(ledger.pool.stack.waiting != 0)) {
                 destroy_all_waiting();
             }
             if constexpr (destroying_runs_code<T, Allocator>) {
                 erase_all<UnderGuard::does_not_wait>();
             }
-        } while (ledger.pool.stack.waiting != 0); // a destructor erased something under a guard
+        } while (ledger.pool.stack.waiting != 0); // a callback or a guard still held an element
     }
 
     /// Counts this list as the source of a copy, for as long as the returned object lives.
@@ -4205,14 +4289,15 @@ struct WalkPosition {
 
 /// Sets a limit again, so that an interrupted walk can take fast steps up to `walk.cache_end`.
 /// Going forward, the limit is the last entry. Going backward, the limit is never reached, and the
-/// guard entry before the first entry stops the walk.
+/// fence before the first entry stops the walk.
 ///
-/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays null, so each step enters the
+/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays 0, so each step enters the
 /// branch of `walk_along_cache` that prefetches.
 template <Direction Way, class LedgerType>
 STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
                                                typename LedgerType::Mark& walk) noexcept {
-    const auto* const limit = walk.cache_end - (Way == Direction::forward ? 1 : 0);
+    const auto limit =
+        reinterpret_cast<std::uintptr_t>(walk.cache_end - (Way == Direction::forward ? 1 : 0));
     if (ledger.chain.size < prefetch_from_length) {
         walk.entry_limit = limit;
     } else {
@@ -4235,8 +4320,8 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    walk.interrupt();         // no fast steps, unless a limit is set below
-    if (walk.owed_bit != 0) { // a walk that goes by owed bits takes only slow steps
+    walk.interrupt();             // no fast steps, unless a limit is set below
+    if (walk.goes_by_owed_bits) { // such a walk takes only slow steps
         return {slot, nullptr};
     }
     if constexpr (Owner::LedgerType::cached) {
@@ -4292,14 +4377,14 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
-    walk.prefetch_limit = nullptr;
+    walk.prefetch_limit = 0;
     const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
         walk.cache_end = ledger.pool.entries + length;
-        walk.entry_limit = walk.cache_end - (is_forward ? 1 : 0);
+        walk.entry_limit = reinterpret_cast<std::uintptr_t>(walk.cache_end - (is_forward ? 1 : 0));
         at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
         at.slot = *at.entry;
     }
@@ -4326,13 +4411,13 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
-            // prefetching. In the last two cases `entry_limit` is null, which is below every entry
-            // on the platforms that we support.
-            if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
+            // prefetching. In the last two cases `entry_limit` is 0.
+            if (STABLE_LIST_DETAIL_RARELY(reinterpret_cast<std::uintptr_t>(at.entry) >=
+                                          walk.entry_limit)) {
                 if (!walk.needs_attention) {
                     return; // the walk was never interrupted, and this was the last entry
                 }
-                if (at.entry >= walk.prefetch_limit) {
+                if (reinterpret_cast<std::uintptr_t>(at.entry) >= walk.prefetch_limit) {
                     at.slot = detour<Index>; // interrupted: the next step may have to be slow
                     break;
                 }
@@ -4407,12 +4492,12 @@ STABLE_LIST_DETAIL_INLINE void editing_walk(Owner& owner, MarkKind kind, Functio
 // Lets the library's own code reach the private members of its containers, iterators and readers.
 // Each of those classes names `Access` as a friend.
 //
-// Invariant: each function only returns a member or forwards a call. `Access` has no state.
+// Invariant: each function only returns a member. `Access` has no state.
 
 namespace stable_list::detail {
 
 struct Access {
-    /// The `Elements` of a `StableList`.
+    /// The `Elements` of a `StableList` or a `HandleMap`.
     template <class List>
     STABLE_LIST_DETAIL_INLINE static auto& elements(List& list) noexcept {
         return list.elements_;
@@ -4422,26 +4507,6 @@ struct Access {
     template <class AnyGroups>
     static auto& table(AnyGroups& groups) noexcept {
         return groups.table_;
-    }
-
-    // The next four are for a `HandleMap`, whose header describes the members that they reach.
-
-    template <class Map, class Value>
-    static void put(Map& map, typename Map::handle_type handle, Value&& value) {
-        map.put(handle, static_cast<Value&&>(value));
-    }
-
-    template <class Map, class Build>
-    static void build_entry(Map& map, typename Map::handle_type handle, const Build& build) {
-        map.build_entry(handle, build);
-    }
-    template <class Map>
-    static void discard(Map& map, Map& leftovers) noexcept {
-        map.discard(leftovers);
-    }
-    template <class Map>
-    static auto& values(Map& map) noexcept {
-        return map.values_.elements_;
     }
 
     /// The input that a reader takes its data from.
@@ -4513,21 +4578,22 @@ struct Cursor {
         return cursor;
     }
 
-    // The checks. `expect_same_contents` and `expect_not_erased` are needed only if the list has
+    // The checks. The first two are needed only if the list has
     // changed since the cursor's last step.
 
-    STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
-        STABLE_LIST_ASSERT(changes_seen >= owner->ledger.checks.replaced_at,
-                           "stable_list: iterator or range-for: the list was assigned, loaded, "
-                           "moved or swapped; leave the loop at once, or use for_each");
-    }
     STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
         if (slot != none) {
-            expect_same_contents();
+            owner->ledger.checks.expect_not_replaced_since(changes_seen);
             STABLE_LIST_ASSERT(owner->ledger.pool.generations[slot] == generation,
                                "stable_list: iterator or range-for: its element was erased; use "
                                "for_each, or it = list.erase(it)");
         }
+    }
+    /// A loop that followed its element to another position would skip elements, or never end.
+    STABLE_LIST_DETAIL_INLINE void expect_not_moved() const {
+        STABLE_LIST_ASSERT(!owner->ledger.checks.has_moved_since(slot, changes_seen),
+                           "stable_list: items() or handles(): the loop moved its own element, and "
+                           "would skip or repeat others; use for_each");
     }
     STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
         STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
@@ -4541,10 +4607,10 @@ struct Cursor {
 
     /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
     /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
-    /// that direction.
-    template <Direction Way, bool MayLeaveEnd = false>
+    /// that direction. Unless the cursor `FollowsMoves`, a step from a moved element asserts.
+    template <Direction Way, bool MayLeaveEnd = false, bool FollowsMoves = true>
     STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way, MayLeaveEnd>()) {
+        if (advance<Way, MayLeaveEnd, FollowsMoves>()) {
             // The compiler removes this load from a loop that never uses `generation`.
             generation = owner->ledger.pool.generations[slot];
         }
@@ -4584,10 +4650,13 @@ private:
     /// Keep this small. It is just within the size that g++ 12 inlines into a range-for at `-O2`.
     /// As a call, a step takes 16 more instructions, which the benchmark `call_range_for` would
     /// show.
-    template <Direction Way, bool MayLeaveEnd>
+    template <Direction Way, bool MayLeaveEnd, bool FollowsMoves>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
+            if constexpr (!FollowsMoves) {
+                expect_not_moved();
+            }
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
             Index next = entry[stride<Way>];
@@ -4661,8 +4730,9 @@ template <class From, class To>
 using IfAddsConst =
     std::enable_if_t<std::is_same_v<const From, To> && !std::is_same_v<From, To>, int>;
 
-/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`.
-template <class Owner, class Value>
+/// A list's `iterator` or `const_iterator`: `Value` is `T` or `const T`. The iterators of
+/// `items()` and `handles()` are the same, except that `FollowsMoves` is false.
+template <class Owner, class Value, bool FollowsMoves = true>
 class Iterator {
     using Index = typename Owner::Index;
     using HandleType = typename Owner::HandleType;
@@ -4703,11 +4773,11 @@ public:
     pointer operator->() const { return std::addressof(**this); }
 
     STABLE_LIST_DETAIL_HOT Iterator& operator++() {
-        at_.template step<Direction::forward>();
+        at_.template step<Direction::forward, false, FollowsMoves>();
         return *this;
     }
     STABLE_LIST_DETAIL_HOT Iterator& operator--() {
-        at_.template step<Direction::backward, true>();
+        at_.template step<Direction::backward, true, FollowsMoves>();
         return *this;
     }
     Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
@@ -4722,7 +4792,7 @@ public:
     friend bool operator==(const Iterator& a, const Iterator& b) { return !(a != b); }
 
 private:
-    template <class, class>
+    template <class, class, bool>
     friend class Iterator;
     template <class, class>
     friend class ReverseIterator;
@@ -4820,7 +4890,7 @@ private:
             !STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             return at_.slot;
         }
-        at_.expect_same_contents();
+        at_.owner->ledger.checks.expect_not_replaced_since(at_.changes_seen);
         const Index found =
             slot_after_edits(*at_.owner, Owner::handle_from(at_.slot, at_.generation), fallback_);
         STABLE_LIST_ASSERT(found != lost,
@@ -4910,8 +4980,8 @@ const Owner* list_of_iterator([[maybe_unused]] const Input& it,
 /// `link`. The elements stay detached until `link`, so a source range over the same list never
 /// meets them.
 ///
-/// The batch is a singly linked list of slots, whose first slot is `added_.stand_in`. When that
-/// slot is attached or erased, the ledger moves `stand_in` on to the next slot of the batch.
+/// The batch is a singly linked list of slots, whose head is in the mark. When a slot is attached
+/// or erased, the ledger takes it out of the batch.
 template <class Owner>
 class Batch {
     using Index = typename Owner::Index;
@@ -4920,8 +4990,7 @@ class Batch {
 public:
     /// A null anchor means the end of the list. Throws `length_error` unless `count` elements fit.
     Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
-        : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
-          scope_(owner, added_) {
+        : owner_(owner), call_(call), anchor_(anchor), scope_(owner, added_) {
         owner.make_room(call, count);
     }
     Batch(const Batch&) = delete;
@@ -4929,8 +4998,8 @@ public:
     /// Erases the elements that were not linked, which happens after a throw.
     ~Batch() {
         put_oldest_first();
-        while (added_.stand_in != Owner::none) {
-            owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
+        while (added_.first_in_batch != Owner::none) {
+            owner_.template erase<UnderGuard::does_not_wait>(added_.first_in_batch);
         }
     }
 
@@ -4939,21 +5008,21 @@ public:
         static_cast<void>(anchor_slot()); // throws if user code has erased or detached the anchor
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
-        owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
-        added_.stand_in = slot;
+        owner_.ledger.pool.set_next_in_batch(slot, added_.first_in_batch);
+        added_.first_in_batch = slot;
     }
 
     /// Links the elements before the anchor, in the order in which they were added. Returns the
     /// first of them, or the anchor if the batch is empty.
     HandleType link() {
-        if (added_.stand_in == Owner::none) {
+        if (added_.first_in_batch == Owner::none) {
             return anchor_;
         }
         const Index anchor = anchor_slot();
         put_oldest_first();
-        const HandleType first = owner_.handle(added_.stand_in);
-        while (added_.stand_in != Owner::none) {
-            owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
+        const HandleType first = owner_.handle(added_.first_in_batch);
+        while (added_.first_in_batch != Owner::none) {
+            owner_.ledger.attach(added_.first_in_batch, anchor, Direction::backward);
         }
         return first;
     }
@@ -4962,11 +5031,11 @@ private:
     /// Reverses the batch, because `add` puts the newest slot first.
     void put_oldest_first() noexcept {
         auto& pool = owner_.ledger.pool;
-        Index slot = std::exchange(added_.stand_in, Owner::none);
+        Index slot = std::exchange(added_.first_in_batch, Owner::none);
         while (slot != Owner::none) {
             const Index older = pool.next_in_batch(slot);
-            pool.set_next_in_batch(slot, added_.stand_in);
-            added_.stand_in = slot;
+            pool.set_next_in_batch(slot, added_.first_in_batch);
+            added_.first_in_batch = slot;
             slot = older;
         }
     }
@@ -4985,7 +5054,7 @@ private:
     Owner& owner_;
     const char* call_;
     HandleType anchor_;
-    typename Owner::Mark added_;
+    BatchMark<Index> added_;
     Scope<Owner> scope_;
 };
 
@@ -5030,7 +5099,7 @@ void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Ind
 /// destructors erase that slot too, it returns the first later slot that survives.
 template <class Owner, class Index>
 Index erase_range(Owner& owner, SlotRange<Index> range) {
-    typename Owner::Mark bulk(MarkKind::follower, range.stop);
+    FollowerMark<Index> bulk(range.stop);
     {
         const Scope<Owner> scope(owner, bulk);
         // If `range.first` is detached, nothing follows it, and the loop ends at `none`.
@@ -5040,7 +5109,7 @@ Index erase_range(Owner& owner, SlotRange<Index> range) {
             slot = next;
         }
     }
-    return bulk.stand_in;
+    return bulk.survivor();
 }
 
 /// Erases the elements for which the predicate holds, and returns how many.
@@ -5053,7 +5122,7 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
     const auto erase_if_true = [&](typename Owner::HandleType handle,
                                    typename Owner::Value& value) {
         if (detail::call_back(predicate, handle, value)) {
-            // The predicate may itself have erased the element, or have replaced the list.
+            // The predicate may itself have erased the element, or have cleared the list.
             if (!bulk.ended && owner.ledger.pool.is_live_handle(handle.bits())) {
                 detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
                 ++count;
@@ -5246,7 +5315,7 @@ bool cache_is_valid(const LedgerType& ledger) noexcept {
             }
             continue;
         }
-        const bool is_first = place == 0; // then the guard entry serves as the detour
+        const bool is_first = place == 0; // then the fence serves as the detour
         if (cache.places[slot] >= cache.length || !only_holes_up_to(cache.places[slot]) ||
             cache.entries[place] != slot || (needs_detour && !is_first)) {
             return false;
@@ -5376,7 +5445,7 @@ public:
         return places_are_borrowed_ ? places : spare;
     }
     /// Lets the sort overwrite the range's `prev` links. Readers of the chain stop trusting them.
-    [[nodiscard]] const Order& borrow_prev_links() noexcept {
+    [[nodiscard]] Order& borrow_prev_links() noexcept {
         ledger_.chain.prev_is_borrowed = true;
         return ledger_.chain;
     }
@@ -5427,7 +5496,7 @@ public:
     std::size_t count = 0;          // the length of `order`
     std::size_t offset = 0;         // the place at which `order` begins in the cache
     Index* places = nullptr;        // the cache's array of places
-    Index* spare = nullptr;         // the unused room after the cache's back guard entry
+    Index* spare = nullptr;         // the unused room after the cache's back fence
     std::size_t spare_count = 0;
 
 private:
@@ -5646,7 +5715,7 @@ struct SlotItself {
 /// Merges two sorted runs, and returns the first slot of the result. A run leads through the `prev`
 /// links, and ends at `no_slot`. Of two equal slots, the one from `earlier` goes first.
 template <class Order, class Index, class Before>
-Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
     constexpr Index none = no_slot<Index>;
     if (earlier == none || later == none) {
         return earlier != none ? earlier : later;
@@ -5672,7 +5741,7 @@ template <class Space, class Before>
 void sort_by_links(Space& space, const Before& before) {
     using Index = typename Space::Index;
     constexpr Index none = no_slot<Index>;
-    const auto& chain = space.borrow_prev_links();
+    auto& chain = space.borrow_prev_links();
     // `merged[i]` is the result of merging 2^i runs, or `none`. Adding a run works like adding 1 to
     // a binary number, with a merge for each carry.
     Index merged[8 * sizeof(Index)];
@@ -6017,7 +6086,7 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     using Index = typename Space::Index;
     using HighBits = typename Space::Order::Record::IndexOrGeneration;
     constexpr unsigned index_bits = 8 * sizeof(Index);
-    const auto chain = space.borrow_prev_links();
+    auto chain = space.borrow_prev_links();
     std::uint64_t in_any = 0;
     std::uint64_t in_all = ~std::uint64_t{0};
     for (std::size_t i = 0, count = space.count; i < count; ++i) {
@@ -6310,7 +6379,7 @@ public:
         if constexpr (in_object) {
             take(other);
         } else {
-            other.begin_moving_out();
+            detail::begin_replacing(other.ledger);
             detail::swap_memory<Base>(*this, other);
         }
     }
@@ -6339,10 +6408,8 @@ public:
         if (is_same_list(other)) {
             return;
         }
-        do {
-            this->begin_moving_out();
-            other.begin_moving_out();
-        } while (ledger.pool.stack.waiting != 0); // `other`'s destructors may erase from `this`
+        detail::begin_replacing(ledger);
+        detail::begin_replacing(other.ledger);
         if constexpr (in_object) {
             Room<T> spare;
             detail::swap_in_place<Base>(*this, swap_propagates ? other.allocator : allocator, other,
@@ -6372,17 +6439,22 @@ public:
         if (capacity > Base::StorageType::max_capacity()) {
             detail::fail_too_large("reserve");
         }
-        if (ledger.has_slot_in_transit() && !grows) {
-            detail::fail_reserve_in_transit();
-        }
-        detail::expect_growable(ledger);
+        ledger.checks.expect_unlocked();
         if constexpr (grows) {
             this->add_pages(capacity);
         } else if constexpr (!in_object) {
+            if (ledger.has_slot_in_transit()) {
+                detail::fail_reserve_in_transit();
+            }
+            STABLE_LIST_ASSERT(
+                ledger.marks.innermost == nullptr,
+                "stable_list: reserve: it would move the elements inside for_each, a "
+                "predicate or a bulk add; reserve beforehand, or use Paged storage");
             Base larger(capacity, allocator);
             this->destroy_all_waiting();
             detail::fill_slots<Base, Base>(larger, *this);
             detail::swap_memory<Base>(*this, larger);
+            discard(larger);
         }
     }
 
@@ -6392,7 +6464,7 @@ public:
         if (is_same_list(other)) {
             return;
         }
-        other.begin_moving_out();
+        detail::begin_replacing(other.ledger);
         detail::begin_replacing(ledger);
         if constexpr (in_object) {
             assign<Propagates, Base>(other);
@@ -6444,30 +6516,29 @@ public:
             }
         }
     }
-    /// Destroys the elements that a load or a copy has left in the temporary list `leftovers`.
-    /// Their destructors may call this list, with handles that also match this list's elements. So
-    /// this list hides its own elements, marks and guards while the destructors run. It shows the
-    /// slots of `leftovers` instead, where a guard lets every handle go stale first.
-    /// `erase_added()` must erase whatever the destructors add.
-    template <class EraseAdded>
-    void discard([[maybe_unused]] Base& leftovers,
-                 [[maybe_unused]] EraseAdded erase_added) noexcept {
+    /// Destroys the elements that a load, a copy or a `reserve` has left in the temporary list
+    /// `leftovers`. Their destructors may call this list, with handles that also match this list's
+    /// elements. So this list hides its own elements while the destructors run. It shows the slots
+    /// of `leftovers` instead, where a guard lets every handle go stale first. Whatever the
+    /// destructors add is destroyed too.
+    void discard([[maybe_unused]] Base& leftovers) noexcept {
         if constexpr (!std::is_trivially_destructible_v<T>) {
             if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
                 return;
             }
-            const HiddenCalls<typename Base::LedgerType> hidden(ledger);
+            STABLE_LIST_ASSERT(ledger.pool.stack.waiting == 0,
+                               "stable_list: load: the list is in use by a defer_destruction() "
+                               "guard that began during the load; end that guard first");
+            const EditChecks checks = ledger.checks; // so that iterators and views notice nothing
             swap_views(leftovers);
             {
                 const DestructionGuard<Base> until_all_are_stale(*this);
                 this->clear();
             }
-            erase_added();
+            this->destroy_values();
             swap_views(leftovers);
+            ledger.checks = checks;
         }
-    }
-    void discard(Base& leftovers) noexcept {
-        discard(leftovers, [this] { this->destroy_values(); });
     }
 
 private:
@@ -6527,6 +6598,21 @@ private:
     static void release_source(Base& moved) noexcept { moved.release(); }
     static void release_source(const Base& /*copied*/) noexcept {}
 
+    /// Releases `source` once its elements have moved here one by one. The destructors of the old
+    /// copies may call this list, so they find it empty, and may not add to it.
+    template <class Source>
+    void release_source_unseen([[maybe_unused]] Source& source) noexcept {
+        if constexpr (std::is_const_v<Source> || std::is_trivially_destructible_v<T>) {
+            release_source(source);
+        } else {
+            typename Base::LedgerType hidden;
+            detail::swap_ledger_blocks(ledger, hidden);
+            const auto lock = ledger.checks.lock();
+            release_source(source);
+            detail::swap_ledger_blocks(ledger, hidden);
+        }
+    }
+
     /// Whether this list can take the contents of `source` without replacing its own memory.
     [[nodiscard]] bool fits(const Base& source) const noexcept {
         return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
@@ -6577,7 +6663,7 @@ private:
         if constexpr (grows) {
             ledger.pool.capacity = other.ledger.pool.capacity; // the spare pages stay
         }
-        release_source(other);
+        release_source_unseen(other);
     }
 };
 
@@ -6780,10 +6866,10 @@ public:
     explicit ItemRange(List& list) noexcept : list_(std::addressof(list)) {}
 
     [[nodiscard]] ItemIterator<Base, Yield> begin() const noexcept {
-        return ItemIterator<Base, Yield>(list_->begin());
+        return ItemIterator<Base, Yield>(Base(Access::cursor(list_->begin())));
     }
     [[nodiscard]] ItemIterator<Base, Yield> end() const noexcept {
-        return ItemIterator<Base, Yield>(list_->end());
+        return ItemIterator<Base, Yield>(Base(Access::cursor(list_->end())));
     }
 
 private:
@@ -7002,7 +7088,9 @@ namespace stable_list {
 /// `detach` has taken it out of the order.
 ///
 /// A copy, a move or a swap keeps the handles: they work in the list that receives the elements. A
-/// moved-from list is empty.
+/// moved-from list is empty. A list is *in use* while an editing walk of it runs, or while it has a
+/// guard from `defer_destruction()`. Assigning to it, loading into it, moving from it or swapping
+/// it then asserts.
 ///
 /// A call is O(1) and allocates nothing, unless its comment says otherwise. With the `order_cache`
 /// option, which is on by default, O(1) is amortised. With `Paged` storage, an add allocates when
@@ -7031,11 +7119,12 @@ class StableList {
     static constexpr Index none = detail::no_slot<Index>;
     static constexpr detail::Direction forward = detail::Direction::forward;
     static constexpr detail::Direction backward = detail::Direction::backward;
-    using Items =
-        detail::ItemRange<StableList, detail::Iterator<Elements, T>, Item<Handle<T, Checked>, T>>;
-    using ConstItems = detail::ItemRange<const StableList, detail::Iterator<Elements, const T>,
-                                         Item<Handle<T, Checked>, const T>>;
-    using Handles = detail::ItemRange<const StableList, detail::Iterator<Elements, const T>,
+    using Items = detail::ItemRange<StableList, detail::Iterator<Elements, T, false>,
+                                    Item<Handle<T, Checked>, T>>;
+    using ConstItems =
+        detail::ItemRange<const StableList, detail::Iterator<Elements, const T, false>,
+                          Item<Handle<T, Checked>, const T>>;
+    using Handles = detail::ItemRange<const StableList, detail::Iterator<Elements, const T, false>,
                                       Handle<T, Checked>>;
 
 public:
@@ -7117,8 +7206,9 @@ public:
         return Elements::StorageType::max_capacity();
     }
     /// Raises the capacity to at least `new_capacity`, which allocates. Handles and iterators stay
-    /// valid. With `Preallocated` storage the elements move, so pointers to them become invalid.
-    /// Throws `length_error` if `new_capacity` is above `max_size()`. O(n).
+    /// valid. With `Preallocated` storage the elements move, so pointers to them become invalid,
+    /// and the call asserts inside an editing walk. Throws `length_error` if `new_capacity` is
+    /// above `max_size()`. O(n).
     void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
 
     // Add. These calls write `static_cast<T&&>` in place of `std::move` and `std::forward`, because
@@ -7241,7 +7331,7 @@ public:
             return emplace_back(std::forward<Args>(args)...);
         } else {
             // The mark lets the constructor give `handle` to a `Groups` or a `HandleMap`.
-            Mark building(detail::MarkKind::building, handle.index());
+            detail::BuildingMark<Index> building(handle.index());
             const Scope scope(elements_, building);
             return emplace_back(std::forward<Args>(args)...);
         }
@@ -7311,11 +7401,13 @@ public:
     [[nodiscard]] T& at(handle_type handle) { return value_or_throw(handle); }
     /// Returns the element. Throws `out_of_range` if the handle is stale.
     [[nodiscard]] const T& at(handle_type handle) const { return value_or_throw(handle); }
-    /// Returns the element. Asserts if the handle is stale.
+    /// Returns the element, even if it is erased and waits to be destroyed. Asserts if the handle
+    /// is stale for any other reason.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT T& operator[](handle_type handle) {
         return value_or_assert(handle);
     }
-    /// Returns the element. Asserts if the handle is stale.
+    /// Returns the element, even if it is erased and waits to be destroyed. Asserts if the handle
+    /// is stale for any other reason.
     [[nodiscard]] STABLE_LIST_DETAIL_HOT const T& operator[](handle_type handle) const {
         return value_or_assert(handle);
     }
@@ -7469,6 +7561,8 @@ public:
     /// Returns a range of the elements with their handles, from front to back:
     ///
     ///     for (auto [handle, value] : list.items())
+    ///
+    /// If the loop erases or moves its own element, the next step asserts.
     [[nodiscard]] Items items() noexcept { return Items(*this); }
     [[nodiscard]] ConstItems items() const noexcept { return ConstItems(*this); }
     /// Returns a range of the elements' handles, from front to back.
@@ -7828,6 +7922,11 @@ private:
 
     /// Erases the front element for `forward`, or the back element for `backward`.
     void pop(detail::Direction end) {
+        STABLE_LIST_ASSERT(
+            elements_.ledger.chain.size != 0 || elements_.ledger.pool.stack.waiting == 0,
+            "stable_list: pop_front or pop_back: the list is empty, and its erased elements keep "
+            "their slots while they are waiting for a callback or a guard; test empty() first, "
+            "and add with try_push_back");
         elements_.template erase<detail::UnderGuard::does_not_wait>(end_slot(end));
     }
 
@@ -7847,9 +7946,14 @@ private:
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value_or_assert(handle_type handle) const {
-        STABLE_LIST_ASSERT(elements_.ledger.pool.is_live_handle(handle.bits_),
-                           "stable_list: list[handle]: it is a stale handle (null or erased); use "
-                           "get(), or test contains() first");
+        if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.is_live_handle(handle.bits_))) {
+            STABLE_LIST_ASSERT(!detail::is_being_built(elements_.ledger, handle.bits_),
+                               "stable_list: list[handle]: the element is still being built; look "
+                               "it up after the add returns");
+            STABLE_LIST_ASSERT(detail::is_waiting(elements_.ledger, handle.bits_),
+                               "stable_list: list[handle]: it is a stale handle (null or erased); "
+                               "use get(), or test contains() first");
+        }
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
     /// Returns the front slot for `forward`, or the back slot for `backward`. Asserts if empty.
@@ -8016,23 +8120,10 @@ template <class T, class Options, class Allocator>
 
 // `HandleMap`, which attaches values to some of a list's elements.
 //
-// The map has two parts. `rows_` is a table with one row for each slot of the user's list.
-// `values_` is a list of the map's own, which holds the values. A row holds the generation of the
-// handle that its entry is for, and the slot of the entry's value in `values_`.
+// The map keeps its values as a list keeps its elements. Each value lies in its handle's slot,
+// under its handle's generation. The storage is `Paged`, so that growing the map moves no value.
 //
-// The values do not live in the rows, because two values of one slot can exist at once:
-//
-// - A value's constructor or destructor may `set` its own slot. The new value is then built while
-//   the first value is still being built or destroyed.
-// - A value that cannot be assigned is replaced by building the new value first, because the
-//   argument of `set` may be the old value or a part of it. The one exception is an immovable value
-//   in a full map, where the old value has to be destroyed first.
-//
-// A row could hold only one of the two values. In `values_`, each value has a slot of its own, and
-// the row says which value is the entry.
-//
-// Invariant: each row whose generation is not 0 names a live value in `values_`, and no two rows
-// name the same value.
+// Invariant: every value is detached, because a map has no order.
 
 namespace stable_list {
 namespace detail {
@@ -8051,7 +8142,28 @@ bool is_building(const void* /*list*/, HandleType /*handle*/) noexcept {
     return false;
 }
 
-/// Steps over the rows of a `HandleMap` that have an entry, in slot order.
+/// The options of the `Elements` that holds a map's values. An entry may have any generation, so
+/// the generations wrap. The order cache is on because its `places` make `select_handle` quick.
+template <class HandleType>
+struct MapOptions : DefaultOptions {
+    using Index = typename HandleType::index_type;
+    using Generation = typename HandleType::generation_type;
+    using Storage = Paged;
+    static constexpr bool wrap_generations = true;
+};
+
+/// Builds the value for `handle` among a map's `values`. Its slot must be below the capacity, and
+/// must have no entry.
+template <class Owner, class HandleType, class Argument>
+void add_entry(Owner& values, HandleType handle, Argument&& argument) {
+    values.ledger.checks.expect_unlocked();
+    [[maybe_unused]] const bool is_free = values.ledger.pool.select_handle(handle);
+    STABLE_LIST_ASSERT(is_free, "stable_list: HandleMap::set: a value's constructor or destructor "
+                                "set its own slot; set it after that call returns");
+    values.template add<Place::detached>("HandleMap::set", 0, std::forward<Argument>(argument));
+}
+
+/// Steps over the entries of a `HandleMap`, in slot order.
 template <class Map, class Value>
 class MapIterator {
 public:
@@ -8075,7 +8187,7 @@ public:
                            "entry was erased; step on, and compare it with end()");
         return map_->handle_at_slot(slot_);
     }
-    reference operator*() const { return map_->value_in(map_->rows_.at[handle().index()]); }
+    reference operator*() const { return map_->elements_.storage.values[handle().index()]; }
     MapIterator& operator++() {
         expect_same_contents();
         *this = {map_, slot_ == end ? end : slot_ + 1};
@@ -8111,12 +8223,12 @@ private:
 /// Erasing an element from the list does not erase its entry. The entry stays until you call
 /// `erase`, `prune` or `clear`, or `set` a later element in the same slot.
 ///
-/// A call is O(1) and allocates nothing, unless its comment says otherwise. A value keeps its
-/// address until it is erased or the map grows.
+/// A call is amortised O(1) and allocates nothing, unless its comment says otherwise. A value keeps
+/// its address when the map grows.
 template <class HandleType, class V, class Allocator>
 class HandleMap {
     using Index = typename HandleType::index_type;
-    using Generation = typename HandleType::generation_type;
+    using Elements = detail::Elements<V, detail::MapOptions<HandleType>, Allocator>;
 
 public:
     using handle_type = HandleType;
@@ -8127,84 +8239,55 @@ public:
     using const_iterator = detail::ItemIterator<detail::MapIterator<const HandleMap, const V>,
                                                 Item<HandleType, const V>>;
 
-    HandleMap() = default;
-    explicit HandleMap(const Allocator& allocator) : HandleMap(0, allocator) {}
+    HandleMap() : HandleMap(Allocator()) {}
+    explicit HandleMap(const Allocator& allocator) : elements_(allocator) {}
     /// Allocates an empty map for a list with `capacity` slots.
     explicit HandleMap(size_type capacity, const Allocator& allocator = Allocator())
-        : values_(capacity, allocator), rows_(allocate_rows({}, capacity)) {}
+        : elements_(capacity, allocator) {}
     HandleMap(const HandleMap& other, const Allocator& allocator)
-        : values_(other.values_, allocator), rows_(allocate_rows(other.rows_, other.capacity())) {}
-    HandleMap(HandleMap&& other, const Allocator& allocator) : HandleMap(allocator) {
-        *this = std::move(other);
-    }
-    HandleMap(const HandleMap& other)
-        : values_(other.values_), rows_(allocate_rows(other.rows_, other.capacity())) {}
-    HandleMap(HandleMap&& other) noexcept
-        : values_(std::move(other.values_)), rows_(std::exchange(other.rows_, {})) {}
-    ~HandleMap() {
-        // Destroy the values before freeing the rows, because a destructor may use the map.
-        erase_entries_with_destructors();
-        rows_.block.release(get_allocator());
-    }
+        : elements_(other.elements_, allocator) {}
+    HandleMap(HandleMap&& other, const Allocator& allocator)
+        : elements_(std::move(other.elements_), allocator) {}
 
-    /// Copies the entries of `other`. If a copy or move assignment throws, the map is left empty.
-    HandleMap& operator=(const HandleMap& other) {
-        if (detail::Access::elements(values_).encloses(other)) {
-            // `other` lies inside one of our values, which `assign` destroys. So copy it first.
-            const HandleMap copy(other, other.get_allocator());
-            assign(copy);
-        } else if (this != std::addressof(other)) {
-            assign(other);
-        }
-        return *this;
-    }
-    // NOLINTNEXTLINE(performance-noexcept-move-constructor): unequal allocators have to allocate
-    HandleMap& operator=(HandleMap&& other) noexcept(std::is_nothrow_move_assignable_v<Values>) {
-        if (this != std::addressof(other)) {
-            // Move `other` to a temporary first, because one of our values may own `other`.
-            assign(HandleMap(std::move(other)));
-        }
-        return *this;
-    }
-
-    [[nodiscard]] Allocator get_allocator() const noexcept { return values_.get_allocator(); }
+    [[nodiscard]] Allocator get_allocator() const noexcept { return elements_.allocator; }
     /// The number of entries. This includes entries whose elements the list has since erased.
-    [[nodiscard]] size_type size() const noexcept { return values_.size(); }
-    [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
+    [[nodiscard]] size_type size() const noexcept { return elements_.ledger.detached; }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
     /// The number of list slots that the map has room for.
-    [[nodiscard]] size_type capacity() const noexcept { return rows_.count; }
-    [[nodiscard]] static constexpr size_type max_size() noexcept { return Values::max_size(); }
-
-    /// Makes room for a list with `new_capacity` slots. If the capacity has to rise, this allocates
-    /// and moves the values, so pointers to them become invalid. O(capacity).
-    void reserve(size_type new_capacity) {
-        if (new_capacity > capacity()) {
-            values_.reserve(new_capacity);
-            Rows old = std::exchange(rows_, allocate_rows(rows_, new_capacity));
-            old.block.release(get_allocator());
-        }
+    [[nodiscard]] size_type capacity() const noexcept { return elements_.ledger.pool.capacity; }
+    [[nodiscard]] static constexpr size_type max_size() noexcept {
+        return Elements::StorageType::max_capacity();
     }
+
+    /// Makes room for a list with `new_capacity` slots. If the capacity has to rise, this
+    /// allocates. No value moves. O(capacity).
+    void reserve(size_type new_capacity) { elements_.reserve(new_capacity); }
 
     /// Adds or replaces the entry for an element of `list`. Returns false, and changes nothing, if
     /// the handle is stale in `list`. `value` may be one of the map's own values. If the handle's
     /// slot is past the map's capacity, the map grows to the list's capacity, as by `reserve`.
+    ///
+    /// If the handle has an entry already, its value is assigned, if it can be. Any other value is
+    /// built anew, so that a new element inherits nothing from an earlier one.
     template <class List, class Value = V>
     bool set(const List& list, handle_type handle, Value&& value) {
         if (!is_known_to(list, handle)) {
             return false;
         }
-        if (handle.index() < capacity()) {
-            put(handle, std::forward<Value>(value));
+        if (handle.index() >= capacity()) {
+            reserve(list.capacity());
+        }
+        if (elements_.ledger.pool.is_live(handle.index())) {
+            replace(handle, std::forward<Value>(value));
         } else {
-            make_room_and_build([&, wanted = list.capacity()] { reserve(wanted); }, handle,
-                                std::forward<Value>(value));
+            detail::add_entry(elements_, handle, std::forward<Value>(value));
         }
         return true;
     }
 
     /// Whether the map has an entry for exactly this handle. The list is not asked.
     [[nodiscard]] bool contains(handle_type handle) const noexcept {
-        return handle.generation() != 0 && handle_at_slot(handle.index()) == handle;
+        return elements_.ledger.pool.is_live_handle(handle.bits());
     }
     /// Returns a pointer to the value, or null if the map has no entry for exactly this handle.
     [[nodiscard]] V* get(handle_type handle) noexcept { return address_or_null(handle); }
@@ -8214,8 +8297,9 @@ public:
     }
     /// Returns the handle of the entry in slot `index`, or the null handle if there is no entry.
     [[nodiscard]] handle_type handle_at_slot(size_type index) const noexcept {
-        return index < capacity() && rows_.at[index].generation != 0
-                   ? handle_type::from_parts(static_cast<Index>(index), rows_.at[index].generation)
+        const auto& pool = elements_.ledger.pool;
+        return pool.is_live(index)
+                   ? handle_type::from_parts(static_cast<Index>(index), pool.generations[index])
                    : handle_type{};
     }
 
@@ -8225,16 +8309,11 @@ public:
         if (!contains(handle)) {
             return false;
         }
-        // Empty the row first, because the value's destructor may read or `set` this slot.
-        const Row old = std::exchange(rows_.at[handle.index()], {});
-        return values_.erase(values_.handle_at_slot(old.entry));
+        elements_.erase(handle.index());
+        return true;
     }
     /// Erases every entry. The capacity stays. O(capacity).
-    void clear() noexcept {
-        erase_entries_with_destructors();
-        std::uninitialized_fill_n(rows_.at, capacity(), Row{});
-        values_.clear();
-    }
+    void clear() noexcept { elements_.clear(); }
     /// Erases the entries of the elements that `list` no longer has, and returns how many it
     /// erased. The entry of an element that is still being built is kept. O(capacity).
     template <class List>
@@ -8243,8 +8322,8 @@ public:
         for (size_type slot = 0; slot < capacity(); ++slot) {
             const handle_type handle = handle_at_slot(slot);
             if (contains(handle) && !is_known_to(list, handle)) {
-                const bool erased = erase(handle);
-                count += erased ? 1U : 0U;
+                erase(handle);
+                ++count;
             }
         }
         return count;
@@ -8266,94 +8345,47 @@ private:
     template <class, class>
     friend class detail::MapIterator;
 
-    /// What the map keeps for one slot of the user's list.
-    struct Row {
-        Generation generation; // of the handle that the entry is for, or 0 if there is no entry
-        Index entry;           // the value's slot in `values_`
-    };
-    /// The table of rows. It is not a `std::vector`, because Microsoft's debug `vector` allocates
-    /// when it is moved. The map frees `block` itself.
-    struct Rows {
-        detail::Block block;
-        Row* at = nullptr;
-        size_type count = 0;
-    };
-
-    /// The options of `values_`. Rows name values by slot alone, so the generations of `values_`
-    /// can be narrow. They must wrap, or its slots would be retired. The map never needs its order.
-    struct ValueOptions : DefaultOptions {
-        using Index = typename HandleType::index_type;
-        using Generation = std::uint8_t;
-        static constexpr bool wrap_generations = true;
-        static constexpr bool order_cache = false;
-    };
-    using Values = StableList<V, ValueOptions, Allocator>;
-
     /// Whether the handle's element is live in `list`, or is being built there.
     template <class List>
     static bool is_known_to(const List& list, handle_type handle) noexcept {
         return list.contains(handle) || detail::is_building(std::addressof(list), handle);
     }
 
-    /// Allocates `count` rows. The first ones are copies of the rows in `old`, and the rest are
-    /// empty.
-    [[nodiscard]] Rows allocate_rows(const Rows& old, size_type count) const {
-        Rows rows;
-        if (count != 0) {
-            rows.at = detail::array_at<Row>(
-                rows.block.allocate(get_allocator(), count * sizeof(Row), alignof(Row)));
-            rows.count = count;
-            detail::copy_records(rows.at, old.at, old.count);
-            std::uninitialized_fill(rows.at + old.count, rows.at + count, Row{});
-        }
-        return rows;
-    }
-
     /// A number that changes whenever the map's contents are replaced. Iterators check it.
     [[nodiscard]] std::uint64_t replaced_at() const noexcept {
-        return detail::Access::elements(values_).ledger.checks.replaced_at;
+        return elements_.ledger.checks.replaced_at;
     }
 
-    /// Gives the handle's slot this value, and replaces any entry there, whatever its generation.
-    /// The slot must be below the capacity.
+    [[nodiscard]] V* address_or_null(handle_type handle) const noexcept {
+        return contains(handle) ? elements_.storage.values + handle.index() : nullptr;
+    }
+
+    /// `set`, for a slot that has an entry. That entry may be an earlier element's.
     template <class Value>
-    void put(handle_type handle, Value&& value) {
-        const Row row = rows_.at[handle.index()];
-        if (row.generation == 0 || (!std::is_assignable_v<V&, Value> && !values_.full())) {
-            // The slot has no entry, or `values_` has room to build a replacement beside the old
-            // value.
-            build_and_replace(handle, std::forward<Value>(value));
-        } else if constexpr (std::is_assignable_v<V&, Value>) {
-            [[maybe_unused]] const size_type old_capacity = capacity();
-            const handle_type old = handle_at_slot(handle.index());
-            // Skip a self-assignment, because moving a value onto itself may empty the value.
-            if (!is_same_object(value_in(row), value)) {
-                value_in(row) = std::forward<Value>(value);
+    void replace(handle_type handle, Value&& value) {
+        const Index slot = handle.index();
+        if constexpr (std::is_assignable_v<V&, Value>) {
+            if (V* const own = address_or_null(handle)) {
+                // Skip a self-assignment, because moving a value onto itself may empty the value.
+                if (!is_same_object(*own, value)) {
+                    *own = std::forward<Value>(value);
+                }
+                return;
             }
-            STABLE_LIST_ASSERT(capacity() == old_capacity,
-                               "stable_list: HandleMap::set: a value's assignment made its map "
-                               "grow; reserve beforehand");
-            if (contains(old)) { // the value's assignment operator may have erased the entry
-                rows_.at[handle.index()].generation = handle.generation();
-            }
+        }
+        if constexpr (std::is_move_constructible_v<V>) {
+            // Build the new value first, because `value` may be the old value, or belong to it.
+            detail::Room<V> memory;
+            detail::Held<V, Allocator> held(memory, get_allocator(), std::forward<Value>(value));
+            erase(handle_at_slot(slot));
+            detail::add_entry(elements_, handle, std::move(held.value()));
         } else {
-            // The value cannot be assigned and `values_` is full, so the old value must be erased
-            // to make room.
-            STABLE_LIST_ASSERT(std::is_move_constructible_v<V> ||
-                                   detail::Access::elements(values_).slot_holding(
-                                       std::addressof(value)) != row.entry,
+            STABLE_LIST_ASSERT(elements_.slot_holding(std::addressof(value)) != slot,
                                "stable_list: HandleMap::set: an immovable value is replaced by a "
                                "part of itself; copy that part first");
-            make_room_and_build([&] { erase(handle_at_slot(handle.index())); }, handle,
-                                std::forward<Value>(value));
+            elements_.erase(slot);
+            detail::add_entry(elements_, handle, std::forward<Value>(value));
         }
-    }
-
-    [[nodiscard]] V& value_in(Row row) const noexcept {
-        return detail::Access::elements(values_).storage.values[row.entry];
-    }
-    [[nodiscard]] V* address_or_null(handle_type handle) const noexcept {
-        return contains(handle) ? std::addressof(value_in(rows_.at[handle.index()])) : nullptr;
     }
 
     template <class Value>
@@ -8365,98 +8397,7 @@ private:
         }
     }
 
-    /// Builds a new value in `values_`, and points the handle's row at it. Any old value is
-    /// destroyed last, because the argument may be that old value. The row is read only after the
-    /// constructor has run, because the constructor may `set` this slot itself.
-    template <class Value>
-    void build_and_replace(handle_type handle, Value&& value) {
-        const Row added{handle.generation(),
-                        values_.emplace_back(std::forward<Value>(value)).index()};
-        const Row old = std::exchange(rows_.at[handle.index()], added);
-        if (old.generation != 0) {
-            values_.erase(values_.handle_at_slot(old.entry));
-        }
-    }
-
-    /// Adds an entry during a load. The handle's slot must have no entry. `build(address)`
-    /// constructs the value at that address.
-    template <class Build>
-    void build_entry(handle_type handle, const Build& build) {
-        const auto build_value = [&](V* value, auto /*own_handle*/) { build(value); };
-        const auto entry = detail::Access::elements(values_).template add<detail::Place::back>(
-            "load", 0, detail::BuiltBy<decltype(build_value)>{build_value});
-        rows_.at[handle.index()] = {handle.generation(), entry.index()};
-    }
-    /// Destroys the values that a load has left in `leftovers`. Their destructors may call this
-    /// map. So this map borrows the emptied rows of `leftovers` meanwhile, and shows them no
-    /// entries.
-    void discard(HandleMap& leftovers) noexcept {
-        std::uninitialized_fill_n(leftovers.rows_.at, leftovers.capacity(), Row{});
-        std::swap(rows_, leftovers.rows_);
-        detail::Access::elements(values_).discard(detail::Access::elements(leftovers.values_),
-                                                  [this] { erase_entries_with_destructors(); });
-        std::swap(rows_, leftovers.rows_);
-    }
-
-    /// Calls `make_room()`, and then adds the entry. `make_room()` may destroy or move the
-    /// argument, so the new value is first built in a temporary. An immovable value cannot use a
-    /// temporary, and is built afterwards.
-    template <class MakeRoom, class Value>
-    void make_room_and_build(MakeRoom make_room, handle_type handle, Value&& value) {
-        if constexpr (std::is_move_constructible_v<V>) {
-            detail::Room<V> memory;
-            detail::Held<V, Allocator> held(memory, get_allocator(), std::forward<Value>(value));
-            make_room();
-            build_and_replace(handle, std::move(held.value()));
-        } else {
-            make_room();
-            build_and_replace(handle, std::forward<Value>(value));
-        }
-    }
-
-    /// Erases the entries one at a time, so that each value's destructor finds a consistent map.
-    /// Does nothing if destroying a value runs no code. The caller then disposes of the entries.
-    void erase_entries_with_destructors() noexcept {
-        if constexpr (!detail::destroys_trivially<Allocator, V>()) {
-            while (!empty() && capacity() != 0) { // a destructor may add more entries
-                for (size_type slot = 0; !empty() && slot < capacity(); ++slot) {
-                    erase(handle_at_slot(slot));
-                }
-            }
-        }
-    }
-
-    /// Does the work of both assignment operators. Copies from an lvalue, and moves from an rvalue.
-    template <class Map>
-    void assign(Map&& other) {
-        // While `copying` exists, destroying `other` asserts. One of our values may own `other`.
-        const auto copying = detail::Access::elements(other.values_).count_as_source();
-        erase_entries_with_destructors();
-        // Take the rows out first, so that no row names a destroyed value if a later step throws.
-        Rows old = std::exchange(rows_, {});
-        const Allocator old_allocator = get_allocator();
-        const detail::Rollback release_old([&] { old.block.release(old_allocator); });
-        detail::Rollback drop_values([&] { values_.clear(); });
-        values_ = std::forward<Map>(other).values_;
-        if constexpr (!std::is_reference_v<Map>) {
-            if (get_allocator() == other.get_allocator()) {
-                std::swap(rows_, other.rows_);
-                drop_values.cancel();
-                return;
-            }
-        }
-        // Reuse the memory of the old rows if it has the right size and allocator.
-        if (old.count == other.capacity() && old_allocator == get_allocator()) {
-            std::swap(rows_, old);
-            detail::copy_records(rows_.at, other.rows_.at, capacity());
-        } else {
-            rows_ = allocate_rows(other.rows_, other.capacity());
-        }
-        drop_values.cancel();
-    }
-
-    Values values_; // a list, which also does the work of owning values under any allocator
-    Rows rows_;
+    detail::Transferable<Elements> elements_;
 };
 
 } // namespace stable_list
@@ -8528,7 +8469,7 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
         } else {
             added = destination.emplace_back(std::as_const(source)[old]);
         }
-        detail::Access::put(renamed, old, added);
+        detail::add_entry(detail::Access::elements(renamed), old, added);
         if (!source.attached(old)) {
             destination.detach(added);
         }
@@ -8707,6 +8648,53 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
 
 #endif // STABLE_LIST_DUMP_HPP
 
+// ======== stable_list/detail/support/hashing.hpp ========
+#ifndef STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+
+// The steps of the hash function XXH64. The snapshot's checksum and `state_hash` both use them.
+//
+// Invariant: the results are the same on every platform. They must never change, because saved
+// snapshots contain the checksum.
+
+namespace stable_list::detail::xxh {
+
+/// XXH64's word for 64 bits of input or of state.
+using Lane = std::uint64_t;
+
+// The five primes of XXH64.
+inline constexpr Lane p1 = 0x9E3779B185EBCA87;
+inline constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
+inline constexpr Lane p3 = 0x165667B19E3779F9;
+inline constexpr Lane p4 = 0x85EBCA77C2B2AE63;
+inline constexpr Lane p5 = 0x27D4EB2F165667C5;
+
+/// Rotates `word` to the left. `by` must be from 1 to 63.
+constexpr Lane rotated(Lane word, unsigned by) noexcept {
+    return word << by | word >> (64 - by);
+}
+
+/// Mixes `input` into `lane`. XXH64 calls this a round.
+constexpr Lane stirred(Lane lane, Lane input) noexcept {
+    return xxh::rotated(lane + input * p2, 31) * p1;
+}
+
+/// Mixes a finished lane into the hash.
+constexpr Lane merged(Lane hash, Lane lane) noexcept {
+    return (hash ^ xxh::stirred(0, lane)) * p1 + p4;
+}
+
+/// The last step, which spreads each bit over the whole hash. XXH64 calls this the avalanche.
+constexpr Lane finished(Lane hash) noexcept {
+    hash = (hash ^ hash >> 33U) * p2;
+    hash = (hash ^ hash >> 29U) * p3;
+    return hash ^ hash >> 32U;
+}
+
+} // namespace stable_list::detail::xxh
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
+
 // ======== stable_list/detail/groups/group_keys.hpp ========
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
@@ -8758,7 +8746,7 @@ struct GroupMarkStatus {
     Index row_stand_in;    // once the row of `current` is unlinked, the row that was before it
     bool row_is_displaced; // whether the walk goes on from `row_stand_in`, and not `current`
     bool saw_edit;         // whether `began_at` has been set
-    bool table_ended_it;   // the table was cleared, replaced or destroyed, and popped this mark
+    bool table_ended_it;   // the table was cleared or destroyed, and popped this mark
 };
 
 /// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
@@ -8813,6 +8801,10 @@ struct GroupMarks {
             walk->saw_edit = true;
             walk->began_at = time;
         }
+    }
+    STABLE_LIST_DETAIL_INLINE void pop(const Walk& walk) noexcept {
+        detail::expect_innermost(innermost == &walk);
+        innermost = walk.outer_in_table;
     }
     /// Ends every walk, and empties the stack.
     void end_all() noexcept {
@@ -8874,8 +8866,8 @@ struct GroupTable {
         std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
     std::uint64_t time = 0;        // the time of the last edit; see `advance_time`
-    std::uint64_t replaced_at = 0; // `time` at the last assignment, load, move or swap
-    mutable std::atomic<std::size_t> members_when_flagged{0}; // the count when `fronts` was set
+    std::uint64_t replaced_at = 0; // `time` at the last clear, assignment, load, move or swap
+    mutable std::atomic<std::uint32_t> fronts_hash{0}; // says which `fronts` are set
     GroupMarks<Index, Key> walks;
     Allocator allocator;
 
@@ -8988,7 +8980,7 @@ struct GroupTable {
     }
 
     void clear() noexcept {
-        advance_time(elsewhere);
+        replaced_at = advance_time(elsewhere);
         walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
@@ -9024,6 +9016,12 @@ struct GroupTable {
         time = larger.time;
     }
 
+    /// Asserts that no walk is using the rows, so that they may be replaced.
+    void expect_replaceable() const {
+        STABLE_LIST_ASSERT(walks.innermost == nullptr,
+                           "stable_list: assignment, load, move or swap: the Groups is in use by "
+                           "its for_each; note the request, and act on it after the frame");
+    }
     /// Frees the memory, and leaves the table with capacity 0.
     void release() noexcept {
         begin_replacing(*this);
@@ -9145,10 +9143,10 @@ private:
         return time;
     }
 
-    /// Ends the walks before this table's rows are replaced. The new rows may come from `source`,
+    /// Call this before this table's rows are replaced. The new rows may come from `source`,
     /// so `time` moves past the times of both tables.
     void begin_replacing(const GroupTable& source) noexcept {
-        walks.end_all();
+        expect_replaceable();
         time = time > source.time ? time : source.time;
         replaced_at = advance_time(elsewhere);
     }
@@ -9274,12 +9272,11 @@ private:
     /// After an edit, finds the row after which the loop goes on, or `none` for the front. That is
     /// the current row, unless the row is *lost*: unlinked or reused since the iterator arrived.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index resume_row() const {
-        STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
-                           "stable_list: members or entries: the list was assigned, loaded, moved "
-                           "or swapped; leave the loop at once, or use for_each");
-        STABLE_LIST_ASSERT(table_time >= table->replaced_at,
-                           "stable_list: members: the Groups was assigned, loaded, moved or "
-                           "swapped; leave the loop at once, or use for_each");
+        ledger().checks.expect_not_replaced_since(list_changes);
+        STABLE_LIST_ASSERT(
+            table_time >= table->replaced_at,
+            "stable_list: members: the Groups was cleared, assigned, loaded, moved or "
+            "swapped; leave the loop at once, or do it afterwards");
         const auto* const rows = table->arrays.rows;
         if (table_time == table->time ||
             (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
@@ -9345,31 +9342,31 @@ private:
 /// Steps along each group in turn. The groups come in the order of the slots that were their fronts
 /// when the loop began.
 ///
-/// An erase can change a group's front without the table knowing. So the constructor sets a flag in
-/// `arrays.fronts` for each front. Threads that start a loop at once write the same flags. A nested
-/// loop that starts after an erase may write different flags, so `operator++` compares the number
-/// of members that each loop counted.
+/// While the list is unchanged, the iterator finds the fronts by itself, so loops that only read
+/// cannot disturb each other. But an erase can change a group's front without the table knowing. So
+/// the constructor also sets a flag in `arrays.fronts` for each front, to use after an erase.
+/// Another loop may overwrite those flags, which `fronts_hash` then shows.
 template <class Table, class List, class Entry>
 struct EntryIterator {
     using iterator_category = std::forward_iterator_tag;
+    using Index = typename List::handle_type::index_type;
 
     MemberIterator<Table, const List> member;
-    std::size_t next_front = 0; // the slot at which the search for the next flag starts
-    std::size_t members_when_flagged = 0;
+    std::size_t next_front = 0; // the slot at which the search for the next group starts
+    std::uint32_t fronts_hash = 0;
+    std::uint64_t list_changes = 0; // the list's count of changes when the loop began
 
     EntryIterator() = default;
-    EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
-        const auto& pool = member.ledger().pool;
-        using Index = decltype(member.slot);
+    EntryIterator(const Table& table, const List& list)
+        : member(table, list, {}), list_changes(member.ledger().checks.changes) {
+        std::uint64_t hash = 0;
         for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
-            const bool is_member = table.is_live(pool, slot);
-            members_when_flagged += is_member ? 1U : 0U;
-            table.arrays.fronts[slot].store(is_member &&
-                                                table.seek(pool, slot, table.arrays.rows[slot].key,
-                                                           Direction::backward) == table.none,
-                                            std::memory_order_relaxed);
+            const bool is_set = is_front(slot);
+            table.arrays.fronts[slot].store(is_set, std::memory_order_relaxed);
+            hash = is_set ? xxh::stirred(hash, slot + std::uint64_t{1}) : hash;
         }
-        table.members_when_flagged.store(members_when_flagged, std::memory_order_relaxed);
+        fronts_hash = static_cast<std::uint32_t>(xxh::finished(hash));
+        table.fronts_hash.store(fronts_hash, std::memory_order_relaxed);
         find_group();
     }
 
@@ -9382,20 +9379,33 @@ struct EntryIterator {
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
         ++member;
-        STABLE_LIST_ASSERT(member.table->members_when_flagged.load(std::memory_order_relaxed) ==
-                               members_when_flagged,
-                           "stable_list: entries: a member was erased, and then another entries "
-                           "loop began inside this one; erase after the outer loop");
         find_group();
         return *this;
     }
 
 private:
+    [[nodiscard]] bool is_front(Index slot) const noexcept {
+        const Table& table = *member.table;
+        const auto& pool = member.ledger().pool;
+        return table.is_live(pool, slot) && table.seek(pool, slot, table.arrays.rows[slot].key,
+                                                       Direction::backward) == Table::none;
+    }
+    /// Whether the slot was a front when the loop began.
+    [[nodiscard]] bool was_front(Index slot) const {
+        if (list_changes == member.ledger().checks.changes) {
+            return is_front(slot);
+        }
+        STABLE_LIST_ASSERT(member.table->fronts_hash.load(std::memory_order_relaxed) == fronts_hash,
+                           "stable_list: entries: the list was edited, and another entries loop "
+                           "began inside this one; edit the list after the outer loop");
+        return member.table->arrays.fronts[slot].load(std::memory_order_relaxed);
+    }
+
     /// If the current group is finished, moves to the first member of the next group that has one.
-    void find_group() noexcept {
+    void find_group() {
         const auto& arrays = member.table->arrays;
         for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
-            if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
+            if (was_front(static_cast<Index>(next_front))) {
                 // The row still has its key, even if it has been dropped since.
                 member.key = arrays.rows[next_front].key;
                 member.seek_next_member();
@@ -9475,9 +9485,9 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.walks.innermost = walk_.outer_in_table;
+        table_.walks.pop(walk_);
         if constexpr (marks_list) {
-            owner_.ledger.marks.innermost = walk_.outer;
+            owner_.ledger.marks.pop(walk_);
         }
     }
 
@@ -9485,7 +9495,7 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.walks.innermost = walk.outer_in_table;
+            table.walks.pop(walk);
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -9504,8 +9514,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
                                                        Index slot, Function& function) {
     typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
-    [[maybe_unused]] const std::uint64_t replaced_at =
-        std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
+    [[maybe_unused]] const std::uint64_t changes =
+        std::is_const_v<Owner> ? owner.ledger.checks.changes : 0;
     walk.slot_limit = static_cast<Index>(owner.ledger.pool.used);
     for (;;) {
         // This one test finds the end of the chain, a slot that the list has never used, and an
@@ -9533,11 +9543,12 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
         if (!detail::visit<Value>(owner, function, member)) {
             return Owner::none;
         }
-        // A const list does not have this mark, so it cannot end the walk. Check here instead.
+        // A const list does not have this mark, so it cannot refuse a replacement itself.
         if constexpr (std::is_const_v<Owner>) {
-            if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
+            if (walk.ended) {
                 return Owner::none;
             }
+            owner.ledger.checks.expect_not_replaced_since(changes);
         }
     }
 }
@@ -9851,7 +9862,7 @@ public:
     ///
     /// The walk visits each member that the group had at the start once, unless that member is
     /// erased, removed or moved before its turn. Assigning to, loading into, moving from or
-    /// swapping the list or this `Groups` ends the walk.
+    /// swapping the list or this `Groups` asserts.
     template <class List, class Function>
     void for_each(List& list, Key key, Function&& function) {
         detail::editing_group_walk<ValueIn<List>>(table_, list.elements_, key,
@@ -9867,7 +9878,7 @@ public:
              slot = table_.arrays.rows[slot].link.next) {
             if (table_.arrays.rows[slot].key == key && table_.is_live(owner.ledger.pool, slot)) {
                 [[maybe_unused]] const std::uint64_t time = table_.time;
-                const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
+                const std::uint64_t changes = owner.ledger.checks.changes;
                 if (!detail::visit<ValueIn<List>>(owner, function, slot)) {
                     return;
                 }
@@ -9875,9 +9886,7 @@ public:
                     table_.time == time,
                     "stable_list: const for_each of a Groups: the Groups was edited during the "
                     "walk; to regroup, call for_each on a non-const Groups");
-                if (owner.ledger.checks.replaced_at != replaced_at) {
-                    return;
-                }
+                owner.ledger.checks.expect_not_replaced_since(changes);
             }
         }
     }
@@ -10056,53 +10065,6 @@ using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_alloca
 #endif
 
 #endif // STABLE_LIST_PMR_HPP
-
-// ======== stable_list/detail/support/hashing.hpp ========
-#ifndef STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
-#define STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
-
-// The steps of the hash function XXH64. The snapshot's checksum and `state_hash` both use them.
-//
-// Invariant: the results are the same on every platform. They must never change, because saved
-// snapshots contain the checksum.
-
-namespace stable_list::detail::xxh {
-
-/// XXH64's word for 64 bits of input or of state.
-using Lane = std::uint64_t;
-
-// The five primes of XXH64.
-inline constexpr Lane p1 = 0x9E3779B185EBCA87;
-inline constexpr Lane p2 = 0xC2B2AE3D27D4EB4F;
-inline constexpr Lane p3 = 0x165667B19E3779F9;
-inline constexpr Lane p4 = 0x85EBCA77C2B2AE63;
-inline constexpr Lane p5 = 0x27D4EB2F165667C5;
-
-/// Rotates `word` to the left. `by` must be from 1 to 63.
-constexpr Lane rotated(Lane word, unsigned by) noexcept {
-    return word << by | word >> (64 - by);
-}
-
-/// Mixes `input` into `lane`. XXH64 calls this a round.
-constexpr Lane stirred(Lane lane, Lane input) noexcept {
-    return xxh::rotated(lane + input * p2, 31) * p1;
-}
-
-/// Mixes a finished lane into the hash.
-constexpr Lane merged(Lane hash, Lane lane) noexcept {
-    return (hash ^ xxh::stirred(0, lane)) * p1 + p4;
-}
-
-/// The last step, which spreads each bit over the whole hash. XXH64 calls this the avalanche.
-constexpr Lane finished(Lane hash) noexcept {
-    hash = (hash ^ hash >> 33U) * p2;
-    hash = (hash ^ hash >> 29U) * p3;
-    return hash ^ hash >> 32U;
-}
-
-} // namespace stable_list::detail::xxh
-
-#endif // STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
 
 // ======== stable_list/saving/bytes.hpp ========
 #ifndef STABLE_LIST_SAVING_BYTES_HPP
@@ -12104,6 +12066,20 @@ void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType
 namespace stable_list {
 namespace detail {
 
+/// Every load begins with this call, so that a load into a container that is in use asserts
+/// whatever the data holds.
+template <class T, class Options, class Allocator>
+void expect_loadable(const StableList<T, Options, Allocator>& list) {
+    detail::expect_replaceable(Access::elements(list).ledger);
+}
+template <class HandleType, class Key, class Allocator>
+void expect_loadable(const Groups<HandleType, Key, Allocator>& groups) {
+    Access::table(groups).expect_replaceable();
+}
+/// A `HandleMap` has no walks, and `load_value` asserts when it assigns.
+template <class Other>
+void expect_loadable(const Other& /*destination*/) noexcept {}
+
 /// What a layout says of a slot. A slot that the layout does not list is retired.
 enum class SlotRole : unsigned char { retired, live, reusable };
 
@@ -12146,14 +12122,14 @@ template <class Owner>
 class AddWatch {
 public:
     explicit AddWatch(const Owner& destination)
-        : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
+        : ledger_(destination.ledger), changes_(ledger_.checks.changes),
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
     /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
-        // Every add counts as a relink, so the slots are compared only if that count has changed.
-        for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
+        // The slots are compared only if the destination has changed at all.
+        for (std::size_t slot = 0; ledger_.checks.changes != changes_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
                 (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
                 return {LoadError::bad_value,
@@ -12167,7 +12143,7 @@ public:
 
 private:
     const typename Owner::LedgerType& ledger_;
-    std::uint64_t relinks_;
+    std::uint64_t changes_;
     std::vector<typename Owner::LedgerType::Generation> generations_;
 };
 
@@ -12192,7 +12168,6 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
-    detail::expect_replaceable(destination.ledger);
 
     if (layout.wrap_generations != Options::wrap_generations) {
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
@@ -12274,12 +12249,14 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
         return result;
     }
     Map staged(capacity, map.get_allocator());
-    const AddWatch watch(Access::values(map));
-    const Rollback discard_leftovers([&] { Access::discard(map, staged); });
+    auto& values = Access::elements(staged);
+    const AddWatch watch(Access::elements(map));
+    const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
-        Access::build_entry(staged, handle, [&](typename Map::mapped_type* place) {
-            detail::build_one(Access::values(staged).allocator, place, make_value, handle, result);
-        });
+        const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {
+            detail::build_one(values.allocator, place, make_value, handle, result);
+        };
+        detail::add_entry(values, handle, BuiltBy<decltype(build)>{build});
         return static_cast<bool>(result);
     });
     if (result) {
@@ -12303,6 +12280,7 @@ template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
+    detail::expect_loadable(list);
     LoadLimits left = limits;
     return detail::restore_with(list, layout, make_value, left, false);
 }
@@ -12495,6 +12473,7 @@ void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
 
 template <class Saved, class Codec>
 LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
+    detail::expect_loadable(destination);
     return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
         Access::input(contents).versions.note_call(codec);
         return detail::read_contents(destination, contents, codec);

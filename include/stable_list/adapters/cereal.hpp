@@ -339,10 +339,10 @@ LoadResult load_values(Archive& archive, Destination& destination, Staged& stage
             };
             const std::size_t old_capacity = destination.ledger.pool.capacity;
             destination.grow_to_hold(staged);
-            destination.destroy_all_waiting();
+            detail::expect_replaceable(destination.ledger);
             exchange();
             Rollback put_back([&] {
-                destination.destroy_all_waiting();
+                detail::expect_replaceable(destination.ledger);
                 exchange();
                 destination.ledger.pool.capacity = old_capacity;
             });
@@ -409,6 +409,7 @@ template <class Archive, class T, class Options, class Allocator>
 void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
                                stable_list::StableList<T, Options, Allocator>& list) {
     namespace ours = stable_list::detail;
+    ours::expect_loadable(list);
     ours::CerealLoad level;
     stable_list::Layout<stable_list::Handle<T, Options>> layout;
     ours::archive_layout(archive, layout);
@@ -457,6 +458,7 @@ template <class Archive, class HandleType, class Key, class Allocator>
 void CEREAL_LOAD_FUNCTION_NAME(Archive& archive,
                                stable_list::Groups<HandleType, Key, Allocator>& groups) {
     namespace ours = stable_list::detail;
+    ours::expect_loadable(groups);
     ours::CerealLoad level;
     ours::GroupsImage<HandleType, Key> image;
     ours::archive_groups(archive, image);

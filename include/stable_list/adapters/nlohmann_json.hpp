@@ -1670,6 +1670,7 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
+    detail::expect_loadable(list);
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<Handle<T, Options>> layout;
@@ -1863,6 +1864,7 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_scene(StableList<T, Options, Allocator>& list, const nlohmann::json& scene,
                       Codec&& codec = {}, const LoadLimits& limits = {}) {
+    detail::expect_loadable(list);
     std::vector<const nlohmann::json*> elements;
     std::size_t ordered = 0;
     if (LoadResult listed = detail::list_elements(scene, elements, ordered); !listed) {

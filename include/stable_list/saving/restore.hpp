@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_SAVING_RESTORE_HPP
 #define STABLE_LIST_SAVING_RESTORE_HPP
 
+#include "../groups.hpp"
 #include "../handle_map.hpp"
 #include "layout.hpp"
 #include "load_result.hpp"
@@ -20,6 +21,20 @@
 
 namespace stable_list {
 namespace detail {
+
+/// Every load begins with this call, so that a load into a container that is in use asserts
+/// whatever the data holds.
+template <class T, class Options, class Allocator>
+void expect_loadable(const StableList<T, Options, Allocator>& list) {
+    detail::expect_replaceable(Access::elements(list).ledger);
+}
+template <class HandleType, class Key, class Allocator>
+void expect_loadable(const Groups<HandleType, Key, Allocator>& groups) {
+    Access::table(groups).expect_replaceable();
+}
+/// A `HandleMap` has no walks, and `load_value` asserts when it assigns.
+template <class Other>
+void expect_loadable(const Other& /*destination*/) noexcept {}
 
 /// What a layout says of a slot. A slot that the layout does not list is retired.
 enum class SlotRole : unsigned char { retired, live, reusable };
@@ -63,14 +78,14 @@ template <class Owner>
 class AddWatch {
 public:
     explicit AddWatch(const Owner& destination)
-        : ledger_(destination.ledger), relinks_(ledger_.checks.relinks),
+        : ledger_(destination.ledger), changes_(ledger_.checks.changes),
           generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
 
     /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
         const auto& pool = ledger_.pool;
-        // Every add counts as a relink, so the slots are compared only if that count has changed.
-        for (std::size_t slot = 0; ledger_.checks.relinks != relinks_ && slot < pool.used; ++slot) {
+        // The slots are compared only if the destination has changed at all.
+        for (std::size_t slot = 0; ledger_.checks.changes != changes_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
                 (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
                 return {LoadError::bad_value,
@@ -84,7 +99,7 @@ public:
 
 private:
     const typename Owner::LedgerType& ledger_;
-    std::uint64_t relinks_;
+    std::uint64_t changes_;
     std::vector<typename Owner::LedgerType::Generation> generations_;
 };
 
@@ -109,7 +124,6 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     using HandleType = Handle<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
-    detail::expect_replaceable(destination.ledger);
 
     if (layout.wrap_generations != Options::wrap_generations) {
         return {LoadError::wrong_options, "wrap_generations is not as it was when this was saved"};
@@ -191,12 +205,14 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
         return result;
     }
     Map staged(capacity, map.get_allocator());
-    const AddWatch watch(Access::values(map));
-    const Rollback discard_leftovers([&] { Access::discard(map, staged); });
+    auto& values = Access::elements(staged);
+    const AddWatch watch(Access::elements(map));
+    const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
-        Access::build_entry(staged, handle, [&](typename Map::mapped_type* place) {
-            detail::build_one(Access::values(staged).allocator, place, make_value, handle, result);
-        });
+        const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {
+            detail::build_one(values.allocator, place, make_value, handle, result);
+        };
+        detail::add_entry(values, handle, BuiltBy<decltype(build)>{build});
         return static_cast<bool>(result);
     });
     if (result) {
@@ -220,6 +236,7 @@ template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
                    const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
+    detail::expect_loadable(list);
     LoadLimits left = limits;
     return detail::restore_with(list, layout, make_value, left, false);
 }

@@ -191,6 +191,7 @@ void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
 
 template <class Saved, class Codec>
 LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
+    detail::expect_loadable(destination);
     return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
         Access::input(contents).versions.note_call(codec);
         return detail::read_contents(destination, contents, codec);

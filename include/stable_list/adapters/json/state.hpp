@@ -162,6 +162,7 @@ template <class T, class Options, class Allocator, class Codec = detail::NoCodec
 template <class T, class Options, class Allocator, class Codec = detail::NoCodec>
 LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::json& state,
                      Codec&& codec = {}, const LoadLimits& limits = {}) {
+    detail::expect_loadable(list);
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<Handle<T, Options>> layout;

@@ -62,8 +62,8 @@ const Owner* list_of_iterator([[maybe_unused]] const Input& it,
 /// `link`. The elements stay detached until `link`, so a source range over the same list never
 /// meets them.
 ///
-/// The batch is a singly linked list of slots, whose first slot is `added_.stand_in`. When that
-/// slot is attached or erased, the ledger moves `stand_in` on to the next slot of the batch.
+/// The batch is a singly linked list of slots, whose head is in the mark. When a slot is attached
+/// or erased, the ledger takes it out of the batch.
 template <class Owner>
 class Batch {
     using Index = typename Owner::Index;
@@ -72,8 +72,7 @@ class Batch {
 public:
     /// A null anchor means the end of the list. Throws `length_error` unless `count` elements fit.
     Batch(Owner& owner, const char* call, HandleType anchor, std::size_t count)
-        : owner_(owner), call_(call), anchor_(anchor), added_(MarkKind::batch, Owner::none),
-          scope_(owner, added_) {
+        : owner_(owner), call_(call), anchor_(anchor), scope_(owner, added_) {
         owner.make_room(call, count);
     }
     Batch(const Batch&) = delete;
@@ -81,8 +80,8 @@ public:
     /// Erases the elements that were not linked, which happens after a throw.
     ~Batch() {
         put_oldest_first();
-        while (added_.stand_in != Owner::none) {
-            owner_.template erase<UnderGuard::does_not_wait>(added_.stand_in);
+        while (added_.first_in_batch != Owner::none) {
+            owner_.template erase<UnderGuard::does_not_wait>(added_.first_in_batch);
         }
     }
 
@@ -91,21 +90,21 @@ public:
         static_cast<void>(anchor_slot()); // throws if user code has erased or detached the anchor
         const Index slot =
             owner_.template add<Place::detached>(call_, 0, std::forward<Args>(args)...).index();
-        owner_.ledger.pool.set_next_in_batch(slot, added_.stand_in);
-        added_.stand_in = slot;
+        owner_.ledger.pool.set_next_in_batch(slot, added_.first_in_batch);
+        added_.first_in_batch = slot;
     }
 
     /// Links the elements before the anchor, in the order in which they were added. Returns the
     /// first of them, or the anchor if the batch is empty.
     HandleType link() {
-        if (added_.stand_in == Owner::none) {
+        if (added_.first_in_batch == Owner::none) {
             return anchor_;
         }
         const Index anchor = anchor_slot();
         put_oldest_first();
-        const HandleType first = owner_.handle(added_.stand_in);
-        while (added_.stand_in != Owner::none) {
-            owner_.ledger.attach(added_.stand_in, anchor, Direction::backward);
+        const HandleType first = owner_.handle(added_.first_in_batch);
+        while (added_.first_in_batch != Owner::none) {
+            owner_.ledger.attach(added_.first_in_batch, anchor, Direction::backward);
         }
         return first;
     }
@@ -114,11 +113,11 @@ private:
     /// Reverses the batch, because `add` puts the newest slot first.
     void put_oldest_first() noexcept {
         auto& pool = owner_.ledger.pool;
-        Index slot = std::exchange(added_.stand_in, Owner::none);
+        Index slot = std::exchange(added_.first_in_batch, Owner::none);
         while (slot != Owner::none) {
             const Index older = pool.next_in_batch(slot);
-            pool.set_next_in_batch(slot, added_.stand_in);
-            added_.stand_in = slot;
+            pool.set_next_in_batch(slot, added_.first_in_batch);
+            added_.first_in_batch = slot;
             slot = older;
         }
     }
@@ -137,7 +136,7 @@ private:
     Owner& owner_;
     const char* call_;
     HandleType anchor_;
-    typename Owner::Mark added_;
+    BatchMark<Index> added_;
     Scope<Owner> scope_;
 };
 
@@ -182,7 +181,7 @@ void erase_in_bulk(Owner& owner, typename Owner::Mark& bulk, typename Owner::Ind
 /// destructors erase that slot too, it returns the first later slot that survives.
 template <class Owner, class Index>
 Index erase_range(Owner& owner, SlotRange<Index> range) {
-    typename Owner::Mark bulk(MarkKind::follower, range.stop);
+    FollowerMark<Index> bulk(range.stop);
     {
         const Scope<Owner> scope(owner, bulk);
         // If `range.first` is detached, nothing follows it, and the loop ends at `none`.
@@ -192,7 +191,7 @@ Index erase_range(Owner& owner, SlotRange<Index> range) {
             slot = next;
         }
     }
-    return bulk.stand_in;
+    return bulk.survivor();
 }
 
 /// Erases the elements for which the predicate holds, and returns how many.
@@ -205,7 +204,7 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
     const auto erase_if_true = [&](typename Owner::HandleType handle,
                                    typename Owner::Value& value) {
         if (detail::call_back(predicate, handle, value)) {
-            // The predicate may itself have erased the element, or have replaced the list.
+            // The predicate may itself have erased the element, or have cleared the list.
             if (!bulk.ended && owner.ledger.pool.is_live_handle(handle.bits())) {
                 detail::erase_in_bulk(owner, bulk, static_cast<Index>(handle.bits()));
                 ++count;

@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_ITERATORS_HPP
 
 #include "../support/access.hpp"
+#include "../support/hashing.hpp"
 #include "group_table.hpp"
 
 #include <atomic>
@@ -124,12 +125,11 @@ private:
     /// After an edit, finds the row after which the loop goes on, or `none` for the front. That is
     /// the current row, unless the row is *lost*: unlinked or reused since the iterator arrived.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE Index resume_row() const {
-        STABLE_LIST_ASSERT(list_changes >= ledger().checks.replaced_at,
-                           "stable_list: members or entries: the list was assigned, loaded, moved "
-                           "or swapped; leave the loop at once, or use for_each");
-        STABLE_LIST_ASSERT(table_time >= table->replaced_at,
-                           "stable_list: members: the Groups was assigned, loaded, moved or "
-                           "swapped; leave the loop at once, or use for_each");
+        ledger().checks.expect_not_replaced_since(list_changes);
+        STABLE_LIST_ASSERT(
+            table_time >= table->replaced_at,
+            "stable_list: members: the Groups was cleared, assigned, loaded, moved or "
+            "swapped; leave the loop at once, or do it afterwards");
         const auto* const rows = table->arrays.rows;
         if (table_time == table->time ||
             (rows[slot].edited_at == edited_at && rows[slot].generation != 0)) {
@@ -195,31 +195,31 @@ private:
 /// Steps along each group in turn. The groups come in the order of the slots that were their fronts
 /// when the loop began.
 ///
-/// An erase can change a group's front without the table knowing. So the constructor sets a flag in
-/// `arrays.fronts` for each front. Threads that start a loop at once write the same flags. A nested
-/// loop that starts after an erase may write different flags, so `operator++` compares the number
-/// of members that each loop counted.
+/// While the list is unchanged, the iterator finds the fronts by itself, so loops that only read
+/// cannot disturb each other. But an erase can change a group's front without the table knowing. So
+/// the constructor also sets a flag in `arrays.fronts` for each front, to use after an erase.
+/// Another loop may overwrite those flags, which `fronts_hash` then shows.
 template <class Table, class List, class Entry>
 struct EntryIterator {
     using iterator_category = std::forward_iterator_tag;
+    using Index = typename List::handle_type::index_type;
 
     MemberIterator<Table, const List> member;
-    std::size_t next_front = 0; // the slot at which the search for the next flag starts
-    std::size_t members_when_flagged = 0;
+    std::size_t next_front = 0; // the slot at which the search for the next group starts
+    std::uint32_t fronts_hash = 0;
+    std::uint64_t list_changes = 0; // the list's count of changes when the loop began
 
     EntryIterator() = default;
-    EntryIterator(const Table& table, const List& list) : member(table, list, {}) {
-        const auto& pool = member.ledger().pool;
-        using Index = decltype(member.slot);
+    EntryIterator(const Table& table, const List& list)
+        : member(table, list, {}), list_changes(member.ledger().checks.changes) {
+        std::uint64_t hash = 0;
         for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
-            const bool is_member = table.is_live(pool, slot);
-            members_when_flagged += is_member ? 1U : 0U;
-            table.arrays.fronts[slot].store(is_member &&
-                                                table.seek(pool, slot, table.arrays.rows[slot].key,
-                                                           Direction::backward) == table.none,
-                                            std::memory_order_relaxed);
+            const bool is_set = is_front(slot);
+            table.arrays.fronts[slot].store(is_set, std::memory_order_relaxed);
+            hash = is_set ? xxh::stirred(hash, slot + std::uint64_t{1}) : hash;
         }
-        table.members_when_flagged.store(members_when_flagged, std::memory_order_relaxed);
+        fronts_hash = static_cast<std::uint32_t>(xxh::finished(hash));
+        table.fronts_hash.store(fronts_hash, std::memory_order_relaxed);
         find_group();
     }
 
@@ -232,20 +232,33 @@ struct EntryIterator {
                            "stable_list: entries: the Groups was edited during the loop; edit it "
                            "afterwards, or in for_each");
         ++member;
-        STABLE_LIST_ASSERT(member.table->members_when_flagged.load(std::memory_order_relaxed) ==
-                               members_when_flagged,
-                           "stable_list: entries: a member was erased, and then another entries "
-                           "loop began inside this one; erase after the outer loop");
         find_group();
         return *this;
     }
 
 private:
+    [[nodiscard]] bool is_front(Index slot) const noexcept {
+        const Table& table = *member.table;
+        const auto& pool = member.ledger().pool;
+        return table.is_live(pool, slot) && table.seek(pool, slot, table.arrays.rows[slot].key,
+                                                       Direction::backward) == Table::none;
+    }
+    /// Whether the slot was a front when the loop began.
+    [[nodiscard]] bool was_front(Index slot) const {
+        if (list_changes == member.ledger().checks.changes) {
+            return is_front(slot);
+        }
+        STABLE_LIST_ASSERT(member.table->fronts_hash.load(std::memory_order_relaxed) == fronts_hash,
+                           "stable_list: entries: the list was edited, and another entries loop "
+                           "began inside this one; edit the list after the outer loop");
+        return member.table->arrays.fronts[slot].load(std::memory_order_relaxed);
+    }
+
     /// If the current group is finished, moves to the first member of the next group that has one.
-    void find_group() noexcept {
+    void find_group() {
         const auto& arrays = member.table->arrays;
         for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
-            if (arrays.fronts[next_front].load(std::memory_order_relaxed)) {
+            if (was_front(static_cast<Index>(next_front))) {
                 // The row still has its key, even if it has been dropped since.
                 member.key = arrays.rows[next_front].key;
                 member.seek_next_member();

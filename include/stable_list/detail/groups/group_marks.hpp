@@ -17,7 +17,7 @@ struct GroupMarkStatus {
     Index row_stand_in;    // once the row of `current` is unlinked, the row that was before it
     bool row_is_displaced; // whether the walk goes on from `row_stand_in`, and not `current`
     bool saw_edit;         // whether `began_at` has been set
-    bool table_ended_it;   // the table was cleared, replaced or destroyed, and popped this mark
+    bool table_ended_it;   // the table was cleared or destroyed, and popped this mark
 };
 
 /// The mark of an editing walk over one group. It is also a `Mark` of the list, which keeps the
@@ -72,6 +72,10 @@ struct GroupMarks {
             walk->saw_edit = true;
             walk->began_at = time;
         }
+    }
+    STABLE_LIST_DETAIL_INLINE void pop(const Walk& walk) noexcept {
+        detail::expect_innermost(innermost == &walk);
+        innermost = walk.outer_in_table;
     }
     /// Ends every walk, and empties the stack.
     void end_all() noexcept {

@@ -54,8 +54,8 @@ struct GroupTable {
         std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
     std::uint64_t time = 0;        // the time of the last edit; see `advance_time`
-    std::uint64_t replaced_at = 0; // `time` at the last assignment, load, move or swap
-    mutable std::atomic<std::size_t> members_when_flagged{0}; // the count when `fronts` was set
+    std::uint64_t replaced_at = 0; // `time` at the last clear, assignment, load, move or swap
+    mutable std::atomic<std::uint32_t> fronts_hash{0}; // says which `fronts` are set
     GroupMarks<Index, Key> walks;
     Allocator allocator;
 
@@ -168,7 +168,7 @@ struct GroupTable {
     }
 
     void clear() noexcept {
-        advance_time(elsewhere);
+        replaced_at = advance_time(elsewhere);
         walks.end_all();
         for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
             arrays.rows[slot] = {time, Key{}, 0, {none, none}};
@@ -204,6 +204,12 @@ struct GroupTable {
         time = larger.time;
     }
 
+    /// Asserts that no walk is using the rows, so that they may be replaced.
+    void expect_replaceable() const {
+        STABLE_LIST_ASSERT(walks.innermost == nullptr,
+                           "stable_list: assignment, load, move or swap: the Groups is in use by "
+                           "its for_each; note the request, and act on it after the frame");
+    }
     /// Frees the memory, and leaves the table with capacity 0.
     void release() noexcept {
         begin_replacing(*this);
@@ -325,10 +331,10 @@ private:
         return time;
     }
 
-    /// Ends the walks before this table's rows are replaced. The new rows may come from `source`,
+    /// Call this before this table's rows are replaced. The new rows may come from `source`,
     /// so `time` moves past the times of both tables.
     void begin_replacing(const GroupTable& source) noexcept {
-        walks.end_all();
+        expect_replaceable();
         time = time > source.time ? time : source.time;
         replaced_at = advance_time(elsewhere);
     }

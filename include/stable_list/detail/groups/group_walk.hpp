@@ -72,9 +72,9 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.walks.innermost = walk_.outer_in_table;
+        table_.walks.pop(walk_);
         if constexpr (marks_list) {
-            owner_.ledger.marks.innermost = walk_.outer;
+            owner_.ledger.marks.pop(walk_);
         }
     }
 
@@ -82,7 +82,7 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.walks.innermost = walk.outer_in_table;
+            table.walks.pop(walk);
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -101,8 +101,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
                                                        Index slot, Function& function) {
     typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
-    [[maybe_unused]] const std::uint64_t replaced_at =
-        std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
+    [[maybe_unused]] const std::uint64_t changes =
+        std::is_const_v<Owner> ? owner.ledger.checks.changes : 0;
     walk.slot_limit = static_cast<Index>(owner.ledger.pool.used);
     for (;;) {
         // This one test finds the end of the chain, a slot that the list has never used, and an
@@ -130,11 +130,12 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
         if (!detail::visit<Value>(owner, function, member)) {
             return Owner::none;
         }
-        // A const list does not have this mark, so it cannot end the walk. Check here instead.
+        // A const list does not have this mark, so it cannot refuse a replacement itself.
         if constexpr (std::is_const_v<Owner>) {
-            if (walk.ended || owner.ledger.checks.replaced_at != replaced_at) {
+            if (walk.ended) {
                 return Owner::none;
             }
+            owner.ledger.checks.expect_not_replaced_since(changes);
         }
     }
 }

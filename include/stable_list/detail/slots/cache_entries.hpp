@@ -7,7 +7,7 @@
 
 // What the entries of the order cache mean, for the parts that only read them.
 //
-// Invariant: an entry is a slot, a tombstone or a detour. One more detour, a *guard entry*, stands
+// Invariant: an entry is a slot, a tombstone or a detour. One more detour, a *fence*, stands
 // before the first entry and after the last.
 
 namespace stable_list::detail {

@@ -32,7 +32,6 @@ STABLE_LIST_DETAIL_OUTLINE void swap_ledger_blocks(LedgerType& a, LedgerType& b)
     std::swap(a.detached, b.detached);
     a.checks.count_relink();
     b.checks.count_relink();
-    a.marks.leave_cache(); // `b` is a temporary, or has had its walks ended
 }
 
 /// Makes a ledger empty, with no block and capacity 0.

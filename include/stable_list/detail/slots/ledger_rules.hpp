@@ -4,7 +4,6 @@
 #include "ledger.hpp"
 
 #include <cstdint>
-#include <utility>
 
 // What user code may do to a list in the middle of one of the list's own calls. The table in
 // docs/guarantees.md, under "Your code in the middle of a call", states the same rules for users.
@@ -33,13 +32,13 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                        "element is still being built; make this call after the add returns");
 }
 
-/// Asserts that the capacity may grow now. `reserve` calls this before it raises the capacity.
+/// Whether these are the bits of the handle of an erased element that waits to be destroyed.
 template <class LedgerType>
-void expect_growable(const LedgerType& ledger) {
-    ledger.checks.expect_unlocked();
-    STABLE_LIST_ASSERT(ledger.marks.walk_depth() == 0,
-                       "stable_list: reserve: it was called inside for_each or a predicate; "
-                       "call it before or after that walk");
+STABLE_LIST_DETAIL_READS_ONLY bool is_waiting(const LedgerType& ledger,
+                                              std::uint64_t bits) noexcept {
+    const auto slot = static_cast<typename LedgerType::Index>(bits);
+    return slot < ledger.pool.used && ledger.pool.state(slot) == SlotState::waiting &&
+           ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
 /// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
@@ -55,54 +54,29 @@ void begin_sorting(LedgerType& ledger) {
     }
 }
 
-/// Asserts that the list's contents may be replaced now. A running constructor, destructor or bulk
-/// add relies on those contents, so it forbids replacing them.
+/// Asserts that the list's contents may be replaced now. A running constructor or destructor relies
+/// on those contents. So does each call that has a mark, and each guard: the list is then *in use*.
+/// A list that passes has no waiting element.
 template <class LedgerType>
 void expect_replaceable(const LedgerType& ledger) {
     ledger.checks.expect_unlocked();
-    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit() && !ledger.marks.has(MarkKind::batch),
+    STABLE_LIST_ASSERT(!ledger.has_slot_in_transit(),
                        "stable_list: assignment, load, move or swap: it was called from the "
-                       "constructor or destructor of one of the list's elements, or during a "
-                       "bulk add; do it after that call returns");
+                       "constructor or destructor of one of the list's elements; do it after that "
+                       "call returns");
+    STABLE_LIST_ASSERT(ledger.marks.innermost == nullptr && ledger.waiting.newest_guard == nullptr,
+                       "stable_list: assignment, load, move or swap: the list is in use by a "
+                       "for_each, a predicate, a bulk add or a defer_destruction() guard; note the "
+                       "request, and act on it after the frame");
 }
 
-/// Prepares for an assignment, a load, a move or a swap. It ends the editing walks, and invalidates
-/// the iterators. The running callbacks no longer keep their elements alive.
+/// Prepares for an assignment, a load, a move or a swap, which invalidates the iterators.
 template <class LedgerType>
 void begin_replacing(LedgerType& ledger) {
     detail::expect_replaceable(ledger);
-    ledger.marks.end_walks();
-    ledger.marks.stop_holding();
     ledger.checks.count_relink();
     ledger.checks.replaced_at = ledger.checks.changes;
 }
-
-/// While a `HiddenCalls` exists, the ledger may be given other records, and no walk, guard or
-/// iterator of the list will notice. The ledger must have its own records back before the
-/// `HiddenCalls` is destroyed.
-template <class LedgerType>
-class HiddenCalls {
-public:
-    explicit HiddenCalls(LedgerType& ledger) noexcept
-        : ledger_(ledger), innermost_(std::exchange(ledger.marks.innermost, nullptr)),
-          newest_guard_(std::exchange(ledger.waiting.newest_guard, nullptr)),
-          for_guards_(std::exchange(ledger.waiting.for_guards, {})), checks_(ledger.checks) {}
-    HiddenCalls(const HiddenCalls&) = delete;
-    HiddenCalls& operator=(const HiddenCalls&) = delete;
-    ~HiddenCalls() {
-        ledger_.marks.innermost = innermost_;
-        ledger_.waiting.newest_guard = newest_guard_;
-        ledger_.waiting.for_guards = for_guards_;
-        ledger_.checks = checks_;
-    }
-
-private:
-    LedgerType& ledger_;
-    typename LedgerType::Mark* innermost_;
-    GuardLink* newest_guard_;
-    WaitingQueue<typename LedgerType::Index> for_guards_;
-    EditChecks checks_;
-};
 
 } // namespace stable_list::detail
 

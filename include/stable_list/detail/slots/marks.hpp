@@ -20,18 +20,19 @@ enum class MarkKind : unsigned char {
     holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
-    follower,    // an erase that must know the first survivor from some slot on
-    batch,       // a bulk add; `stand_in` is the first slot of its batch
-    building,    // an add whose constructor knows its own handle; `stand_in` is its slot
+    follower,    // a `FollowerMark`
+    batch,       // a `BatchMark`
+    building,    // a `BuildingMark`
 };
 
 /// The fields of a mark that start as zero. As a base class they are cleared in one step.
 struct MarkStatus {
-    // These three belong to `Turns`.
-    Stamp began;            // the walk's time on the list's clock; 0 until the walk sees a link
-    std::uint16_t owed_bit; // the walk's bit in `Turn::owed`; 0 while the walk goes by stamps
+    // These four belong to `Turns`.
+    Stamp began; // the walk's time on the list's clock; 0 until the walk sees a link
     // The outermost ordered walk has depth 1. An ended walk, or any other mark, has depth 0.
     std::uint16_t depth;
+    bool goes_by_owed_bits; // false while the walk goes by stamps
+    bool has_own_owed_bits; // the walk is so deep that its owed bits are in `own_owed_bits`
 
     MarkKind kind;
     Direction way;        // of the walk; a position that leaves the chain steps the opposite way
@@ -39,7 +40,7 @@ struct MarkStatus {
     bool has_let_go;      // an erase of `current` need not wait for this mark any more
     bool needs_attention; // the call may not simply end at its limit, nor skip its clean-up
     bool encloses_guards; // the guards of `defer_destruction` began inside this call
-    bool ended;           // the list was cleared or replaced, so a walk must stop
+    bool ended;           // the list was cleared or destroyed, so a walk must stop
     bool list_is_gone;    // the list was destroyed, so nothing may touch it
 };
 
@@ -50,12 +51,6 @@ struct Mark : MarkStatus {
 
     /// Makes a mark of kind `holder`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
-    /// Makes a mark of kind `follower`, `batch` or `building`.
-    Mark(MarkKind purpose, Index slot) noexcept : MarkStatus(), stand_in(slot) {
-        kind = purpose;
-        way = Direction::backward; // so that a follower steps forward
-        displaced = true;
-    }
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
     ~Mark() = default;
@@ -67,8 +62,8 @@ struct Mark : MarkStatus {
 
     /// Makes a walk leave its fast loop when the running callback returns.
     STABLE_LIST_DETAIL_INLINE void interrupt() noexcept {
-        entry_limit = nullptr;
-        prefetch_limit = nullptr;
+        entry_limit = 0;
+        prefetch_limit = 0;
         slot_limit = 0;
         needs_attention = true;
     }
@@ -79,19 +74,58 @@ struct Mark : MarkStatus {
     }
 
     Index current = none;  // the slot that the callback is running on, or that is being erased
-    Index stand_in = none; // the position once `current` has left; for other uses see `MarkKind`
+    Index stand_in = none; // the neighbour that is the position once `current` has left
     // The erased slots that wait for this callback or this call to end.
     WaitingQueue<Index> waiting{none, none};
     Mark* outer = nullptr;
 
     // A walk stays in its fast loop while it is below its limit. So an edit can stop that loop by
     // clearing the limits, and the loop needs no second test. A walk sets the limits that it
-    // reads. The others have no value, which saves each short walk some stores.
-    const Index* entry_limit;    // for an ordered walk along the order cache
-    const Index* prefetch_limit; // the same, in a list so long that the walk prefetches
-    const Index* cache_end;      // the walk may read the entries below this; null if it may not
-    Index slot_limit;            // for a walk along links: a group's, or that of an uncached list
+    // reads. The others have no value, which saves each short walk some stores. The limit of a walk
+    // along the order cache is an entry's address as an integer, so that 0 is below every entry.
+    std::uintptr_t entry_limit;    // for an ordered walk along the order cache
+    std::uintptr_t prefetch_limit; // the same, in a list so long that the walk prefetches
+    const Index* cache_end;        // the walk may read the entries below this; null if it may not
+    Index slot_limit;              // for a walk along links: a group's, or that of an uncached list
+
+    // These have a value only if `has_own_owed_bits` is set.
+    Word* own_owed_bits;
+    std::size_t own_owed_words;
 };
+
+/// The mark of an erase that must know the first surviving slot from some slot on.
+template <class Index>
+struct FollowerMark : Mark<Index> {
+    explicit FollowerMark(Index slot) noexcept {
+        this->kind = MarkKind::follower;
+        this->way = Direction::backward; // so that the position steps forward
+        this->displaced = true;
+        this->stand_in = slot;
+    }
+    [[nodiscard]] Index survivor() const noexcept { return this->position(); }
+};
+
+/// The mark of a bulk add.
+template <class Index>
+struct BatchMark : Mark<Index> {
+    BatchMark() noexcept { this->kind = MarkKind::batch; }
+
+    Index first_in_batch = no_slot<Index>;
+};
+
+/// The mark of an add whose constructor knows its own handle.
+template <class Index>
+struct BuildingMark : Mark<Index> {
+    explicit BuildingMark(Index slot) noexcept : new_slot(slot) { this->kind = MarkKind::building; }
+
+    Index new_slot;
+};
+
+STABLE_LIST_DETAIL_INLINE void expect_innermost([[maybe_unused]] bool is_innermost) {
+    STABLE_LIST_ASSERT(
+        is_innermost, "stable_list: for_each or remove_if: two threads or fibers ran editing walks "
+                      "at once; to share a list, walk a const list: std::as_const(list)");
+}
 
 /// The stack of a list's marks. An edit costs one step for each mark.
 template <class Index>
@@ -115,6 +149,12 @@ struct Marks {
     STABLE_LIST_DETAIL_INLINE void push(MarkType& mark) noexcept {
         mark.outer = innermost;
         detail::point_at_local(innermost, &mark);
+    }
+    /// Pops the mark of a call that ends. Calls on one thread end in the reverse order of their
+    /// starts, so a mark that is not the innermost shows a race.
+    STABLE_LIST_DETAIL_INLINE void pop(const MarkType& mark) noexcept {
+        detail::expect_innermost(innermost == &mark);
+        innermost = mark.outer;
     }
     /// The depth for a new ordered walk. Throws `length_error` if too many walks are nested.
     [[nodiscard]] STABLE_LIST_DETAIL_OUTLINE std::uint16_t next_walk_depth() const {
@@ -142,18 +182,10 @@ struct Marks {
         }
         return mark;
     }
-    /// Whether a call of this kind is in progress, even if the list has been cleared since.
-    [[nodiscard]] bool has(MarkKind kind) const noexcept {
-        for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == kind) {
-                return true;
-            }
-        }
-        return false;
-    }
     [[nodiscard]] bool is_building(Index slot) const noexcept {
         for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind == MarkKind::building && mark->stand_in == slot) {
+            if (mark->kind == MarkKind::building &&
+                static_cast<const BuildingMark<Index>*>(mark)->new_slot == slot) {
                 return true;
             }
         }
@@ -199,21 +231,11 @@ struct Marks {
     /// elements alive.
     void end_walks() noexcept {
         for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            if (mark->kind != MarkKind::building) { // its element is not in the list yet
-                mark->stand_in = none;
-            }
+            mark->stand_in = none;
             mark->displaced = true;
             mark->ended = true;
             mark->depth = 0;
             mark->leave_cache();
-        }
-    }
-    /// Stops the running callbacks from keeping their elements alive. Call this when the elements
-    /// are replaced or moved, which no callback can prevent.
-    void stop_holding() noexcept {
-        for (MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
-            mark->has_let_go = true;
-            mark->interrupt();
         }
     }
 };

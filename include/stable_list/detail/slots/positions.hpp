@@ -113,7 +113,7 @@ private:
     }
 
     /// Counts the slots in the entries [first, last), and the uncached slots that follow each one.
-    /// The entry at `last` must be a slot, or the back guard entry.
+    /// The entry at `last` must be a slot, or the back fence.
     [[nodiscard]] std::size_t count_slots(std::size_t first, std::size_t last) const noexcept {
         const Index* const entries = cache_.entries;
         std::size_t count = last - first;

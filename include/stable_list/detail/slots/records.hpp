@@ -72,7 +72,7 @@ constexpr std::size_t cache_room(std::size_t capacity) noexcept {
 
 /// Every per-slot array of a list, in one block that the storage provides.
 ///
-///     | occupancy | ends, links | generations | notes | places | guard, entries, guard |
+///     | occupancy | ends, links | generations | notes | places | fence, entries, fence |
 ///
 /// Only the records of the first `used` slots have been written.
 template <class Index, class Generation, bool Cached>

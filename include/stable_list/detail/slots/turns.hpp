@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_SLOTS_TURNS_HPP
 
 #include "marks.hpp"
+#include "owed_bits.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +18,7 @@
 // Stamps cannot tell whether a moved element has had its turn. So before the first such move, or a
 // sort, the walk sets its *owed bit* in each slot that it has yet to visit, and goes by those bits.
 //
-// Invariant: a walk with no `owed_bit` has yet to visit exactly the slots beyond its position that
+// Invariant: a walk that goes by stamps has yet to visit exactly the slots beyond its position that
 // it does not skip. Any other walk has yet to visit the attached slots that have its bit.
 
 namespace stable_list::detail {
@@ -27,26 +28,37 @@ struct Turns {
     using MarkType = Mark<Index>;
     using Order = Chain<Index, Generation>;
     static constexpr Index none = no_slot<Index>;
-    static constexpr unsigned owed_bits = 16;
 
     Stamp clock = 0; // no slot's stamp is later than this
 
-    /// Makes every walk in progress skip a slot that was just linked. There must be a mark.
+    /// Makes each walk that goes by stamps skip a slot that was just linked. There must be a mark.
     template <class Pool>
     STABLE_LIST_DETAIL_INLINE void skip(Index slot, Marks<Index>& marks, Pool& pool) noexcept {
         if (marks.innermost->began == 0) {
             give_walks_their_time(marks, pool);
         }
-        pool.notes[slot].turn = {clock, 0};
+        pool.notes[slot].turn.stamp = clock;
+    }
+    /// Makes each walk that goes by owed bits skip a slot that was just added or attached.
+    STABLE_LIST_DETAIL_INLINE static void clear_owed_bits(Index slot, const Marks<Index>& marks,
+                                                          SlotNote* notes) noexcept {
+        notes[slot].turn.owed = 0;
+        for (const MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
+            if (STABLE_LIST_DETAIL_RARELY(mark->has_own_owed_bits)) {
+                OwedBits<Index>(*mark, notes).set(slot, false);
+            }
+        }
     }
 
     /// Call this before an attached slot is moved. Each walk that could lose track of the slot
     /// starts to use its owed bit, which costs O(n) for that walk.
+    template <class Pool>
     static void prepare_move(Index slot, Marks<Index>& marks, const Order& chain,
-                             SlotNote* notes) noexcept {
+                             Pool& pool) noexcept {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
-            if (goes_by_stamps(*mark) && slot != mark->current && !skips(*mark, notes[slot].turn)) {
-                set_owed_bits(*mark, chain, notes);
+            if (goes_by_stamps(*mark) && slot != mark->current &&
+                !skips(*mark, pool.notes[slot].turn)) {
+                set_owed_bits(*mark, chain, pool);
             }
         }
     }
@@ -57,7 +69,7 @@ struct Turns {
     static void prepare_sort(Marks<Index>& marks, const Order& chain, Pool& pool) {
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
             if (goes_by_stamps(*mark)) {
-                set_owed_bits(*mark, chain, pool.notes);
+                set_owed_bits(*mark, chain, pool);
             }
             // If the current element was moved, but not erased or detached, it is the position
             // again.
@@ -68,17 +80,17 @@ struct Turns {
         }
     }
 
-    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk has
-    /// an owed bit, this clears the bit in that slot.
+    /// Returns the next slot for the walk to visit, or `none` if the walk is over. If the walk goes
+    /// by owed bits, this clears that slot's bit.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index take_next(const MarkType& walk, const Order& chain,
                                                      SlotNote* notes) noexcept {
-        if (STABLE_LIST_DETAIL_RARELY(walk.owed_bit != 0)) {
+        if (STABLE_LIST_DETAIL_RARELY(walk.goes_by_owed_bits)) {
             return take_next_owed(walk, chain, notes, Way);
         }
         return next_by_stamps<Way>(walk, walk.position(), chain, notes);
     }
-    /// Like `take_next`, for a walk that has no owed bit and whose position is `from`.
+    /// Like `take_next`, for a walk that goes by stamps and whose position is `from`.
     template <Direction Way>
     STABLE_LIST_DETAIL_INLINE static Index next_by_stamps(const MarkType& walk, Index from,
                                                           const Order& chain,
@@ -97,26 +109,21 @@ private:
         return walk.began != 0 && turn.stamp >= walk.began;
     }
     static bool goes_by_stamps(const MarkType& mark) noexcept {
-        return mark.kind == MarkKind::walk && mark.owed_bit == 0 && !mark.ended;
+        return mark.kind == MarkKind::walk && !mark.goes_by_owed_bits && !mark.ended;
     }
 
-    /// Gives the walk its owed bit, and sets that bit in just the slots that it has yet to visit.
+    /// Sets the walk's owed bit in just the slots that it has yet to visit.
+    template <class Pool>
     STABLE_LIST_DETAIL_OUTLINE static void set_owed_bits(MarkType& walk, const Order& chain,
-                                                         SlotNote* notes) {
-        STABLE_LIST_ASSERT(walk.depth <= owed_bits,
-                           "stable_list: move or sort: more than 16 walks of the list are nested; "
-                           "reorder from an outer walk, or make the inner walks const");
-        // The remainder keeps the shift defined if the game has turned the asserts off.
-        walk.owed_bit = static_cast<std::uint16_t>(1U << ((walk.depth - 1U) % owed_bits));
+                                                         Pool& pool) {
+        OwedBits<Index>::acquire(walk, pool.used);
+        const OwedBits<Index> owed(walk, pool.notes);
         walk.leave_cache();
         const Direction way = walk.way;
         const Index position = walk.position();
         bool is_ahead = position == none;
         for (Index slot = chain.first(way); slot != none; slot = chain.after(slot, way)) {
-            Turn& turn = notes[slot].turn;
-            const bool is_owed = is_ahead && !skips(walk, turn);
-            turn.owed = static_cast<std::uint16_t>(is_owed ? turn.owed | walk.owed_bit
-                                                           : turn.owed & ~walk.owed_bit);
+            owed.set(slot, is_ahead && !skips(walk, pool.notes[slot].turn));
             is_ahead = is_ahead || slot == position;
         }
     }
@@ -126,12 +133,13 @@ private:
     STABLE_LIST_DETAIL_OUTLINE static Index take_next_owed(const MarkType& walk, const Order& chain,
                                                            SlotNote* notes,
                                                            Direction way) noexcept {
+        const OwedBits<Index> owed(walk, notes);
         const Index position = walk.position();
         Index slot = position;
         do {
             slot = chain.after(slot, way);
-            if (slot != none && (notes[slot].turn.owed & walk.owed_bit) != 0) {
-                notes[slot].turn.owed ^= walk.owed_bit;
+            if (slot != none && owed.has(slot)) {
+                owed.set(slot, false);
                 return slot;
             }
         } while (slot != position);

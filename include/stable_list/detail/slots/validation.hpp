@@ -94,7 +94,7 @@ bool cache_is_valid(const LedgerType& ledger) noexcept {
             }
             continue;
         }
-        const bool is_first = place == 0; // then the guard entry serves as the detour
+        const bool is_first = place == 0; // then the fence serves as the detour
         if (cache.places[slot] >= cache.length || !only_holes_up_to(cache.places[slot]) ||
             cache.entries[place] != slot || (needs_detour && !is_first)) {
             return false;

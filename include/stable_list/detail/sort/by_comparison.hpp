@@ -175,7 +175,7 @@ struct SlotItself {
 /// Merges two sorted runs, and returns the first slot of the result. A run leads through the `prev`
 /// links, and ends at `no_slot`. Of two equal slots, the one from `earlier` goes first.
 template <class Order, class Index, class Before>
-Index merge_runs(const Order& chain, Index earlier, Index later, const Before& before) {
+Index merge_runs(Order& chain, Index earlier, Index later, const Before& before) {
     constexpr Index none = no_slot<Index>;
     if (earlier == none || later == none) {
         return earlier != none ? earlier : later;
@@ -201,7 +201,7 @@ template <class Space, class Before>
 void sort_by_links(Space& space, const Before& before) {
     using Index = typename Space::Index;
     constexpr Index none = no_slot<Index>;
-    const auto& chain = space.borrow_prev_links();
+    auto& chain = space.borrow_prev_links();
     // `merged[i]` is the result of merging 2^i runs, or `none`. Adding a run works like adding 1 to
     // a binary number, with a merge for each carry.
     Index merged[8 * sizeof(Index)];

@@ -139,7 +139,7 @@ std::uint64_t park_keys(Space& space, const KeyOf& key_of, int lowest) {
     using Index = typename Space::Index;
     using HighBits = typename Space::Order::Record::IndexOrGeneration;
     constexpr unsigned index_bits = 8 * sizeof(Index);
-    const auto chain = space.borrow_prev_links();
+    auto chain = space.borrow_prev_links();
     std::uint64_t in_any = 0;
     std::uint64_t in_all = ~std::uint64_t{0};
     for (std::size_t i = 0, count = space.count; i < count; ++i) {

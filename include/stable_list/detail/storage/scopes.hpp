@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
 #define STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
 
+#include "../slots/owed_bits.hpp"
 #include "../slots/waiting.hpp"
 
 #include <memory>
@@ -34,11 +35,11 @@ STABLE_LIST_DETAIL_INLINE void end_hold(Owner& owner, typename Owner::Mark& mark
 /// that waited for the mark, and pops the mark off its list's stack.
 template <class Owner>
 STABLE_LIST_DETAIL_OUTLINE void close_scope(Owner& owner, typename Owner::Mark& mark) noexcept {
-    if (mark.list_is_gone) {
-        return;
+    if (!mark.list_is_gone) {
+        detail::end_hold(owner, mark);
+        owner.ledger.marks.pop(mark);
     }
-    detail::end_hold(owner, mark);
-    owner.ledger.marks.innermost = mark.outer;
+    OwedBits<typename Owner::Index>::release(mark);
     if (mark.depth == 1) { // the outermost ordered walk has ended
         owner.ledger.review_cache_after_walks();
     }
@@ -61,7 +62,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(mark_.needs_attention)) {
             detail::close_scope(owner_, mark_);
         } else {
-            owner_.ledger.marks.innermost = mark_.outer;
+            owner_.ledger.marks.pop(mark_);
         }
     }
 

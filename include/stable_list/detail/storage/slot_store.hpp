@@ -69,16 +69,10 @@ public:
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
     }
 
-    /// Whether the object is part of one of the elements, live or waiting.
+    /// Whether the object is part of one of the live elements.
     template <class Object>
     [[nodiscard]] bool encloses(const Object& object) const noexcept {
-        if (sizeof(Value) < sizeof(Object)) {
-            return false;
-        }
-        const std::size_t slot = storage.slot_of(std::addressof(object));
-        return ledger.pool.is_live(slot) ||
-               (slot < ledger.pool.used &&
-                ledger.pool.state(static_cast<Index>(slot)) == SlotState::waiting);
+        return sizeof(Value) >= sizeof(Object) && slot_holding(std::addressof(object)) != none;
     }
 
     // Room.

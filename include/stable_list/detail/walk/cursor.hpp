@@ -56,21 +56,22 @@ struct Cursor {
         return cursor;
     }
 
-    // The checks. `expect_same_contents` and `expect_not_erased` are needed only if the list has
+    // The checks. The first two are needed only if the list has
     // changed since the cursor's last step.
 
-    STABLE_LIST_DETAIL_INLINE void expect_same_contents() const {
-        STABLE_LIST_ASSERT(changes_seen >= owner->ledger.checks.replaced_at,
-                           "stable_list: iterator or range-for: the list was assigned, loaded, "
-                           "moved or swapped; leave the loop at once, or use for_each");
-    }
     STABLE_LIST_DETAIL_INLINE void expect_not_erased() const {
         if (slot != none) {
-            expect_same_contents();
+            owner->ledger.checks.expect_not_replaced_since(changes_seen);
             STABLE_LIST_ASSERT(owner->ledger.pool.generations[slot] == generation,
                                "stable_list: iterator or range-for: its element was erased; use "
                                "for_each, or it = list.erase(it)");
         }
+    }
+    /// A loop that followed its element to another position would skip elements, or never end.
+    STABLE_LIST_DETAIL_INLINE void expect_not_moved() const {
+        STABLE_LIST_ASSERT(!owner->ledger.checks.has_moved_since(slot, changes_seen),
+                           "stable_list: items() or handles(): the loop moved its own element, and "
+                           "would skip or repeat others; use for_each");
     }
     STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
         STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
@@ -84,10 +85,10 @@ struct Cursor {
 
     /// Steps to the next element in the direction `Way`. A step from the end asserts, unless
     /// `MayLeaveEnd` is true, as it is for `--end()`. The step then goes to the first element in
-    /// that direction.
-    template <Direction Way, bool MayLeaveEnd = false>
+    /// that direction. Unless the cursor `FollowsMoves`, a step from a moved element asserts.
+    template <Direction Way, bool MayLeaveEnd = false, bool FollowsMoves = true>
     STABLE_LIST_DETAIL_INLINE void step() {
-        if (advance<Way, MayLeaveEnd>()) {
+        if (advance<Way, MayLeaveEnd, FollowsMoves>()) {
             // The compiler removes this load from a loop that never uses `generation`.
             generation = owner->ledger.pool.generations[slot];
         }
@@ -127,10 +128,13 @@ private:
     /// Keep this small. It is just within the size that g++ 12 inlines into a range-for at `-O2`.
     /// As a call, a step takes 16 more instructions, which the benchmark `call_range_for` would
     /// show.
-    template <Direction Way, bool MayLeaveEnd>
+    template <Direction Way, bool MayLeaveEnd, bool FollowsMoves>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
             expect_not_erased();
+            if constexpr (!FollowsMoves) {
+                expect_not_moved();
+            }
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
             Index next = entry[stride<Way>];

@@ -29,14 +29,15 @@ struct WalkPosition {
 
 /// Sets a limit again, so that an interrupted walk can take fast steps up to `walk.cache_end`.
 /// Going forward, the limit is the last entry. Going backward, the limit is never reached, and the
-/// guard entry before the first entry stops the walk.
+/// fence before the first entry stops the walk.
 ///
-/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays null, so each step enters the
+/// A long list gets only a `prefetch_limit`. Its `entry_limit` stays 0, so each step enters the
 /// branch of `walk_along_cache` that prefetches.
 template <Direction Way, class LedgerType>
 STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
                                                typename LedgerType::Mark& walk) noexcept {
-    const auto* const limit = walk.cache_end - (Way == Direction::forward ? 1 : 0);
+    const auto limit =
+        reinterpret_cast<std::uintptr_t>(walk.cache_end - (Way == Direction::forward ? 1 : 0));
     if (ledger.chain.size < prefetch_from_length) {
         walk.entry_limit = limit;
     } else {
@@ -59,8 +60,8 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    walk.interrupt();         // no fast steps, unless a limit is set below
-    if (walk.owed_bit != 0) { // a walk that goes by owed bits takes only slow steps
+    walk.interrupt();             // no fast steps, unless a limit is set below
+    if (walk.goes_by_owed_bits) { // such a walk takes only slow steps
         return {slot, nullptr};
     }
     if constexpr (Owner::LedgerType::cached) {
@@ -116,14 +117,14 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // A detour in `at.slot` makes the loop call `step_by_chain`. The walk starts that way unless
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
-    walk.prefetch_limit = nullptr;
+    walk.prefetch_limit = 0;
     const std::size_t length = ledger.cache.length_for_fast_walk();
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
     } else {
         walk.cache_end = ledger.pool.entries + length;
-        walk.entry_limit = walk.cache_end - (is_forward ? 1 : 0);
+        walk.entry_limit = reinterpret_cast<std::uintptr_t>(walk.cache_end - (is_forward ? 1 : 0));
         at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
         at.slot = *at.entry;
     }
@@ -150,13 +151,13 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
-            // prefetching. In the last two cases `entry_limit` is null, which is below every entry
-            // on the platforms that we support.
-            if (STABLE_LIST_DETAIL_RARELY(at.entry >= walk.entry_limit)) {
+            // prefetching. In the last two cases `entry_limit` is 0.
+            if (STABLE_LIST_DETAIL_RARELY(reinterpret_cast<std::uintptr_t>(at.entry) >=
+                                          walk.entry_limit)) {
                 if (!walk.needs_attention) {
                     return; // the walk was never interrupted, and this was the last entry
                 }
-                if (at.entry >= walk.prefetch_limit) {
+                if (reinterpret_cast<std::uintptr_t>(at.entry) >= walk.prefetch_limit) {
                     at.slot = detour<Index>; // interrupted: the next step may have to be slow
                     break;
                 }
