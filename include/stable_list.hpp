@@ -429,8 +429,7 @@ struct EditChecks {
         moved.slot = slot;
     }
     /// Whether the latest move or swap was of `slot`, and came after `changes` was `seen`.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool
-    has_moved_since(std::uint32_t slot, std::uint64_t seen) const noexcept {
+    [[nodiscard]] bool has_moved_since(std::uint32_t slot, std::uint64_t seen) const noexcept {
         return (moved.slot == slot && moved.at > seen) ||
                (swapped.slot == slot && swapped.at > seen);
     }
@@ -457,7 +456,7 @@ struct EditChecks {
                            "walk; to edit, call for_each on a non-const list");
     }
     /// For a loop that has no mark, so that the list cannot refuse a replacement itself. `seen` is
-    /// what `changes` was at the loop's last step.
+    /// what `changes` or `replaced_at` was at the loop's last step.
     STABLE_LIST_DETAIL_INLINE void
     expect_not_replaced_since([[maybe_unused]] std::uint64_t seen) const {
         STABLE_LIST_ASSERT(
@@ -1182,6 +1181,9 @@ struct SlotPool : Records<Index, Generation, Cached> {
     /// Links a detached slot to the next slot of its batch.
     void set_next_in_batch(Index slot, Index next) noexcept { link_of(slot).prev = next; }
 
+    /// A `HandleMap` has no walks, so its stamps count the values that were built in each slot.
+    void count_map_value(Index slot) noexcept { ++this->notes[slot].turn.stamp; }
+
     /// Makes a slot in transit wait at the end of a queue.
     STABLE_LIST_DETAIL_INLINE void enqueue(WaitingQueue<Index>& queue, Index slot) noexcept {
         link_of(slot).next = waiting_link;
@@ -1492,7 +1494,7 @@ struct Marks {
         }
         return mark;
     }
-    [[nodiscard]] bool is_building(Index slot) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_building(std::size_t slot) const noexcept {
         for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind == MarkKind::building &&
                 static_cast<const BuildingMark<Index>*>(mark)->new_slot == slot) {
@@ -2646,7 +2648,9 @@ struct Ledger {
         if (STABLE_LIST_DETAIL_RARELY(old.next == slot)) {
             return attach(slot, anchor, Side);
         }
-        if (slot == anchor || anchor == (Side == Direction::forward ? old.prev : old.next)) {
+        // The test for `none` lets the compiler drop the first comparison from a move to an end.
+        if ((anchor != none && slot == anchor) ||
+            anchor == (Side == Direction::forward ? old.prev : old.next)) {
             return;
         }
         if (STABLE_LIST_DETAIL_RARELY(marks.innermost != nullptr)) {
@@ -2792,15 +2796,6 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
     STABLE_LIST_ASSERT(ledger.marks.innermost == nullptr || !detail::is_being_built(ledger, bits),
                        "stable_list: detach, swap_order, reposition or a move_ call: the "
                        "element is still being built; make this call after the add returns");
-}
-
-/// Whether these are the bits of the handle of an erased element that waits to be destroyed.
-template <class LedgerType>
-STABLE_LIST_DETAIL_READS_ONLY bool is_waiting(const LedgerType& ledger,
-                                              std::uint64_t bits) noexcept {
-    const auto slot = static_cast<typename LedgerType::Index>(bits);
-    return slot < ledger.pool.used && ledger.pool.state(slot) == SlotState::waiting &&
-           ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
 }
 
 /// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
@@ -4590,10 +4585,12 @@ struct Cursor {
         }
     }
     /// A loop that followed its element to another position would skip elements, or never end.
-    STABLE_LIST_DETAIL_INLINE void expect_not_moved() const {
-        STABLE_LIST_ASSERT(!owner->ledger.checks.has_moved_since(slot, changes_seen),
-                           "stable_list: items() or handles(): the loop moved its own element, and "
-                           "would skip or repeat others; use for_each");
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased_or_moved() const {
+        owner->ledger.checks.expect_not_replaced_since(changes_seen);
+        STABLE_LIST_ASSERT(
+            is_in_place(*owner, slot, generation, changes_seen),
+            "stable_list: items() or handles(): the loop moved its own element, or its "
+            "element was erased, so it would skip or repeat others; use for_each");
     }
     STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
         STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
@@ -4617,6 +4614,14 @@ struct Cursor {
     }
 
 private:
+    /// This is out of line and takes copies, so that a step stays small enough to inline.
+    STABLE_LIST_DETAIL_READS_ONLY static bool is_in_place(const Owner& list, Index slot,
+                                                          std::uint32_t generation,
+                                                          std::uint64_t seen) noexcept {
+        return slot == none || (list.ledger.pool.generations[slot] == generation &&
+                                !list.ledger.checks.has_moved_since(slot, seen));
+    }
+
     /// Where a step along the chain leads.
     struct Neighbour {
         Index slot;
@@ -4653,9 +4658,10 @@ private:
     template <Direction Way, bool MayLeaveEnd, bool FollowsMoves>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
-            expect_not_erased();
-            if constexpr (!FollowsMoves) {
-                expect_not_moved();
+            if constexpr (FollowsMoves) {
+                expect_not_erased();
+            } else {
+                expect_not_erased_or_moved();
             }
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
@@ -6422,6 +6428,7 @@ public:
             Base for_them(ledger.pool.capacity, other.allocator);
             detail::fill_slots<Base, Base>(for_us, other);
             detail::fill_slots<Base, Base>(for_them, *this);
+            other.release(); // first, so that no old copy's destructor finds the moved elements
             replace_with<false>(for_us);
             other.template replace_with<false>(for_them);
         }
@@ -7946,15 +7953,23 @@ private:
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value_or_assert(handle_type handle) const {
-        if (STABLE_LIST_DETAIL_RARELY(!elements_.ledger.pool.is_live_handle(handle.bits_))) {
-            STABLE_LIST_ASSERT(!detail::is_being_built(elements_.ledger, handle.bits_),
+        const auto& pool = elements_.ledger.pool;
+        const std::size_t slot = static_cast<Index>(handle.bits_);
+        const std::uint64_t generation = std::uint64_t{handle.bits_} >> handle_type::index_bits;
+        // The tests are spelled out, and no call returns from the rare path. So the caller's loop
+        // takes no jump and saves no register for the sake of a waiting element.
+        if (STABLE_LIST_DETAIL_RARELY(slot >= pool.used) ||
+            STABLE_LIST_DETAIL_RARELY(generation == 0) ||
+            (STABLE_LIST_DETAIL_RARELY(pool.generations[slot] != generation) &&
+             (pool.links[slot].next != pool.waiting_link || pool.links[slot].prev != generation))) {
+            STABLE_LIST_ASSERT(!elements_.ledger.marks.is_building(slot) ||
+                                   pool.links[slot].prev != generation,
                                "stable_list: list[handle]: the element is still being built; look "
                                "it up after the add returns");
-            STABLE_LIST_ASSERT(detail::is_waiting(elements_.ledger, handle.bits_),
-                               "stable_list: list[handle]: it is a stale handle (null or erased); "
-                               "use get(), or test contains() first");
+            STABLE_LIST_ASSERT(false, "stable_list: list[handle]: it is a stale handle (null or "
+                                      "erased); use get(), or test contains() first");
         }
-        return elements_.storage.values[static_cast<Index>(handle.bits_)];
+        return elements_.storage.values[slot];
     }
     /// Returns the front slot for `forward`, or the back slot for `backward`. Asserts if empty.
     [[nodiscard]] Index end_slot(detail::Direction way) const {
@@ -8161,6 +8176,7 @@ void add_entry(Owner& values, HandleType handle, Argument&& argument) {
     STABLE_LIST_ASSERT(is_free, "stable_list: HandleMap::set: a value's constructor or destructor "
                                 "set its own slot; set it after that call returns");
     values.template add<Place::detached>("HandleMap::set", 0, std::forward<Argument>(argument));
+    values.ledger.pool.count_map_value(handle.index());
 }
 
 /// Steps over the entries of a `HandleMap`, in slot order.
@@ -8801,10 +8817,6 @@ struct GroupMarks {
             walk->saw_edit = true;
             walk->began_at = time;
         }
-    }
-    STABLE_LIST_DETAIL_INLINE void pop(const Walk& walk) noexcept {
-        detail::expect_innermost(innermost == &walk);
-        innermost = walk.outer_in_table;
     }
     /// Ends every walk, and empties the stack.
     void end_all() noexcept {
@@ -9485,17 +9497,20 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.walks.pop(walk_);
         if constexpr (marks_list) {
             owner_.ledger.marks.pop(walk_);
+        } else {
+            detail::expect_innermost(table_.walks.innermost == std::addressof(walk_));
         }
+        table_.walks.innermost = walk_.outer_in_table;
     }
 
 private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.walks.pop(walk);
+            detail::expect_innermost(table.walks.innermost == std::addressof(walk));
+            table.walks.innermost = walk.outer_in_table;
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -9514,8 +9529,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
                                                        Index slot, Function& function) {
     typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
-    [[maybe_unused]] const std::uint64_t changes =
-        std::is_const_v<Owner> ? owner.ledger.checks.changes : 0;
+    [[maybe_unused]] const std::uint64_t replaced_at =
+        std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
     walk.slot_limit = static_cast<Index>(owner.ledger.pool.used);
     for (;;) {
         // This one test finds the end of the chain, a slot that the list has never used, and an
@@ -9548,7 +9563,7 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
             if (walk.ended) {
                 return Owner::none;
             }
-            owner.ledger.checks.expect_not_replaced_since(changes);
+            owner.ledger.checks.expect_not_replaced_since(replaced_at);
         }
     }
 }
@@ -9878,7 +9893,7 @@ public:
              slot = table_.arrays.rows[slot].link.next) {
             if (table_.arrays.rows[slot].key == key && table_.is_live(owner.ledger.pool, slot)) {
                 [[maybe_unused]] const std::uint64_t time = table_.time;
-                const std::uint64_t changes = owner.ledger.checks.changes;
+                const std::uint64_t replaced_at = owner.ledger.checks.replaced_at;
                 if (!detail::visit<ValueIn<List>>(owner, function, slot)) {
                     return;
                 }
@@ -9886,7 +9901,7 @@ public:
                     table_.time == time,
                     "stable_list: const for_each of a Groups: the Groups was edited during the "
                     "walk; to regroup, call for_each on a non-const Groups");
-                owner.ledger.checks.expect_not_replaced_since(changes);
+                owner.ledger.checks.expect_not_replaced_since(replaced_at);
             }
         }
     }
@@ -12121,9 +12136,11 @@ LoadResult check_layout(const LayoutType& layout) {
 template <class Owner>
 class AddWatch {
 public:
-    explicit AddWatch(const Owner& destination)
+    /// A map builds a new value under an old handle too, which only the slot's note shows.
+    explicit AddWatch(const Owner& destination, bool is_map = false)
         : ledger_(destination.ledger), changes_(ledger_.checks.changes),
-          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
+          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used),
+          notes_(ledger_.pool.notes, ledger_.pool.notes + (is_map ? ledger_.pool.used : 0)) {}
 
     /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
@@ -12131,7 +12148,8 @@ public:
         // The slots are compared only if the destination has changed at all.
         for (std::size_t slot = 0; ledger_.checks.changes != changes_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
-                (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
+                (slot >= generations_.size() || generations_[slot] != pool.generations[slot] ||
+                 (!notes_.empty() && notes_[slot].turn.stamp != pool.notes[slot].turn.stamp))) {
                 return {LoadError::bad_value,
                         "a codec or a constructor added an element to the destination during the "
                         "load, which would have dropped it; give loaded objects a constructor that "
@@ -12145,6 +12163,7 @@ private:
     const typename Owner::LedgerType& ledger_;
     std::uint64_t changes_;
     std::vector<typename Owner::LedgerType::Generation> generations_;
+    std::vector<SlotNote> notes_; // empty for a list
 };
 
 /// The usual last step of `restore_with`: the destination takes the staged list's state.
@@ -12250,7 +12269,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     }
     Map staged(capacity, map.get_allocator());
     auto& values = Access::elements(staged);
-    const AddWatch watch(Access::elements(map));
+    const AddWatch watch(Access::elements(map), /*is_map=*/true);
     const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {

@@ -77,9 +77,11 @@ LoadResult check_layout(const LayoutType& layout) {
 template <class Owner>
 class AddWatch {
 public:
-    explicit AddWatch(const Owner& destination)
+    /// A map builds a new value under an old handle too, which only the slot's note shows.
+    explicit AddWatch(const Owner& destination, bool is_map = false)
         : ledger_(destination.ledger), changes_(ledger_.checks.changes),
-          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used) {}
+          generations_(ledger_.pool.generations, ledger_.pool.generations + ledger_.pool.used),
+          notes_(ledger_.pool.notes, ledger_.pool.notes + (is_map ? ledger_.pool.used : 0)) {}
 
     /// Fails if the destination has an element that it did not have when this watch was made.
     [[nodiscard]] LoadResult verdict() const {
@@ -87,7 +89,8 @@ public:
         // The slots are compared only if the destination has changed at all.
         for (std::size_t slot = 0; ledger_.checks.changes != changes_ && slot < pool.used; ++slot) {
             if (pool.is_live(slot) &&
-                (slot >= generations_.size() || generations_[slot] != pool.generations[slot])) {
+                (slot >= generations_.size() || generations_[slot] != pool.generations[slot] ||
+                 (!notes_.empty() && notes_[slot].turn.stamp != pool.notes[slot].turn.stamp))) {
                 return {LoadError::bad_value,
                         "a codec or a constructor added an element to the destination during the "
                         "load, which would have dropped it; give loaded objects a constructor that "
@@ -101,6 +104,7 @@ private:
     const typename Owner::LedgerType& ledger_;
     std::uint64_t changes_;
     std::vector<typename Owner::LedgerType::Generation> generations_;
+    std::vector<SlotNote> notes_; // empty for a list
 };
 
 /// The usual last step of `restore_with`: the destination takes the staged list's state.
@@ -206,7 +210,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     }
     Map staged(capacity, map.get_allocator());
     auto& values = Access::elements(staged);
-    const AddWatch watch(Access::elements(map));
+    const AddWatch watch(Access::elements(map), /*is_map=*/true);
     const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {

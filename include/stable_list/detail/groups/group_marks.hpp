@@ -73,10 +73,6 @@ struct GroupMarks {
             walk->began_at = time;
         }
     }
-    STABLE_LIST_DETAIL_INLINE void pop(const Walk& walk) noexcept {
-        detail::expect_innermost(innermost == &walk);
-        innermost = walk.outer_in_table;
-    }
     /// Ends every walk, and empties the stack.
     void end_all() noexcept {
         for (; innermost != nullptr; innermost = innermost->outer_in_table) {

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 
 // The `for_each` of a non-const `Groups`, whose callback may edit the list and the groups.
@@ -72,17 +73,20 @@ public:
             close(table_, owner_, walk_);
             return;
         }
-        table_.walks.pop(walk_);
         if constexpr (marks_list) {
             owner_.ledger.marks.pop(walk_);
+        } else {
+            detail::expect_innermost(table_.walks.innermost == std::addressof(walk_));
         }
+        table_.walks.innermost = walk_.outer_in_table;
     }
 
 private:
     STABLE_LIST_DETAIL_OUTLINE static void close(Table& table, [[maybe_unused]] Owner& owner,
                                                  Walk& walk) noexcept {
         if (!walk.table_ended_it) {
-            table.walks.pop(walk);
+            detail::expect_innermost(table.walks.innermost == std::addressof(walk));
+            table.walks.innermost = walk.outer_in_table;
         }
         if constexpr (marks_list) {
             detail::close_scope(owner, walk);
@@ -101,8 +105,8 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
                                                        Index slot, Function& function) {
     typename Table::Walk walk(table.walks.innermost, key);
     const GroupScope<Table, Owner> scope(table, owner, walk);
-    [[maybe_unused]] const std::uint64_t changes =
-        std::is_const_v<Owner> ? owner.ledger.checks.changes : 0;
+    [[maybe_unused]] const std::uint64_t replaced_at =
+        std::is_const_v<Owner> ? owner.ledger.checks.replaced_at : 0;
     walk.slot_limit = static_cast<Index>(owner.ledger.pool.used);
     for (;;) {
         // This one test finds the end of the chain, a slot that the list has never used, and an
@@ -135,7 +139,7 @@ STABLE_LIST_DETAIL_INLINE_IN_DEBUG Index visit_members(Table& table, Owner& owne
             if (walk.ended) {
                 return Owner::none;
             }
-            owner.ledger.checks.expect_not_replaced_since(changes);
+            owner.ledger.checks.expect_not_replaced_since(replaced_at);
         }
     }
 }

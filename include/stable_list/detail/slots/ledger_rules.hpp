@@ -32,15 +32,6 @@ void expect_not_being_built([[maybe_unused]] const LedgerType& ledger,
                        "element is still being built; make this call after the add returns");
 }
 
-/// Whether these are the bits of the handle of an erased element that waits to be destroyed.
-template <class LedgerType>
-STABLE_LIST_DETAIL_READS_ONLY bool is_waiting(const LedgerType& ledger,
-                                              std::uint64_t bits) noexcept {
-    const auto slot = static_cast<typename LedgerType::Index>(bits);
-    return slot < ledger.pool.used && ledger.pool.state(slot) == SlotState::waiting &&
-           ledger.pool.last_generation(slot) == bits >> LedgerType::Pool::index_bits;
-}
-
 /// Asserts that a sort or `reverse` may start now. The walks in progress then set their owed bits,
 /// to record which slots they have yet to visit.
 template <class LedgerType>

@@ -182,7 +182,7 @@ struct Marks {
         }
         return mark;
     }
-    [[nodiscard]] bool is_building(Index slot) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE bool is_building(std::size_t slot) const noexcept {
         for (const MarkType* mark = innermost; mark != nullptr; mark = mark->outer) {
             if (mark->kind == MarkKind::building &&
                 static_cast<const BuildingMark<Index>*>(mark)->new_slot == slot) {

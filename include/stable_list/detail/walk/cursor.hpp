@@ -68,10 +68,12 @@ struct Cursor {
         }
     }
     /// A loop that followed its element to another position would skip elements, or never end.
-    STABLE_LIST_DETAIL_INLINE void expect_not_moved() const {
-        STABLE_LIST_ASSERT(!owner->ledger.checks.has_moved_since(slot, changes_seen),
-                           "stable_list: items() or handles(): the loop moved its own element, and "
-                           "would skip or repeat others; use for_each");
+    STABLE_LIST_DETAIL_INLINE void expect_not_erased_or_moved() const {
+        owner->ledger.checks.expect_not_replaced_since(changes_seen);
+        STABLE_LIST_ASSERT(
+            is_in_place(*owner, slot, generation, changes_seen),
+            "stable_list: items() or handles(): the loop moved its own element, or its "
+            "element was erased, so it would skip or repeat others; use for_each");
     }
     STABLE_LIST_DETAIL_INLINE void expect_same_list([[maybe_unused]] const Cursor& other) const {
         STABLE_LIST_ASSERT(owner == other.owner || owner == nullptr || other.owner == nullptr,
@@ -95,6 +97,14 @@ struct Cursor {
     }
 
 private:
+    /// This is out of line and takes copies, so that a step stays small enough to inline.
+    STABLE_LIST_DETAIL_READS_ONLY static bool is_in_place(const Owner& list, Index slot,
+                                                          std::uint32_t generation,
+                                                          std::uint64_t seen) noexcept {
+        return slot == none || (list.ledger.pool.generations[slot] == generation &&
+                                !list.ledger.checks.has_moved_since(slot, seen));
+    }
+
     /// Where a step along the chain leads.
     struct Neighbour {
         Index slot;
@@ -131,9 +141,10 @@ private:
     template <Direction Way, bool MayLeaveEnd, bool FollowsMoves>
     STABLE_LIST_DETAIL_INLINE bool advance() {
         if (STABLE_LIST_DETAIL_RARELY(changes_seen != owner->ledger.checks.changes)) {
-            expect_not_erased();
-            if constexpr (!FollowsMoves) {
-                expect_not_moved();
+            if constexpr (FollowsMoves) {
+                expect_not_erased();
+            } else {
+                expect_not_erased_or_moved();
             }
             changes_seen = owner->ledger.checks.changes;
         } else if constexpr (Owner::LedgerType::cached) {
