@@ -183,7 +183,7 @@ if(STABLE_LIST_TEST_TOOLING AND NOT CMAKE_CROSSCOMPILING)
   else()
     message(NOTICE "python3 is not installed: leaving out the check of the reference")
   endif()
-  foreach(script copied_header consumers debuggers)
+  foreach(script copied_header consumers debuggers pointer_compare)
     add_test(NAME ${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tooling/${script}.sh)
     set_tests_properties(${script} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER}
                          SKIP_RETURN_CODE 77)

@@ -8,6 +8,7 @@
 #include "support/counting_new.hpp"
 #include "support/golden.hpp"
 #include "support/golden_worlds.hpp"
+#include "support/in_use.hpp"
 #include "support/puppets.hpp"
 #include "support/small_stack.hpp"
 
@@ -337,7 +338,7 @@ TEST_CASE("an element that asks for too much memory is bad data, and its other e
 }
 
 TEST_CASE_TEMPLATE(
-    "cereal keeps the addresses of plain data, and only a load that succeeds ends a walk", Options,
+    "cereal keeps the addresses of plain data, and only a load that succeeds stops a loop", Options,
     EVERY_STORAGE) {
     using List = StableList<char, Options>;
     const List cave(room, {'c', 'b'});
@@ -346,19 +347,32 @@ TEST_CASE_TEMPLATE(
     List level(grows ? 4 : room, {'h', 'e', 't'});
     const std::size_t capacity = level.capacity();
     const char* const first = &level.front();
-    std::string seen;
-    level.for_each([&](char name) {
-        seen += name;
-        if (name == 'h') {
-            level.insert_after(level.front_handle(), 'n');
-            CHECK(loading<Binary>(level, file.substr(0, file.size() - 1)) != "");
-            CHECK((level.size() == 4 && level.capacity() == capacity && *first == 'h'));
-        } else {
-            CHECK(loading<Binary>(level, file) == "");
-        }
-    });
-    CHECK(seen == "he");
+    auto it = level.begin();
+    level.insert_after(level.front_handle(), 'n');
+    CHECK(loading<Binary>(level, file.substr(0, file.size() - 1)) != "");
+    CHECK((level.size() == 4 && level.capacity() == capacity && *first == 'h'));
+    CHECK(*++it == 'n');
+    CHECK(loading<Binary>(level, file) == "");
+    CHECK_ASSERTS("leave the loop", ++it);
     CHECK((identical(level, cave) && level.validate() && &level.front() == first));
+}
+
+TEST_CASE("a cereal load into a list in use asserts, even if the data is bad") {
+    auto list = letters("abc");
+    for (const std::string& file : {saved<Binary>(letters("xy")), std::string()}) {
+        expect_refused_in_every_use(list, [&] { loading<Binary>(list, file); });
+    }
+}
+
+TEST_CASE("a cereal load into a Groups in its own for_each asserts, even if the data is bad") {
+    auto list = letters("abc");
+    LetterGroups groups;
+    groups.set(list, list.front_handle(), 0);
+    const std::string good = saved<Portable>(groups);
+    for (const std::string& file : {good, good.substr(0, 1)}) { // the archive reads one byte itself
+        CHECK_ASSERTS("the Groups is in use",
+                      groups.for_each(list, 0, [&](char) { loading<Portable>(groups, file); }));
+    }
 }
 
 TEST_CASE("a list inside an element comes back with at least its saved capacity") {
@@ -387,12 +401,9 @@ TEST_CASE("the destructors of a refused cereal load cannot reach the destination
     StableList<Marionette> list(room);
     add_puppets(list, 4);
     const std::string file = saved<Binary>(list);
-    const auto guard = list.defer_destruction();
-    const Marionette& waiting = list.back();
     list.erase(list.back_handle());
     expect_hidden_from_destructors(
         list, [&] { CHECK(loading<Binary>(list, file.substr(0, file.size() - 1)) != ""); });
-    CHECK(waiting.is_whole());
 }
 
 TEST_CASE("cereal builds a map's values where they stay, and hides the map if it is refused") {

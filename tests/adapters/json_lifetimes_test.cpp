@@ -2,6 +2,7 @@
 // destination.
 #include "support/testing.hpp"
 
+#include "support/in_use.hpp"
 #include "support/puppets.hpp"
 #include "support/test_allocator.hpp"
 
@@ -135,6 +136,16 @@ TEST_CASE("load_scene keeps its first reading if the second one fails") {
                           }}));
     CHECK(reads == 5);
     CHECK((pictures_in(list) == "123" && Puppet::sprites().size() == 3));
+}
+
+TEST_CASE("a JSON load into a list in use asserts, even if the document is bad") {
+    StableList<int> list(room, {1, 2, 3});
+    for (const json& state : {save_json(list), json("junk")}) {
+        expect_refused_in_every_use(list, [&] { static_cast<void>(load_json(list, state)); });
+    }
+    for (const json& scene : {save_scene(list), json("junk")}) {
+        expect_refused_in_every_use(list, [&] { static_cast<void>(load_scene(list, scene)); });
+    }
 }
 
 } // namespace json_lifetimes

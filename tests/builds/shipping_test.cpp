@@ -18,6 +18,10 @@ TEST_CASE(
     expect_assert("empty", [] { StableList<int>().back() = 1; });
     expect_assert("at the end", [&] { *list.end() = 'x'; });
     expect_assert("reserve", [&] { list.for_each([&](char) { list.reserve(2 * room); }); });
+    expect_assert("in use", [&] {
+        const auto guard = list.defer_destruction();
+        list = letters("x");
+    });
     expect_assert("const for_each",
                   [&] { std::as_const(list).for_each([&](char) { list.pop_back(); }); });
     expect_assert("a comparison",

@@ -3,18 +3,27 @@
 
 #include "fuzz/checks.hpp"
 #include "support/choices.hpp"
+#include "support/deep_edits.hpp"
 #include "support/golden.hpp"
 #include "support/trees.hpp"
 
 #include <cstring>
 
-TEST_CASE("random operations agree with a model built on std::list") {
+TEST_CASE("random operations agree with a model built on std::list, also in deeply nested walks") {
+    deep_edits = {};
     for (unsigned seed = 0; seed < 250; ++seed) {
         CAPTURE(seed);
         std::vector<std::uint8_t> bytes = seeded_bytes(seed, 20'000);
         bytes[0] = static_cast<std::uint8_t>(seed); // each kind of list in turn
         REQUIRE(check_operations(bytes.data(), bytes.size()) == "");
     }
+    CHECK(deep_edits.moves >= 100);
+    CHECK(deep_edits.swaps >= 100);
+    CHECK(deep_edits.sorts >= 100);
+    CHECK(deep_edits.detaches >= 100);
+    CHECK(deep_edits.attaches >= 100);
+    CHECK(deep_edits.adds >= 100);
+    CHECK(deep_edits.growths >= 1);
 }
 
 TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a valid list") {

@@ -122,20 +122,6 @@ TEST_CASE("a predicate that clears the list leaves the removed waiting, and they
     CHECK(mortals.next_slots(4) == "1203");
 }
 
-TEST_CASE("a predicate that replaces the list destroys the removed first, and removes no more") {
-    Mortals<> mortals("aBC");
-    const std::size_t removed = mortals.list.remove_if([&](const Mortal& mortal) {
-        const bool goes = is_capital(mortal);
-        if (mortal.name == 'C') {
-            mortals.list = List(room, {'X', 'Y', 'Z'});
-            CHECK(mortals.deaths == "BaC");
-        }
-        return goes;
-    });
-    CHECK(removed == 1);
-    CHECK(mortals.deaths + '/' + mortals.order() == "BaC/XYZ");
-}
-
 TEST_CASE("a copy that a destructor makes has the slots of the whole removal free") {
     Mortals<> mortals("AbCD");
     List copy;

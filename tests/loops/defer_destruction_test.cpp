@@ -264,49 +264,18 @@ TEST_CASE("lists whose waiting slots will be freed in different orders are not i
     CHECK(hash_of(one.list) != hash_of(other.list));
 }
 
-TEST_CASE_TEMPLATE("replacing a list destroys the waiting first, and the guard stays with the list",
-                   Options, Default, Inlined) {
-    using AnyList = StableList<Mortal, Options>;
-    void (*const ways[])(AnyList&, AnyList&) = {
-        [](AnyList& list, AnyList& other) { list = other; },
-        [](AnyList& list, AnyList& other) { list = std::move(other); },
-        [](AnyList& list, AnyList& other) { list.swap(other); },
-        [](AnyList& list, AnyList& other) { other.swap(list); },
-        [](AnyList& list, AnyList& other) { std::swap(list, other); },
-    };
-    for (const auto& replace : ways) {
-        CAPTURE(&replace - ways);
-        Mortals<Options> mortals("abc");
-        AnyList other(room, {'x'});
-        {
-            const auto guard = mortals.list.defer_destruction();
-            mortals.erase("cb");
-            replace(mortals.list, other);
-            CHECK(mortals.deaths.substr(0, 2) + '/' + mortals.order() == "cb/x");
-            other.clear();
-            CHECK(mortals.deaths == "cba");
-            mortals.list.erase(mortals.add('y'));
-            CHECK(mortals.deaths == "cba");
-        }
-        CHECK(mortals.deaths == "cbay");
-        CHECK((mortals.list.available() == room - 1 && other.validate()));
-    }
-}
-
-TEST_CASE("a load or a reserve that moves destroys the waiting, unless it fails or does nothing") {
+TEST_CASE("a reserve that moves destroys the waiting, and a load that asserts does not") {
     Mortals<> mortals("abc");
     List& list = mortals.list;
     const auto file = save_snapshot(list, MortalCodec{});
     const auto guard = list.defer_destruction();
     mortals.erase("b");
     list.reserve(room);
-    CHECK_FALSE(load_snapshot(list, file.data(), file.size() - 1, MortalCodec{}));
+    CHECK_ASSERTS("in use", load_snapshot(list, file.data(), file.size(), MortalCodec{}));
     CHECK(mortals.deaths == "");
     list.reserve(2 * room);
     mortals.erase("c");
-    CHECK(mortals.deaths == "b");
-    CHECK(load_snapshot(list, file.data(), file.size(), MortalCodec{}));
-    CHECK(mortals.deaths + '/' + mortals.order() == "bca/abc");
+    CHECK(mortals.deaths + '/' + mortals.order() == "b/a");
 }
 
 TEST_CASE("a guard that outlives its list does nothing") {

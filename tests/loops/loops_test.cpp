@@ -40,7 +40,10 @@ enum Rule : char {
     falls_back = 'r', // one further than `stays`, as std::list's reverse iterator does
     by_slot = 's',    // as `as_begun`, and a newcomer too if its slot is ahead
     ends = 'e',
-    stops = 'S',
+    stops = 'S',       // with a message that names the loop's cure
+    in_use = 'U',      // the edit asserts, because the loop has the container in use
+    cannot_move = 'R', // `reserve` asserts, because it would move the elements
+    must_leave = 'L',  // the next step asserts, because the container was replaced or cleared
     no_such_edit = '-',
 };
 
@@ -70,47 +73,47 @@ struct Loop {
 // clang-format off
 template <class Options>
 const Loop<Options> all_loops[] = {
-    {"range-for", Over::list, false, "SSfffffSSSSS-f", "ffffffffSSSS-f", "for_each",
+    {"range-for", Over::list, false, "SSfffffSSLLL-f", "ffffffffSLLL-f", "for_each",
      [](auto& w, auto& visit) { for (const char c : w.list) { visit(c); } }},
-    {"items", Over::list, false, "SSfffffSSSSS-f", "ffffffffSSSS-f", "for_each",
+    {"items", Over::list, false, "SSSSfffSSLLL-f", "ffffffffSLLL-f", "for_each",
      [](auto& w, auto& visit) { for (const auto item : w.list.items()) { visit(item.value); } }},
-    {"handles", Over::list, false, "SSfffffSSSSS-f", "ffffffffSSSS-f", "for_each",
+    {"handles", Over::list, false, "SSSSfffSSLLL-f", "ffffffffSLLL-f", "for_each",
      [](auto& w, auto& visit) { for (const auto h : w.list.handles()) { visit(w.list[h]); } }},
-    {"--", Over::list, true, "SSfffffSSSSS-f", "ffffffffSSSS-f", "for_each",
+    {"--", Over::list, true, "SSfffffSSLLL-f", "ffffffffSLLL-f", "for_each",
      [](auto& w, auto& visit) { for (auto it = w.list.end(); --it != w.list.end();) { visit(*it); } }},
-    {"reverse iterator", Over::list, true, "rSfffff--SSS-f", "ffffffff-SSS-f", "for_each",
+    {"reverse iterator", Over::list, true, "rSfffff--LLL-f", "ffffffff-LLL-f", "for_each",
      [](auto& w, auto& visit) { for (auto it = w.list.rbegin(); it != w.list.rend(); ++it) { visit(*it); } }},
     {"next", Over::list, false, "SSfffffSS----f", "ffffffffS----f", "for_each",
      [](auto& w, auto& visit) { for (auto h = w.list.front_handle(); h; h = w.list.next(h)) { visit(w.list[h]); } }},
     {"prev", Over::list, true, "SSfffffSS----f", "ffffffffS----f", "for_each",
      [](auto& w, auto& visit) { for (auto h = w.list.back_handle(); h; h = w.list.prev(h)) { visit(w.list[h]); } }},
-    {"for_each", Over::list, false, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
+    {"for_each", Over::list, false, "bbbbbbbbeUUU-R", "bbttbbbbeUUU-R", "",
      [](auto& w, auto& visit) { w.list.for_each([&](char c) { visit(c); }); }},
-    {"for_each_reverse", Over::list, true, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
+    {"for_each_reverse", Over::list, true, "bbbbbbbbeUUU-R", "bbttbbbbeUUU-R", "",
      [](auto& w, auto& visit) { w.list.for_each_reverse([&](char c) { visit(c); }); }},
-    {"remove_if", Over::list, false, "bbbbbbbbeeee-S", "bbttbbbbeeee-S", "before or after",
+    {"remove_if", Over::list, false, "bbbbbbbbeUUU-R", "bbttbbbbeUUU-R", "",
      [](auto& w, auto& visit) { w.list.remove_if([&](char c) { return visit(c), false; }); }},
-    {"Added::visit", Over::list, false, "ggggggggeeee-S", "ggggggggeeee-S", "before or after",
+    {"Added::visit", Over::list, false, "ggggggggeUUU-R", "ggggggggeUUU-R", "",
      [](auto& w, auto& visit) { w.list.for_each([&](char c) { visit(c); }, stable_list::Added::visit); }},
     {"const for_each", Over::list, false, "SSSSSSSSSSSS-S", "SSSSSSSSSSSS-S", "non-const list",
      [](auto& w, auto& visit) { std::as_const(w.list).for_each([&](char c) { visit(c); }); }},
     {"const for_each_reverse", Over::list, true, "SSSSSSSSSSSS-S", "SSSSSSSSSSSS-S", "non-const list",
      [](auto& w, auto& visit) { std::as_const(w.list).for_each_reverse([&](char c) { visit(c); }); }},
-    {"for_each_unordered", Over::list, false, "bSSSSSSSeSSS-S", "bSSSSSSSeSSS-S", "use for_each",
+    {"for_each_unordered", Over::list, false, "bSSSSSSSeUUU-R", "bSSSSSSSeUUU-R", "use for_each",
      [](auto& w, auto& visit) { w.list.for_each_unordered([&](char c) { visit(c); }); }},
     {"ordered", Over::list, false, "SSSSSSSSSSSS-S", "SSSSSSSSSSSS-S", "ordered() again",
      [](auto& w, auto& visit) { if constexpr (Options::order_cache) { for (const char c : w.list.ordered()) { visit(c); } } }},
-    {"members", Over::group, false, "gSSSfffgSSSSSf", "ffffffffSSSSSf", "for_each",
+    {"members", Over::group, false, "gSSSfffgLLLLLf", "ffffffffLLLLLf", "for_each",
      [](auto& w, auto& visit) { for (const auto member : w.groups.members(w.list, 0)) { visit(member.value); } }},
-    {"entries", Over::group, false, "bSSSSSSSSSSSSS", "bSSSSSSSSSSSSS", "for_each",
+    {"entries", Over::group, false, "bSSSSSSSSSSSLS", "bSSSSSSSSSSSLS", "for_each",
      [](auto& w, auto& visit) { for (const auto entry : w.groups.entries(w.list)) { visit(w.list[entry.handle]); } }},
     {"a group's next", Over::group, false, "SSfffffSS----f", "ffffffffS----f", "for_each",
      [](auto& w, auto& visit) { for (auto h = w.groups.front(w.list, 0); h; h = w.groups.next(w.list, h)) { visit(w.list[h]); } }},
     {"a group's prev", Over::group, true, "SSfffffSS----f", "ffffffffS----f", "for_each",
      [](auto& w, auto& visit) { for (auto h = w.groups.back(w.list, 0); h; h = w.groups.prev(w.list, h)) { visit(w.list[h]); } }},
-    {"a group's for_each", Over::group, false, "bbbbbbbbeeeeeb", "bbbbbbbbeeeeeb", "",
+    {"a group's for_each", Over::group, false, "bbbbbbbbeUUUUb", "bbbbbbbbeUUUUb", "",
      [](auto& w, auto& visit) { w.groups.for_each(w.list, 0, [&](char c) { visit(c); }); }},
-    {"a group's const for_each", Over::group, false, "bSSSSSSSSSSSeS", "bSSSSSSSSSSSeS", "non-const Groups",
+    {"a group's const for_each", Over::group, false, "bSSSSSSSSSSSLS", "bSSSSSSSSSSSLS", "non-const Groups",
      [](auto& w, auto& visit) { std::as_const(w.groups).for_each(w.list, 0, [&](char c) { visit(c); }); }},
     {"a map's loop", Over::map, false, "ss---s-seSSS-s", "ss---s-seSSS-s", "leave the loop",
      [](auto& w, auto& visit) { for (const auto entry : w.map) { visit(entry.value); } }},
@@ -252,8 +255,13 @@ void try_edit(const Loop<Options>& loop, Cache cache, Edit edit, char current, c
          cache);
     const auto rule = static_cast<Rule>(
         (target == current ? loop.of_current : loop.of_another)[static_cast<int>(edit)]);
-    if (rule == stops) {
-        expect_assert(loop.cure, [&] { visits(loop, cache, edit, current, target); });
+    const char* const words = rule == stops         ? loop.cure
+                              : rule == in_use      ? "is in use"
+                              : rule == cannot_move ? "reserve beforehand"
+                              : rule == must_leave  ? "leave the loop"
+                                                    : nullptr;
+    if (words != nullptr) {
+        expect_assert(words, [&] { visits(loop, cache, edit, current, target); });
     } else if (rule != no_such_edit) {
         const std::string all = loop.backwards ? "gfedcba" : "abcdefg";
         CHECK(visits(loop, cache, edit, current, target) ==
@@ -278,61 +286,6 @@ TEST_CASE_TEMPLATE("each loop visits what the model says after each edit, or alw
             }
         }
     }
-}
-
-TEST_CASE_TEMPLATE("replacing a list ends its walks, whatever its storage", Options,
-                   EVERY_STORAGE) {
-    using List = StableList<std::string, Options>;
-    const List cave(room, {"cave", "bat"});
-    const auto file = save_snapshot(cave);
-    const std::function<void(List&)> ways[] = {
-        [&](List& list) { list = cave; },
-        [&](List& list) { list = List(cave); },
-        [&](List& list) { List(cave).swap(list); },
-        [&](List& list) {
-            List other = cave;
-            std::swap(list, other);
-        },
-        [&](List& list) { REQUIRE(load_snapshot(list, file.data(), file.size())); },
-    };
-    for (const auto& next_level : ways) {
-        List level(room / 2, {"hero", "exit", "tree"});
-        std::string seen;
-        level.for_each([&](const std::string& outer) {
-            seen += outer[0];
-            level.for_each([&](const std::string& name) {
-                seen += name[0];
-                if (name == "exit") {
-                    next_level(level);
-                    level.sort(); // which a walk that has ended allows
-                }
-            });
-        });
-        CHECK(seen == "hhe");
-        CHECK((level.validate() && level == List(room, {"bat", "cave"})));
-    }
-}
-
-TEST_CASE("a failed load ends no walk, and moving from a walked list or groups ends it") {
-    using Groups = stable_list::Groups<Handle<char>, int>;
-    auto list = letters("abc");
-    Groups groups;
-    std::string seen;
-    list.for_each([&](auto self, char c) {
-        seen += c;
-        groups.set(list, self, 0);
-        CHECK_FALSE(load_snapshot(list, "junk", 4));
-    });
-    CHECK(std::exchange(seen, "") == "abc");
-
-    Groups other_groups = groups;
-    StableList<char> other_list;
-    groups.for_each(list, 0, [&](char c) { seen += c, std::swap(groups, other_groups); });
-    groups.for_each(list, 0, [&](char c) { seen += c, other_groups = std::move(groups); });
-    list.for_each([&](char c) { seen += c, other_list = std::move(list); });
-    other_groups.for_each(other_list, 0, [&](char c) { seen += c, list = std::move(other_list); });
-    CHECK(seen == "aaaa");
-    CHECK((spelled(list) == "abc" && other_groups.count(list, 0) == 3));
 }
 
 TEST_CASE("no step leads past the end, or on from a detached element") {

@@ -283,36 +283,18 @@ TEST_CASE("the running element's destructor may erase, add and move, and the wal
     CHECK(visited + '/' + mortals.order() == "abed/dae??");
 }
 
-TEST_CASE("replacing the list from a callback first destroys the waiting element, once") {
-    void (*const ways[])(List&) = {
-        [](List& list) {
-            list = List(room, {'x', 'y'});
-        },
-        [](List& list) {
-            const List other(room, {'x', 'y'});
-            list = other;
-        },
-        [](List& list) {
-            List(room, {'x', 'y'}).swap(list);
-        },
-        [](List& list) {
-            const auto file = save_snapshot(List(room, {'x', 'y'}), MortalCodec{});
-            CHECK(load_snapshot(list, file.data(), file.size(), MortalCodec{}));
-        },
-    };
+TEST_CASE("an assignment or a reserve from a callback asserts before it destroys anything") {
+    const List other(room, {'x', 'y'});
     for (const EditingWalk& walk : walks_that_may_add()) {
-        for (const auto replace : ways) {
-            CAPTURE(walk.name);
-            Mortals<> mortals("abc");
-            at('b', walk, mortals.list, [&](Mortal&) {
-                mortals.erase("b");
-                replace(mortals.list);
-                CHECK(mortals.deaths == "bac");
-                mortals.list.pop_back(); // a stranger in the running element's slot
-                CHECK(mortals.list.available() == room - 1);
-            });
-            CHECK(mortals.deaths + '/' + mortals.order() == "bac/x");
-        }
+        CAPTURE(walk.name);
+        Mortals<> mortals("abc");
+        at('b', walk, mortals.list, [&](Mortal&) {
+            mortals.erase("b");
+            CHECK_ASSERTS("in use", mortals.list = other);
+            CHECK_ASSERTS("move the elements", mortals.list.reserve(2 * room));
+            CHECK(mortals.deaths == "");
+        });
+        CHECK(mortals.deaths + '/' + mortals.order() == "b/ac");
     }
 }
 
@@ -327,20 +309,6 @@ TEST_CASE("a callback may erase its element and then destroy the list") {
         CHECK(deaths == "ba");
     });
     CHECK(deaths == "ba");
-}
-
-TEST_CASE("a reserve in a group's walk destroys the waiting element before it moves the rest") {
-    Mortals<> mortals("abc");
-    std::string visited;
-    one_team(mortals.list).for_each(mortals.list, 0, [&](Mortal& mortal) {
-        visited += mortal.name;
-        if (mortal.name == 'b') {
-            mortals.erase("b");
-            mortals.list.reserve(2 * room);
-            CHECK(mortals.deaths == "b");
-        }
-    });
-    CHECK(visited + '/' + mortals.deaths + '/' + mortals.order() == "abc/b/ac");
 }
 
 TEST_CASE("ending a group's walk does not end the running element's protection") {

@@ -222,13 +222,13 @@ TEST_CASE("nested walks each keep their own turns") {
     CHECK(outer + '/' + inner == "ABDCE/xECADB");
 }
 
-TEST_CASE("16 nested walks keep their turns, and more may only move the current or an added one") {
+TEST_CASE("16 nested walks keep their turns, and so do more") {
     auto list = letters("ABC");
     CHECK(nested(list, 16, [&] { edit(list, "fC"); }) == std::vector<std::string>(16, "ABC"));
     CHECK(nested(list, 17, [&] { edit(list, "bC +x fx ex"); }) ==
           std::vector<std::string>(17, "CAB"));
-    expect_assert("16", [&] { nested(list, 17, [&] { edit(list, "fC"); }); });
-    expect_assert("16", [&] { nested(list, 17, [&] { list.reverse(); }); });
+    CHECK(nested(list, 17, [&] { edit(list, "fC"); }) == std::vector<std::string>(17, "ABC"));
+    CHECK(nested(list, 17, [&] { list.reverse(); }) == std::vector<std::string>(17, "CBA"));
 }
 
 TEST_CASE("moving the current element, or an added one, leaves the rest of the list unread") {

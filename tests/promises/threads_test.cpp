@@ -1,11 +1,15 @@
 // Promise 10. These tests are sharpest under ThreadSanitizer.
 #include "support/testing.hpp"
 
+#include "support/asserting.hpp"
+#include "support/in_use.hpp"
+
 #include <stable_list/groups.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <future>
 #include <numeric>
 #include <random>
 #include <thread>
@@ -137,4 +141,36 @@ TEST_CASE("many threads may read const groups at once, stale members and all") {
     read(&sums[1]);
     other.join();
     CHECK((sums[0] == 1850 + 25 + 51 && sums[1] == sums[0]));
+}
+
+TEST_CASE("an editing walk that ends inside another thread's editing walk asserts") {
+    List list(4, {1, 2});
+    with_every_walk(list, [&](const Use& walk) {
+        for (const bool edits : {false, true}) {
+            // The threads take turns, so the walks overlap but no access races.
+            expect_assert("walk a const list", [&] {
+                std::promise<void> second_is_walking;
+                std::promise<void> first_has_ended;
+                std::thread second;
+                walk([&] {
+                    if (second.joinable()) {
+                        return;
+                    }
+                    if (edits) {
+                        list.erase(list.back_handle());
+                    }
+                    second = std::thread([&] {
+                        list.for_each([&](unsigned) {
+                            second_is_walking.set_value();
+                            first_has_ended.get_future().wait();
+                            return Walk::stop;
+                        });
+                    });
+                    second_is_walking.get_future().wait();
+                });
+                first_has_ended.set_value();
+                second.join();
+            });
+        }
+    });
 }

@@ -129,9 +129,9 @@ constexpr Row table[] = {
     {Place::destructor_in_clear, Event::destroyed, 2, all_but_replace},
     {Place::load_codec, Event::called, 2, anything},
     {Place::save_codec, Event::called, 2, "....AA...A"}, // each takes what is yet to be saved
-    {Place::for_each, Event::called, 2, anything},
-    {Place::predicate, Event::called, 2, anything},
-    {Place::unique, Event::compared, 2, anything},
+    {Place::for_each, Event::called, 2, all_but_replace},
+    {Place::predicate, Event::called, 2, all_but_replace},
+    {Place::unique, Event::compared, 2, all_but_replace},
     {Place::unordered, Event::called, 2, "......AAAA"},
     {Place::const_for_each, Event::called, 2, reads},
     {Place::hash, Event::called, 2, reads},
@@ -148,12 +148,17 @@ constexpr Row table[] = {
 };
 
 /// What the message of a cell that asserts must mention.
-std::string words_for(Place place) {
+std::string words_for(Place place, Call call) {
     switch (place) {
     case Place::save_codec:
         return "stale handle";
+    case Place::range_iterator:
+    case Place::for_each:
+    case Place::predicate:
+    case Place::unique:
+        return "is in use";
     case Place::unordered:
-        return "for_each_unordered";
+        return call == Call::replace ? "is in use" : "for_each_unordered";
     case Place::const_for_each:
     case Place::list_equality:
         return "const for_each";
@@ -333,7 +338,7 @@ private:
 template <class... Options>
 void try_cell(const Row& row, Call call) {
     if (row.cells[static_cast<int>(call)] == 'A') {
-        (expect_assert(words_for(row.place), [&] { Cell<Options>::run(row, call); }), ...);
+        (expect_assert(words_for(row.place, call), [&] { Cell<Options>::run(row, call); }), ...);
         return;
     }
     const std::string notes[] = {Cell<Options>::run(row, call)...};
@@ -437,7 +442,7 @@ TEST_CASE("an element of an Inline list that is being swapped finds it empty, an
     Trap::action = nullptr;
 }
 
-TEST_CASE("a map's value may look up, add, erase and clear, wherever its code runs") {
+TEST_CASE("a map's value may look up, add, erase, grow and clear, wherever its code runs") {
     using Work = void (*)(std::unique_ptr<SpyMap>&);
     const std::pair<Event, Work> places[] = {
         {Event::made, [](auto& map) { put(*map, key_for(3), 3); }},
@@ -453,6 +458,7 @@ TEST_CASE("a map's value may look up, add, erase and clear, wherever its code ru
         [](SpyMap& map) { CHECK(put(map, key_for(5), 5)); },
         [](SpyMap& map) { CHECK(map.erase(key_for(2))); },
         [](SpyMap& map) { map.prune(StableList<Spy>()); },
+        [](SpyMap& map) { map.reserve(99); },
     };
     const auto attempt = [](const auto& place, void (*call)(SpyMap&)) {
         auto map = std::make_unique<SpyMap>(8);
@@ -479,10 +485,6 @@ TEST_CASE("a map's value may look up, add, erase and clear, wherever its code ru
                           [&] { attempt(place, [](SpyMap& map) { map = SpyMap(1); }); });
         }
     }
-    expect_assert("grow", [&] { attempt(places[1], [](SpyMap& map) { map.reserve(99); }); });
-    const std::pair<Event, Work> moved{Event::copied, [](auto& map) { map->reserve(99); }};
-    attempt(moved, calls[0]);
-    expect_assert("edited", [&] { attempt(moved, calls[1]); });
 }
 
 TEST_CASE("a range insert whose constructor takes the anchor out of the order adds none") {

@@ -189,29 +189,21 @@ TEST_CASE("the destructors of a refused load cannot reach the destination map") 
     CHECK((map.get(key(0))->is_whole() && map.get(key(2))->is_whole()));
 }
 
-TEST_CASE_TEMPLATE("a refused load disturbs no walk, guard, waiting element or iterator", Options,
-                   EVERY_STORAGE) {
+TEST_CASE_TEMPLATE("a refused load disturbs no element or iterator", Options, EVERY_STORAGE) {
     const Bytes file = file_of_puppets(3);
     StableList<Puppet, Options> list(room);
     add_puppets(list, 4);
     auto third = std::next(list.begin(), 2);
     std::string seen;
-    {
-        const auto guard = list.defer_destruction();
-        const Puppet& first = list.front();
-        list.erase(list.front_handle());
-        list.for_each([&](Handle<Puppet> self, const Puppet& puppet) {
-            if (puppet.picture == 2) {
-                list.erase(self);
-                const OnPuppetDeath vandal([&] { list.clear(); });
-                CHECK_FALSE(load(list, file, refusing(3)));
-            }
-            seen += puppet.is_whole() ? std::to_string(puppet.picture) : "?";
-        });
-        CHECK((first.is_whole() && Puppet::sprites().size() == 4));
+    for (const Puppet& puppet : list) {
+        if (puppet.picture == 2) {
+            const OnPuppetDeath vandal([&] { list.clear(); });
+            CHECK_FALSE(load(list, file, refusing(3)));
+        }
+        seen += puppet.is_whole() ? std::to_string(puppet.picture) : "?";
     }
-    CHECK(seen == "234");
-    CHECK((pictures_in(list) == "34" && Puppet::sprites().size() == 2));
+    CHECK(seen == "1234");
+    CHECK((pictures_in(list) == "1234" && Puppet::sprites().size() == 4));
     CHECK((++third)->picture == 4);
 }
 
@@ -264,6 +256,18 @@ TEST_CASE("an entry that a codec adds or replaces fails a map's load, and stays"
         CHECK(blames_an_add(load(map, file, editing([&] { put(map, key(slot), 7); }))));
         CHECK((map.size() == 4 && map.get(key(slot))->picture == 7));
     }
+}
+
+TEST_CASE("a codec may erase a map's entries, and add what it erases again") {
+    PuppetMap map = map_of_puppets();
+    const Bytes file = save_snapshot(map, PuppetCodec{});
+    const auto edit = [&] {
+        put(map, key(0), 7);
+        put(map, key(5), 7);
+        CHECK((map.erase(key(0)) && map.erase(key(5))));
+    };
+    CHECK(load(map, file, editing(edit)));
+    CHECK((map.size() == 3 && Puppet::sprites().size() == 3));
 }
 
 TEST_CASE("a codec may erase, clear, reorder, and add what it erases again") {

@@ -4,6 +4,7 @@
 #include "preconditions.hpp"
 
 #include "choices.hpp"
+#include "deep_edits.hpp"
 #include "display_list_steps.hpp"
 #include "erasing_steps.hpp"
 #include "model.hpp"
@@ -76,6 +77,10 @@ private:
         }
     }
 
+    void count_if_deep(std::size_t& count, bool happened = true) const {
+        count += happened && model_.walk_depth() > shallow_walks ? 1U : 0U;
+    }
+
     void step() {
         ++steps_;
         if (choices_.one_in(64)) {
@@ -96,7 +101,7 @@ private:
         case 4:
             return reorder();
         case 5:
-            return choices_.one_in(3) ? detach() : reorder();
+            return choices_.one_in(3) ? detach(pick()) : reorder();
         case 6:
             return ErasingSteps(*this).step();
         case 7:
@@ -119,7 +124,7 @@ private:
         case 2:
             return wear_out_a_slot();
         case 3:
-            return replace_list();
+            return replace_or_reserve();
         default:
             return sort_or_reverse();
         }
@@ -163,6 +168,8 @@ private:
         }
         expect(added == expected, "the new handle");
         note_added(expected, value);
+        count_if_deep(deep_edits.adds);
+        count_if_deep(deep_edits.growths, must_grow);
         model_.move_before(expected,
                            place == 3   ? model_.next({})
                            : place == 4 ? anchor
@@ -242,6 +249,10 @@ private:
                           : how == 3 ? list_.move_after(a, b)
                                      : list_.swap_order(a, b);
         expect(done == possible, "a move's result");
+        count_if_deep(how == 4             ? deep_edits.swaps
+                      : model_.attached(a) ? deep_edits.moves
+                                           : deep_edits.attaches,
+                      done);
         if (possible && how < 4) {
             model_.move_before(a,
                                how == 0   ? Handle{}
@@ -254,9 +265,9 @@ private:
         }
     }
 
-    void detach() {
-        const Handle handle = pick();
+    void detach(Handle handle) {
         expect(list_.detach(handle) == model_.attached(handle), "detach");
+        count_if_deep(deep_edits.detaches, model_.attached(handle));
         model_.detach(handle);
     }
 
@@ -270,6 +281,7 @@ private:
         if (!model_.allows_sorting()) {
             return expect_to_stop("Added::visit", [&] { list_.reverse(); });
         }
+        count_if_deep(deep_edits.sorts);
         choices_.one_in(3)   ? reverse()
         : choices_.one_in(3) ? DisplayListSteps(*this).sort_a_range()
                              : sort();
@@ -339,28 +351,52 @@ private:
         choices_.one_in(8) ? compare_everything() : compare_one();
     }
 
-    /// Replaces the list by a copy or a save of itself, or moves its elements to more memory.
-    void replace_list() {
+    void replace_or_reserve() {
         const Silence silence(*this);
-        iterators_ = {};
+        if (choices_.one_in(4)) {
+            return reserve();
+        }
         List other(choices_.one_in(2) ? list_.capacity() : 1);
         other.emplace_back(0, listener());
         other = list_;
-        const std::size_t how = choices_.below(model_.allows_reserve() ? 8 : 6);
-        const bool reserves = how >= 6;
-        if (reserves && !can_reserve_more()) {
+        if (model_.scopes.empty()) {
+            return relocate([&] { replace_by(other); });
+        }
+        // A move and a swap are noexcept, so their asserts cannot be caught here.
+        choices_.one_in(2) ? expect_to_stop("in use", [&] { list_ = other; })
+                           : expect_to_stop("in use", [&] { load_from(other); });
+    }
+
+    void reserve() {
+        if (!can_reserve_more()) {
             return;
         }
+        const auto call = [&] { list_.reserve(list_.capacity() + 1); };
+        if (grows) {
+            return call();
+        }
+        model_.walks.empty() ? relocate(call) : expect_to_stop("move the elements", call);
+    }
+
+    /// Runs a call after which the list holds the same elements, perhaps at other addresses.
+    void relocate(const std::function<void()>& call) {
+        iterators_ = {};
         // Only the waiting elements are to be destroyed in an order that is promised.
         for (const auto& entry : model_.values) {
             handle_at_address_.erase(list_.get(entry.first));
         }
         model_.begin(ScopeKind::call);
-        if (!reserves || !grows) {
-            model_.stop_waiting();
-            ++relocations_;
+        model_.stop_waiting();
+        call();
+        end_scope();
+        for (const auto& entry : model_.values) {
+            handle_at_address_[list_.get(entry.first)] = entry.first;
         }
-        switch (how) {
+    }
+
+    /// `other` is a copy of the list.
+    void replace_by(List& other) {
+        switch (choices_.below(6)) {
         case 0:
             list_ = other;
             break;
@@ -377,18 +413,8 @@ private:
             other = std::move(list_);
             list_ = std::move(other);
             break;
-        case 5:
-            load_from(other);
-            break;
         default:
-            list_.reserve(list_.capacity() + 1);
-        }
-        end_scope();
-        if (!reserves) {
-            model_.end_walks();
-        }
-        for (const auto& entry : model_.values) {
-            handle_at_address_[list_.get(entry.first)] = entry.first;
+            load_from(other);
         }
     }
     void load_from(const List& source) {
@@ -547,7 +573,7 @@ private:
 
     /// A call on the whole list, while a constructor or destructor holds a slot.
     void call_from_an_element() {
-        const std::size_t call = choices_.below(model_.walks.empty() ? 8 : 4);
+        const std::size_t call = choices_.below(model_.walks.empty() ? 8 : 6);
         if (call == 0 && choices_.one_in(8)) {
             return ErasingSteps(*this).clear();
         }
@@ -592,7 +618,7 @@ private:
     Choices choices_;
     bool listening_ = true;
     bool growing_ = true;
-    int relocations_ = 0; // the calls that have left references dangling
+    std::size_t dive_to_ = 0; // each callback starts another walk, until this many are nested
     unsigned keys_read_ = 0;
     int last_value_ = 0;
     int steps_ = 0;

@@ -348,8 +348,7 @@ private:
             return;
         case 6:
         case 7:
-            now_ = saved_;
-            return walks_.assign(walks_.size(), {});
+            return rewind();
         case 8:
         case 9:
         case 10:
@@ -370,18 +369,30 @@ private:
         }
     }
 
+    /// Inside a walk the list refuses, and nothing changes.
+    void rewind() {
+        try {
+            now_ = saved_;
+            expect(walks_.empty(), "an assignment in a walk");
+        } catch (const BrokenPrecondition&) {
+            expect(!walks_.empty(), "an assert from an assignment");
+        }
+    }
+
     void swap_lists() {
-        List copy = now_.list;
-        std::swap(now_.list, copy);
-        walks_.assign(walks_.size(), {});
+        if (walks_.empty()) {
+            List copy = now_.list;
+            std::swap(now_.list, copy);
+        }
     }
 
     void reload() {
         const auto bytes = save_snapshot(now_.groups);
         Groups loaded = any_groups();
         expect(static_cast<bool>(load_snapshot(loaded, bytes.data(), bytes.size())), "a load");
-        choices_.one_in(2) ? swap(now_.groups, loaded) : std::swap(now_.groups, loaded);
-        walks_.assign(walks_.size(), {});
+        if (walks_.empty()) {
+            choices_.one_in(2) ? swap(now_.groups, loaded) : std::swap(now_.groups, loaded);
+        }
     }
 
     void compare_one() {

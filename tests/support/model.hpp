@@ -150,13 +150,11 @@ struct Model : ModelOrder {
         (holder != scopes.end() ? *holder : caller).queue.push_back(handle);
     }
 
-    /// As replacing the list does: makes every waiting element due in the innermost scope, and
-    /// ends the protection of the running callbacks.
+    /// As `reserve` does under a guard: makes every waiting element due in the innermost scope.
     void stop_waiting() {
         const std::list<ModelHandle> due = all_queues();
         for (Scope& scope : scopes) {
             scope.queue.clear();
-            scope.element = {};
         }
         scopes.back().queue = due;
     }

@@ -113,10 +113,11 @@ struct ModelOrder {
         return found == walks.rend() ? nullptr : &*found;
     }
     [[nodiscard]] bool allows_sorting() const { return innermost_chase() == nullptr; }
-    [[nodiscard]] bool allows_reserve() const {
-        return std::none_of(walks.begin(), walks.end(), [](const Walk& walk) {
-            return walk.follows_the_order() && !walk.ended;
-        });
+    [[nodiscard]] std::size_t walk_depth() const {
+        return static_cast<std::size_t>(
+            std::count_if(walks.begin(), walks.end(), [](const Walk& walk) {
+                return walk.follows_the_order() && !walk.ended;
+            }));
     }
     [[nodiscard]] bool allows_only_erases() const {
         return std::any_of(walks.begin(), walks.end(),

@@ -1,6 +1,7 @@
 #ifndef TESTS_SUPPORT_WALKING_STEPS_HPP
 #define TESTS_SUPPORT_WALKING_STEPS_HPP
 
+#include "deep_edits.hpp"
 #include "erasing_steps.hpp"
 #include "model.hpp"
 
@@ -27,6 +28,10 @@ public:
         if (model_.walks.size() >= 3 || model_.scopes.size() >= 6) {
             return;
         }
+        if (model_.walks.empty() && one_in(12)) {
+            test_.dive_to_ = shallow_walks + 1 + below(8);
+            return dive();
+        }
         constexpr WalkKind kinds[] = {WalkKind::forward,   WalkKind::forward,   WalkKind::backward,
                                       WalkKind::chase,     WalkKind::remove_if, WalkKind::unique,
                                       WalkKind::unordered, WalkKind::group};
@@ -49,6 +54,14 @@ public:
 private:
     std::size_t below(std::size_t count) { return test_.choices_.below(count); }
     bool one_in(std::size_t count) { return test_.choices_.one_in(count); }
+
+    /// Starts the next of many nested walks. A chase forbids sorting, so it is rare.
+    void dive() {
+        constexpr WalkKind kinds[] = {WalkKind::forward, WalkKind::backward, WalkKind::remove_if};
+        calm_ = model_.walks.size() < shallow_walks ? 32 : 3;
+        walk(one_in(48) ? WalkKind::chase : kinds[below(std::size(kinds))]);
+        test_.dive_to_ = 0;
+    }
 
     /// Returns whether an exception ended it.
     bool guard() {
@@ -163,17 +176,18 @@ private:
         model_.scopes.back().open = true;
         model_.scopes.back().element = handle;
         const Closer closer{*this};
-        const int relocations = test_.relocations_;
         try {
             for (int edits = 0; edits < 4 && test_.failure_.empty() && one_in(calm_); ++edits) {
                 edit(handle);
                 check_the_waiting();
-                if (relocations == test_.relocations_) {
-                    check_intact(handle, element);
-                }
+                check_intact(handle, element);
                 if (one_in(48)) {
                     throw Interruption{};
                 }
+            }
+            if (model_.walks.size() < test_.dive_to_) {
+                WalkingSteps(test_).dive();
+                check_intact(handle, element);
             }
         } catch (const Interruption&) {
             model_.walks.back().stopped = true;
@@ -195,15 +209,30 @@ private:
             const Handle position = model_.walks.back().position;
             test_.reorder(test_.pick(), one_in(2) ? current : position);
         } else if (how == 10 && one_in(2)) {
-            one_in(4) ? test_.replace_list() : test_.sort_or_reverse();
+            one_in(4) ? test_.replace_or_reserve() : test_.sort_or_reverse();
         } else if (how == 11 || how == 12) {
             test_.add();
         } else if (how == 13) {
             test_.keep_the_present_order();
         } else if (how == 14 && model_.attached(current)) {
             pop(current);
+        } else if (how == 15 && model_.walks.size() > shallow_walks) {
+            edit_deep_down();
         } else {
             test_.step();
+        }
+    }
+
+    /// The edits that a deep walk would otherwise meet too seldom.
+    void edit_deep_down() {
+        const Handle handle = test_.pick();
+        test_.detach(handle);
+        if (one_in(2)) {
+            test_.reorder(handle, test_.pick());
+        } else if (Test::grows) {
+            for (int adds = 0; adds < 32; ++adds) {
+                test_.add();
+            }
         }
     }
 
