@@ -7958,8 +7958,8 @@ private:
         const std::uint64_t generation = std::uint64_t{handle.bits_} >> handle_type::index_bits;
         // The tests are spelled out, and no call returns from the rare path. So the caller's loop
         // takes no jump and saves no register for the sake of a waiting element.
-        if (STABLE_LIST_DETAIL_RARELY(slot >= pool.used) ||
-            STABLE_LIST_DETAIL_RARELY(generation == 0) ||
+        if (STABLE_LIST_DETAIL_RARELY(generation == 0) ||
+            STABLE_LIST_DETAIL_RARELY(slot >= pool.used) ||
             (STABLE_LIST_DETAIL_RARELY(pool.generations[slot] != generation) &&
              (pool.links[slot].next != pool.waiting_link || pool.links[slot].prev != generation))) {
             STABLE_LIST_ASSERT(!elements_.ledger.marks.is_building(slot) ||
