@@ -89,6 +89,7 @@ generate(stable_list.hpp STABLE_LIST_HPP
 //     struct DefaultOptions    the options and the storages
 //     class BasicHandle {      handles
 //     class StableList {       the list
+//     class Polymorphic :      a holder for any object of a class hierarchy, and then Pinned
 //     class HandleMap {        a side table, by handle
 //     class Groups {           the further lists that an element is in: by tile, room or parent
 //     class Writer {           what a codec writes with, and then \"class Reader {\"

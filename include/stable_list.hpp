@@ -4,6 +4,7 @@
 //     struct DefaultOptions    the options and the storages
 //     class BasicHandle {      handles
 //     class StableList {       the list
+//     class Polymorphic :      a holder for any object of a class hierarchy, and then Pinned
 //     class HandleMap {        a side table, by handle
 //     class Groups {           the further lists that an element is in: by tile, room or parent
 //     class Writer {           what a codec writes with, and then "class Reader {"
@@ -136,6 +137,10 @@ struct DefaultOptions {
     /// If true, the list also keeps its order in an array. That makes walks and sorts faster, but
     /// O(1) costs become amortised. If false, O(1) is strict, and the list uses the least memory.
     static constexpr bool order_cache = true;
+    /// What a copy assignment does with an element that has the same handle and the same real type
+    /// in both lists. If false, the element is destroyed and built again. If true, it is assigned,
+    /// so its strings and vectors keep their memory. Its `operator=` must then be correct.
+    static constexpr bool assign_elements = false;
 };
 
 /// What a `for_each` callback may return. `proceed` goes on to the next element, and `stop` ends
@@ -178,6 +183,12 @@ class HandleMap;
 
 template <class HandleType, class Key = std::size_t, class Allocator = std::allocator<Key>>
 class Groups;
+
+template <class Base, std::size_t Size>
+class Polymorphic;
+
+template <class Base, std::size_t Size>
+class Pinned;
 
 class LoadResult;
 class Reader;
@@ -1329,7 +1340,7 @@ namespace stable_list::detail {
 
 /// What a call keeps its mark for.
 enum class MarkKind : unsigned char {
-    holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
+    keeper,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
     follower,    // a `FollowerMark`
@@ -1361,7 +1372,7 @@ template <class Index>
 struct Mark : MarkStatus {
     static constexpr Index none = no_slot<Index>;
 
-    /// Makes a mark of kind `holder`.
+    /// Makes a mark of kind `keeper`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;
@@ -2454,27 +2465,27 @@ struct Waiting {
 
     /// The outermost mark that keeps this slot's element alive, or null.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE static MarkType*
-    holder_of(Index slot, const Marks<Index>& marks) noexcept {
-        MarkType* holder = nullptr;
+    keeper_of(Index slot, const Marks<Index>& marks) noexcept {
+        MarkType* keeper = nullptr;
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
             if (mark->current == slot && !mark->has_let_go) {
-                holder = mark;
+                keeper = mark;
             }
         }
-        return holder;
+        return keeper;
     }
 
     /// The queue that an erased slot must join, or null if its element is to be destroyed now.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Queue* queue_for(Index slot, Marks<Index>& marks,
                                                              UnderGuard rule) noexcept {
-        MarkType* const holder = holder_of(slot, marks);
+        MarkType* const keeper = keeper_of(slot, marks);
         const bool is_guarded = rule == UnderGuard::waits && newest_guard != nullptr;
         // If both a mark and the guards hold the slot, the outer of the two gets it.
-        if (holder == nullptr || (is_guarded && !holder->encloses_guards)) {
+        if (keeper == nullptr || (is_guarded && !keeper->encloses_guards)) {
             return is_guarded ? &for_guards : nullptr;
         }
-        holder->interrupt();
-        return &holder->waiting;
+        keeper->interrupt();
+        return &keeper->waiting;
     }
 
     /// Moves slots out of the queue of a scope that has just ended, if another scope still holds
@@ -2838,215 +2849,6 @@ void begin_replacing(LedgerType& ledger) {
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_RULES_HPP
-
-// ======== stable_list/detail/storage/construct.hpp ========
-#ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-#define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-
-// Builds one value in raw memory, and tells whether building or destroying a value runs any code.
-//
-// Invariant: `construct` bypasses an allocator's own `construct` only for a `T` that needs braces
-// and cannot be moved.
-
-namespace stable_list::detail {
-
-// Standard libraries deprecate some allocators' `construct` and `destroy`, and compilers warn even
-// of a test for them.
-#if defined(__GNUC__) || defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#elif defined(_MSC_VER)
-#pragma warning(push)
-#pragma warning(disable : 4996)
-#endif
-/// Whether the allocator has a `construct` of its own that takes a `T&&`.
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_construct = false;
-template <class Allocator, class T>
-inline constexpr bool declares_construct<Allocator, T,
-                                         std::void_t<decltype(std::declval<Allocator&>().construct(
-                                             std::declval<T*>(), std::declval<T>()))>> = true;
-
-template <class Allocator, class T, class = void>
-inline constexpr bool declares_destroy = false;
-template <class Allocator, class T>
-inline constexpr bool declares_destroy<
-    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
-    true;
-#if defined(__GNUC__) || defined(__clang__)
-#pragma GCC diagnostic pop
-#elif defined(_MSC_VER)
-#pragma warning(pop)
-#endif
-
-/// Whether each construction must go through the allocator. C++17's `std::allocator` has a
-/// `construct` too, but it is only a placement new, so it may be skipped.
-template <class Allocator, class T>
-constexpr bool allocator_constructs() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return false;
-    } else {
-        return declares_construct<Allocator, T>;
-    }
-}
-
-/// Whether building an element runs no code, and so can neither throw nor look at the list.
-template <class Allocator, class T, class... Args>
-constexpr bool constructs_trivially() noexcept {
-    return std::is_trivially_constructible_v<T, Args...> &&
-           !detail::allocator_constructs<Allocator, T>();
-}
-
-/// Whether destroying an element runs no code, either in `T` or in the allocator.
-template <class Allocator, class T>
-constexpr bool destroys_trivially() noexcept {
-    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
-        return std::is_trivially_destructible_v<T>;
-    } else {
-        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
-    }
-}
-
-// A leak tracker may have made `new` a macro.
-#pragma push_macro("new")
-#undef new
-/// Builds the result of `make()` directly at `place`, with no move and no allocator.
-template <class T, class Make>
-T* construct_in_place(void* place, Make&& make) {
-    return ::new (place) T(make());
-}
-
-/// Builds a `T` from what `make()` returns. If the allocator has its own `construct` and `T` can
-/// move, the result is moved in through the allocator. Otherwise it is built in place.
-template <class Allocator, class T, class Make>
-void construct_from_result(Allocator& allocator, T* place, Make&& make) {
-    if constexpr (std::is_move_constructible_v<T> && detail::allocator_constructs<Allocator, T>()) {
-        std::allocator_traits<Allocator>::construct(allocator, place, make());
-    } else {
-        detail::construct_in_place<T>(place, make);
-    }
-}
-
-/// Whether `T{args...}` compiles. Pass `void` for `Void`.
-template <class Void, class T, class... Args>
-inline constexpr bool takes_braces = false;
-template <class T, class... Args>
-inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
-    true;
-
-/// Builds `T(args...)`. If that does not compile, as for an aggregate, it builds `T{args...}`.
-template <class Allocator, class T, class... Args>
-void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) {
-    constexpr bool is_standard = std::is_same_v<Allocator, std::allocator<T>>;
-    if constexpr (std::is_constructible_v<T, Args...> && is_standard) {
-        // `std::allocator` would do the same, but through six more calls in a debug build.
-        ::new (static_cast<void*>(place)) T(static_cast<Args&&>(args)...);
-    } else if constexpr (std::is_constructible_v<T, Args...>) {
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    } else if constexpr (takes_braces<void, T, Args...>) {
-        detail::construct_from_result(allocator, place,
-                                      [&] { return T{std::forward<Args>(args)...}; });
-    } else {
-        static_assert(!is_standard, "stable_list: T cannot be made from these arguments");
-        // The allocator may supply an argument of its own.
-        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
-    }
-}
-#pragma pop_macro("new")
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
-
-// ======== stable_list/detail/storage/holders.hpp ========
-#ifndef STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
-#define STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
-
-// Small classes that each own one value outside a list, for the length of a call.
-//
-// Invariant: a holder destroys its value exactly once, even if an exception is thrown. `Room` is
-// only memory, and destroys nothing.
-
-namespace stable_list::detail {
-
-// A leak tracker may have made `new` a macro.
-#pragma push_macro("new")
-#undef new
-/// Owns one object on the heap. `unique_ptr` would add some forty functions to compile for each T.
-template <class T>
-class Boxed {
-public:
-    Boxed() = default;
-    Boxed(const Boxed&) = delete;
-    Boxed& operator=(const Boxed&) = delete;
-    ~Boxed() { delete object; }
-
-    /// Builds the object. Call this at most once.
-    template <class... Args>
-    T& make(Args&&... args) {
-        object = new T(static_cast<Args&&>(args)...);
-        return *object;
-    }
-
-    T* object = nullptr;
-};
-#pragma pop_macro("new")
-
-/// Holds the result of `make()` until the caller moves it out with `take()`. A large `T` is kept on
-/// the heap, so that it cannot overflow the stack.
-template <class T, bool IsSmall = sizeof(T) <= 4096>
-class Temporary {
-public:
-    template <class Make>
-    explicit Temporary(Make make) : value_(make()) {}
-    T&& take() noexcept { return static_cast<T&&>(value_); }
-
-private:
-    T value_;
-};
-template <class T>
-class Temporary<T, false> {
-public:
-    template <class Make>
-    explicit Temporary(Make make) {
-        box_.make(make);
-    }
-    T&& take() noexcept { return box_.object->take(); }
-
-private:
-    Boxed<Temporary<T, true>> box_;
-};
-
-/// Memory for one `T`, with no `T` in it.
-template <class T>
-struct Room {
-    Room() noexcept {} // NOLINT(modernize-use-equals-default): `Room()` would then zero the bytes
-    alignas(T) unsigned char bytes[sizeof(T)];
-};
-
-/// One value in a `Room`, built and destroyed through an allocator.
-template <class T, class Allocator>
-class Held {
-public:
-    template <class Argument>
-    Held(Room<T>& memory, const Allocator& allocator, Argument&& argument)
-        : allocator_(allocator), value_(static_cast<T*>(static_cast<void*>(memory.bytes))) {
-        detail::construct(allocator_, value_, std::forward<Argument>(argument));
-    }
-    Held(const Held&) = delete;
-    Held& operator=(const Held&) = delete;
-    ~Held() { std::allocator_traits<Allocator>::destroy(allocator_, std::addressof(value())); }
-
-    [[nodiscard]] T& value() const noexcept { return *std::launder(value_); }
-
-private:
-    Allocator allocator_;
-    T* value_;
-};
-
-} // namespace stable_list::detail
-
-#endif // STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
 
 // ======== stable_list/detail/storage/scopes.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_SCOPES_HPP
@@ -3474,6 +3276,248 @@ void restore_ledger(LedgerType& ledger, const Layout& layout) noexcept {
 
 #endif // STABLE_LIST_DETAIL_SLOTS_LEDGER_COPYING_HPP
 
+// ======== stable_list/detail/storage/element_types.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENT_TYPES_HPP
+#define STABLE_LIST_DETAIL_STORAGE_ELEMENT_TYPES_HPP
+
+// All that the core knows of class hierarchies. A slot stores a *value* of type `T`, and the list
+// hands out an *element*. The two are the same, unless `T` is a holder from polymorphic.hpp. The
+// element is then the holder's base class.
+//
+// Invariant: a `T&` converts implicitly to an `ElementOf<T>&`.
+
+namespace stable_list::detail {
+
+template <class T>
+struct ElementType {
+    using Type = T;
+};
+template <class Base, std::size_t Size>
+struct ElementType<Polymorphic<Base, Size>> {
+    using Type = Base;
+};
+template <class Base, std::size_t Size>
+struct ElementType<Pinned<Base, Size>> {
+    using Type = Base;
+};
+template <class T>
+using ElementOf = typename ElementType<T>::Type;
+
+template <class T>
+inline constexpr bool is_holder = !std::is_same_v<T, ElementOf<T>>;
+
+/// The `handle_type` of a `StableList<T, Options>`.
+template <class T, class Options>
+using HandleOf = Handle<ElementOf<T>, Options>;
+
+/// Selects the constructor of a holder that builds the result of a function in place.
+struct FromResult {};
+
+/// What the library may do with a holder, beyond its public calls.
+struct HolderAccess {
+    template <class Holder>
+    static auto type_name(const Holder& holder) noexcept {
+        return holder.type_->name();
+    }
+    /// Whether the two objects have the same real type, and that type has a copy assignment.
+    template <class Holder>
+    static bool can_assign(const Holder& to, const Holder& from) noexcept {
+        return to.type_ == from.type_ && to.type_->assign != nullptr;
+    }
+    template <class Holder>
+    static void assign(Holder& to, const Holder& from) {
+        to.type_->assign(to.bytes_, from.bytes_);
+    }
+};
+
+/// Whether `Object`, which may be a reference, is a `Base` or is derived from it.
+template <class Object, class Base>
+inline constexpr bool is_derived_from =
+    std::is_convertible_v<std::remove_reference_t<Object>*, const Base*>;
+
+/// Whether an add must take this `Object` as its own type, and not convert it to `T` first. A list
+/// of holders builds the object straight into its slot. A plain list refuses to slice it.
+template <class T, class Object>
+constexpr bool is_added_as_object() noexcept {
+    using Type = std::remove_cv_t<std::remove_reference_t<Object>>;
+    if constexpr (!std::is_class_v<Type> || std::is_same_v<Type, T>) {
+        return false;
+    } else if constexpr (is_holder<T>) {
+        // A type that is neither derived nor convertible counts too, to get the holder's own error.
+        return is_derived_from<Type, ElementOf<T>> || !std::is_convertible_v<Object, T>;
+    } else {
+        return std::is_polymorphic_v<T> && is_derived_from<Type, T>;
+    }
+}
+
+/// Whether nothing is sliced when an add builds a `T` from `Args`, or when an algorithm later
+/// assigns one element to another. If not, this gives one error, which says why. `Type` is the
+/// template argument of an `emplace` call.
+template <class T, class Type, class... Args>
+constexpr bool never_slices() noexcept {
+    using Element = ElementOf<T>;
+    if constexpr (is_holder<T>) {
+        constexpr bool is_assignable =
+            std::is_copy_assignable_v<Element> || std::is_move_assignable_v<Element>;
+        static_assert(
+            !is_assignable,
+            "stable_list: Base has a public assignment, which would slice one object over "
+            "another; declare `protected: Base(const Base&) = default; Base& "
+            "operator=(const Base&) = default;`");
+        return !is_assignable;
+    } else if constexpr (std::is_polymorphic_v<T>) {
+        constexpr bool slices =
+            detail::is_added_as_object<T, Type>() ||
+            (sizeof...(Args) == 1 && (detail::is_added_as_object<T, Args>() || ...));
+        static_assert(!slices, "stable_list: a StableList<Base> would slice this derived object; "
+                               "use a StableList<Polymorphic<Base, Size>>");
+        return !slices;
+    } else {
+        return true;
+    }
+}
+
+/// Whether `Part` is an alternative of `Variant`. This avoids including <variant>.
+template <class Part, class Variant, class = void>
+inline constexpr bool is_alternative = false;
+template <class Part, template <class...> class Variant, class... Parts>
+inline constexpr bool
+    is_alternative<Part, Variant<Parts...>,
+                   std::void_t<decltype(&Variant<Parts...>::valueless_by_exception)>> =
+        (std::is_same_v<const Part, const Parts> || ...);
+
+/// Whether a `Part` can lie inside an `Element`, as in a `variant` or an `optional`. To pass it as
+/// a `const Element&` would build a temporary. Only a `const volatile Element&` refuses to bind
+/// one.
+template <class Part, class Element>
+inline constexpr bool
+    can_lie_inside = is_alternative<Part, Element> ||
+                     (std::is_convertible_v<Part, const Element&> &&
+                      !std::is_convertible_v<const Part&, const volatile Element&>);
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_ELEMENT_TYPES_HPP
+
+// ======== stable_list/detail/storage/construct.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+#define STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
+// Builds one value in raw memory, and tells whether building or destroying a value runs any code.
+//
+// Invariant: `construct` bypasses an allocator's own `construct` only for a `T` that needs braces
+// and cannot be moved.
+
+namespace stable_list::detail {
+
+// Standard libraries deprecate some allocators' `construct` and `destroy`, and compilers warn even
+// of a test for them.
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+/// Whether the allocator has a `construct` of its own that takes a `T&&`.
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_construct = false;
+template <class Allocator, class T>
+inline constexpr bool declares_construct<Allocator, T,
+                                         std::void_t<decltype(std::declval<Allocator&>().construct(
+                                             std::declval<T*>(), std::declval<T>()))>> = true;
+
+template <class Allocator, class T, class = void>
+inline constexpr bool declares_destroy = false;
+template <class Allocator, class T>
+inline constexpr bool declares_destroy<
+    Allocator, T, std::void_t<decltype(std::declval<Allocator&>().destroy(std::declval<T*>()))>> =
+    true;
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
+#endif
+
+/// Whether each construction must go through the allocator. C++17's `std::allocator` has a
+/// `construct` too, but it is only a placement new, so it may be skipped.
+template <class Allocator, class T>
+constexpr bool allocator_constructs() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return false;
+    } else {
+        return declares_construct<Allocator, T>;
+    }
+}
+
+/// Whether building an element runs no code, and so can neither throw nor look at the list.
+template <class Allocator, class T, class... Args>
+constexpr bool constructs_trivially() noexcept {
+    return std::is_trivially_constructible_v<T, Args...> &&
+           !detail::allocator_constructs<Allocator, T>();
+}
+
+/// Whether destroying an element runs no code, either in `T` or in the allocator.
+template <class Allocator, class T>
+constexpr bool destroys_trivially() noexcept {
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+        return std::is_trivially_destructible_v<T>;
+    } else {
+        return std::is_trivially_destructible_v<T> && !declares_destroy<Allocator, T>;
+    }
+}
+
+// A leak tracker may have made `new` a macro.
+#pragma push_macro("new")
+#undef new
+/// Builds the result of `make()` directly at `place`, with no move and no allocator.
+template <class T, class Make>
+T* construct_in_place(void* place, Make&& make) {
+    return ::new (place) T(make());
+}
+
+/// Builds a `T` from what `make()` returns. If the allocator has its own `construct` and `T` can
+/// move, the result is moved in through the allocator. Otherwise it is built in place.
+template <class Allocator, class T, class Make>
+void construct_from_result(Allocator& allocator, T* place, Make&& make) {
+    if constexpr (std::is_move_constructible_v<T> && detail::allocator_constructs<Allocator, T>()) {
+        std::allocator_traits<Allocator>::construct(allocator, place, make());
+    } else {
+        detail::construct_in_place<T>(place, make);
+    }
+}
+
+/// Whether `T{args...}` compiles. Pass `void` for `Void`.
+template <class Void, class T, class... Args>
+inline constexpr bool takes_braces = false;
+template <class T, class... Args>
+inline constexpr bool takes_braces<std::void_t<decltype(T{std::declval<Args>()...})>, T, Args...> =
+    true;
+
+/// Builds `T(args...)`. If that does not compile, as for an aggregate, it builds `T{args...}`.
+template <class Allocator, class T, class... Args>
+void construct([[maybe_unused]] Allocator& allocator, T* place, Args&&... args) {
+    constexpr bool is_standard = std::is_same_v<Allocator, std::allocator<T>>;
+    if constexpr (std::is_constructible_v<T, Args...> && is_standard) {
+        // `std::allocator` would do the same, but through six more calls in a debug build.
+        ::new (static_cast<void*>(place)) T(static_cast<Args&&>(args)...);
+    } else if constexpr (std::is_constructible_v<T, Args...>) {
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    } else if constexpr (takes_braces<void, T, Args...>) {
+        detail::construct_from_result(allocator, place,
+                                      [&] { return T{std::forward<Args>(args)...}; });
+    } else {
+        static_assert(!is_standard, "stable_list: T cannot be made from these arguments");
+        // The allocator may supply an argument of its own.
+        std::allocator_traits<Allocator>::construct(allocator, place, std::forward<Args>(args)...);
+    }
+}
+#pragma pop_macro("new")
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
+
 // ======== stable_list/detail/storage/storages.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
 #define STABLE_LIST_DETAIL_STORAGE_STORAGES_HPP
@@ -3771,8 +3815,9 @@ template <class T, class Options, class AllocatorType>
 class SlotStore {
 public:
     using Value = T;
+    using Element = ElementOf<T>;
     using Allocator = AllocatorType;
-    using HandleType = Handle<T, Options>;
+    using HandleType = HandleOf<T, Options>;
     using Bits = typename HandleType::bits_type;
     using Index = typename Options::Index;
     using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
@@ -3781,6 +3826,7 @@ public:
     using Mark = typename LedgerType::Mark;
     using Traits = std::allocator_traits<Allocator>;
     static constexpr Index none = no_slot<Index>;
+    static constexpr bool assigns_elements = Options::assign_elements;
 
     StorageType storage;
     LedgerType ledger;
@@ -3818,6 +3864,21 @@ public:
     [[nodiscard]] Index slot_holding(const void* address) const noexcept {
         const std::size_t slot = storage.slot_of(address);
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
+    }
+
+    /// The handle of the element that contains this address, or null. The object in a holder gets
+    /// its handle while an add is still building it.
+    [[nodiscard]] HandleType handle_holding(const void* address) const noexcept {
+        if constexpr (is_holder<T>) {
+            const std::size_t slot = storage.slot_of(address);
+            if (slot < ledger.pool.used &&
+                (ledger.pool.generations[slot] != 0 || ledger.marks.is_building(slot))) {
+                return handle_from(slot, ledger.pool.last_generation(slot));
+            }
+            return {};
+        } else {
+            return handle(slot_holding(address));
+        }
     }
 
     /// Whether the object is part of one of the live elements.
@@ -3903,6 +3964,96 @@ protected:
 
 #endif // STABLE_LIST_DETAIL_STORAGE_SLOT_STORE_HPP
 
+// ======== stable_list/detail/storage/temporaries.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
+#define STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
+
+// Small classes that each own one value outside a list, for the length of a call.
+//
+// Invariant: each class destroys its value exactly once, even if an exception is thrown. `Room` is
+// only memory, and destroys nothing.
+
+namespace stable_list::detail {
+
+// A leak tracker may have made `new` a macro.
+#pragma push_macro("new")
+#undef new
+/// Owns one object on the heap. `unique_ptr` would add some forty functions to compile for each T.
+template <class T>
+class Boxed {
+public:
+    Boxed() = default;
+    Boxed(const Boxed&) = delete;
+    Boxed& operator=(const Boxed&) = delete;
+    ~Boxed() { delete object; }
+
+    /// Builds the object. Call this at most once.
+    template <class... Args>
+    T& make(Args&&... args) {
+        object = new T(static_cast<Args&&>(args)...);
+        return *object;
+    }
+
+    T* object = nullptr;
+};
+#pragma pop_macro("new")
+
+/// Holds the result of `make()` until the caller moves it out with `take()`. A large `T` is kept on
+/// the heap, so that it cannot overflow the stack.
+template <class T, bool IsSmall = sizeof(T) <= 4096>
+class Temporary {
+public:
+    template <class Make>
+    explicit Temporary(Make make) : value_(make()) {}
+    T&& take() noexcept { return static_cast<T&&>(value_); }
+
+private:
+    T value_;
+};
+template <class T>
+class Temporary<T, false> {
+public:
+    template <class Make>
+    explicit Temporary(Make make) {
+        box_.make(make);
+    }
+    T&& take() noexcept { return box_.object->take(); }
+
+private:
+    Boxed<Temporary<T, true>> box_;
+};
+
+/// Memory for one `T`, with no `T` in it.
+template <class T>
+struct Room {
+    Room() noexcept {} // NOLINT(modernize-use-equals-default): `Room()` would then zero the bytes
+    alignas(T) unsigned char bytes[sizeof(T)];
+};
+
+/// One value in a `Room`, built and destroyed through an allocator.
+template <class T, class Allocator>
+class Held {
+public:
+    template <class Argument>
+    Held(Room<T>& memory, const Allocator& allocator, Argument&& argument)
+        : allocator_(allocator), value_(static_cast<T*>(static_cast<void*>(memory.bytes))) {
+        detail::construct(allocator_, value_, std::forward<Argument>(argument));
+    }
+    Held(const Held&) = delete;
+    Held& operator=(const Held&) = delete;
+    ~Held() { std::allocator_traits<Allocator>::destroy(allocator_, std::addressof(value())); }
+
+    [[nodiscard]] T& value() const noexcept { return *std::launder(value_); }
+
+private:
+    Allocator allocator_;
+    T* value_;
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
+
 // ======== stable_list/detail/storage/elements.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
 #define STABLE_LIST_DETAIL_STORAGE_ELEMENTS_HPP
@@ -3964,9 +4115,7 @@ public:
     Elements& operator=(const Elements&) = delete;
 
     ~Elements() {
-        STABLE_LIST_ASSERT(copies_in_progress_ == 0,
-                           "stable_list: copy: the source was destroyed meanwhile, as an element "
-                           "of the destination owned it; copy it first: list = List(source)");
+        expect_no_copy_in_progress();
         STABLE_LIST_ASSERT(
             !ledger.has_slot_in_transit() && !ledger.checks.locked,
             "stable_list: ~StableList: an element or a comparison destroyed the list in the middle "
@@ -3979,12 +4128,13 @@ public:
 
     /// Builds an element from `args`, and returns its handle. `call` names the public call, for
     /// error messages. Throws `length_error` if the list is full. Throws `out_of_range` if `Where`
-    /// needs an anchor and the anchor is not attached.
-    template <Place Where, class... Args>
+    /// needs an anchor and the anchor is not attached. If `Type` is not `T`, the first argument of
+    /// the constructor is `std::in_place_type<Type>`.
+    template <Place Where, class Type = T, class... Args>
     HandleType add(const char* call, [[maybe_unused]] Bits anchor, Args&&... args) {
         constexpr bool anchored = Where == Place::before || Where == Place::after;
-        constexpr bool runs_code =
-            is_built_by<Args...> || !detail::constructs_trivially<Allocator, T, Args...>();
+        constexpr bool runs_code = is_built_by<Args...> || !std::is_same_v<Type, T> ||
+                                   !detail::constructs_trivially<Allocator, T, Args...>();
         if (anchored && !this->attached(HandleType(anchor))) {
             detail::fail_stale(call);
         }
@@ -4006,10 +4156,10 @@ public:
         [[maybe_unused]] std::conditional_t<runs_code, ReleaseOnThrow, Unbuilt> unbuilt{};
         unbuilt.owner = this;
         unbuilt.slot = slot;
-        if constexpr (is_built_by<Args...>) {
-            BuildingMark<Index> building(static_cast<Index>(slot));
-            const Scope<Elements> scope(*this, building);
-            (args.build(storage.values + slot, HandleType(bits)), ...);
+        if constexpr (!detail::never_slices<T, Type, Args...>()) {
+            // The compiler has given an error. Building the value would only add more.
+        } else if constexpr (is_built_by<Args...> || is_holder<T> || !std::is_same_v<Type, T>) {
+            build_knowing_handle<Type>(HandleType(bits), static_cast<Args&&>(args)...);
         } else {
             detail::construct(allocator, storage.values + slot, static_cast<Args&&>(args)...);
         }
@@ -4124,6 +4274,15 @@ public:
         return Rollback([this] { --copies_in_progress_; });
     }
 
+    /// Asserts that no copy is reading this list. An element of that copy's destination may own
+    /// this list, and so destroy or replace it.
+    STABLE_LIST_DETAIL_INLINE void expect_no_copy_in_progress() const {
+        STABLE_LIST_ASSERT(
+            copies_in_progress_ == 0,
+            "stable_list: copy: the source was destroyed or replaced meanwhile, as an "
+            "element of the destination owned it; copy it first: list = List(source)");
+    }
+
     /// A move assignment first destroys the destination's elements, and one of them may own the
     /// source list. So the assignment gives the source a `Rescuer`. If the source is destroyed,
     /// `~Elements` calls `rescue`, which moves the source's values into `rescued`.
@@ -4152,6 +4311,26 @@ private:
             }
         }
     };
+
+    /// Builds the value of an add under a `BuildingMark`, so that the constructor may use `handle`.
+    template <class Type, class... Args>
+    STABLE_LIST_DETAIL_INLINE void build_knowing_handle(HandleType handle, Args&&... args) {
+        T* const place = storage.values + handle.index();
+        BuildingMark<Index> building(handle.index());
+        const Scope<Elements> scope(*this, building);
+        if constexpr (is_built_by<Args...>) {
+            (args.build(place, handle), ...);
+        } else if constexpr (!std::is_same_v<Type, T>) {
+            detail::construct(allocator, place, std::in_place_type<Type>,
+                              static_cast<Args&&>(args)...);
+        } else if constexpr (sizeof...(Args) == 1 && !std::is_constructible_v<T, Args...> &&
+                             (detail::is_added_as_object<T, Args>() && ...)) {
+            // The object is not derived from the holder's base class, and the holder will say so.
+            detail::construct(allocator, place, std::in_place_type<std::decay_t<Args>>...);
+        } else {
+            detail::construct(allocator, place, static_cast<Args&&>(args)...);
+        }
+    }
 
     /// The erase of a list that has a mark or a guard, where the element may have to wait.
     STABLE_LIST_DETAIL_OUTLINE void erase_in_scope(Index slot, UnderGuard rule) noexcept {
@@ -4402,7 +4581,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         // time in the benchmark `update`.
         do {
             walk.current = at.slot;
-            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
+            if (!detail::visit<typename Owner::Element>(owner, function, at.slot)) {
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
@@ -4442,7 +4621,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
     walk.slot_limit = 1; // an interruption sets this to 0
     for (Index slot = ledger.chain.first(Way); slot != Owner::none;) {
         walk.current = slot;
-        if (!detail::visit<typename Owner::Value>(owner, function, slot)) {
+        if (!detail::visit<typename Owner::Element>(owner, function, slot)) {
             return;
         }
         if (STABLE_LIST_DETAIL_RARELY(walk.slot_limit == 0)) {
@@ -4971,7 +5150,7 @@ inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
 template <class Owner, class Input>
 const Owner* list_of_iterator([[maybe_unused]] const Input& it,
                               [[maybe_unused]] const Owner* otherwise) {
-    using Value = typename Owner::Value;
+    using Value = typename Owner::Element;
     if constexpr (wraps_an_iterator<Input>) {
         return detail::list_of_iterator(it.base(), otherwise);
     } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
@@ -5079,7 +5258,7 @@ void clear_for_assign(Owner& owner, std::size_t count) {
             continue;
         }
         if (ledger.waiting.newest_guard != nullptr ||
-            ledger.waiting.holder_of(slot, ledger.marks) != nullptr) {
+            ledger.waiting.keeper_of(slot, ledger.marks) != nullptr) {
             some_will_wait = true;
         } else {
             --count;
@@ -5126,7 +5305,7 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
     typename Owner::Mark bulk;
     const Scope<Owner> scope(owner, bulk);
     const auto erase_if_true = [&](typename Owner::HandleType handle,
-                                   typename Owner::Value& value) {
+                                   typename Owner::Element& value) {
         if (detail::call_back(predicate, handle, value)) {
             // The predicate may itself have erased the element, or have cleared the list.
             if (!bulk.ended && owner.ledger.pool.is_live_handle(handle.bits())) {
@@ -6180,6 +6359,67 @@ void sort_by_key(SortSpace<LedgerType>& space, [[maybe_unused]] const Values& va
 
 #endif // STABLE_LIST_DETAIL_SORT_BY_KEY_HPP
 
+// ======== stable_list/detail/storage/leftovers.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_LEFTOVERS_HPP
+#define STABLE_LIST_DETAIL_STORAGE_LEFTOVERS_HPP
+
+// Destroys the *leftovers* of a load, a copy, a move or a `reserve`: the elements that stay behind
+// in another list, under the same handles as the live elements.
+//
+// Invariant: the destructor of a leftover cannot reach a live element through the live list.
+
+namespace stable_list::detail {
+
+/// Makes each list show the other's elements, without moving any. A second call undoes it.
+template <class Owner>
+void swap_views(Owner& a, Owner& b) noexcept {
+    a.storage.swap_view(b.storage);
+    detail::swap_ledger_blocks(a.ledger, b.ledger);
+}
+
+/// Destroys the elements of `leftovers`, a temporary list that no user code knows. Meanwhile `live`
+/// shows the slots of `leftovers` in place of its own, and a guard lets every handle go stale
+/// first. Whatever the destructors add is destroyed too.
+template <class Owner>
+void discard([[maybe_unused]] Owner& live, [[maybe_unused]] Owner& leftovers) noexcept {
+    if constexpr (!std::is_trivially_destructible_v<typename Owner::Value>) {
+        if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
+            return;
+        }
+        STABLE_LIST_ASSERT(live.ledger.pool.stack.waiting == 0,
+                           "stable_list: load: the list is in use by a defer_destruction() guard "
+                           "that began during the load; end that guard first");
+        const EditChecks checks = live.ledger.checks; // so that iterators and views notice nothing
+        detail::swap_views(live, leftovers);
+        {
+            const DestructionGuard<Owner> until_all_are_stale(live);
+            live.clear();
+        }
+        live.destroy_values();
+        detail::swap_views(live, leftovers);
+        live.ledger.checks = checks;
+    }
+}
+
+/// Releases `source`, whose elements have moved to `live` one by one. The destructors may know both
+/// lists, so the lists cannot trade views. They find `live` empty, and may not add to it.
+template <class Owner>
+void release_moved_from([[maybe_unused]] Owner& live, Owner& source) noexcept {
+    if constexpr (std::is_trivially_destructible_v<typename Owner::Value>) {
+        source.release();
+    } else {
+        typename Owner::LedgerType hidden;
+        detail::swap_ledger_blocks(live.ledger, hidden);
+        const auto lock = live.ledger.checks.lock();
+        source.release();
+        detail::swap_ledger_blocks(live.ledger, hidden);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_LEFTOVERS_HPP
+
 // ======== stable_list/detail/storage/relocate.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
 #define STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
@@ -6204,9 +6444,12 @@ constexpr bool relocates_as_bytes() noexcept {
 template <bool Copies, class Allocator, class T>
 void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
                 [[maybe_unused]] T& original) {
-    if constexpr (Copies) {
-        static_assert(std::is_copy_constructible_v<T>,
-                      "stable_list: copying a list needs a copyable T");
+    if constexpr (Copies && !std::is_copy_constructible_v<T>) {
+        static_assert(is_holder<T>, "stable_list: copying a list needs a copyable T");
+        static_assert(!is_holder<T>,
+                      "stable_list: a list of Pinned cannot be copied; to copy it or "
+                      "roll it back, use Polymorphic");
+    } else if constexpr (Copies) {
         std::allocator_traits<Allocator>::construct(allocator, place, std::as_const(original));
     } else if constexpr (std::is_move_constructible_v<T>) {
         std::allocator_traits<Allocator>::construct(allocator, place,
@@ -6216,11 +6459,65 @@ void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place
     }
 }
 
+/// Whether a copy assignment keeps the elements that `can_assign`, by the option `assign_elements`.
+template <class Source>
+constexpr bool assigns_from() noexcept {
+    if constexpr (Source::assigns_elements && std::is_const_v<Source>) {
+        return std::is_copy_assignable_v<typename Source::Value> &&
+               !detail::relocates_as_bytes<Source>();
+    } else {
+        return false;
+    }
+}
+
+/// Whether `from` has an element with the handle and the real type of the one in this live slot of
+/// `to`, and that type can be assigned.
+template <class Owner>
+bool can_assign(const Owner& to, const Owner& from, std::size_t slot) noexcept {
+    if (slot >= from.ledger.pool.used ||
+        from.ledger.pool.generations[slot] != to.ledger.pool.generations[slot]) {
+        return false;
+    }
+    if constexpr (is_holder<typename Owner::Value>) {
+        return HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot]);
+    } else {
+        return true;
+    }
+}
+
+/// Destroys each element of `to` that cannot be assigned from `from`.
+template <class Owner>
+void destroy_unassignable(Owner& to, const Owner& from) noexcept {
+    using Index = typename Owner::Index;
+    // A destructor may add to `to` or edit `from`, and then the slots need another look.
+    const auto disturbances = [&] { return to.ledger.checks.relinks + from.ledger.checks.edits(); };
+    std::uint64_t before = 0;
+    do {
+        before = disturbances();
+        for (std::size_t slot = 0; slot < to.ledger.pool.used; ++slot) {
+            if (to.ledger.pool.generations[slot] != 0 && !detail::can_assign(to, from, slot)) {
+                to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
+            }
+        }
+    } while (before != disturbances());
+}
+
+template <class T>
+void assign_value(T& to, const T& from) {
+    if constexpr (is_holder<T>) {
+        HolderAccess::assign(to, from);
+    } else {
+        to = from;
+    }
+}
+
 /// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
 /// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
 /// other are moved. If a constructor throws, the values built so far are destroyed, and neither
 /// ledger has changed.
-template <class Target, class Source>
+///
+/// If `Assigns` is true, `to` may still have the elements that `can_assign`. Those are assigned.
+template <class Target, class Source, bool Assigns = false>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
     const auto& source = from.ledger.pool;
@@ -6238,12 +6535,18 @@ void fill_slots(Target& to, Source& from) {
         Rollback destroy_built([&] {
             while (slot != 0) {
                 --slot;
-                if (source.is_live(slot)) {
+                if (source.is_live(slot) && !(Assigns && to.ledger.pool.is_live(slot))) {
                     to.destroy(slot);
                 }
             }
         });
         for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
+            if constexpr (Assigns) {
+                if (to.ledger.pool.is_live(slot)) {
+                    detail::assign_value<T>(to.storage.values[slot], from.storage.values[slot]);
+                    continue;
+                }
+            }
             if (source.is_live(slot)) {
                 detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
                                                             from.storage.values[slot]);
@@ -6392,6 +6695,9 @@ public:
 
     Transferable& operator=(const Transferable& other) {
         if (this != std::addressof(other)) {
+            if constexpr (Base::assigns_elements) {
+                this->expect_no_copy_in_progress();
+            }
             detail::begin_replacing(ledger);
             assign<copy_propagates, const Base>(other);
         }
@@ -6461,7 +6767,7 @@ public:
             this->destroy_all_waiting();
             detail::fill_slots<Base, Base>(larger, *this);
             detail::swap_memory<Base>(*this, larger);
-            discard(larger);
+            detail::discard<Base>(*this, larger);
         }
     }
 
@@ -6523,30 +6829,6 @@ public:
             }
         }
     }
-    /// Destroys the elements that a load, a copy or a `reserve` has left in the temporary list
-    /// `leftovers`. Their destructors may call this list, with handles that also match this list's
-    /// elements. So this list hides its own elements while the destructors run. It shows the slots
-    /// of `leftovers` instead, where a guard lets every handle go stale first. Whatever the
-    /// destructors add is destroyed too.
-    void discard([[maybe_unused]] Base& leftovers) noexcept {
-        if constexpr (!std::is_trivially_destructible_v<T>) {
-            if (leftovers.ledger.chain.size + leftovers.ledger.detached == 0) {
-                return;
-            }
-            STABLE_LIST_ASSERT(ledger.pool.stack.waiting == 0,
-                               "stable_list: load: the list is in use by a defer_destruction() "
-                               "guard that began during the load; end that guard first");
-            const EditChecks checks = ledger.checks; // so that iterators and views notice nothing
-            swap_views(leftovers);
-            {
-                const DestructionGuard<Base> until_all_are_stale(*this);
-                this->clear();
-            }
-            this->destroy_values();
-            swap_views(leftovers);
-            ledger.checks = checks;
-        }
-    }
 
 private:
     /// Whether `other` is this list. `take` and `swap` start here, so the check of `T` is here too.
@@ -6556,12 +6838,6 @@ private:
                           "stable_list: moving an Inline list moves its elements, so T must move");
         }
         return this == std::addressof(other);
-    }
-
-    /// Makes each list show the other's elements, without moving any. A second call undoes it.
-    void swap_views(Base& other) noexcept {
-        this->storage.swap_view(other.storage);
-        detail::swap_ledger_blocks(ledger, other.ledger);
     }
 
     [[nodiscard]] bool has_equal_allocator(const Base& other) const noexcept {
@@ -6591,9 +6867,17 @@ private:
         source.rescuer = outer;
         return source;
     }
-    /// The same before a copy. A const source cannot be rescued, so destroying it asserts.
+    /// The same before a copy, except that the elements which will be assigned stay. A const source
+    /// cannot be rescued, so destroying it asserts.
     const Base& destroy_values_before(const Base& other, typename Base::Rescuer& /*unused*/) {
-        if constexpr (destroying_runs_code<T, Allocator>) {
+        if constexpr (detail::assigns_from<const Base>()) {
+            const auto copying = other.count_as_source();
+            if (copy_propagates && !has_equal_allocator(other)) {
+                this->clear(); // the elements must not outlive their allocator
+            }
+            detail::destroy_unassignable<Base>(*this, other);
+            detail::expect_replaceable(ledger); // a destructor may have left a guard open
+        } else if constexpr (destroying_runs_code<T, Allocator>) {
             const auto copying = other.count_as_source();
             this->destroy_values();
         } else {
@@ -6605,33 +6889,24 @@ private:
     static void release_source(Base& moved) noexcept { moved.release(); }
     static void release_source(const Base& /*copied*/) noexcept {}
 
-    /// Releases `source` once its elements have moved here one by one. The destructors of the old
-    /// copies may call this list, so they find it empty, and may not add to it.
-    template <class Source>
-    void release_source_unseen([[maybe_unused]] Source& source) noexcept {
-        if constexpr (std::is_const_v<Source> || std::is_trivially_destructible_v<T>) {
-            release_source(source);
-        } else {
-            typename Base::LedgerType hidden;
-            detail::swap_ledger_blocks(ledger, hidden);
-            const auto lock = ledger.checks.lock();
-            release_source(source);
-            detail::swap_ledger_blocks(ledger, hidden);
-        }
-    }
-
     /// Whether this list can take the contents of `source` without replacing its own memory.
     [[nodiscard]] bool fits(const Base& source) const noexcept {
         return in_object || grows || ledger.pool.capacity == source.ledger.pool.capacity;
     }
-    /// Copies or moves `source` into this list's memory, whose values must have been destroyed. If
-    /// a constructor throws, this list is left empty.
+    /// Copies or moves `source` into this list's memory, after `destroy_values_before`. If a
+    /// constructor or an assignment throws, this list is left empty.
     template <class Source>
     void refill(Source& source) {
-        if constexpr (!detail::relocates_as_bytes<Source>()) {
-            ledger.clear();
+        if constexpr (detail::assigns_from<Source>()) {
+            Rollback leave_empty([this] { this->clear(); });
+            detail::fill_slots<Base, Source, true>(*this, source);
+            leave_empty.cancel();
+        } else {
+            if constexpr (!detail::relocates_as_bytes<Source>()) {
+                ledger.clear();
+            }
+            detail::fill_slots<Base>(*this, source);
         }
-        detail::fill_slots<Base>(*this, source);
     }
 
     /// Gives this list the capacity and the state of `given`. A const `given` is copied, and any
@@ -6659,7 +6934,7 @@ private:
                 }
                 // Assign from the temporary list, so that this list keeps its addresses.
                 assign<Propagates, Source>(replacement);
-                return discard(replacement);
+                return detail::discard<Base>(*this, replacement);
             }
         }
         grow_to_hold(other);
@@ -6670,7 +6945,9 @@ private:
         if constexpr (grows) {
             ledger.pool.capacity = other.ledger.pool.capacity; // the spare pages stay
         }
-        release_source_unseen(other);
+        if constexpr (!std::is_const_v<Source>) {
+            detail::release_moved_from<Base>(*this, other);
+        }
     }
 };
 
@@ -6692,7 +6969,7 @@ namespace stable_list::detail {
 /// list.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
-    using Value = const typename Owner::Value;
+    using Value = const typename Owner::Element;
     const auto& ledger = owner.ledger;
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =
@@ -6903,10 +7180,10 @@ template <class Owner>
 class OrderedIterator {
 public:
     using iterator_category = std::random_access_iterator_tag;
-    using value_type = std::remove_cv_t<typename Owner::Value>;
+    using value_type = std::remove_cv_t<typename Owner::Element>;
     using difference_type = std::ptrdiff_t;
-    using pointer = typename Owner::Value*;
-    using reference = typename Owner::Value&;
+    using pointer = typename Owner::Element*;
+    using reference = typename Owner::Element&;
 
     OrderedIterator() = default;
     /// An iterator on the front element.
@@ -7099,6 +7376,8 @@ namespace stable_list {
 /// guard from `defer_destruction()`. Assigning to it, loading into it, moving from it or swapping
 /// it then asserts.
 ///
+/// If `T` is a `Polymorphic` or a `Pinned`, the list hands out each element as its base class.
+///
 /// A call is O(1) and allocates nothing, unless its comment says otherwise. With the `order_cache`
 /// option, which is on by default, O(1) is amortised. With `Paged` storage, an add allocates when
 /// the list has to grow.
@@ -7113,6 +7392,7 @@ class StableList {
     // `DefaultOptions`, so that follow-up errors do not bury that assert's message.
     using Checked =
         std::conditional_t<std::is_base_of_v<DefaultOptions, Options>, Options, DefaultOptions>;
+    using Element = detail::ElementOf<T>;
     using Elements = detail::Elements<T, Checked, Allocator>;
     using Transferable = detail::Transferable<Elements>;
     using Ledger = typename Elements::LedgerType;
@@ -7126,29 +7406,33 @@ class StableList {
     static constexpr Index none = detail::no_slot<Index>;
     static constexpr detail::Direction forward = detail::Direction::forward;
     static constexpr detail::Direction backward = detail::Direction::backward;
-    using Items = detail::ItemRange<StableList, detail::Iterator<Elements, T, false>,
-                                    Item<Handle<T, Checked>, T>>;
+    using Items = detail::ItemRange<StableList, detail::Iterator<Elements, Element, false>,
+                                    Item<Handle<Element, Checked>, Element>>;
     using ConstItems =
-        detail::ItemRange<const StableList, detail::Iterator<Elements, const T, false>,
-                          Item<Handle<T, Checked>, const T>>;
-    using Handles = detail::ItemRange<const StableList, detail::Iterator<Elements, const T, false>,
-                                      Handle<T, Checked>>;
+        detail::ItemRange<const StableList, detail::Iterator<Elements, const Element, false>,
+                          Item<Handle<Element, Checked>, const Element>>;
+    using Handles =
+        detail::ItemRange<const StableList, detail::Iterator<Elements, const Element, false>,
+                          Handle<Element, Checked>>;
+    /// Enables the overloads of the adds that take an object of a derived type.
+    template <class Object>
+    using IfObject = std::enable_if_t<detail::is_added_as_object<T, Object>(), int>;
 
 public:
     using value_type = T;
     using options_type = Options;
     using allocator_type = Allocator;
-    using handle_type = Handle<T, Checked>;
+    using handle_type = Handle<Element, Checked>;
     using size_type = std::size_t;
     using difference_type = std::ptrdiff_t;
-    using reference = T&;
-    using const_reference = const T&;
-    using pointer = T*;
-    using const_pointer = const T*;
-    using iterator = detail::Iterator<Elements, T>;
-    using const_iterator = detail::Iterator<Elements, const T>;
-    using reverse_iterator = detail::ReverseIterator<Elements, T>;
-    using const_reverse_iterator = detail::ReverseIterator<Elements, const T>;
+    using reference = Element&;
+    using const_reference = const Element&;
+    using pointer = Element*;
+    using const_pointer = const Element*;
+    using iterator = detail::Iterator<Elements, Element>;
+    using const_iterator = detail::Iterator<Elements, const Element>;
+    using reverse_iterator = detail::ReverseIterator<Elements, Element>;
+    using const_reverse_iterator = detail::ReverseIterator<Elements, const Element>;
     using ordered_view = detail::OrderedView<Elements>;
 
     // Some members begin with `template <class = void>`. Such a member needs more from `T` or from
@@ -7262,30 +7546,34 @@ public:
     }
     /// Builds an element at the back, and returns its handle. The element is `T(args...)` if that
     /// compiles, and otherwise `T{args...}`. A full list throws `length_error`.
-    template <class... Args>
+    ///
+    /// `emplace_back<Type>(args...)` passes `std::in_place_type<Type>` first, as every `emplace`
+    /// call does. So it builds a `Type` inside a `Polymorphic`, a `Pinned` or a `variant`.
+    template <class Type = T, class... Args>
     handle_type emplace_back(Args&&... args) {
-        return elements_.template add<Place::back>("emplace_back", 0, static_cast<Args&&>(args)...);
+        return elements_.template add<Place::back, Type>("emplace_back", 0,
+                                                         static_cast<Args&&>(args)...);
     }
     /// Builds an element at the front, and returns its handle. The element is `T(args...)` if that
     /// compiles, and otherwise `T{args...}`. A full list throws `length_error`.
-    template <class... Args>
+    template <class Type = T, class... Args>
     handle_type emplace_front(Args&&... args) {
-        return elements_.template add<Place::front>("emplace_front", 0,
-                                                    static_cast<Args&&>(args)...);
+        return elements_.template add<Place::front, Type>("emplace_front", 0,
+                                                          static_cast<Args&&>(args)...);
     }
     /// Builds an element from `args` just before `anchor`, and returns its handle. A full list
     /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
-    template <class... Args>
+    template <class Type = T, class... Args>
     handle_type emplace_before(handle_type anchor, Args&&... args) {
-        return elements_.template add<Place::before>("emplace_before", anchor.bits_,
-                                                     static_cast<Args&&>(args)...);
+        return elements_.template add<Place::before, Type>("emplace_before", anchor.bits_,
+                                                           static_cast<Args&&>(args)...);
     }
     /// Builds an element from `args` just after `anchor`, and returns its handle. A full list
     /// throws `length_error`. A stale or detached anchor throws `out_of_range`.
-    template <class... Args>
+    template <class Type = T, class... Args>
     handle_type emplace_after(handle_type anchor, Args&&... args) {
-        return elements_.template add<Place::after>("emplace_after", anchor.bits_,
-                                                    static_cast<Args&&>(args)...);
+        return elements_.template add<Place::after, Type>("emplace_after", anchor.bits_,
+                                                          static_cast<Args&&>(args)...);
     }
     /// Adds the result of `make(handle)` at the back, and returns `handle`. Use this for an element
     /// that stores its own handle. A full list throws `length_error`.
@@ -7298,8 +7586,17 @@ public:
         static_assert(std::is_invocable_v<Make&, handle_type>,
                       "stable_list: push_back_with's callback must take a handle and return a T");
         const auto build = [&](T* place, handle_type own) {
-            detail::construct_from_result(elements_.allocator, place,
-                                          [&]() -> T { return make(own); });
+            using Result = decltype(make(own));
+            if constexpr (!detail::never_slices<T, T, Result>()) {
+                // The compiler has given an error.
+            } else if constexpr (detail::is_added_as_object<T, Result>() &&
+                                 !std::is_reference_v<Result>) {
+                detail::construct(elements_.allocator, place, detail::FromResult(),
+                                  [&] { return make(own); });
+            } else {
+                detail::construct_from_result(elements_.allocator, place,
+                                              [&]() -> T { return make(own); });
+            }
         };
         return elements_.template add<Place::back>("push_back_with", 0,
                                                    detail::BuiltBy<decltype(build)>{build});
@@ -7316,9 +7613,9 @@ public:
     }
     /// Builds an element from `args` at the back, and returns its handle. A full list returns the
     /// null handle, and leaves `args` untouched.
-    template <class... Args>
+    template <class Type = T, class... Args>
     [[nodiscard]] handle_type try_emplace_back(Args&&... args) {
-        return full() ? handle_type{} : emplace_back(std::forward<Args>(args)...);
+        return full() ? handle_type{} : emplace_back<Type>(std::forward<Args>(args)...);
     }
     /// Builds an element from `args` at the back, under exactly `handle`, and returns `handle`. Use
     /// this in a client that mirrors a server's list. The call never grows the list.
@@ -7326,7 +7623,7 @@ public:
     /// Returns the null handle, and leaves `args` untouched, if `handle` is null or its slot cannot
     /// be used. A slot cannot be used if it is past the capacity, is not free, or has issued a
     /// later generation. With `wrap_generations`, any generation will do.
-    template <class... Args>
+    template <class Type = T, class... Args>
     [[nodiscard]] handle_type try_emplace_as(handle_type handle, Args&&... args) {
         elements_.ledger.checks.expect_unlocked();
         // `select_handle` arranges the free stack so that the next add issues `handle`.
@@ -7334,14 +7631,61 @@ public:
         if (!selected) {
             return {};
         }
-        if constexpr (detail::constructs_trivially<Allocator, T, Args...>()) {
-            return emplace_back(std::forward<Args>(args)...);
+        if constexpr (std::is_same_v<Type, T> &&
+                      detail::constructs_trivially<Allocator, T, Args...>()) {
+            return emplace_back<Type>(std::forward<Args>(args)...);
         } else {
             // The mark lets the constructor give `handle` to a `Groups` or a `HandleMap`.
             detail::BuildingMark<Index> building(handle.index());
             const Scope scope(elements_, building);
-            return emplace_back(std::forward<Args>(args)...);
+            return emplace_back<Type>(std::forward<Args>(args)...);
         }
+    }
+
+    // Add an object of a derived type. A list of `Polymorphic` or `Pinned` moves an rvalue straight
+    // into its slot. In any other list these calls do not compile, because they would slice it.
+
+    template <class Object, IfObject<Object> = 0>
+    handle_type push_back(Object&& object) {
+        return elements_.template add<Place::back>("push_back", 0, std::forward<Object>(object));
+    }
+    template <class Object, IfObject<Object> = 0>
+    handle_type push_front(Object&& object) {
+        return elements_.template add<Place::front>("push_front", 0, std::forward<Object>(object));
+    }
+    template <class Object, IfObject<Object> = 0>
+    handle_type insert_before(handle_type anchor, Object&& object) {
+        return elements_.template add<Place::before>("insert_before", anchor.bits_,
+                                                     std::forward<Object>(object));
+    }
+    template <class Object, IfObject<Object> = 0>
+    handle_type insert_after(handle_type anchor, Object&& object) {
+        return elements_.template add<Place::after>("insert_after", anchor.bits_,
+                                                    std::forward<Object>(object));
+    }
+    template <class Object, IfObject<Object> = 0>
+    [[nodiscard]] handle_type try_push_back(Object&& object) {
+        return try_emplace_back(std::forward<Object>(object));
+    }
+    template <class Object, class Compare = detail::Less, IfObject<Object> = 0>
+    handle_type insert_sorted(Object&& object, Compare less = {}) {
+        return add_sorted(std::forward<Object>(object), less);
+    }
+    template <class Object, IfObject<Object> = 0>
+    iterator insert(const_iterator position, Object&& object) {
+        return add_before("insert", position, std::forward<Object>(object));
+    }
+    template <class Object, IfObject<Object> = 0>
+    iterator insert(const_iterator position, size_type count, Object&& object) {
+        return insert(position, count, as_value(std::forward<Object>(object)));
+    }
+    template <class Object, IfObject<Object> = 0>
+    void assign(size_type count, Object&& object) {
+        assign(count, as_value(std::forward<Object>(object)));
+    }
+    template <class Object, IfObject<Object> = 0>
+    void resize(size_type count, Object&& object) {
+        resize(count, as_value(std::forward<Object>(object)));
     }
 
     // Remove.
@@ -7360,10 +7704,16 @@ public:
     }
     /// Erases the element, and returns its value. Returns an empty optional if the handle is stale.
     std::optional<T> take(handle_type handle) {
+        constexpr bool can_move = std::is_move_constructible_v<T>;
+        static_assert(can_move,
+                      "stable_list: take moves the element out, so T must move; in place of "
+                      "Pinned, use Polymorphic");
         std::optional<T> taken;
-        if (T* const value = get(handle)) {
-            taken.emplace(std::move(*value));
-            erase(handle);
+        if constexpr (can_move) {
+            if (contains(handle)) {
+                taken.emplace(std::move(elements_.storage.values[handle.index()]));
+                erase(handle);
+            }
         }
         return taken;
     }
@@ -7397,25 +7747,25 @@ public:
         return elements_.ledger.pool.is_live_handle(handle.bits_);
     }
     /// Returns a pointer to the element, or null if the handle is stale.
-    [[nodiscard]] STABLE_LIST_DETAIL_HOT T* get(handle_type handle) noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT Element* get(handle_type handle) noexcept {
         return address_or_null(handle);
     }
     /// Returns a pointer to the element, or null if the handle is stale.
-    [[nodiscard]] STABLE_LIST_DETAIL_HOT const T* get(handle_type handle) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT const Element* get(handle_type handle) const noexcept {
         return address_or_null(handle);
     }
     /// Returns the element. Throws `out_of_range` if the handle is stale.
-    [[nodiscard]] T& at(handle_type handle) { return value_or_throw(handle); }
+    [[nodiscard]] Element& at(handle_type handle) { return value_or_throw(handle); }
     /// Returns the element. Throws `out_of_range` if the handle is stale.
-    [[nodiscard]] const T& at(handle_type handle) const { return value_or_throw(handle); }
+    [[nodiscard]] const Element& at(handle_type handle) const { return value_or_throw(handle); }
     /// Returns the element, even if it is erased and waits to be destroyed. Asserts if the handle
     /// is stale for any other reason.
-    [[nodiscard]] STABLE_LIST_DETAIL_HOT T& operator[](handle_type handle) {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT Element& operator[](handle_type handle) {
         return value_or_assert(handle);
     }
     /// Returns the element, even if it is erased and waits to be destroyed. Asserts if the handle
     /// is stale for any other reason.
-    [[nodiscard]] STABLE_LIST_DETAIL_HOT const T& operator[](handle_type handle) const {
+    [[nodiscard]] STABLE_LIST_DETAIL_HOT const Element& operator[](handle_type handle) const {
         return value_or_assert(handle);
     }
     /// Returns an iterator to the element, or `end()` if the handle is stale. If the element is
@@ -7427,11 +7777,15 @@ public:
         return iterator_at(contains(handle) ? handle.index() : none);
     }
     /// Returns the first element. Asserts if the list is empty.
-    [[nodiscard]] T& front() { return elements_.storage.values[end_slot(forward)]; }
-    [[nodiscard]] const T& front() const { return elements_.storage.values[end_slot(forward)]; }
+    [[nodiscard]] Element& front() { return elements_.storage.values[end_slot(forward)]; }
+    [[nodiscard]] const Element& front() const {
+        return elements_.storage.values[end_slot(forward)];
+    }
     /// Returns the last element. Asserts if the list is empty.
-    [[nodiscard]] T& back() { return elements_.storage.values[end_slot(backward)]; }
-    [[nodiscard]] const T& back() const { return elements_.storage.values[end_slot(backward)]; }
+    [[nodiscard]] Element& back() { return elements_.storage.values[end_slot(backward)]; }
+    [[nodiscard]] const Element& back() const {
+        return elements_.storage.values[end_slot(backward)];
+    }
 
     // Handles. Each of these calls returns a live handle or the null handle.
 
@@ -7456,9 +7810,15 @@ public:
                                                                      : none);
     }
     /// Finds an element's handle from its address. Returns the null handle if `element` is not in
-    /// this list.
-    [[nodiscard]] handle_type handle_of(const T& element) const noexcept {
-        return elements_.handle(elements_.slot_holding(std::addressof(element)));
+    /// this list. In a list of `Polymorphic` or `Pinned`, a constructor that an add runs may pass
+    /// `*this`, and use the result as a handle from `push_back_with`.
+    [[nodiscard]] handle_type handle_of(const Element& element) const noexcept {
+        return elements_.handle_holding(std::addressof(element));
+    }
+    /// The same, for the object that a `variant` or an `optional` element holds.
+    template <class Part, std::enable_if_t<detail::can_lie_inside<Part, Element>, int> = 0>
+    [[nodiscard]] handle_type handle_of(const Part& part) const noexcept {
+        return elements_.handle_holding(std::addressof(part));
     }
 
     // Positions. The order cache is *fresh* after `optimize()`, a rebuild or a sort of the whole
@@ -7624,13 +7984,13 @@ public:
     void for_each_unordered(Function&& function) {
         Mark walk;
         const Scope scope(elements_, walk);
-        detail::walk_unordered<T, Elements>(elements_, &walk, function);
+        detail::walk_unordered<Element, Elements>(elements_, &walk, function);
     }
     /// Calls `function(value)` or `function(handle, value)` for each element, in the order of the
     /// slot indices. Detached elements are visited too. O(slots ever used).
     template <class Function>
     void for_each_unordered(Function&& function) const {
-        detail::walk_unordered<const T, const Elements>(elements_, nullptr, function);
+        detail::walk_unordered<const Element, const Elements>(elements_, nullptr, function);
     }
 
     // Sort.
@@ -7771,8 +8131,8 @@ public:
     /// Erases each element in the order that equals `value`, and returns how many it erased.
     /// `value` may be one of the elements, or belong to one. O(n).
     template <class = void>
-    size_type remove(const T& value) {
-        return remove_if([&](const T& element) {
+    size_type remove(const Element& value) {
+        return remove_if([&](const Element& element) {
             const auto lock = elements_.ledger.checks.lock();
             return static_cast<bool>(element == value);
         });
@@ -7780,16 +8140,17 @@ public:
     /// Erases each element that equals the element before it, and returns how many it erased. O(n).
     template <class Equal = detail::Equal>
     size_type unique(Equal equal = {}) {
-        return remove_if([&](handle_type handle, T& value) {
+        return remove_if([&](handle_type handle, Element& value) {
             const Index before = elements_.ledger.chain.after(handle.index(), backward);
             return before != none &&
-                   static_cast<bool>(equal(elements_.storage.values[before], value));
+                   static_cast<bool>(
+                       equal(static_cast<Element&>(elements_.storage.values[before]), value));
         });
     }
     /// Builds an element from `args` before `position`, and returns an iterator to that element.
-    template <class... Args>
+    template <class Type = T, class... Args>
     iterator emplace(const_iterator position, Args&&... args) {
-        return add_before("emplace", position, std::forward<Args>(args)...);
+        return add_before<Type>("emplace", position, std::forward<Args>(args)...);
     }
     /// Erases the element at `position`, and returns an iterator to the following element. If the
     /// destructor erases that element too, the result is the first following element that is left.
@@ -7848,7 +8209,7 @@ public:
         bool same = a.size() == b.size();
         if (same) {
             const_iterator other = b.begin();
-            a.for_each([&](const T& value) {
+            a.for_each([&](const Element& value) {
                 same = static_cast<bool>(value == *other++);
                 return same ? Walk::proceed : Walk::stop;
             });
@@ -7872,6 +8233,12 @@ private:
     template <class, class, class>
     friend class Groups;
 
+    template <class Object>
+    static T as_value(Object&& object) {
+        static_cast<void>(detail::never_slices<T, T, Object>());
+        return std::forward<Object>(object);
+    }
+
     template <class Compare>
     void sort_values(SlotRange range, Compare& less) {
         detail::SortSpace<Ledger> space(elements_.ledger, range);
@@ -7889,7 +8256,7 @@ private:
     /// Searches backwards from `slot`, and returns the first slot whose value is not greater than
     /// `value`. Returns `none` if there is no such slot. The lock makes an edit from `less` assert.
     template <class Compare>
-    [[nodiscard]] Index last_slot_not_greater(Index slot, const T& value, Compare& less) {
+    [[nodiscard]] Index last_slot_not_greater(Index slot, const Element& value, Compare& less) {
         const auto lock = elements_.ledger.checks.lock();
         while (slot != none && static_cast<bool>(less(value, value_in(slot)))) {
             slot = elements_.ledger.chain.after(slot, backward);
@@ -7900,7 +8267,7 @@ private:
     template <class Compare>
     [[nodiscard]] Index sorted_predecessor_of(Index slot, Compare& less) {
         const auto lock = elements_.ledger.checks.lock();
-        const T& value = value_in(slot);
+        const Element& value = value_in(slot);
         Index before =
             last_slot_not_greater(elements_.ledger.chain.after(slot, backward), value, less);
         Index ahead = elements_.ledger.chain.after(slot, forward);
@@ -7937,22 +8304,28 @@ private:
         elements_.template erase<detail::UnderGuard::does_not_wait>(end_slot(end));
     }
 
-    [[nodiscard]] const T& value_in(Index slot) const noexcept {
+    [[nodiscard]] const Element& value_in(Index slot) const noexcept {
         return elements_.storage.values[slot];
     }
 
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T* address_or_null(handle_type handle) const noexcept {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Element*
+    address_or_null(handle_type handle) const noexcept {
         const std::size_t slot = static_cast<Index>(handle.bits_);
-        return elements_.ledger.pool.is_live_handle(handle.bits_) ? elements_.storage.values + slot
-                                                                  : nullptr;
+        if constexpr (detail::is_holder<T>) {
+            return contains(handle) ? elements_.storage.values[slot].operator->() : nullptr;
+        } else {
+            return elements_.ledger.pool.is_live_handle(handle.bits_)
+                       ? elements_.storage.values + slot
+                       : nullptr;
+        }
     }
-    [[nodiscard]] T& value_or_throw(handle_type handle) const {
+    [[nodiscard]] Element& value_or_throw(handle_type handle) const {
         if (!contains(handle)) {
             detail::fail_stale("at");
         }
         return elements_.storage.values[static_cast<Index>(handle.bits_)];
     }
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE T& value_or_assert(handle_type handle) const {
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Element& value_or_assert(handle_type handle) const {
         const auto& pool = elements_.ledger.pool;
         const std::size_t slot = static_cast<Index>(handle.bits_);
         const std::uint64_t generation = std::uint64_t{handle.bits_} >> handle_type::index_bits;
@@ -8055,13 +8428,13 @@ private:
         return true;
     }
 
-    template <class... Args>
+    template <class Type = T, class... Args>
     iterator add_before(const char* call, const const_iterator& position, Args&&... args) {
         const handle_type added =
             slot_under(position) == none
-                ? elements_.template add<Place::back>(call, 0, std::forward<Args>(args)...)
-                : elements_.template add<Place::before>(call, position.handle().bits_,
-                                                        std::forward<Args>(args)...);
+                ? elements_.template add<Place::back, Type>(call, 0, std::forward<Args>(args)...)
+                : elements_.template add<Place::before, Type>(call, position.handle().bits_,
+                                                              std::forward<Args>(args)...);
         return iterator_at(added.index());
     }
 
@@ -8116,7 +8489,7 @@ template <class T, class Options, class Allocator>
     const std::uint64_t edits = ledger.checks.edits();
     bool same = detail::have_identical_slots(ledger, detail::Access::elements(b).ledger);
     if (same) {
-        a.for_each_unordered([&](Handle<T, Options> handle, const T& value) {
+        a.for_each_unordered([&](auto handle, const auto& value) {
             same = static_cast<bool>(value == b[handle]);
             ledger.checks.expect_unedited(edits);
             return same ? Walk::proceed : Walk::stop;
@@ -8125,6 +8498,22 @@ template <class T, class Options, class Allocator>
     return same;
 }
 
+namespace detail {
+
+/// `list[handle]`, but for a list of holders this gives the holder, and not its object.
+template <class List>
+STABLE_LIST_DETAIL_INLINE auto& stored_value(List& list, typename List::handle_type handle) {
+    using T = typename List::value_type;
+    if constexpr (is_holder<T>) {
+        static_cast<void>(list[handle]); // asserts if the handle is stale
+        using Value = std::conditional_t<std::is_const_v<List>, const T, T>;
+        return static_cast<Value&>(Access::elements(list).storage.values[handle.index()]);
+    } else {
+        return list[handle];
+    }
+}
+
+} // namespace detail
 } // namespace stable_list
 
 #endif // STABLE_LIST_LIST_HPP
@@ -8449,7 +8838,7 @@ struct NoFixup {
 /// Before it returns, `append_all` calls `fixup(element, renamed)` on each new element. Use `fixup`
 /// to update the handles that the element stores.
 template <class T, class Options, class Allocator, class Source, class Fixup = detail::NoFixup>
-HandleMap<typename std::decay_t<Source>::handle_type, Handle<T, Options>>
+HandleMap<typename std::decay_t<Source>::handle_type, detail::HandleOf<T, Options>>
 append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixup fixup = {}) {
     using OldHandle = typename std::decay_t<Source>::handle_type;
     constexpr bool moves = std::is_same_v<Source, std::decay_t<Source>>;
@@ -8466,7 +8855,7 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
             old_handles.push_back(old);
         }
     });
-    HandleMap<OldHandle, Handle<T, Options>> renamed(
+    HandleMap<OldHandle, detail::HandleOf<T, Options>> renamed(
         detail::Access::elements(source).ledger.pool.used);
     detail::Access::elements(destination).make_room("append_all", old_handles.size());
 
@@ -8479,11 +8868,12 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
         }
     });
     for (const OldHandle old : old_handles) {
-        Handle<T, Options> added;
+        detail::HandleOf<T, Options> added;
         if constexpr (moves) {
-            added = destination.emplace_back(std::move_if_noexcept(source[old]));
+            added =
+                destination.emplace_back(std::move_if_noexcept(detail::stored_value(source, old)));
         } else {
-            added = destination.emplace_back(std::as_const(source)[old]);
+            added = destination.emplace_back(detail::stored_value(std::as_const(source), old));
         }
         detail::add_entry(detail::Access::elements(renamed), old, added);
         if (!source.attached(old)) {
@@ -8499,7 +8889,7 @@ append_all(StableList<T, Options, Allocator>& destination, Source&& source, Fixu
     }
     for (const OldHandle old : old_handles) {
         // An earlier call of `fixup` may have erased this element.
-        if (T* const element = destination.get(*renamed.get(old))) {
+        if (auto* const element = destination.get(*renamed.get(old))) {
             fixup(*element, std::as_const(renamed));
         }
     }
@@ -8621,7 +9011,8 @@ std::string slot_state(const LedgerType& ledger, Index slot) {
 } // namespace detail
 
 /// Returns lines of text for a log. They show the list's order, its free slots, and the state of
-/// every slot that has been used. The wording may change between releases.
+/// every slot that has been used. In a list of `Polymorphic` or `Pinned`, they also show each
+/// object's real type. The wording may change between releases.
 ///
 /// If you pass `describe`, then `describe(value)` is shown beside each element. It must return a
 /// string or a number, and must not edit the list.
@@ -8649,8 +9040,15 @@ template <class T, class Options, class Allocator, class Describe = std::nullptr
     for (Index slot = 0; slot < static_cast<Index>(used); ++slot) {
         text += detail::joined("slot ", slot, ": generation ", ledger.pool.last_generation(slot),
                                ", ", detail::slot_state(ledger, slot));
+        if constexpr (detail::is_holder<T>) {
+            if (ledger.pool.is_live(slot) ||
+                ledger.pool.state(slot) == detail::SlotState::waiting) {
+                const T& holder = detail::Access::elements(list).storage.values[slot];
+                text += detail::joined(", ", detail::HolderAccess::type_name(holder));
+            }
+        }
         if constexpr (!std::is_null_pointer_v<Describe>) {
-            if (const T* const value = list.get(list.handle_at_slot(slot))) {
+            if (const auto* const value = list.get(list.handle_at_slot(slot))) {
                 text += detail::joined(" = ", describe(*value));
                 ledger.checks.expect_unedited(edits);
             }
@@ -10081,6 +10479,311 @@ using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_alloca
 
 #endif // STABLE_LIST_PMR_HPP
 
+// ======== stable_list/detail/support/type_names.hpp ========
+#ifndef STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
+#define STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
+
+// Gives a type's name for a message or a log. It needs no RTTI.
+//
+// Invariant: no name from this file is saved, because each compiler has its own spelling.
+
+namespace stable_list::detail {
+
+/// The compiler's text for this function, which has the name of `Type` in it.
+template <class Type>
+const char* signature_with() noexcept {
+#if defined(_MSC_VER) && !defined(__clang__)
+    return __FUNCSIG__;
+#else
+    return __PRETTY_FUNCTION__;
+#endif
+}
+
+/// Cuts the type's name out of a signature. A known type shows how much text stands around it.
+inline std::string_view name_in_signature(std::string_view signature) noexcept {
+    const std::string_view known = detail::signature_with<double>();
+    const std::string_view known_name = "double";
+    signature.remove_prefix(known.find(known_name));
+    signature.remove_suffix(known.size() - known.find(known_name) - known_name.size());
+    return signature;
+}
+
+template <class Type>
+std::string_view type_name() noexcept {
+    return detail::name_in_signature(detail::signature_with<Type>());
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
+
+// ======== stable_list/polymorphic.hpp ========
+#ifndef STABLE_LIST_POLYMORPHIC_HPP
+#define STABLE_LIST_POLYMORPHIC_HPP
+
+// The *holders*, `Polymorphic` and `Pinned`. Each holds one object of a class hierarchy inside
+// itself. A list knows only that a holder converts to a reference to its base class.
+//
+//     | object_ | type_ | bytes_: [ Rat: [ Listener ][ Actor ] ... ]   spare |
+//         '-------------------------------------------^
+//
+// Invariant: `bytes_` holds one object of the type that `type_` describes, and `object_` points at
+// that object's `Base`.
+
+namespace stable_list {
+namespace detail {
+
+inline constexpr std::size_t holder_alignment = 16;
+
+/// What a holder can do with an object whose type it no longer knows.
+template <class Base>
+struct HeldType {
+    std::string_view (*name)() noexcept;
+    void (*destroy)(void* object) noexcept;
+    // These are null in a `Pinned`. `assign` is also null for a type with no copy assignment.
+    Base* (*copy)(void* place, const void* original);
+    Base* (*move)(void* place, void* original);
+    void (*assign)(void* object, const void* original);
+};
+
+template <class Base, class Derived, bool Copies>
+struct HeldTypeOf {
+    static Derived& at(void* bytes) noexcept { return *std::launder(static_cast<Derived*>(bytes)); }
+    static const Derived& at(const void* bytes) noexcept {
+        return *std::launder(static_cast<const Derived*>(bytes));
+    }
+
+    static void destroy(void* object) noexcept { at(object).Derived::~Derived(); }
+    static Base* copy(void* place, const void* original) {
+        return detail::construct_in_place<Derived>(place, [&] { return Derived(at(original)); });
+    }
+    static Base* move(void* place, void* original) {
+        using From =
+            std::conditional_t<std::is_move_constructible_v<Derived>, Derived&&, const Derived&>;
+        return detail::construct_in_place<Derived>(
+            place, [&] { return Derived(static_cast<From>(at(original))); });
+    }
+    static void assign(void* object, const void* original) { at(object) = at(original); }
+
+    static constexpr HeldType<Base> describe() noexcept {
+        HeldType<Base> type{type_name<Derived>, destroy, nullptr, nullptr, nullptr};
+        if constexpr (Copies) {
+            type.copy = copy;
+            type.move = move;
+            if constexpr (std::is_copy_assignable_v<Derived>) {
+                type.assign = assign;
+            }
+        }
+        return type;
+    }
+    static constexpr HeldType<Base> type = describe();
+};
+
+/// The numbers are template arguments, so that the compiler's error shows them.
+template <std::size_t SizeNeeded, std::size_t Size, std::size_t AlignmentNeeded>
+constexpr bool has_room() noexcept {
+    if constexpr (AlignmentNeeded > holder_alignment) {
+        static_assert(AlignmentNeeded <= holder_alignment,
+                      "stable_list: a Polymorphic or a Pinned aligns its object to 16 bytes, and "
+                      "this type needs more; lower its alignas, or hold it by unique_ptr");
+    } else {
+        static_assert(
+            SizeNeeded <= Size,
+            "stable_list: the type is too large for this Polymorphic or Pinned; raise Size "
+            "to the larger number that the compiler shows here");
+    }
+    return SizeNeeded <= Size && AlignmentNeeded <= holder_alignment;
+}
+
+/// Whether a holder can hold a `Derived`. If not, this gives one error, which says why.
+template <class Base, class Derived, std::size_t Size, bool Copies>
+constexpr bool can_hold() noexcept {
+    if constexpr (!std::is_polymorphic_v<Base>) {
+        static_assert(
+            std::is_polymorphic_v<Base>,
+            "stable_list: the Base of a Polymorphic or a Pinned needs a virtual function; "
+            "give it a virtual destructor");
+        return false;
+    } else if constexpr (!std::is_convertible_v<Derived*, Base*>) {
+        static_assert(std::is_convertible_v<Derived*, Base*>,
+                      "stable_list: the type is const, or is not derived from the Base of this "
+                      "Polymorphic or Pinned; derive it from Base, publicly and once");
+        return false;
+    } else if constexpr (std::is_abstract_v<Derived>) {
+        static_assert(!std::is_abstract_v<Derived>,
+                      "stable_list: the type is abstract; override its pure virtual functions, or "
+                      "name the object's real type");
+        return false;
+    } else if constexpr (Copies && !std::is_copy_constructible_v<Derived>) {
+        static_assert(std::is_copy_constructible_v<Derived>,
+                      "stable_list: a Polymorphic copies its object, and this type has no copy "
+                      "constructor; give it one, or use Pinned");
+        return false;
+    } else {
+        return detail::has_room<sizeof(Derived), Size, alignof(Derived)>();
+    }
+}
+
+/// Asserts that `object` is not a part of a more derived object, which a move would slice. Only
+/// RTTI can tell.
+template <class Derived>
+void expect_whole_object([[maybe_unused]] const Derived& object) {
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+    STABLE_LIST_ASSERT(
+        std::is_final_v<Derived> || typeid(object) == typeid(Derived),
+        "stable_list: Polymorphic or Pinned: the object was passed as one of its base "
+        "classes, and would be sliced; pass it as its real type, or pass its holder");
+#endif
+}
+
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4324) // warns of the padding that alignas adds, which is intended
+#endif
+
+/// What `Polymorphic` and `Pinned` share. Only `Polymorphic` calls the members that copy or move.
+template <class Base, std::size_t Size, bool Copies>
+class Holder {
+public:
+    /// Builds `Derived(args...)` inside the holder.
+    template <class Derived, class... Args>
+    explicit Holder(std::in_place_type_t<Derived> /*type*/, Args&&... args) {
+        if constexpr (detail::can_hold<Base, Derived, Size, Copies>()) {
+            static_assert(std::is_constructible_v<Derived, Args...>,
+                          "stable_list: the type cannot be made from these arguments");
+            if constexpr (std::is_constructible_v<Derived, Args...>) {
+                std::allocator<Derived> plain;
+                detail::construct(plain, detail::array_at<Derived>(bytes_),
+                                  static_cast<Args&&>(args)...);
+                adopt<Derived>();
+            }
+        }
+    }
+
+    /// Moves a temporary object of its real type into the holder.
+    template <class Derived, std::enable_if_t<is_derived_from<Derived, Base>, int> = 0>
+    Holder(Derived&& object) { // NOLINT(bugprone-forwarding-reference-overload): never a holder
+        using Type = std::remove_const_t<Derived>;
+        if constexpr (std::is_reference_v<Derived>) {
+            static_assert(!std::is_reference_v<Derived>,
+                          "stable_list: a named object may be of a more derived type, so a copy "
+                          "could slice it; write emplace_back<Type>(object), or std::move(object)");
+        } else if constexpr (detail::can_hold<Base, Type, Size, Copies>()) {
+            static_assert(
+                std::is_constructible_v<Type, Derived>,
+                "stable_list: the type cannot be moved; write emplace_back<Type>(args...)");
+            if constexpr (std::is_constructible_v<Type, Derived>) {
+                detail::expect_whole_object(object);
+                detail::construct_in_place<Type>(
+                    bytes_, [&] { return Type(static_cast<Derived&&>(object)); });
+                adopt<Type>();
+            }
+        }
+    }
+
+    /// Builds the result of `make()` inside the holder, with no move.
+    template <class Make>
+    Holder(FromResult /*tag*/, Make make) {
+        using Derived = std::remove_const_t<decltype(make())>;
+        if constexpr (detail::can_hold<Base, Derived, Size, Copies>()) {
+            detail::construct_in_place<Derived>(bytes_, make);
+            adopt<Derived>();
+        }
+    }
+
+    Holder& operator=(const Holder&) = delete;
+
+    [[nodiscard]] Base& operator*() noexcept { return *object_; }
+    [[nodiscard]] const Base& operator*() const noexcept { return *object_; }
+    Base* operator->() noexcept { return object_; }
+    const Base* operator->() const noexcept { return object_; }
+
+    // A list hands out its elements by these conversions, which cost any other `T` nothing.
+    STABLE_LIST_DETAIL_INLINE operator Base&() & noexcept { return *object_; }
+    STABLE_LIST_DETAIL_INLINE operator const Base&() const& noexcept { return *object_; }
+
+protected:
+    Holder(const Holder& other) : type_(other.type_) {
+        object_ = type_->copy(bytes_, other.bytes_);
+    }
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): the object's move may throw
+    Holder(Holder&& other) : type_(other.type_) { object_ = type_->move(bytes_, other.bytes_); }
+    ~Holder() { type_->destroy(bytes_); }
+
+    /// A holder is never empty. So if the move throws, `noexcept` ends the program.
+    void replace_with(Holder&& other) noexcept {
+        type_->destroy(bytes_);
+        type_ = other.type_;
+        object_ = type_->move(bytes_, other.bytes_);
+    }
+
+private:
+    friend struct HolderAccess;
+
+    /// Records that `bytes_` now holds a `Derived`.
+    template <class Derived>
+    void adopt() noexcept {
+        object_ = std::launder(detail::array_at<Derived>(bytes_));
+        type_ = &HeldTypeOf<Base, Derived, Copies>::type;
+    }
+
+    Base* object_;
+    const HeldType<Base>* type_;
+    alignas(holder_alignment) unsigned char bytes_[Size];
+};
+
+#ifdef _MSC_VER
+#pragma warning(pop)
+#endif
+
+} // namespace detail
+
+/// Holds one object of `Base`, or of any type derived from it, of up to `Size` bytes. It never
+/// allocates, and is never empty. A copy of the holder copies the object as its real type.
+///
+/// A `StableList` of holders hands out `Base&`, and its handles are `Handle<Base>`:
+///
+///     StableList<Polymorphic<Actor, 128>> actors(1024);
+///     Actor& rat = actors[actors.emplace_back<Rat>(3, 4)];
+template <class Base, std::size_t Size>
+class Polymorphic : public detail::Holder<Base, Size, true> {
+public:
+    using detail::Holder<Base, Size, true>::Holder;
+
+    Polymorphic(const Polymorphic&) = default;
+    // NOLINTBEGIN(performance-noexcept-move-constructor): the object's move may throw
+    Polymorphic(Polymorphic&&) = default;
+    ~Polymorphic() = default;
+
+    /// Copies the object of `other` to a temporary, destroys its own, and then moves the temporary
+    /// in. If that last move throws, the program ends.
+    Polymorphic& operator=(const Polymorphic& other) {
+        this->replace_with(Polymorphic(other));
+        return *this;
+    }
+    /// The same, but the object of `other` is moved to the temporary.
+    Polymorphic& operator=(Polymorphic&& other) {
+        this->replace_with(Polymorphic(std::move(other)));
+        return *this;
+    }
+    // NOLINTEND(performance-noexcept-move-constructor)
+};
+
+/// The same as `Polymorphic`, except that it cannot be copied or moved. So it accepts every type.
+template <class Base, std::size_t Size>
+class Pinned : public detail::Holder<Base, Size, false> {
+public:
+    using detail::Holder<Base, Size, false>::Holder;
+
+    Pinned(const Pinned&) = delete;
+    Pinned& operator=(const Pinned&) = delete;
+    ~Pinned() = default;
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_POLYMORPHIC_HPP
+
 // ======== stable_list/saving/bytes.hpp ========
 #ifndef STABLE_LIST_SAVING_BYTES_HPP
 #define STABLE_LIST_SAVING_BYTES_HPP
@@ -10507,17 +11210,17 @@ struct Deferred {
 
 /// Returns an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
 /// is built in place, because destroying a moved-from original might release what the value owns.
-template <class Holder, class Value, class Tag, class Make>
-Holder make_holder(Tag tag, Make make) {
+template <class Wrapper, class Value, class Tag, class Make>
+Wrapper make_wrapper(Tag tag, Make make) {
     // A `Value` that can be built from a `Stranger` has a catch-all constructor, as `std::any`
     // does. That constructor would take the `Deferred` itself, and never call `make()`.
     struct Stranger {};
     if constexpr (!std::is_trivially_destructible_v<Value> &&
                   !std::is_constructible_v<Value, Stranger> &&
                   std::is_constructible_v<Value, Deferred<Value, Make>>) {
-        return Holder(tag, Deferred<Value, Make>{make});
+        return Wrapper(tag, Deferred<Value, Make>{make});
     } else {
-        return Holder(tag, Temporary<Value>(make).take());
+        return Wrapper(tag, Temporary<Value>(make).take());
     }
 }
 
@@ -10969,7 +11672,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? read_into_holder<Value, Held>(std::in_place, codec) : Value();
+            return read<bool>() ? read_into_wrapper<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -11050,9 +11753,9 @@ private:
     friend struct detail::Access;
 
     /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
-    template <class Holder, class Held, class Tag, class Codec>
-    Holder read_into_holder(Tag tag, Codec& codec) {
-        return detail::make_holder<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    template <class Wrapper, class Held, class Tag, class Codec>
+    Wrapper read_into_wrapper(Tag tag, Codec& codec) {
+        return detail::make_wrapper<Wrapper, Held>(tag, [&] { return this->read<Held>(codec); });
     }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
@@ -11145,7 +11848,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return read_into_holder<Variant, Held>(std::in_place_index<Index>, codec);
+        return read_into_wrapper<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>
@@ -11971,12 +12674,12 @@ STABLE_LIST_DETAIL_INLINE void for_each_live(const Layout<HandleType>& layout, c
 /// Returns the list's order, generations and free stack, for a file format of your own to store.
 /// The call allocates, and takes O(slots ever used).
 template <class T, class Options, class Allocator>
-[[nodiscard]] Layout<Handle<T, Options>>
+[[nodiscard]] Layout<detail::HandleOf<T, Options>>
 export_layout(const StableList<T, Options, Allocator>& list) {
     using Index = typename Options::Index;
     const auto& ledger = detail::Access::elements(list).ledger;
     const auto& pool = ledger.pool;
-    Layout<Handle<T, Options>> layout;
+    Layout<detail::HandleOf<T, Options>> layout;
     layout.capacity = list.capacity();
     layout.wrap_generations = Options::wrap_generations;
     layout.generations.resize(pool.used);
@@ -12000,7 +12703,9 @@ export_layout(const StableList<T, Options, Allocator>& list) {
     }
     layout.order.resize(list.size());
     Index* next = layout.order.data();
-    list.for_each([&](Handle<T, Options> handle, const T& /*value*/) { *next++ = handle.index(); });
+    list.for_each([&](detail::HandleOf<T, Options> handle, const auto& /*value*/) {
+        *next++ = handle.index();
+    });
     return layout;
 }
 
@@ -12182,9 +12887,9 @@ struct TakeOver {
 /// the saved capacity even if its storage is `Preallocated`.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
-                        const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
+                        const Layout<detail::HandleOf<T, Options>>& layout, MakeValue& make_value,
                         LoadLimits& left, bool is_nested, Finish finish = {}) {
-    using HandleType = Handle<T, Options>;
+    using HandleType = detail::HandleOf<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
 
@@ -12217,7 +12922,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
         for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
             staged.erase_unbuilt(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
-        destination.discard(staged);
+        detail::discard<Elements>(destination, staged);
     });
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
@@ -12270,7 +12975,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     Map staged(capacity, map.get_allocator());
     auto& values = Access::elements(staged);
     const AddWatch watch(Access::elements(map), /*is_map=*/true);
-    const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
+    const Rollback discard_leftovers([&] { detail::discard(Access::elements(map), values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {
             detail::build_one(values.allocator, place, make_value, handle, result);
@@ -12297,7 +13002,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
 /// instead, and assign a failure to that result to stop the load.
 template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
-                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const Layout<detail::HandleOf<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
     detail::expect_loadable(list);
     LoadLimits left = limits;
@@ -12368,18 +13073,18 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
 
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
-    return detail::make_label<Handle<T, Options>>(SnapshotKind::list, detail::tag_of<T>(codec),
-                                                  detail::version_of(codec));
+    return detail::make_label<detail::HandleOf<T, Options>>(
+        SnapshotKind::list, detail::tag_of<T>(codec), detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
 void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, Codec& codec) {
-    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
+    const Layout<detail::HandleOf<T, Options>> layout = stable_list::export_layout(list);
     detail::for_each_field(layout, [&](const char* /*name*/, const auto& field) {
         Envelope::write_field(out, field);
     });
-    const auto write_one = [&](Handle<T, Options> handle) {
-        detail::write_whole(codec, out, list[handle]);
+    const auto write_one = [&](detail::HandleOf<T, Options> handle) {
+        detail::write_whole(codec, out, detail::stored_value(list, handle));
         return true;
     };
     detail::for_each_live(layout, Access::elements(list).storage, write_one);
@@ -12387,7 +13092,7 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
 
 template <class T, class Options, class Allocator, class Codec>
 LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Codec& codec) {
-    Layout<Handle<T, Options>> layout;
+    Layout<detail::HandleOf<T, Options>> layout;
     detail::for_each_field(
         layout, [&](const char* /*name*/, auto& field) { Envelope::read_field(in, field); });
     const std::size_t count = layout.order.size() + layout.detached.size();
@@ -12606,7 +13311,7 @@ template <class T, class Options, class Allocator, class HashOf>
     for (Index slot = 0, used = static_cast<Index>(pool.used); slot < used; ++slot) {
         records = xxh::stirred(records, fingerprints.of(slot));
         if (pool.generations[slot] != 0) {
-            const T& value = elements.storage.values[slot];
+            const detail::ElementOf<T>& value = elements.storage.values[slot];
             values =
                 xxh::stirred(values, static_cast<xxh::Lane>(detail::extract_key(hash_of, value)));
             elements.ledger.checks.expect_unedited(edits);

@@ -5,6 +5,7 @@
 
 #include "options.hpp"
 
+#include <cstddef>
 #include <iosfwd> // the lightest header that declares std::allocator
 
 // Declares the library's types without defining them, and gives the options. Include this in a
@@ -31,6 +32,12 @@ class HandleMap;
 
 template <class HandleType, class Key = std::size_t, class Allocator = std::allocator<Key>>
 class Groups;
+
+template <class Base, std::size_t Size>
+class Polymorphic;
+
+template <class Base, std::size_t Size>
+class Pinned;
 
 class LoadResult;
 class Reader;

@@ -46,6 +46,10 @@ struct DefaultOptions {
     /// If true, the list also keeps its order in an array. That makes walks and sorts faster, but
     /// O(1) costs become amortised. If false, O(1) is strict, and the list uses the least memory.
     static constexpr bool order_cache = true;
+    /// What a copy assignment does with an element that has the same handle and the same real type
+    /// in both lists. If false, the element is destroyed and built again. If true, it is assigned,
+    /// so its strings and vectors keep their memory. Its `operator=` must then be correct.
+    static constexpr bool assign_elements = false;
 };
 
 /// What a `for_each` callback may return. `proceed` goes on to the next element, and `stop` ends

@@ -5,7 +5,7 @@ compile() {
     LC_ALL=C "$CXX" "$@" -I"$root/include" -x c++ -fsyntax-only -
 }
 
-paths=(stable_list/{fwd,handle,list,handle_map,groups}.hpp stable_list.hpp)
+paths=(stable_list/{fwd,handle,list,handle_map,groups,polymorphic}.hpp stable_list.hpp)
 use='int main() { return stable_list::StableList<int>(1).empty() ? 0 : 1; }'
 { printf '#include <%s>\n' "${paths[@]}" && echo "$use"; } | compile "${strict[@]}"
 { printf '#include <%s>\n' "${paths[@]}" | tac && echo "$use"; } | compile "${strict[@]}"

@@ -2,7 +2,7 @@
 #define STABLE_LIST_SAVING_LOADED_VALUE_HPP
 
 #include "../detail/storage/construct.hpp"
-#include "../detail/storage/holders.hpp"
+#include "../detail/storage/temporaries.hpp"
 #include "load_result.hpp"
 
 #include <memory>

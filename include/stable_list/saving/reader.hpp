@@ -108,7 +108,7 @@ public:
             return text;
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
-            return read<bool>() ? read_into_holder<Value, Held>(std::in_place, codec) : Value();
+            return read<bool>() ? read_into_wrapper<Value, Held>(std::in_place, codec) : Value();
         } else if constexpr (shape == Shape::variant) {
             return read_variant<Value>(codec,
                                        std::make_index_sequence<std::variant_size_v<Value>>());
@@ -189,9 +189,9 @@ private:
     friend struct detail::Access;
 
     /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
-    template <class Holder, class Held, class Tag, class Codec>
-    Holder read_into_holder(Tag tag, Codec& codec) {
-        return detail::make_holder<Holder, Held>(tag, [&] { return this->read<Held>(codec); });
+    template <class Wrapper, class Held, class Tag, class Codec>
+    Wrapper read_into_wrapper(Tag tag, Codec& codec) {
+        return detail::make_wrapper<Wrapper, Held>(tag, [&] { return this->read<Held>(codec); });
     }
     template <class Value, class Codec>
     detail::Temporary<Value> read_temporary(Codec& codec) {
@@ -284,7 +284,7 @@ private:
             }
         }
         using Held = std::remove_cv_t<std::variant_alternative_t<Index, Variant>>;
-        return read_into_holder<Variant, Held>(std::in_place_index<Index>, codec);
+        return read_into_wrapper<Variant, Held>(std::in_place_index<Index>, codec);
     }
 
     template <class Item, class Codec>

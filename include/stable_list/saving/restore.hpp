@@ -123,9 +123,9 @@ struct TakeOver {
 /// the saved capacity even if its storage is `Preallocated`.
 template <class T, class Options, class Allocator, class MakeValue, class Finish = TakeOver>
 LoadResult restore_with(StableList<T, Options, Allocator>& list,
-                        const Layout<Handle<T, Options>>& layout, MakeValue& make_value,
+                        const Layout<detail::HandleOf<T, Options>>& layout, MakeValue& make_value,
                         LoadLimits& left, bool is_nested, Finish finish = {}) {
-    using HandleType = Handle<T, Options>;
+    using HandleType = detail::HandleOf<T, Options>;
     using Elements = detail::Elements<T, Options, Allocator>;
     auto& destination = detail::Access::elements(list);
 
@@ -158,7 +158,7 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
         for (std::size_t at = built; at < ordered + layout.detached.size(); ++at) {
             staged.erase_unbuilt(at < ordered ? layout.order[at] : layout.detached[at - ordered]);
         }
-        destination.discard(staged);
+        detail::discard<Elements>(destination, staged);
     });
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
@@ -211,7 +211,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
     Map staged(capacity, map.get_allocator());
     auto& values = Access::elements(staged);
     const AddWatch watch(Access::elements(map), /*is_map=*/true);
-    const Rollback discard_leftovers([&] { Access::elements(map).discard(values); });
+    const Rollback discard_leftovers([&] { detail::discard(Access::elements(map), values); });
     detail::for_each_entry<HandleType>(generations, [&](HandleType handle) {
         const auto build = [&](typename Map::mapped_type* place, auto /*own_handle*/) {
             detail::build_one(values.allocator, place, make_value, handle, result);
@@ -238,7 +238,7 @@ LoadResult restore_map(Map& map, std::size_t saved_capacity, const Generations& 
 /// instead, and assign a failure to that result to stop the load.
 template <class T, class Options, class Allocator, class MakeValue>
 LoadResult restore(StableList<T, Options, Allocator>& list,
-                   const Layout<Handle<T, Options>>& layout, MakeValue&& make_value,
+                   const Layout<detail::HandleOf<T, Options>>& layout, MakeValue&& make_value,
                    const LoadLimits& limits = {}) {
     detail::expect_loadable(list);
     LoadLimits left = limits;

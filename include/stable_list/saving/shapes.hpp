@@ -2,7 +2,7 @@
 #define STABLE_LIST_SAVING_SHAPES_HPP
 
 #include "../detail/sort/by_comparison.hpp"
-#include "../detail/storage/holders.hpp"
+#include "../detail/storage/temporaries.hpp"
 #include "../handle.hpp"
 
 #include <array>
@@ -330,17 +330,17 @@ struct Deferred {
 
 /// Returns an `optional` or a `variant` that holds what `make()` returns. A value with a destructor
 /// is built in place, because destroying a moved-from original might release what the value owns.
-template <class Holder, class Value, class Tag, class Make>
-Holder make_holder(Tag tag, Make make) {
+template <class Wrapper, class Value, class Tag, class Make>
+Wrapper make_wrapper(Tag tag, Make make) {
     // A `Value` that can be built from a `Stranger` has a catch-all constructor, as `std::any`
     // does. That constructor would take the `Deferred` itself, and never call `make()`.
     struct Stranger {};
     if constexpr (!std::is_trivially_destructible_v<Value> &&
                   !std::is_constructible_v<Value, Stranger> &&
                   std::is_constructible_v<Value, Deferred<Value, Make>>) {
-        return Holder(tag, Deferred<Value, Make>{make});
+        return Wrapper(tag, Deferred<Value, Make>{make});
     } else {
-        return Holder(tag, Temporary<Value>(make).take());
+        return Wrapper(tag, Temporary<Value>(make).take());
     }
 }
 

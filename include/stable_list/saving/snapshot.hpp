@@ -67,18 +67,18 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
 
 template <class T, class Options, class Allocator, class Codec>
 Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
-    return detail::make_label<Handle<T, Options>>(SnapshotKind::list, detail::tag_of<T>(codec),
-                                                  detail::version_of(codec));
+    return detail::make_label<detail::HandleOf<T, Options>>(
+        SnapshotKind::list, detail::tag_of<T>(codec), detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
 void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, Codec& codec) {
-    const Layout<Handle<T, Options>> layout = stable_list::export_layout(list);
+    const Layout<detail::HandleOf<T, Options>> layout = stable_list::export_layout(list);
     detail::for_each_field(layout, [&](const char* /*name*/, const auto& field) {
         Envelope::write_field(out, field);
     });
-    const auto write_one = [&](Handle<T, Options> handle) {
-        detail::write_whole(codec, out, list[handle]);
+    const auto write_one = [&](detail::HandleOf<T, Options> handle) {
+        detail::write_whole(codec, out, detail::stored_value(list, handle));
         return true;
     };
     detail::for_each_live(layout, Access::elements(list).storage, write_one);
@@ -86,7 +86,7 @@ void write_contents(const StableList<T, Options, Allocator>& list, Writer& out, 
 
 template <class T, class Options, class Allocator, class Codec>
 LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Codec& codec) {
-    Layout<Handle<T, Options>> layout;
+    Layout<detail::HandleOf<T, Options>> layout;
     detail::for_each_field(
         layout, [&](const char* /*name*/, auto& field) { Envelope::read_field(in, field); });
     const std::size_t count = layout.order.size() + layout.detached.size();

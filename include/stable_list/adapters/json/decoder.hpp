@@ -71,7 +71,7 @@ struct JsonDecoder : JsonReport {
                 return Value();
             }
             const Json& held = detail::needs_brackets<Held>(node) ? node[0] : node;
-            return detail::make_holder<Value, Held>(std::in_place, [&] {
+            return detail::make_wrapper<Value, Held>(std::in_place, [&] {
                 return this->decode<Held, Within::container>(held, path, codec);
             });
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {

@@ -65,7 +65,7 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     Json& values = state["values"];
     values = Json::array();
     detail::for_each_live(layout, Access::elements(list).storage, [&](HandleType handle) {
-        values.push_back(inside.encode<Place>(list[handle], codec));
+        values.push_back(inside.encode<Place>(detail::stored_value(list, handle), codec));
         return true;
     });
     return state;
@@ -165,7 +165,7 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     detail::expect_loadable(list);
     detail::JsonDecoder decoder;
     decoder.limits = limits;
-    Layout<Handle<T, Options>> layout;
+    Layout<detail::HandleOf<T, Options>> layout;
     if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.versions); !read) {
         return read;
     }

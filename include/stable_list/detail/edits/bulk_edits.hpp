@@ -47,7 +47,7 @@ inline constexpr bool wraps_an_iterator<ReverseIterator<Owner, Value>> = true;
 template <class Owner, class Input>
 const Owner* list_of_iterator([[maybe_unused]] const Input& it,
                               [[maybe_unused]] const Owner* otherwise) {
-    using Value = typename Owner::Value;
+    using Value = typename Owner::Element;
     if constexpr (wraps_an_iterator<Input>) {
         return detail::list_of_iterator(it.base(), otherwise);
     } else if constexpr (std::is_same_v<Input, Iterator<Owner, Value>> ||
@@ -155,7 +155,7 @@ void clear_for_assign(Owner& owner, std::size_t count) {
             continue;
         }
         if (ledger.waiting.newest_guard != nullptr ||
-            ledger.waiting.holder_of(slot, ledger.marks) != nullptr) {
+            ledger.waiting.keeper_of(slot, ledger.marks) != nullptr) {
             some_will_wait = true;
         } else {
             --count;
@@ -202,7 +202,7 @@ STABLE_LIST_DETAIL_INLINE std::size_t erase_where(Owner& owner, Predicate& predi
     typename Owner::Mark bulk;
     const Scope<Owner> scope(owner, bulk);
     const auto erase_if_true = [&](typename Owner::HandleType handle,
-                                   typename Owner::Value& value) {
+                                   typename Owner::Element& value) {
         if (detail::call_back(predicate, handle, value)) {
             // The predicate may itself have erased the element, or have cleared the list.
             if (!bulk.ended && owner.ledger.pool.is_live_handle(handle.bits())) {

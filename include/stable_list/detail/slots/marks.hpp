@@ -17,7 +17,7 @@ namespace stable_list::detail {
 
 /// What a call keeps its mark for.
 enum class MarkKind : unsigned char {
-    holder,      // a call that only keeps elements alive, such as an unordered or a group's walk
+    keeper,      // a call that only keeps elements alive, such as an unordered or a group's walk
     walk,        // an ordered editing walk that visits each of the original elements once
     visit_added, // an ordered editing walk with `Added::visit`, which goes by position alone
     follower,    // a `FollowerMark`
@@ -49,7 +49,7 @@ template <class Index>
 struct Mark : MarkStatus {
     static constexpr Index none = no_slot<Index>;
 
-    /// Makes a mark of kind `holder`.
+    /// Makes a mark of kind `keeper`.
     STABLE_LIST_DETAIL_INLINE Mark() noexcept : MarkStatus() {}
     Mark(const Mark&) = delete;
     Mark& operator=(const Mark&) = delete;

@@ -64,27 +64,27 @@ struct Waiting {
 
     /// The outermost mark that keeps this slot's element alive, or null.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE static MarkType*
-    holder_of(Index slot, const Marks<Index>& marks) noexcept {
-        MarkType* holder = nullptr;
+    keeper_of(Index slot, const Marks<Index>& marks) noexcept {
+        MarkType* keeper = nullptr;
         for (MarkType* mark = marks.innermost; mark != nullptr; mark = mark->outer) {
             if (mark->current == slot && !mark->has_let_go) {
-                holder = mark;
+                keeper = mark;
             }
         }
-        return holder;
+        return keeper;
     }
 
     /// The queue that an erased slot must join, or null if its element is to be destroyed now.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Queue* queue_for(Index slot, Marks<Index>& marks,
                                                              UnderGuard rule) noexcept {
-        MarkType* const holder = holder_of(slot, marks);
+        MarkType* const keeper = keeper_of(slot, marks);
         const bool is_guarded = rule == UnderGuard::waits && newest_guard != nullptr;
         // If both a mark and the guards hold the slot, the outer of the two gets it.
-        if (holder == nullptr || (is_guarded && !holder->encloses_guards)) {
+        if (keeper == nullptr || (is_guarded && !keeper->encloses_guards)) {
             return is_guarded ? &for_guards : nullptr;
         }
-        holder->interrupt();
-        return &holder->waiting;
+        keeper->interrupt();
+        return &keeper->waiting;
     }
 
     /// Moves slots out of the queue of a scope that has just ended, if another scope still holds

@@ -29,9 +29,12 @@ constexpr bool relocates_as_bytes() noexcept {
 template <bool Copies, class Allocator, class T>
 void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place,
                 [[maybe_unused]] T& original) {
-    if constexpr (Copies) {
-        static_assert(std::is_copy_constructible_v<T>,
-                      "stable_list: copying a list needs a copyable T");
+    if constexpr (Copies && !std::is_copy_constructible_v<T>) {
+        static_assert(is_holder<T>, "stable_list: copying a list needs a copyable T");
+        static_assert(!is_holder<T>,
+                      "stable_list: a list of Pinned cannot be copied; to copy it or "
+                      "roll it back, use Polymorphic");
+    } else if constexpr (Copies) {
         std::allocator_traits<Allocator>::construct(allocator, place, std::as_const(original));
     } else if constexpr (std::is_move_constructible_v<T>) {
         std::allocator_traits<Allocator>::construct(allocator, place,
@@ -41,11 +44,65 @@ void build_from([[maybe_unused]] Allocator& allocator, [[maybe_unused]] T* place
     }
 }
 
+/// Whether a copy assignment keeps the elements that `can_assign`, by the option `assign_elements`.
+template <class Source>
+constexpr bool assigns_from() noexcept {
+    if constexpr (Source::assigns_elements && std::is_const_v<Source>) {
+        return std::is_copy_assignable_v<typename Source::Value> &&
+               !detail::relocates_as_bytes<Source>();
+    } else {
+        return false;
+    }
+}
+
+/// Whether `from` has an element with the handle and the real type of the one in this live slot of
+/// `to`, and that type can be assigned.
+template <class Owner>
+bool can_assign(const Owner& to, const Owner& from, std::size_t slot) noexcept {
+    if (slot >= from.ledger.pool.used ||
+        from.ledger.pool.generations[slot] != to.ledger.pool.generations[slot]) {
+        return false;
+    }
+    if constexpr (is_holder<typename Owner::Value>) {
+        return HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot]);
+    } else {
+        return true;
+    }
+}
+
+/// Destroys each element of `to` that cannot be assigned from `from`.
+template <class Owner>
+void destroy_unassignable(Owner& to, const Owner& from) noexcept {
+    using Index = typename Owner::Index;
+    // A destructor may add to `to` or edit `from`, and then the slots need another look.
+    const auto disturbances = [&] { return to.ledger.checks.relinks + from.ledger.checks.edits(); };
+    std::uint64_t before = 0;
+    do {
+        before = disturbances();
+        for (std::size_t slot = 0; slot < to.ledger.pool.used; ++slot) {
+            if (to.ledger.pool.generations[slot] != 0 && !detail::can_assign(to, from, slot)) {
+                to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
+            }
+        }
+    } while (before != disturbances());
+}
+
+template <class T>
+void assign_value(T& to, const T& from) {
+    if constexpr (is_holder<T>) {
+        HolderAccess::assign(to, from);
+    } else {
+        to = from;
+    }
+}
+
 /// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
 /// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
 /// other are moved. If a constructor throws, the values built so far are destroyed, and neither
 /// ledger has changed.
-template <class Target, class Source>
+///
+/// If `Assigns` is true, `to` may still have the elements that `can_assign`. Those are assigned.
+template <class Target, class Source, bool Assigns = false>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
     const auto& source = from.ledger.pool;
@@ -63,12 +120,18 @@ void fill_slots(Target& to, Source& from) {
         Rollback destroy_built([&] {
             while (slot != 0) {
                 --slot;
-                if (source.is_live(slot)) {
+                if (source.is_live(slot) && !(Assigns && to.ledger.pool.is_live(slot))) {
                     to.destroy(slot);
                 }
             }
         });
         for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
+            if constexpr (Assigns) {
+                if (to.ledger.pool.is_live(slot)) {
+                    detail::assign_value<T>(to.storage.values[slot], from.storage.values[slot]);
+                    continue;
+                }
+            }
             if (source.is_live(slot)) {
                 detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
                                                             from.storage.values[slot]);

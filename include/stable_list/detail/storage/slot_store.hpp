@@ -3,6 +3,7 @@
 
 #include "../../handle.hpp"
 #include "../slots/ledger_copying.hpp"
+#include "element_types.hpp"
 #include "storages.hpp"
 
 #include <cstddef>
@@ -20,8 +21,9 @@ template <class T, class Options, class AllocatorType>
 class SlotStore {
 public:
     using Value = T;
+    using Element = ElementOf<T>;
     using Allocator = AllocatorType;
-    using HandleType = Handle<T, Options>;
+    using HandleType = HandleOf<T, Options>;
     using Bits = typename HandleType::bits_type;
     using Index = typename Options::Index;
     using LedgerType = Ledger<Index, typename Options::Generation, Options::wrap_generations,
@@ -30,6 +32,7 @@ public:
     using Mark = typename LedgerType::Mark;
     using Traits = std::allocator_traits<Allocator>;
     static constexpr Index none = no_slot<Index>;
+    static constexpr bool assigns_elements = Options::assign_elements;
 
     StorageType storage;
     LedgerType ledger;
@@ -67,6 +70,21 @@ public:
     [[nodiscard]] Index slot_holding(const void* address) const noexcept {
         const std::size_t slot = storage.slot_of(address);
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
+    }
+
+    /// The handle of the element that contains this address, or null. The object in a holder gets
+    /// its handle while an add is still building it.
+    [[nodiscard]] HandleType handle_holding(const void* address) const noexcept {
+        if constexpr (is_holder<T>) {
+            const std::size_t slot = storage.slot_of(address);
+            if (slot < ledger.pool.used &&
+                (ledger.pool.generations[slot] != 0 || ledger.marks.is_building(slot))) {
+                return handle_from(slot, ledger.pool.last_generation(slot));
+            }
+            return {};
+        } else {
+            return handle(slot_holding(address));
+        }
     }
 
     /// Whether the object is part of one of the live elements.

@@ -17,7 +17,7 @@ namespace stable_list::detail {
 /// list.
 template <Direction Way, class Owner, class Function>
 STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function) {
-    using Value = const typename Owner::Value;
+    using Value = const typename Owner::Element;
     const auto& ledger = owner.ledger;
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =

@@ -147,7 +147,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         // time in the benchmark `update`.
         do {
             walk.current = at.slot;
-            if (!detail::visit<typename Owner::Value>(owner, function, at.slot)) {
+            if (!detail::visit<typename Owner::Element>(owner, function, at.slot)) {
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
@@ -187,7 +187,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_chain(Owner& owner, typename Owner::Ma
     walk.slot_limit = 1; // an interruption sets this to 0
     for (Index slot = ledger.chain.first(Way); slot != Owner::none;) {
         walk.current = slot;
-        if (!detail::visit<typename Owner::Value>(owner, function, slot)) {
+        if (!detail::visit<typename Owner::Element>(owner, function, slot)) {
             return;
         }
         if (STABLE_LIST_DETAIL_RARELY(walk.slot_limit == 0)) {

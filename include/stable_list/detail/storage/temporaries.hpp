@@ -1,5 +1,5 @@
-#ifndef STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
-#define STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
+#ifndef STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
+#define STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
 
 #include "construct.hpp"
 
@@ -9,7 +9,7 @@
 
 // Small classes that each own one value outside a list, for the length of a call.
 //
-// Invariant: a holder destroys its value exactly once, even if an exception is thrown. `Room` is
+// Invariant: each class destroys its value exactly once, even if an exception is thrown. `Room` is
 // only memory, and destroys nothing.
 
 namespace stable_list::detail {
@@ -91,4 +91,4 @@ private:
 
 } // namespace stable_list::detail
 
-#endif // STABLE_LIST_DETAIL_STORAGE_HOLDERS_HPP
+#endif // STABLE_LIST_DETAIL_STORAGE_TEMPORARIES_HPP
