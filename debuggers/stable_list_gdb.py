@@ -45,6 +45,21 @@ class GdbValue:
     def read(self, count):
         return bytes(gdb.selected_inferior().read_memory(self.address(), count))
 
+    def held_object(self):
+        """`type_->name` points at `type_name<Type>`, whose debug information gives the exact type."""
+        base = self.raw["object_"].dereference()
+        try:
+            function = gdb.block_for_pc(int(self.raw["type_"]["name"]))
+            while not function.superblock.is_static:  # it is a call that was inlined there
+                function = function.superblock
+            real = gdb.lookup_type("Type", function)
+        except (RuntimeError, AttributeError):  # the function has no debug information
+            return GdbValue(base.cast(base.dynamic_type))
+        return GdbValue(self.raw["bytes_"].address.cast(real.pointer()).dereference())
+
+    def type_name(self):
+        return str(self.type.unqualified())
+
 
 class Leaf:
     def __init__(self, view, value):

@@ -3,6 +3,7 @@
 stable_list_views.py must lie beside this file.
 """
 
+import re
 from itertools import islice
 
 import lldb
@@ -46,6 +47,35 @@ class LldbValue:
     def read(self, count):
         return self.raw.GetProcess().ReadMemory(self.address(), count, lldb.SBError()) or b""
 
+    def held_object(self):
+        base = self["object_"]
+        dynamic = base.raw.GetDynamicValue(lldb.eDynamicDontRunTarget)
+        held = LldbValue(dynamic if dynamic.IsValid() else base.raw)[0]
+        if held.type_name() != base[0].type_name():
+            return held
+        real = type_described_at(self.raw.GetTarget(), self["type_"].address())
+        if real is None:
+            return held
+        return LldbValue(self.raw.CreateValueFromAddress("object", self["bytes_"].location(), real))
+
+    def type_name(self):
+        return self.type.GetName()
+
+
+def type_described_at(target, address):
+    """LLDB finds no dynamic type for a class in a function or in an unnamed namespace. So this reads
+    the class's name from the symbol `HeldTypeOf<Base, Derived, Copies>::type`. It returns None
+    unless exactly one type has that name."""
+    symbol = target.ResolveLoadAddress(address).GetSymbol().GetName() or ""
+    text = symbol.rpartition(", ")[0]
+    start, depth = len(text), 0
+    while start > 0 and (depth != 0 or text[start - 1] not in ": "):  # to the unqualified name
+        start -= 1
+        depth += (text[start] in ">)") - (text[start] in "<(")
+    name = re.sub(r"\b(\d+)[ul]+\b", r"\1", text[start:])  # g++ describes Cart<3u> as Cart<3>
+    found = list(target.FindTypes(name)) if name else []
+    return found[0] if len(found) == 1 else None
+
 
 def view_of(raw):
     value = LldbValue(raw)
@@ -86,7 +116,7 @@ class Children:
         return self.raw.CreateValueFromAddress(name, child.raw.GetLoadAddress(), child.raw.GetType())
 
     def get_child_index(self, name):
-        if self.num_children() == 1:  # an iterator's "value" is asked for by name
+        if self.num_children() == 1:  # an iterator's "value" or a holder's "object" is asked for by name
             self.get_child_at_index(0)
         return next((index for index, child in enumerate(self.found) if child[0] == name), -1)
 

@@ -7,6 +7,8 @@ have a len(). Each script wraps its debugger's values in a class that has:
     value.template_size(n)    the size of a template argument
     value.location(), value.size()    where it lies, and its bytes
     value.target_size(), value.address(), value.read(count)    for a pointer
+    value.held_object()    for a holder: the object, as its real type, found without RTTI
+    value.type_name()
 """
 
 import re
@@ -111,6 +113,14 @@ def handle_view(handle):
     return f"{slot}:{generation}" if bits else "null", ()
 
 
+def holder_view(holder):
+    base, room = holder["object_"], holder["bytes_"]
+    if not 0 <= base.address() - room.location() < room.size():
+        return NOT_CONSTRUCTED
+    held = holder.held_object()
+    return held.type_name(), [("object", held)]
+
+
 def list_view(stable_list):
     elements = Elements(stable_list["elements_"])
     if not elements.is_constructed():
@@ -211,6 +221,8 @@ def item_iterator_view(iterator):
 # By the name of the template, in namespace stable_list.
 VIEWS = {
     "BasicHandle": handle_view,
+    "Polymorphic": holder_view,
+    "Pinned": holder_view,
     "StableList": list_view,
     "HandleMap": map_view,
     "Groups": groups_view,

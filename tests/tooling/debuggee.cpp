@@ -27,6 +27,41 @@ stable_list::StableList<int, Options> lived_in() {
     return list;
 }
 
+struct Actor {
+    virtual ~Actor() = default;
+    Actor& operator=(const Actor&) = delete;
+
+protected:
+    Actor() = default;
+    Actor(const Actor&) = default;
+};
+struct Listener {
+    virtual void hear() {}
+    int heard = 0;
+};
+
+// The debuggers must find each of these types from a pointer to its `Actor`.
+struct Rat : Actor {
+    int own = 11;
+};
+struct Guard : Listener, Actor {
+    int own = 22;
+};
+namespace {
+struct Ghost : Listener, virtual Actor {
+    int own = 33;
+};
+} // namespace
+namespace game {
+template <class Cargo>
+struct Cart : Actor {
+    Cargo own = 44;
+};
+} // namespace game
+
+using AnyActor = stable_list::Polymorphic<Actor, 48>;
+using PinnedActor = stable_list::Pinned<Actor, 48>;
+
 void look_here() {}
 
 /// A walk in this file must not spoil what GDB knows of the arguments here.
@@ -73,9 +108,24 @@ int main() {
     guarded.erase(guarded.front_handle());
     narrow.erase(narrow.front_handle());
     narrow.pop_back(); // which does not wait
-    alignas(decltype(large)) unsigned char junk[sizeof large];
+    alignas(AnyActor) unsigned char junk[sizeof large];
     std::memset(junk, 0x5A, sizeof junk);
     [[maybe_unused]] const auto& unbuilt = *reinterpret_cast<decltype(&large)>(junk);
+
+    stable_list::StableList<AnyActor> actors(4);
+    actors.emplace_back<Rat>();
+    actors.emplace_back<Guard>();
+    actors.emplace_back<Ghost>();
+    actors.emplace_back<game::Cart<int>>();
+    stable_list::StableList<PinnedActor, Growing> pinned;
+    pinned.emplace_back<Guard>();
+    const AnyActor lone = Guard();
+    const PinnedActor lone_pinned = Rat();
+    [[maybe_unused]] const auto at_actor = ++actors.begin();
+    [[maybe_unused]] const auto last_actor = actors.crbegin();
+    [[maybe_unused]] const auto at_pinned = pinned.items().begin();
+    [[maybe_unused]] const auto third_actor = actors.ordered().begin() + 2;
+    [[maybe_unused]] const auto& no_holder = *reinterpret_cast<const AnyActor*>(junk);
     look_here();
     for (const int hit : preallocated) {
         damage(1000, hit);

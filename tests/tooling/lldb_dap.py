@@ -33,6 +33,11 @@ try:
 
     assert shown["handle"]["value"] == "34:2", shown["handle"]
     assert shown["unbuilt"]["value"].endswith("not constructed"), shown["unbuilt"]
+    assert shown["no_holder"]["value"].endswith("not constructed"), shown["no_holder"]
+    guard = children(shown["actors"])[1]
+    assert guard["value"] == "Guard", guard
+    fields = {each["name"]: each["value"] for each in children(children(guard)[0])}
+    assert fields["own"] == "22", fields
     # To decode all of these would take minutes, far past the test's time limit.
     rows = children(shown["large"], start=0, count=10)
     assert [row["name"] for row in rows] == [f"[{slot}:1]" for slot in range(10)], rows

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import gdb
 
 SAMPLES = ("handle", "preallocated", "inlined", "paged", "map", "groups", "front", "reversed", "item",
-           "items", "entry.base_", "view", "second")
+           "items", "entry.base_", "view", "second", "lone", "lone_pinned", "actors", "at_actor")
 
 
 def exists(variable, member):
