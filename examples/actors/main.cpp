@@ -1,4 +1,5 @@
 // Plays a few frames, and then plays them again after a rollback and after a load.
+#include "level.hpp"
 #include "saves.hpp"
 
 #include <cstdio>
@@ -6,11 +7,11 @@
 
 using namespace corridor;
 
-/// The renderer sees only the sprites.
+/// Draws the sprites from the lowest layer to the highest.
 void draw(const World& world) {
     std::string row(corridor_length, '.');
     for (const Sprite& sprite : world.sprites) {
-        row.at(static_cast<std::size_t>(sprite.x)) = sprite.glyph;
+        row.at(static_cast<std::size_t>(world.actors[sprite.owner].x)) = sprite.glyph;
     }
     std::printf("frame %2d  %s  score %d\n", world.frame, row.c_str(), world.score);
 }

@@ -2,57 +2,73 @@
 #ifndef ACTORS_SAVES_HPP
 #define ACTORS_SAVES_HPP
 
-#include "world.hpp"
+#include "actors.hpp"
+#include "nest.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace corridor {
 
 struct SpriteCodec {
     void write(stable_list::Writer& out, const Sprite& sprite) const {
-        out.write_each(sprite.glyph, sprite.x);
+        out.write_each(sprite.owner, sprite.glyph, sprite.layer);
     }
-    Sprite read(stable_list::Reader& in) const { return {in.read<char>(), in.read<int>()}; }
+    Sprite read(stable_list::Reader& in) const {
+        return {in.read<ActorHandle>(), in.read<char>(), in.read<Layer>()};
+    }
 };
 
-/// The library saves which type each variant holds, so this codec saves only the fields.
-/// Never save a virtual object with `RawCodec`: its bytes include the address of its vtable.
+/// Saves each actor's kind, and then its fields.
+/// Never save a virtual object as raw bytes: they include the address of its vtable.
 class ActorCodec {
 public:
-    void write(stable_list::Writer& out, const Archer& archer) const {
-        out.write_each(archer.sprite, archer.x, archer.arrow);
-    }
-    void write(stable_list::Writer& out, const Arrow& arrow) const {
-        out.write_each(arrow.sprite, arrow.x, arrow.target);
-    }
-    void write(stable_list::Writer& out, const Nest& nest) const {
-        out.write_each(nest.sprite, nest.x, nest.frames_to_wait);
-    }
-    void write(stable_list::Writer& out, const Rat& rat) const {
-        out.write_each(rat.sprite, rat.x, rat.speed);
+    void write(stable_list::Writer& out, const AnyActor& any) const {
+        const Actor* actor = &*any;
+        if (const auto* archer = dynamic_cast<const Archer*>(actor)) {
+            out.write_each(Kind::archer, archer->arrow);
+        } else if (const auto* arrow = dynamic_cast<const Arrow*>(actor)) {
+            out.write_each(Kind::arrow, arrow->target);
+        } else if (const auto* nest = dynamic_cast<const Nest*>(actor)) {
+            out.write_each(Kind::nest, nest->timer.frames_left);
+        } else { // this cast throws for a type that is missing here
+            out.write_each(Kind::rat, dynamic_cast<const Rat&>(*actor).speed);
+        }
+        out.write_each(actor->x, actor->look.sprite);
     }
 
-    /// Does not call `World::spawn`, because the actor's sprite is in the save already.
-    template <class Derived>
-    Derived read(stable_list::Reader& in) const {
-        Derived actor;
-        read_fields(in, actor);
+    /// Does not call `start`, because the actor's sprite is in the save already.
+    AnyActor read(stable_list::Reader& in) const {
+        AnyActor actor = read_derived_part(in);
+        in.read_each(actor->x, actor->look.sprite);
         return actor;
     }
 
 private:
-    static void read_fields(stable_list::Reader& in, Archer& archer) {
-        in.read_each(archer.sprite, archer.x, archer.arrow);
-    }
-    static void read_fields(stable_list::Reader& in, Arrow& arrow) {
-        in.read_each(arrow.sprite, arrow.x, arrow.target);
-    }
-    static void read_fields(stable_list::Reader& in, Nest& nest) {
-        in.read_each(nest.sprite, nest.x, nest.frames_to_wait);
-    }
-    static void read_fields(stable_list::Reader& in, Rat& rat) {
-        in.read_each(rat.sprite, rat.x, rat.speed);
+    /// A save stores these numbers, so add new kinds only at the end.
+    enum class Kind : std::uint8_t { archer, arrow, nest, rat };
+
+    static AnyActor read_derived_part(stable_list::Reader& in) {
+        switch (in.read<Kind>()) {
+        case Kind::archer: {
+            Archer archer;
+            in.read_each(archer.arrow);
+            return {std::move(archer)};
+        }
+        case Kind::arrow:
+            return Arrow(in.read<ActorHandle>());
+        case Kind::nest: {
+            Nest nest;
+            in.read_each(nest.timer.frames_left);
+            return {std::move(nest)};
+        }
+        case Kind::rat:
+            return Rat(in.read<int>());
+        }
+        in.fail("the save has an unknown kind of actor");
+        return Rat(); // a holder is never empty, but the failed load discards this one
     }
 };
 

@@ -1,9 +1,11 @@
+#include "../../examples/actors/level.hpp"
 #include "../../examples/actors/saves.hpp"
 #include "support/counting_new.hpp"
 
 #include <doctest/doctest.h>
 
-#include <set>
+#include <algorithm>
+#include <array>
 
 namespace corridor {
 namespace {
@@ -14,17 +16,17 @@ void play_to(World& world, int last_frame) {
     }
 }
 
-/// Each actor has a sprite of its own, in the right place, and no sprite is left over.
+/// Each actor owns one sprite, no sprite is left over, and the sprites are sorted by layer.
 bool sprites_match_actors(const World& world) {
-    std::set<SpriteHandle> owned;
-    for (const AnyActor& any : world.actors) {
-        const Actor& actor = as_actor(any);
-        const Sprite* sprite = world.sprites.get(actor.sprite);
-        if (sprite == nullptr || sprite->x != actor.x || !owned.insert(actor.sprite).second) {
+    for (const auto [handle, actor] : world.actors.items()) {
+        const Sprite* sprite = world.sprites.get(actor.look.sprite);
+        if (sprite == nullptr || sprite->owner != handle) {
             return false;
         }
     }
-    return owned.size() == world.sprites.size();
+    return world.sprites.size() == world.actors.size() &&
+           std::is_sorted(world.sprites.begin(), world.sprites.end(),
+                          [](const Sprite& a, const Sprite& b) { return a.layer < b.layer; });
 }
 
 /// Plays on from each of many frames, calls `go_back(world, copy, file)`, and plays on again.
@@ -59,10 +61,9 @@ TEST_CASE("after a load, every actor has its sprite and the replay matches") {
 
 TEST_CASE("a rat that two arrows reach in one frame is killed and scored once") {
     World world;
-    Arrow arrow;
-    arrow.target = world.spawn(Rat(), 'r', 10);
-    world.spawn(arrow, '>', 8);
-    world.spawn(arrow, '>', 8);
+    const ActorHandle rat = world.spawn<Rat>(10);
+    world.spawn<Arrow>(8, rat);
+    world.spawn<Arrow>(8, rat);
     world.update();
     CHECK(world.score == Rat().bounty());
     CHECK(world.actors.empty());
@@ -72,23 +73,45 @@ TEST_CASE("a rat that two arrows reach in one frame is killed and scored once") 
 
 TEST_CASE("a spawn into a full world leaves no sprite behind") {
     World world;
-    while (world.spawn(Rat(), 'r', 10)) {
+    while (world.spawn<Rat>(10)) {
     }
     const auto guard = world.actors.defer_destruction();
-    world.kill(world.oldest_rat()); // frees the sprite's slot, but not yet the actor's
-    CHECK_FALSE(world.spawn(Rat(), 'r', 10));
+    world.kill(world.actors.front()); // frees the sprite's slot, but not yet the actor's
+    CHECK_FALSE(world.spawn<Rat>(10));
     CHECK(sprites_match_actors(world));
 }
 
-TEST_CASE("the actors' frames and rollbacks allocate nothing") {
+TEST_CASE("a type that the game has never seen plays, and rolls back as its own type") {
+    struct Bat final : Actor {
+        int flaps = 0;
+
+        void start(World& world) override { look.show(world, *this, 'b', Layer::creatures); }
+        void update(World& /*world*/) override { ++flaps; }
+        [[nodiscard]] int bounty() const override { return 1000; }
+    };
     World world = new_game();
-    World checkpoint;
+    const ActorHandle bat = world.spawn<Bat>(20);
+    play_to(world, 2);
+    const World copy = world;
+    play_to(world, 10);
+    CHECK_FALSE(world.actors.contains(bat));
+    CHECK(world.score >= 1000);
+
+    world = copy;
+    CHECK(dynamic_cast<Bat&>(world.actors.at(bat)).flaps == 2);
+    CHECK(sprites_match_actors(world));
+}
+
+TEST_CASE("a frame, a kept copy and a rollback of the actors allocate nothing") {
+    World world = new_game();
+    std::array<World, 8> past;
     const HeapUse use = heap_use_of([&] {
         while (world.frame < 1000) {
-            checkpoint = world;
-            play_to(world, checkpoint.frame + 8);
-            world = checkpoint;
-            world.update();
+            for (World& kept : past) {
+                kept = world;
+                world.update();
+            }
+            world = past[1];
         }
     });
     CHECK(use.calls == 0);
