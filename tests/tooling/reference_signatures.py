@@ -13,6 +13,7 @@ import sys
 CLASS_UNDER_HEADING = {
     "StableList": "StableList",
     "As `std::list`": "StableList",
+    "Derived objects": "StableList",
     "Groups": "Groups",
     "HandleMap": "HandleMap",
     "Handles": "BasicHandle",
@@ -70,6 +71,7 @@ def as_documented(head, private_types=()):
     text = re.sub(r" : .*| = default$", "", text)
     text = re.sub(r"noexcept\(.*\)$", "noexcept(...)", text)
     text = re.sub(r"\bChecked\b", "Options", text)
+    text = text.replace("detail::HandleOf<T, ", "Handle<Element, ")
     text = re.sub(r"^(using \w+ = )detail::.*", r"\1/* unspecified */", text)
     text = re.sub(r"^detail::\w+(<.*?>)? ", "auto ", text)
     first_word, _, rest = text.partition(" ")
@@ -78,6 +80,8 @@ def as_documented(head, private_types=()):
     shown = [kind + " " + name
              for kind, name in re.findall(r"(?:^|, )(class(?:\.\.\.)?) (\w+)", parameters)
              if re.search(rf"\b{name}\b", text)]
+    if parameters.startswith("class Type = T,"):
+        shown.insert(0, "class Type = T")
     return f"template <{', '.join(shown)}> {text}" if shown else text
 
 
