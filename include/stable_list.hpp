@@ -3346,7 +3346,7 @@ constexpr bool is_added_as_object() noexcept {
         // A type that is neither derived nor convertible counts too, to get the holder's own error.
         return is_derived_from<Type, ElementOf<T>> || !std::is_convertible_v<Object, T>;
     } else {
-        return std::is_polymorphic_v<T> && is_derived_from<Type, T>;
+        return std::is_polymorphic_v<T> && is_derived_from<ElementOf<Type>, T>;
     }
 }
 
@@ -3377,7 +3377,24 @@ constexpr bool never_slices() noexcept {
     }
 }
 
-/// Whether `Part` is an alternative of `Variant`. This avoids including <variant>.
+/// Gives the one error for an add to a list of holders, when no `T` can be made from `Args`.
+template <class T, class... Args>
+void refuse_holder_from() {
+    constexpr bool is_one = sizeof...(Args) == 1;
+    constexpr bool is_pinned = is_one && (std::is_same_v<std::decay_t<Args>, T> && ...);
+    constexpr bool is_object = is_one && (detail::is_added_as_object<T, Args>() && ...);
+    static_assert(!is_pinned, "stable_list: a Pinned cannot be copied or moved into a list; write "
+                              "emplace_back<Type>(args...), or use Polymorphic");
+    static_assert(!is_object,
+                  "stable_list: the object is not derived from Base, and is not this list's "
+                  "holder; derive it from Base, or write emplace_back<Type>(args...)");
+    static_assert(is_pinned || is_object,
+                  "stable_list: a list of Polymorphic or Pinned must be told which type to build; "
+                  "write emplace_back<Type>(args...)");
+}
+
+/// Whether `Part` is an alternative of `Variant`, or the value of an `optional`. This avoids
+/// including <variant>.
 template <class Part, class Variant, class = void>
 inline constexpr bool is_alternative = false;
 template <class Part, template <class...> class Variant, class... Parts>
@@ -3385,6 +3402,8 @@ inline constexpr bool
     is_alternative<Part, Variant<Parts...>,
                    std::void_t<decltype(&Variant<Parts...>::valueless_by_exception)>> =
         (std::is_same_v<const Part, const Parts> || ...);
+template <class Part>
+inline constexpr bool is_alternative<Part, std::optional<Part>> = true;
 
 /// Whether a `Part` can lie inside an `Element`, as in a `variant` or an `optional`. To pass it as
 /// a `const Element&` would build a temporary. Only a `const volatile Element&` refuses to bind
@@ -3866,19 +3885,14 @@ public:
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
     }
 
-    /// The handle of the element that contains this address, or null. The object in a holder gets
+    /// The handle of the holder that contains this address, or null. The object in a holder gets
     /// its handle while an add is still building it.
-    [[nodiscard]] HandleType handle_holding(const void* address) const noexcept {
-        if constexpr (is_holder<T>) {
-            const std::size_t slot = storage.slot_of(address);
-            if (slot < ledger.pool.used &&
-                (ledger.pool.generations[slot] != 0 || ledger.marks.is_building(slot))) {
-                return handle_from(slot, ledger.pool.last_generation(slot));
-            }
-            return {};
-        } else {
-            return handle(slot_holding(address));
+    [[nodiscard]] HandleType handle_of_object(const void* address) const noexcept {
+        const std::size_t slot = storage.slot_of(address);
+        if (ledger.pool.is_live(slot) || ledger.marks.is_building(slot)) {
+            return handle_from(slot, ledger.pool.last_generation(slot));
         }
+        return {};
     }
 
     /// Whether the object is part of one of the live elements.
@@ -4115,7 +4129,9 @@ public:
     Elements& operator=(const Elements&) = delete;
 
     ~Elements() {
-        expect_no_copy_in_progress();
+        STABLE_LIST_ASSERT(copies_in_progress_ == 0,
+                           "stable_list: copy: the source was destroyed meanwhile, as an element "
+                           "of the destination owned it; copy it first: list = List(source)");
         STABLE_LIST_ASSERT(
             !ledger.has_slot_in_transit() && !ledger.checks.locked,
             "stable_list: ~StableList: an element or a comparison destroyed the list in the middle "
@@ -4158,7 +4174,11 @@ public:
         unbuilt.slot = slot;
         if constexpr (!detail::never_slices<T, Type, Args...>()) {
             // The compiler has given an error. Building the value would only add more.
-        } else if constexpr (is_built_by<Args...> || is_holder<T> || !std::is_same_v<Type, T>) {
+        } else if constexpr (is_built_by<Args...>) {
+            BuildingMark<Index> building(static_cast<Index>(slot));
+            const Scope<Elements> scope(*this, building);
+            (args.build(storage.values + slot, HandleType(bits)), ...);
+        } else if constexpr (is_holder<T> || !std::is_same_v<Type, T>) {
             build_knowing_handle<Type>(HandleType(bits), static_cast<Args&&>(args)...);
         } else {
             detail::construct(allocator, storage.values + slot, static_cast<Args&&>(args)...);
@@ -4274,13 +4294,12 @@ public:
         return Rollback([this] { --copies_in_progress_; });
     }
 
-    /// Asserts that no copy is reading this list. An element of that copy's destination may own
-    /// this list, and so destroy or replace it.
-    STABLE_LIST_DETAIL_INLINE void expect_no_copy_in_progress() const {
-        STABLE_LIST_ASSERT(
-            copies_in_progress_ == 0,
-            "stable_list: copy: the source was destroyed or replaced meanwhile, as an "
-            "element of the destination owned it; copy it first: list = List(source)");
+    /// Asserts that no copy is reading this list. With `assign_elements`, an element of that copy's
+    /// destination may own this list, and so assign to it.
+    void expect_no_copy_in_progress() const {
+        STABLE_LIST_ASSERT(copies_in_progress_ == 0,
+                           "stable_list: copy: the source was replaced meanwhile, as an element "
+                           "of the destination owned it; copy it first: list = List(source)");
     }
 
     /// A move assignment first destroys the destination's elements, and one of them may own the
@@ -4318,17 +4337,13 @@ private:
         T* const place = storage.values + handle.index();
         BuildingMark<Index> building(handle.index());
         const Scope<Elements> scope(*this, building);
-        if constexpr (is_built_by<Args...>) {
-            (args.build(place, handle), ...);
-        } else if constexpr (!std::is_same_v<Type, T>) {
+        if constexpr (!std::is_same_v<Type, T>) {
             detail::construct(allocator, place, std::in_place_type<Type>,
                               static_cast<Args&&>(args)...);
-        } else if constexpr (sizeof...(Args) == 1 && !std::is_constructible_v<T, Args...> &&
-                             (detail::is_added_as_object<T, Args>() && ...)) {
-            // The object is not derived from the holder's base class, and the holder will say so.
-            detail::construct(allocator, place, std::in_place_type<std::decay_t<Args>>...);
-        } else {
+        } else if constexpr (std::is_constructible_v<T, Args...>) {
             detail::construct(allocator, place, static_cast<Args&&>(args)...);
+        } else {
+            detail::refuse_holder_from<T, Args...>();
         }
     }
 
@@ -6502,22 +6517,11 @@ void destroy_unassignable(Owner& to, const Owner& from) noexcept {
     } while (before != disturbances());
 }
 
-template <class T>
-void assign_value(T& to, const T& from) {
-    if constexpr (is_holder<T>) {
-        HolderAccess::assign(to, from);
-    } else {
-        to = from;
-    }
-}
-
 /// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
 /// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
 /// other are moved. If a constructor throws, the values built so far are destroyed, and neither
 /// ledger has changed.
-///
-/// If `Assigns` is true, `to` may still have the elements that `can_assign`. Those are assigned.
-template <class Target, class Source, bool Assigns = false>
+template <class Target, class Source>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
     const auto& source = from.ledger.pool;
@@ -6535,18 +6539,12 @@ void fill_slots(Target& to, Source& from) {
         Rollback destroy_built([&] {
             while (slot != 0) {
                 --slot;
-                if (source.is_live(slot) && !(Assigns && to.ledger.pool.is_live(slot))) {
+                if (source.is_live(slot)) {
                     to.destroy(slot);
                 }
             }
         });
         for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
-            if constexpr (Assigns) {
-                if (to.ledger.pool.is_live(slot)) {
-                    detail::assign_value<T>(to.storage.values[slot], from.storage.values[slot]);
-                    continue;
-                }
-            }
             if (source.is_live(slot)) {
                 detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
                                                             from.storage.values[slot]);
@@ -6554,6 +6552,43 @@ void fill_slots(Target& to, Source& from) {
         }
         destroy_built.cancel();
     }
+    detail::copy_ledger(to.ledger, from.ledger);
+}
+
+/// The same as a copy by `fill_slots`, but `to` may still have the elements that `can_assign`.
+/// Those are assigned, and stay alive if a constructor or an assignment throws.
+template <class Owner>
+void assign_slots(Owner& to, const Owner& from) {
+    const auto& source = from.ledger.pool;
+    const auto lock = to.ledger.checks.lock();
+    const auto copying = from.count_as_source();
+    const std::uint64_t edits = from.ledger.checks.edits();
+    std::size_t slot = 0;
+    // The destructors find `to` empty, as they do in `fill_slots`. Otherwise a destructor that
+    // erases a kept element would edit a locked list.
+    Rollback destroy_built([&] {
+        typename Owner::LedgerType kept;
+        detail::swap_ledger_blocks(to.ledger, kept);
+        while (slot != 0) {
+            --slot;
+            if (source.is_live(slot) && !kept.pool.is_live(slot)) {
+                to.destroy(slot);
+            }
+        }
+        detail::swap_ledger_blocks(to.ledger, kept);
+    });
+    for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
+        if (to.ledger.pool.is_live(slot)) {
+            if constexpr (is_holder<typename Owner::Value>) {
+                HolderAccess::assign(to.storage.values[slot], from.storage.values[slot]);
+            } else {
+                to.storage.values[slot] = std::as_const(from.storage.values[slot]);
+            }
+        } else if (source.is_live(slot)) {
+            detail::build_from<true>(to.allocator, to.prepare(slot), from.storage.values[slot]);
+        }
+    }
+    destroy_built.cancel();
     detail::copy_ledger(to.ledger, from.ledger);
 }
 
@@ -6899,7 +6934,7 @@ private:
     void refill(Source& source) {
         if constexpr (detail::assigns_from<Source>()) {
             Rollback leave_empty([this] { this->clear(); });
-            detail::fill_slots<Base, Source, true>(*this, source);
+            detail::assign_slots<Base>(*this, source);
             leave_empty.cancel();
         } else {
             if constexpr (!detail::relocates_as_bytes<Source>()) {
@@ -7364,6 +7399,16 @@ template <class T, class Tag, class Index, class Generation>
 // that the compiler writes for `StableList` are correct.
 
 namespace stable_list {
+namespace detail {
+
+template <class List>
+using StoredIn = std::conditional_t<std::is_const_v<List>, const typename List::value_type,
+                                    typename List::value_type>;
+/// `list[handle]`, but for a list of holders this gives the holder, and not its object.
+template <class List>
+STABLE_LIST_DETAIL_HOT StoredIn<List>& stored_value(List& list, typename List::handle_type handle);
+
+} // namespace detail
 
 /// An ordered list whose elements keep their handle and address until they are erased.
 ///
@@ -7417,6 +7462,9 @@ class StableList {
     /// Enables the overloads of the adds that take an object of a derived type.
     template <class Object>
     using IfObject = std::enable_if_t<detail::is_added_as_object<T, Object>(), int>;
+    /// What the callback of `push_back_with` returns.
+    template <class Make>
+    using ResultOf = std::invoke_result_t<Make&, Handle<Element, Checked>>;
 
 public:
     using value_type = T;
@@ -7583,23 +7631,29 @@ public:
     /// the next add gets another one.
     template <class Make>
     handle_type push_back_with(Make&& make) {
-        static_assert(std::is_invocable_v<Make&, handle_type>,
-                      "stable_list: push_back_with's callback must take a handle and return a T");
-        const auto build = [&](T* place, handle_type own) {
-            using Result = decltype(make(own));
-            if constexpr (!detail::never_slices<T, T, Result>()) {
-                // The compiler has given an error.
-            } else if constexpr (detail::is_added_as_object<T, Result>() &&
-                                 !std::is_reference_v<Result>) {
+        if constexpr (!std::is_invocable_v<Make&, handle_type>) {
+            static_assert(
+                std::is_invocable_v<Make&, handle_type>,
+                "stable_list: push_back_with's callback must take a handle and return a T");
+            return {};
+        } else if constexpr (!detail::never_slices<T, T, ResultOf<Make>>()) {
+            return {}; // the compiler has given an error
+        } else if constexpr (detail::is_added_as_object<T, ResultOf<Make>>() &&
+                             !std::is_reference_v<ResultOf<Make>>) {
+            const auto build = [&](T* place, handle_type own) {
                 detail::construct(elements_.allocator, place, detail::FromResult(),
                                   [&] { return make(own); });
-            } else {
+            };
+            return elements_.template add<Place::back>("push_back_with", 0,
+                                                       detail::BuiltBy<decltype(build)>{build});
+        } else {
+            const auto build = [&](T* place, handle_type own) {
                 detail::construct_from_result(elements_.allocator, place,
                                               [&]() -> T { return make(own); });
-            }
-        };
-        return elements_.template add<Place::back>("push_back_with", 0,
-                                                   detail::BuiltBy<decltype(build)>{build});
+            };
+            return elements_.template add<Place::back>("push_back_with", 0,
+                                                       detail::BuiltBy<decltype(build)>{build});
+        }
     }
 
     // Add if there is room.
@@ -7704,18 +7758,21 @@ public:
     }
     /// Erases the element, and returns its value. Returns an empty optional if the handle is stale.
     std::optional<T> take(handle_type handle) {
-        constexpr bool can_move = std::is_move_constructible_v<T>;
-        static_assert(can_move,
+        static_assert(std::is_move_constructible_v<T>,
                       "stable_list: take moves the element out, so T must move; in place of "
                       "Pinned, use Polymorphic");
-        std::optional<T> taken;
-        if constexpr (can_move) {
-            if (contains(handle)) {
-                taken.emplace(std::move(elements_.storage.values[handle.index()]));
+        std::optional<T> taken; // outside the `if`, or g++ would move it on return
+        if constexpr (std::is_move_constructible_v<T>) {
+            if ([[maybe_unused]] Element* const element = get(handle)) {
+                if constexpr (detail::is_holder<T>) {
+                    taken.emplace(std::move(detail::stored_value(*this, handle)));
+                } else {
+                    taken.emplace(std::move(*element));
+                }
                 erase(handle);
             }
+            return taken;
         }
-        return taken;
     }
     /// Erases the first element. Asserts if the list is empty. This call exists to make room, so a
     /// guard from `defer_destruction()` does not delay the element's destruction.
@@ -7813,12 +7870,16 @@ public:
     /// this list. In a list of `Polymorphic` or `Pinned`, a constructor that an add runs may pass
     /// `*this`, and use the result as a handle from `push_back_with`.
     [[nodiscard]] handle_type handle_of(const Element& element) const noexcept {
-        return elements_.handle_holding(std::addressof(element));
+        if constexpr (detail::is_holder<T>) {
+            return elements_.handle_of_object(std::addressof(element));
+        } else {
+            return elements_.handle(elements_.slot_holding(std::addressof(element)));
+        }
     }
     /// The same, for the object that a `variant` or an `optional` element holds.
     template <class Part, std::enable_if_t<detail::can_lie_inside<Part, Element>, int> = 0>
     [[nodiscard]] handle_type handle_of(const Part& part) const noexcept {
-        return elements_.handle_holding(std::addressof(part));
+        return elements_.handle(elements_.slot_holding(std::addressof(part)));
     }
 
     // Positions. The order cache is *fresh* after `optimize()`, a rebuild or a sort of the whole
@@ -8232,6 +8293,8 @@ private:
     friend struct detail::Access;
     template <class, class, class>
     friend class Groups;
+    template <class List>
+    friend detail::StoredIn<List>& detail::stored_value(List&, typename List::handle_type);
 
     template <class Object>
     static T as_value(Object&& object) {
@@ -8500,16 +8563,13 @@ template <class T, class Options, class Allocator>
 
 namespace detail {
 
-/// `list[handle]`, but for a list of holders this gives the holder, and not its object.
 template <class List>
-STABLE_LIST_DETAIL_INLINE auto& stored_value(List& list, typename List::handle_type handle) {
-    using T = typename List::value_type;
-    if constexpr (is_holder<T>) {
+STABLE_LIST_DETAIL_HOT StoredIn<List>& stored_value(List& list, typename List::handle_type handle) {
+    if constexpr (is_holder<typename List::value_type>) {
         static_cast<void>(list[handle]); // asserts if the handle is stale
-        using Value = std::conditional_t<std::is_const_v<List>, const T, T>;
-        return static_cast<Value&>(Access::elements(list).storage.values[handle.index()]);
+        return list.elements_.storage.values[handle.index()];
     } else {
-        return list[handle];
+        return list.value_or_assert(handle);
     }
 }
 
@@ -10576,7 +10636,7 @@ struct HeldTypeOf {
         }
         return type;
     }
-    static constexpr HeldType<Base> type = describe();
+    static constexpr HeldType<Base> description = describe();
 };
 
 /// The numbers are template arguments, so that the compiler's error shows them.
@@ -10724,7 +10784,7 @@ private:
     template <class Derived>
     void adopt() noexcept {
         object_ = std::launder(detail::array_at<Derived>(bytes_));
-        type_ = &HeldTypeOf<Base, Derived, Copies>::type;
+        type_ = &HeldTypeOf<Base, Derived, Copies>::description;
     }
 
     Base* object_;

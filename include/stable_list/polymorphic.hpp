@@ -72,7 +72,7 @@ struct HeldTypeOf {
         }
         return type;
     }
-    static constexpr HeldType<Base> type = describe();
+    static constexpr HeldType<Base> description = describe();
 };
 
 /// The numbers are template arguments, so that the compiler's error shows them.
@@ -220,7 +220,7 @@ private:
     template <class Derived>
     void adopt() noexcept {
         object_ = std::launder(detail::array_at<Derived>(bytes_));
-        type_ = &HeldTypeOf<Base, Derived, Copies>::type;
+        type_ = &HeldTypeOf<Base, Derived, Copies>::description;
     }
 
     Base* object_;

@@ -2,6 +2,7 @@
 // destination.
 #include "support/testing.hpp"
 
+#include "support/creatures.hpp"
 #include "support/in_use.hpp"
 #include "support/puppets.hpp"
 #include "support/test_allocator.hpp"
@@ -146,6 +147,30 @@ TEST_CASE("a JSON load into a list in use asserts, even if the document is bad")
     for (const json& scene : {save_scene(list), json("junk")}) {
         expect_refused_in_every_use(list, [&] { static_cast<void>(load_scene(list, scene)); });
     }
+}
+
+TEST_CASE("a codec that returns the holder saves and loads derived objects") {
+    using creatures::Held;
+    struct CreatureJson {
+        void write(JsonWriter& out, const Held& held) const {
+            out.write("kind", std::string(1, held->letter()));
+            out.write("weight", held->weight());
+        }
+        Held read(JsonReader& in) const {
+            const char letter = in.read<std::string>("kind")[0];
+            return creatures::creature_from<Held>(letter, in.read<int>("weight"));
+        }
+    };
+    StableList<Held> list(room);
+    creatures::populate(list);
+    list.reverse();
+    StableList<Held> loaded(room);
+    REQUIRE(load_json(loaded, save_json(list, CreatureJson{}), CreatureJson{}));
+    CHECK(creatures::census(loaded) == "c3b2a1");
+    CHECK(handles_in(loaded) == handles_in(list));
+    list.pop_front();
+    REQUIRE(load_scene(loaded, save_scene(list, CreatureJson{}), CreatureJson{}));
+    CHECK(creatures::census(loaded) == "b2a1");
 }
 
 } // namespace json_lifetimes

@@ -18,6 +18,28 @@
 #define None @
 #define Success @
 
+// A leak tracker makes `new` a macro, once the standard headers are in.
+#include <array>
+#include <atomic>
+#include <iosfwd>
+#include <iterator>
+#include <memory>
+#include <new>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <typeindex>
+#include <typeinfo>
+#include <utility>
+#include <variant>
+#include <vector>
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wkeyword-macro"
+#endif
+#define new @
+
 #include <stable_list.hpp>
 
 namespace {
@@ -127,6 +149,43 @@ int failures_with() {
                : 1;
 }
 
+struct Shape {
+    virtual ~Shape() = default;
+    [[nodiscard]] virtual int corners() const = 0;
+
+protected:
+    Shape() = default;
+    Shape(const Shape&) = default;
+    Shape& operator=(const Shape&) = default;
+};
+struct Polygon : Shape {
+    explicit Polygon(int number) : count(number) {}
+    [[nodiscard]] int corners() const override { return count; }
+
+    int count;
+};
+struct Circle : virtual Shape {
+    [[nodiscard]] int corners() const override { return 0; }
+};
+
+struct Assigning : stable_list::DefaultOptions {
+    static constexpr bool assign_elements = true;
+};
+
+int failures_with_holders() {
+    stable_list::StableList<stable_list::Polymorphic<Shape, 32>, Assigning> list(4);
+    const auto square = list.emplace_back<Polygon>(4);
+    list.push_back(Circle());
+    list.push_back_with([](auto) { return Polygon(3); });
+    const auto past = list;
+    list.erase(list.handle_of(list[square]));
+    list = past;
+    const stable_list::Pinned<Shape, 32> pinned = Polygon(5);
+    const bool works = list[square].corners() == 4 && pinned->corners() == 5 &&
+                       dump(list).find("Circle") != std::string::npos;
+    return works ? 0 : 1;
+}
+
 using Narrow = std::uint8_t;
 using Half = std::uint16_t;
 using Wide = std::uint32_t;
@@ -156,6 +215,7 @@ int main() {
 #else
     return failures_with<Chosen<Narrow, Wide, Inline, true, true>>() +
            failures_with<Chosen<Half, Narrow, Paged, false, true>>() +
-           failures_with<Chosen<Wide, Half, Preallocated, false, false>>();
+           failures_with<Chosen<Wide, Half, Preallocated, false, false>>() +
+           failures_with_holders();
 #endif
 }

@@ -6,6 +6,8 @@
 #include "support/nested_lists.hpp"
 #include "support/options.hpp"
 
+#include <stable_list/polymorphic.hpp>
+
 std::string check_operations(const std::uint8_t* data, std::size_t size) {
     constexpr std::array kinds{
         Differential<Noisy, Default>::run,
@@ -18,6 +20,7 @@ std::string check_operations(const std::uint8_t* data, std::size_t size) {
         NestedLists<Growing>::run,
         Grouping<Growing>::run,
         Grouping<Wrapping<Tiny>>::run,
+        Differential<stable_list::Polymorphic<NoisyBase, 48>, Assigning<Default>>::run,
     };
     Choices choices(data, size);
     const auto run = kinds[choices.below(kinds.size())];

@@ -11,7 +11,7 @@
 
 TEST_CASE("random operations agree with a model built on std::list, also in deeply nested walks") {
     deep_edits = {};
-    for (unsigned seed = 0; seed < 250; ++seed) {
+    for (unsigned seed = 0; seed < 256; ++seed) {
         CAPTURE(seed);
         std::vector<std::uint8_t> bytes = seeded_bytes(seed, 20'000);
         bytes[0] = static_cast<std::uint8_t>(seed); // each kind of list in turn

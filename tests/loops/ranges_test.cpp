@@ -1,5 +1,7 @@
 #include "support/testing.hpp"
 
+#include "support/creatures.hpp"
+
 #include <stable_list/groups.hpp>
 
 #include <algorithm>
@@ -43,5 +45,22 @@ TEST_CASE("a list works with the C++20 range tools") {
     static_assert(std::ranges::view<Members> && std::ranges::view<Entries>);
     static_assert(std::ranges::view<decltype(list.items())>);
     static_assert(std::ranges::view<decltype(list.handles())>);
+#endif
+}
+
+TEST_CASE("the range tools see a list of holders as a range of its abstract base class") {
+    using creatures::Creature;
+    using Creatures = StableList<creatures::Held>;
+    static_assert(std::ranges::bidirectional_range<Creatures>);
+    static_assert(std::ranges::random_access_range<Creatures::ordered_view>);
+    static_assert(std::is_same_v<std::ranges::range_reference_t<Creatures>, Creature&>);
+    Creatures list(room);
+    creatures::populate(list);
+    CHECK(std::ranges::size(list) == 3);
+#ifdef __cpp_lib_ranges
+    static_assert(!std::permutable<Creatures::iterator>); // so that no algorithm slices
+    CHECK(std::ranges::find(list, 'b', &Creature::letter)->weight() == 2);
+    CHECK(std::ranges::lower_bound(list.ordered(), 3, {}, &Creature::weight)->letter() == 'c');
+    CHECK(std::ranges::distance(list.items()) == 3);
 #endif
 }

@@ -28,14 +28,19 @@
 
 /// Applies the same chosen operations to a StableList and to the model, and compares them.
 /// The differential test and the fuzzer share it.
-template <class Element, class Options>
+template <class Value, class Options>
 class Differential final : Listener {
-    using List = stable_list::StableList<Element, Options>;
+    using List = stable_list::StableList<Value, Options>;
+    using Element = std::remove_reference_t<typename List::reference>;
+    static constexpr bool has_holders = !std::is_same_v<Element, Value>;
+    // The real types of the elements that the `emplace` calls build, and that the other adds take.
+    using Emplaced = std::conditional_t<has_holders, AssignableNoisy, Value>;
+    using Pushed = std::conditional_t<has_holders, VirtualNoisy, Value>;
     using Handle = ModelHandle;
     using Generation = typename Options::Generation;
     using Rank = Model::Rank;
     static constexpr bool grows = std::is_same_v<typename Options::Storage, stable_list::Paged>;
-    static constexpr bool reports = std::is_same_v<Element, Noisy>;
+    static constexpr bool reports = !std::is_same_v<Element, Plain>;
 
 public:
     /// Returns the first difference, or nothing.
@@ -150,18 +155,19 @@ private:
         const int value = ++last_value_;
         const Handle expected = model_.acquire();
         model_.in_transit[expected.slot] =
-            place == 2 ? Transit::constructor_with_handle : Transit::constructor;
+            place == 2 || has_holders ? Transit::constructor_with_handle : Transit::constructor;
         const auto make = [&](Handle own) {
             expect(own == expected, "the handle that push_back_with gives");
-            return Element(value, listener());
+            return Pushed(value, listener());
         };
         Handle added;
         try {
             added = place == 2   ? list_.push_back_with(make)
-                    : place == 3 ? list_.emplace_front(value, listener())
-                    : place == 4 ? list_.emplace_before(anchor, value, listener())
-                    : place == 5 ? list_.emplace_after(anchor, value, listener())
-                                 : list_.emplace_back(value, listener());
+                    : place == 3 ? list_.template emplace_front<Emplaced>(value, listener())
+                    : place == 4
+                        ? list_.template emplace_before<Emplaced>(anchor, value, listener())
+                    : place == 5 ? list_.template emplace_after<Emplaced>(anchor, value, listener())
+                                 : list_.template emplace_back<Emplaced>(value, listener());
         } catch (const std::out_of_range&) {
             expect(!model_.attached(anchor), "a refused anchor"); // the constructor erased it
             return model_.release(expected.slot);
@@ -179,10 +185,11 @@ private:
     }
 
     void add_to_a_full_list() {
-        expect(!list_.try_emplace_back(0, listener()), "try_emplace_back when full");
+        expect(!list_.template try_emplace_back<Emplaced>(0, listener()),
+               "try_emplace_back when full");
         if (choices_.one_in(model_.waiting.empty() ? 64 : 4)) {
             try {
-                list_.emplace_back(0, listener());
+                list_.template emplace_back<Emplaced>(0, listener());
                 expect(false, "emplace_back when full");
             } catch (const std::length_error& error) {
                 const bool blames_waiting = std::strstr(error.what(), "wait") != nullptr;
@@ -203,7 +210,8 @@ private:
             model_.in_transit[wanted.slot] = Transit::constructor_with_handle;
         }
         const int value = ++last_value_;
-        expect((possible ? wanted : Handle{}) == list_.try_emplace_as(wanted, value, listener()),
+        expect((possible ? wanted : Handle{}) ==
+                   list_.template try_emplace_as<Emplaced>(wanted, value, listener()),
                "try_emplace_as");
         if (possible) {
             note_added(wanted, value);
@@ -230,7 +238,9 @@ private:
         for (int round = 0; round < 100 && list_.available() != 0; ++round) {
             const Silence silence(*this);
             const Handle handle = model_.acquire();
-            expect(handle == list_.emplace_back(0, listener()) && list_.erase(handle), "reuse");
+            expect(handle == list_.template emplace_back<Emplaced>(0, listener()) &&
+                       list_.erase(handle),
+                   "reuse");
             model_.release(handle.slot);
         }
     }
@@ -328,7 +338,7 @@ private:
         if (list_.available() != 0 && !choices_.one_in(3)) {
             const Handle added = model_.acquire();
             ++last_value_;
-            expect(added == list_.insert_sorted(Element(last_value_, listener()), less),
+            expect(added == list_.insert_sorted(Pushed(last_value_, listener()), less),
                    "insert_sorted");
             note_added(added, last_value_);
             model_.place_after_equals(added, rank);
@@ -357,7 +367,7 @@ private:
             return reserve();
         }
         List other(choices_.one_in(2) ? list_.capacity() : 1);
-        other.emplace_back(0, listener());
+        other.template emplace_back<Emplaced>(0, listener());
         other = list_;
         if (model_.scopes.empty()) {
             return relocate([&] { replace_by(other); });
@@ -418,7 +428,9 @@ private:
         }
     }
     void load_from(const List& source) {
-        const auto value = [&](typename List::handle_type handle) { return source[handle]; };
+        const auto value = [&](typename List::handle_type handle) {
+            return stable_list::detail::stored_value(source, handle);
+        };
         expect(static_cast<bool>(restore(list_, export_layout(source), value)), "a load");
     }
     [[nodiscard]] bool can_reserve_more() const {

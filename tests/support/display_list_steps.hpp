@@ -16,7 +16,8 @@ template <class Test>
 class DisplayListSteps {
     using List = typename Test::List;
     using Handle = ModelHandle;
-    using Element = typename List::value_type;
+    using Element = typename Test::Element;
+    using Value = typename List::value_type;
 
 public:
     explicit DisplayListSteps(Test& test)
@@ -163,18 +164,21 @@ private:
         }
     }
 
-    /// An element of the list, if it has one.
-    const Element& any_element() {
-        const Element* const element = list_.get(test_.pick());
-        return element != nullptr ? *element : outsider_;
+    /// A value of the list, if it has one.
+    const Value& any_value() {
+        const Handle handle = test_.pick();
+        return list_.contains(handle) ? stable_list::detail::stored_value(list_, handle)
+                                      : outsider_;
     }
 
     void insert() {
         const Handle anchor = handle_at(any_position());
         const std::size_t first = any_position();
         const std::size_t count = below(6);
-        const Element& element = any_element();
-        const bool from_itself = below(2) == 0;
+        const Value& original = any_value();
+        const Element& element = original;
+        // A list of holders refuses its own range, which gives only the base class.
+        const bool from_itself = below(2) == 0 && !Test::has_holders;
         std::vector<int> values(from_itself ? 0 : count, element.value);
         for (auto it = model_.at(first); from_itself && it != model_.at(first + count); ++it) {
             values.push_back(model_.values[*it]);
@@ -184,12 +188,15 @@ private:
             std::reverse(values.begin(), values.end());
         }
         const auto call = [&] {
-            const auto from = list_.find(handle_at(first));
-            const auto to = list_.find(handle_at(first + count));
-            backwards     ? list_.insert(list_.find(anchor), std::make_reverse_iterator(to),
+            if (!from_itself) {
+                list_.insert(list_.find(anchor), count, original);
+            } else if constexpr (!Test::has_holders) {
+                const auto from = list_.find(handle_at(first));
+                const auto to = list_.find(handle_at(first + count));
+                backwards ? list_.insert(list_.find(anchor), std::make_reverse_iterator(to),
                                          std::make_reverse_iterator(from))
-            : from_itself ? list_.insert(list_.find(anchor), from, to)
-                          : list_.insert(list_.find(anchor), count, element);
+                          : list_.insert(list_.find(anchor), from, to);
+            }
         };
         if (fits(values.size(), 0, call)) {
             adopt(values, anchor);
@@ -198,15 +205,17 @@ private:
 
     void resize() {
         const std::size_t size = list_.size() + below(5);
-        const Element& element = any_element();
+        const Value& original = any_value();
+        const Element& element = original;
         const std::vector<int> values(size - list_.size(), element.value);
-        if (fits(values.size(), 0, [&] { list_.resize(size, element); })) {
+        if (fits(values.size(), 0, [&] { list_.resize(size, original); })) {
             adopt(values, {});
         }
     }
 
     void assign() {
-        const Element& element = any_element();
+        const Value& original = any_value();
+        const Element& element = original;
         const std::vector<int> values(below(40), element.value);
         auto cleared = model_;
         cleared.begin(ScopeKind::clear);
@@ -215,7 +224,7 @@ private:
         }
         const std::size_t freed = cleared.free_stack.size() - model_.free_stack.size();
         model_.begin(ScopeKind::clear);
-        if (fits(values.size(), freed, [&] { list_.assign(values.size(), element); })) {
+        if (fits(values.size(), freed, [&] { list_.assign(values.size(), original); })) {
             test_.end_scope();
             adopt(values, {});
         } else {
@@ -228,7 +237,7 @@ private:
     typename Test::Silence silence_;
     List& list_;
     Model& model_;
-    Element outsider_{0, test_.listener()};
+    Value outsider_ = typename Test::Pushed(0, test_.listener());
 };
 
 #endif // TESTS_SUPPORT_DISPLAY_LIST_STEPS_HPP

@@ -15,7 +15,7 @@ template <class Test>
 class ErasingSteps {
     using List = typename Test::List;
     using Handle = ModelHandle;
-    using Element = typename List::value_type;
+    using Element = typename Test::Element;
 
 public:
     explicit ErasingSteps(Test& test) : test_(test), list_(test.list_), model_(test.model_) {}
@@ -63,8 +63,9 @@ public:
         const typename Test::Silence silence(test_);
         const int value = model_.values[handle];
         begin_erasing(handle);
-        const std::optional<Element> taken = list_.take(handle);
-        test_.expect(taken && taken->value == value, "the value taken");
+        const auto taken = list_.take(handle);
+        test_.expect(taken && static_cast<const Element&>(*taken).value == value,
+                     "the value taken");
         test_.end_scope();
     }
 
@@ -118,7 +119,7 @@ private:
         const std::size_t size = model_.order.size();
         if (size != 0) {
             const std::size_t kept = size - std::min(size, below(4));
-            const Element& unused = list_.front();
+            const auto& unused = stable_list::detail::stored_value(list_, list_.front_handle());
             begin_erasing(handles_between(kept, size));
             list_.resize(kept, unused);
             test_.end_scope();

@@ -34,6 +34,11 @@ struct Wrapping : Base {
     static constexpr bool wrap_generations = true;
 };
 
+template <class Base>
+struct Assigning : Base {
+    static constexpr bool assign_elements = true;
+};
+
 using Tiny = Widths<std::uint8_t, std::uint8_t>;
 
 #endif // TESTS_SUPPORT_OPTIONS_HPP

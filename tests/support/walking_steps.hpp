@@ -15,7 +15,7 @@ template <class Test>
 class WalkingSteps {
     using List = typename Test::List;
     using Handle = ModelHandle;
-    using Element = typename List::value_type;
+    using Element = typename Test::Element;
     using Walk = stable_list::Walk;
 
     /// What a callback throws.

@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
     printf '%s\n' '#include <xmmintrin.h>' '#undef __GNUC__' '#undef __clang__' \
         '#define _MSC_VER 1930' '#define _M_X64 100' '#define _MSVC_LANG LANGUAGE'
 } > pose.hpp
-pose=(clang++ "${strict[@]}" -Wno-language-extension-token -fms-extensions
+pose=(clang++ "${strict[@]}" -Wno-language-extension-token -Wno-keyword-macro -fms-extensions
       -fdelayed-template-parsing -include pose.hpp -I"$root/include" "$root/tests/builds/every_option.cpp")
 
 [[ $(uname -m) == x86_64 ]] || exit 0

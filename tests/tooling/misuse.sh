@@ -1,6 +1,9 @@
 # Misuse gives a compile error whose first complaint says what is wrong, and few others.
 source "$(dirname "$0")/common.sh"
 
+most_errors=2
+declarations=
+
 # refused EXPECTED_TEXT STATEMENTS
 refused() {
     cat > misuse.cpp <<END
@@ -8,12 +11,13 @@ refused() {
 using namespace stable_list;
 struct Point { int x, y; };
 struct Uncached : DefaultOptions { static constexpr bool order_cache = false; };
+$declarations
 void misuse([[maybe_unused]] StableList<int>& list) { $2; }
 END
     LC_ALL=C "$CXX" -std=c++17 -I"$root/include" -fsyntax-only misuse.cpp 2> errors &&
         die "this compiled: $2"
     grep 'error' errors | head -1 | grep -qE "$1" || { cat errors; die "no \"$1\" for: $2"; }
-    (($(grep -c ' error: ' errors) <= 2)) || { cat errors; die "a flood of errors for: $2"; }
+    (($(grep -c ' error: ' errors) <= most_errors)) || { cat errors; die "a flood of errors for: $2"; }
 }
 
 refused 'must derive from stable_list::DefaultOptions' 'struct Mine {}; StableList<int, Mine> mine(8)'
@@ -37,3 +41,49 @@ refused 'must return an integer' 'auto hash = state_hash(list, [](int) { return 
 refused 'RawCodec needs a trivially copyable' \
     'struct Named { std::string name; }; auto bytes = save_snapshot(StableList<Named>(1), RawCodec{})'
 refused 'field by field in a codec' 'auto bytes = save_snapshot(StableList<Point>(1))'
+
+# Each mistake with a class hierarchy gives exactly one error.
+most_errors=1
+declarations='
+struct Actor {
+    virtual ~Actor() = default;
+    virtual void act() = 0;
+protected:
+    Actor() = default;
+    Actor(const Actor&) = default;
+    Actor& operator=(const Actor&) = default;
+};
+struct Rat : Actor { void act() override {} };
+struct Open { virtual ~Open() = default; };
+struct Door : Open {};
+using Actors = StableList<Polymorphic<Actor, 64>>;
+using Fixed = StableList<Pinned<Actor, 64>>;'
+
+refused 'too large.*raise Size' 'struct Big : Rat { char bytes[992]; }; Actors().emplace_back<Big>()'
+grep -qE '\b1000' errors || { cat errors; die "the error does not show the size needed"; }
+refused 'too large.*raise Size' 'struct Big : Rat { char bytes[992]; }; Fixed().push_back(Big())'
+refused 'lower its alignas' 'struct alignas(32) Wide : Rat {}; Actors().emplace_back<Wide>()'
+refused 'derive it from Base' 'Actors().emplace_back<Door>()'
+refused 'derive it from Base' 'Actors().push_back(Door())'
+refused 'derive it from Base' 'Actors().push_back_with([](auto) { return Door(); })'
+refused 'override its pure virtual' 'Actors().emplace_back<Actor>()'
+refused 'give it a virtual destructor' 'Polymorphic<Point, 64> held = Point()'
+refused 'cannot be made from these arguments' 'Actors().emplace_back<Rat>(1, 2)'
+refused 'which type to build; write emplace_back<Type>' 'Actors().emplace_back(1, 2)'
+refused 'could slice it; write emplace_back<Type>' 'Rat rat; Actors().push_back(rat)'
+refused 'could slice it; write emplace_back<Type>' 'Actors all; all.push_back(all.front())'
+refused 'protected: Base' 'StableList<Polymorphic<Open, 64>>().emplace_back<Door>()'
+refused 'protected: Base' 'StableList<Pinned<Open, 64>>().push_back(Door())'
+refused 'or use Pinned' 'struct Sole : Rat { std::unique_ptr<int> own; }; Actors().push_back(Sole())'
+refused 'cannot be moved; write emplace_back<Type>' \
+    'struct Stuck : Rat { std::atomic<int> count{}; }; Fixed().push_back(Stuck())'
+refused 'cannot be copied.*use Polymorphic' 'Fixed all; Fixed copy = all'
+refused 'cannot be copied.*use Polymorphic' 'Fixed all, copy; copy = all'
+refused 'cannot be copied.*use Polymorphic' 'Fixed all, more; append_all(all, more)'
+refused 'cannot be copied.*use Polymorphic' 'Fixed().push_back(Pinned<Actor, 64>(Rat()))'
+refused 'use Polymorphic' 'Fixed().take({})'
+refused 'use a StableList<Polymorphic' 'StableList<Open>().push_back(Door())'
+refused 'use a StableList<Polymorphic' 'StableList<Open>().emplace_back<Door>()'
+refused 'use a StableList<Polymorphic' 'StableList<Open>().resize(2, Door())'
+refused 'use a StableList<Polymorphic' 'StableList<Open>().push_back_with([](auto) { return Door(); })'
+refused 'use a StableList<Polymorphic' 'StableList<Open>().push_back(Polymorphic<Open, 64>(Door()))'

@@ -4,6 +4,7 @@
 #include "../../handle.hpp"
 
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -73,7 +74,7 @@ constexpr bool is_added_as_object() noexcept {
         // A type that is neither derived nor convertible counts too, to get the holder's own error.
         return is_derived_from<Type, ElementOf<T>> || !std::is_convertible_v<Object, T>;
     } else {
-        return std::is_polymorphic_v<T> && is_derived_from<Type, T>;
+        return std::is_polymorphic_v<T> && is_derived_from<ElementOf<Type>, T>;
     }
 }
 
@@ -104,7 +105,24 @@ constexpr bool never_slices() noexcept {
     }
 }
 
-/// Whether `Part` is an alternative of `Variant`. This avoids including <variant>.
+/// Gives the one error for an add to a list of holders, when no `T` can be made from `Args`.
+template <class T, class... Args>
+void refuse_holder_from() {
+    constexpr bool is_one = sizeof...(Args) == 1;
+    constexpr bool is_pinned = is_one && (std::is_same_v<std::decay_t<Args>, T> && ...);
+    constexpr bool is_object = is_one && (detail::is_added_as_object<T, Args>() && ...);
+    static_assert(!is_pinned, "stable_list: a Pinned cannot be copied or moved into a list; write "
+                              "emplace_back<Type>(args...), or use Polymorphic");
+    static_assert(!is_object,
+                  "stable_list: the object is not derived from Base, and is not this list's "
+                  "holder; derive it from Base, or write emplace_back<Type>(args...)");
+    static_assert(is_pinned || is_object,
+                  "stable_list: a list of Polymorphic or Pinned must be told which type to build; "
+                  "write emplace_back<Type>(args...)");
+}
+
+/// Whether `Part` is an alternative of `Variant`, or the value of an `optional`. This avoids
+/// including <variant>.
 template <class Part, class Variant, class = void>
 inline constexpr bool is_alternative = false;
 template <class Part, template <class...> class Variant, class... Parts>
@@ -112,6 +130,8 @@ inline constexpr bool
     is_alternative<Part, Variant<Parts...>,
                    std::void_t<decltype(&Variant<Parts...>::valueless_by_exception)>> =
         (std::is_same_v<const Part, const Parts> || ...);
+template <class Part>
+inline constexpr bool is_alternative<Part, std::optional<Part>> = true;
 
 /// Whether a `Part` can lie inside an `Element`, as in a `variant` or an `optional`. To pass it as
 /// a `const Element&` would build a temporary. Only a `const volatile Element&` refuses to bind

@@ -87,22 +87,11 @@ void destroy_unassignable(Owner& to, const Owner& from) noexcept {
     } while (before != disturbances());
 }
 
-template <class T>
-void assign_value(T& to, const T& from) {
-    if constexpr (is_holder<T>) {
-        HolderAccess::assign(to, from);
-    } else {
-        to = from;
-    }
-}
-
 /// Builds each value of `from` in the same slot of `to`, and then copies the ledger. No slot of
 /// `to` may hold a value beforehand. The values of a const `from` are copied, and those of any
 /// other are moved. If a constructor throws, the values built so far are destroyed, and neither
 /// ledger has changed.
-///
-/// If `Assigns` is true, `to` may still have the elements that `can_assign`. Those are assigned.
-template <class Target, class Source, bool Assigns = false>
+template <class Target, class Source>
 void fill_slots(Target& to, Source& from) {
     using T = typename Target::Value;
     const auto& source = from.ledger.pool;
@@ -120,18 +109,12 @@ void fill_slots(Target& to, Source& from) {
         Rollback destroy_built([&] {
             while (slot != 0) {
                 --slot;
-                if (source.is_live(slot) && !(Assigns && to.ledger.pool.is_live(slot))) {
+                if (source.is_live(slot)) {
                     to.destroy(slot);
                 }
             }
         });
         for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
-            if constexpr (Assigns) {
-                if (to.ledger.pool.is_live(slot)) {
-                    detail::assign_value<T>(to.storage.values[slot], from.storage.values[slot]);
-                    continue;
-                }
-            }
             if (source.is_live(slot)) {
                 detail::build_from<std::is_const_v<Source>>(to.allocator, to.prepare(slot),
                                                             from.storage.values[slot]);
@@ -139,6 +122,43 @@ void fill_slots(Target& to, Source& from) {
         }
         destroy_built.cancel();
     }
+    detail::copy_ledger(to.ledger, from.ledger);
+}
+
+/// The same as a copy by `fill_slots`, but `to` may still have the elements that `can_assign`.
+/// Those are assigned, and stay alive if a constructor or an assignment throws.
+template <class Owner>
+void assign_slots(Owner& to, const Owner& from) {
+    const auto& source = from.ledger.pool;
+    const auto lock = to.ledger.checks.lock();
+    const auto copying = from.count_as_source();
+    const std::uint64_t edits = from.ledger.checks.edits();
+    std::size_t slot = 0;
+    // The destructors find `to` empty, as they do in `fill_slots`. Otherwise a destructor that
+    // erases a kept element would edit a locked list.
+    Rollback destroy_built([&] {
+        typename Owner::LedgerType kept;
+        detail::swap_ledger_blocks(to.ledger, kept);
+        while (slot != 0) {
+            --slot;
+            if (source.is_live(slot) && !kept.pool.is_live(slot)) {
+                to.destroy(slot);
+            }
+        }
+        detail::swap_ledger_blocks(to.ledger, kept);
+    });
+    for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
+        if (to.ledger.pool.is_live(slot)) {
+            if constexpr (is_holder<typename Owner::Value>) {
+                HolderAccess::assign(to.storage.values[slot], from.storage.values[slot]);
+            } else {
+                to.storage.values[slot] = std::as_const(from.storage.values[slot]);
+            }
+        } else if (source.is_live(slot)) {
+            detail::build_from<true>(to.allocator, to.prepare(slot), from.storage.values[slot]);
+        }
+    }
+    destroy_built.cancel();
     detail::copy_ledger(to.ledger, from.ledger);
 }
 

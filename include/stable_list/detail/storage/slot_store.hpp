@@ -72,19 +72,14 @@ public:
         return ledger.pool.is_live(slot) ? static_cast<Index>(slot) : none;
     }
 
-    /// The handle of the element that contains this address, or null. The object in a holder gets
+    /// The handle of the holder that contains this address, or null. The object in a holder gets
     /// its handle while an add is still building it.
-    [[nodiscard]] HandleType handle_holding(const void* address) const noexcept {
-        if constexpr (is_holder<T>) {
-            const std::size_t slot = storage.slot_of(address);
-            if (slot < ledger.pool.used &&
-                (ledger.pool.generations[slot] != 0 || ledger.marks.is_building(slot))) {
-                return handle_from(slot, ledger.pool.last_generation(slot));
-            }
-            return {};
-        } else {
-            return handle(slot_holding(address));
+    [[nodiscard]] HandleType handle_of_object(const void* address) const noexcept {
+        const std::size_t slot = storage.slot_of(address);
+        if (ledger.pool.is_live(slot) || ledger.marks.is_building(slot)) {
+            return handle_from(slot, ledger.pool.last_generation(slot));
         }
+        return {};
     }
 
     /// Whether the object is part of one of the live elements.
