@@ -51,6 +51,8 @@ TARGETS = [
     Target("tiles_move", "tile_vectors", {KI: 1, 16 * KI: 1.4}),
     Target("tiles_visit", "tile_vectors", at(0.85, SIZES[1:3])),
     Target("tiles_copy", "tile_vectors", at(5, SIZES[1:3])),
+    *(Target(work, "cereal", {KI: 1.5}, ours="fields") for work in ("save_fields", "load_fields")),
+    *(Target(work, "cereal", {KI: 2}) for work in ("save_derived", "load_derived")),
     Target("save_scene", "load_scene", {16 * KI: 0.5}),
     # A tenth of a memcpy of the whole list, 53 bytes an element; the snapshot has 40.
     *(Target(work, "memcpy", {16 * KI: 0.1 * 40 / 53}) for work in ("save_raw", "load_raw")),

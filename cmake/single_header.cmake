@@ -93,6 +93,7 @@ generate(stable_list.hpp STABLE_LIST_HPP
 //     class HandleMap {        a side table, by handle
 //     class Groups {           the further lists that an element is in: by tile, room or parent
 //     class Writer {           what a codec writes with, and then \"class Reader {\"
+//     class Registry :         the codec for derived types
 //     saving/snapshot.hpp ==   save_snapshot, load_snapshot, save_value and load_value
 //     struct Ledger {          how it works. All that is in namespace detail is private"
   "${sources}/list.hpp" ${public_headers})

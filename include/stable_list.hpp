@@ -8,6 +8,7 @@
 //     class HandleMap {        a side table, by handle
 //     class Groups {           the further lists that an element is in: by tile, room or parent
 //     class Writer {           what a codec writes with, and then "class Reader {"
+//     class Registry :         the codec for derived types
 //     saving/snapshot.hpp ==   save_snapshot, load_snapshot, save_value and load_value
 //     struct Ledger {          how it works. All that is in namespace detail is private
 //
@@ -40,6 +41,7 @@ SOFTWARE.
 #ifndef STABLE_LIST_HPP
 #define STABLE_LIST_HPP
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -189,6 +191,9 @@ class Polymorphic;
 
 template <class Base, std::size_t Size>
 class Pinned;
+
+template <class Holder>
+class Registry;
 
 class LoadResult;
 class Reader;
@@ -3312,12 +3317,18 @@ using HandleOf = Handle<ElementOf<T>, Options>;
 
 /// Selects the constructor of a holder that builds the result of a function in place.
 struct FromResult {};
+/// Selects the constructor that a failed load uses. It leaves the holder with no object.
+struct NoObject {};
 
 /// What the library may do with a holder, beyond its public calls.
 struct HolderAccess {
     template <class Holder>
     static auto type_name(const Holder& holder) noexcept {
         return holder.type_->name();
+    }
+    template <class Holder>
+    static bool has_object(const Holder& holder) noexcept {
+        return holder.object_ != nullptr;
     }
     /// Whether the two objects have the same real type, and that type has a copy assignment.
     template <class Holder>
@@ -4702,6 +4713,12 @@ struct Access {
     template <class AnyReader>
     static auto& input(AnyReader& reader) noexcept {
         return reader.input_;
+    }
+
+    /// The lists of field names that a writer has written.
+    template <class AnyWriter>
+    static auto& names(AnyWriter& writer) noexcept {
+        return writer.names_;
     }
 
     /// The `Cursor` inside a list's iterator.
@@ -9008,9 +9025,46 @@ inline std::string shortened(std::string_view text, std::size_t head, std::size_
                           end.substr(0, tail + 3));
 }
 
-/// Shortens `text`, and puts it in double quotes.
+/// The length of the character that `text` begins with, or 0 if that is a control character or is
+/// not valid UTF-8. `text` must not be empty.
+inline std::size_t printable_length(std::string_view text) noexcept {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::size_t length = lead < 0x80   ? 1
+                               : lead < 0xC0 ? 0
+                               : lead < 0xE0 ? 2
+                               : lead < 0xF0 ? 3
+                                             : 4;
+    std::uint32_t code = length == 1 ? lead : lead & (0xFFU >> length);
+    for (std::size_t at = 1; at < length; ++at) {
+        if (at == text.size() || (static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U) {
+            return 0;
+        }
+        code = code << 6U | (static_cast<unsigned char>(text[at]) & 0x3FU);
+    }
+    constexpr std::uint32_t lowest[] = {0, 0x20, 0xA0, 0x800, 0x10000}; // by length
+    const bool is_surrogate = code >= 0xD800 && code < 0xE000;
+    return code >= lowest[length] && code <= 0x10FFFF && code != 0x7F && !is_surrogate ? length : 0;
+}
+
+/// Spells out each byte that would garble a log or a terminal, as in `\x1B`.
+inline std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::size_t length = detail::printable_length(text);
+        if (length != 0) {
+            result += text.substr(0, length);
+        } else {
+            const auto byte = static_cast<unsigned char>(text[0]);
+            result += {'\\', 'x', "0123456789ABCDEF"[byte / 16], "0123456789ABCDEF"[byte % 16]};
+        }
+        text.remove_prefix(length != 0 ? length : 1);
+    }
+    return result;
+}
+
+/// Makes text from a file fit for a message, and puts it in double quotes.
 inline std::string in_quotes(std::string_view text) {
-    return '"' + shortened(text, 60) + '"';
+    return '"' + printable(shortened(text, 60)) + '"';
 }
 
 } // namespace stable_list::detail
@@ -10543,7 +10597,8 @@ using Groups = stable_list::Groups<HandleType, Key, std::pmr::polymorphic_alloca
 #ifndef STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
 #define STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
 
-// Gives a type's name for a message or a log. It needs no RTTI.
+// Gives a type's name for a message or a log, which needs no RTTI. Also hides `typeid`, which does
+// not compile without RTTI, even in a template that is never used.
 //
 // Invariant: no name from this file is saved, because each compiler has its own spelling.
 
@@ -10573,6 +10628,25 @@ std::string_view type_name() noexcept {
     return detail::name_in_signature(detail::signature_with<Type>());
 }
 
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+#define STABLE_LIST_DETAIL_TYPE_ID(what) &typeid(what)
+inline constexpr bool has_rtti = true;
+#else
+#define STABLE_LIST_DETAIL_TYPE_ID(what) nullptr
+inline constexpr bool has_rtti = false;
+#endif
+
+// Without RTTI, these two return null.
+
+template <class Type>
+const std::type_info* static_type_of() noexcept {
+    return STABLE_LIST_DETAIL_TYPE_ID(Type);
+}
+template <class Base>
+const std::type_info* dynamic_type_of([[maybe_unused]] const Base& object) noexcept {
+    return STABLE_LIST_DETAIL_TYPE_ID(object);
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
@@ -10588,7 +10662,7 @@ std::string_view type_name() noexcept {
 //         '-------------------------------------------^
 //
 // Invariant: `bytes_` holds one object of the type that `type_` describes, and `object_` points at
-// that object's `Base`.
+// that object's `Base`. Only a failed load makes a holder with no object, which it then discards.
 
 namespace stable_list {
 namespace detail {
@@ -10604,6 +10678,14 @@ struct HeldType {
     Base* (*copy)(void* place, const void* original);
     Base* (*move)(void* place, void* original);
     void (*assign)(void* object, const void* original);
+};
+
+template <class Base>
+struct NoHeldType {
+    static void destroy(void* /*object*/) noexcept {}
+    static Base* copy(void* /*place*/, const void* /*original*/) noexcept { return nullptr; }
+    static Base* move(void* /*place*/, void* /*original*/) noexcept { return nullptr; }
+    static constexpr HeldType<Base> type{type_name<NoObject>, destroy, copy, move, nullptr};
 };
 
 template <class Base, class Derived, bool Copies>
@@ -10750,6 +10832,13 @@ public:
             adopt<Derived>();
         }
     }
+
+    /// The same, and then calls `fill(object)`. If that throws, the object is destroyed.
+    template <class Make, class Fill>
+    Holder(FromResult tag, Make make, Fill fill) : Holder(tag, make) {
+        fill(*std::launder(detail::array_at<decltype(make())>(bytes_)));
+    }
+    explicit Holder(NoObject /*tag*/) noexcept : object_(nullptr), type_(&NoHeldType<Base>::type) {}
 
     Holder& operator=(const Holder&) = delete;
 
@@ -11319,31 +11408,65 @@ template <class Codec>
 inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
     true;
 
+/// Naming a member of a class that derives from both this and a codec is ambiguous if the codec has
+/// such a member too, even a private one.
+struct RivalMembers {
+    int version;
+    int tag;
+};
+template <class Codec, bool CanDerive = std::is_class_v<Codec> && !std::is_final_v<Codec>>
+struct WithRivals : RivalMembers {};
+template <class Codec>
+struct WithRivals<Codec, true> : Codec, RivalMembers {};
+
+template <class Codec, class = void>
+inline constexpr bool names_version = true;
+template <class Codec>
+inline constexpr bool names_version<Codec, decltype(void(&WithRivals<Codec>::version))> = false;
+
 /// The codec's `version`, or 0 if the codec declares none.
 template <class Codec>
 std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     if constexpr (has_version<Codec>) {
+        using Number = std::decay_t<decltype(codec.version)>;
+        static_assert(std::is_integral_v<Number> || std::is_enum_v<Number>,
+                      "stable_list: a codec's version must be an integer; write 2, and not 1.1");
         return static_cast<std::uint32_t>(codec.version);
     } else {
+        static_assert(!names_version<Codec>,
+                      "stable_list: a codec's version must be a public data member");
         return 0;
     }
 }
 
-/// The state behind a reader's `version()`. A file stores one version, which is the version of its
-/// outermost codec.
+/// The state behind a reader's `version()`. A snapshot stores one version, which is the version of
+/// its outermost codec.
 struct Versions {
-    std::uint32_t saved = 0;    // what `version()` returns
-    std::uint32_t outer = 0;    // the version that the outermost codec has now
-    bool is_stored = true;      // false in a scene, where each codec is told its own version
-    bool would_mislead = false; // `saved` is another codec's number, so `version()` fails
-    TypeName outer_type = {};   // the type of the outermost codec
+    std::uint32_t saved = 0;       // what `version()` returns
+    std::uint32_t outer = 0;       // the version that the outermost codec has now
+    bool is_stored = true;         // false in a scene, where each codec is told its own version
+    const char* refusal = nullptr; // if set, `saved` would mislead, so `version()` fails
+    TypeName outer_type = {};      // the type of the outermost codec
 
-    static constexpr const char* refusal =
+    static constexpr const char* version_is_not_stored =
         "version() was called inside a nested codec that declares a version of its own, but a file "
         "stores only the outermost codec's version. Delete that declaration, raise the outermost "
         "codec's version whenever a nested format changes, and compare version() only with the "
         "outermost codec's numbers. In a new format, a part that is saved with save_value or as a "
         "list has a version of its own";
+    static constexpr const char* version_is_not_inherited =
+        "version() was called in a list's codec that declares no version, inside a codec that "
+        "declares one. The outer version does not reach it: a list's codec needs a version of its "
+        "own. The files that were saved without one have version 0";
+
+    /// Makes `codec` the outermost codec of a snapshot that lies inside `enclosing`.
+    template <class Codec>
+    void begin(const Codec& codec, const Versions& enclosing) noexcept {
+        note_call(codec);
+        const bool is_inside_version =
+            enclosing.saved != 0 || enclosing.outer != 0 || enclosing.refusal != nullptr;
+        refusal = is_inside_version && !has_version<Codec> ? version_is_not_inherited : nullptr;
+    }
 
     /// Remembers the first codec that is called, because that codec is the outermost.
     template <class Codec>
@@ -11356,16 +11479,17 @@ struct Versions {
     /// Makes `version()` answer for `codec`, until the returned object is destroyed.
     template <class Codec>
     [[nodiscard]] auto enter(const Codec& codec) noexcept {
-        const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
+        const auto leave = [this, old_saved = saved, old_refusal = refusal] {
             saved = old_saved;
-            would_mislead = old_would_mislead;
+            refusal = old_refusal;
         };
         note_call(codec);
+        [[maybe_unused]] const std::uint32_t own = detail::version_of(codec);
         if constexpr (has_version<Codec>) {
             // The types must match as well as the numbers. A nested codec of another type may have
             // had a different version in the build that saved the file.
-            const std::uint32_t own = detail::version_of(codec);
-            would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            const bool would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            refusal = would_mislead ? version_is_not_stored : nullptr;
             saved = is_stored ? saved : own;
         }
         return Rollback(leave);
@@ -11477,12 +11601,304 @@ using BinaryCalls = CodecCalls<std::remove_reference_t<Codec>, Writer, Reader>;
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec);
 template <class Saved, class Codec>
-LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone);
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone,
+                         bool checks_tag = true);
+
+// They call these two for a type that has `fields`. object_writer.hpp and object_reader.hpp define
+// them.
+template <class Object, class Codec>
+void write_object(Writer& out, const Object& object, Codec& codec);
+template <class Object, class Codec>
+void read_object(Reader& in, Object& object, Codec& codec);
 
 } // namespace detail
 } // namespace stable_list
 
 #endif // STABLE_LIST_SAVING_CODEC_CALLS_HPP
+
+// ======== stable_list/saving/fields.hpp ========
+#ifndef STABLE_LIST_SAVING_FIELDS_HPP
+#define STABLE_LIST_SAVING_FIELDS_HPP
+
+// Calls a type's `fields`, which lists its members by name. The binary format and JSON share this
+// file. Each gives a `Visit`, whose `field<HasOwnCodec>(name, member, codec)` does the work.
+//
+// Invariant: a save casts the const away, but its `Visit` only reads the members.
+
+namespace stable_list::detail {
+
+/// The `f` of a type's `fields(f)`. It holds its `Visit` by value, which saves each field a load.
+template <class Visit, class Codec>
+struct Fields {
+    Visit visit;
+    Codec& codec; // the codec of the whole save or load
+
+    /// Calls `object.fields(*this)`, and returns the `Visit`.
+    template <class Object>
+    STABLE_LIST_DETAIL_INLINE Visit& run(const Object& object) {
+        const_cast<Object&>(object).fields(*this);
+        return visit;
+    }
+
+    template <class Name, class Member>
+    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member) {
+        pass_on<false>(name, member, codec);
+    }
+    template <class Name, class Member, class OwnCodec>
+    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member, OwnCodec&& own) {
+        // No `read` can return a built-in array, so the codec of an array is for its items.
+        pass_on<!std::is_array_v<Member>>(name, member, own);
+    }
+
+private:
+    template <bool HasOwnCodec, class Name, class Member, class AnyCodec>
+    STABLE_LIST_DETAIL_INLINE void pass_on(const Name& name, Member& member, AnyCodec& any) {
+        constexpr bool is_literal =
+            std::is_same_v<std::remove_extent_t<Name>, char> && std::is_array_v<Name>;
+        static_assert(is_literal, "stable_list: the name of a field must be a string literal");
+        static_assert(!std::is_const_v<Member>,
+                      "stable_list: a load must write to each field, so neither the member nor "
+                      "fields() may be const");
+        if constexpr (is_literal && !std::is_const_v<Member>) {
+            visit.template field<HasOwnCodec>(name, member, any);
+        }
+    }
+};
+
+/// Stands in for `f` in tests of a type's `fields`.
+struct AnyFields {
+    template <class... Arguments>
+    void operator()(Arguments&&... /*arguments*/) const {}
+};
+
+template <class Value, class = void>
+inline constexpr bool has_fields = false;
+template <class Value>
+inline constexpr bool
+    has_fields<Value, decltype(void(std::declval<Value&>().fields(std::declval<AnyFields&>())))> =
+        true;
+
+/// Whether a load can build an `Object` to read its fields into. If not, this gives an error.
+template <class Object>
+constexpr bool can_build_for_fields() noexcept {
+    static_assert(std::is_default_constructible_v<Object>,
+                  "stable_list: a load builds a type with fields by its default constructor; give "
+                  "it a public one, or write a codec");
+    return std::is_default_constructible_v<Object>;
+}
+
+inline void expect_new_name([[maybe_unused]] bool is_new) {
+    STABLE_LIST_ASSERT(is_new,
+                       "stable_list: save: an object's fields() lists a name twice; give each "
+                       "field a name that its base classes do not use either");
+}
+
+template <class Pointer>
+void refuse_pointer() noexcept {
+    static_assert(!std::is_pointer_v<Pointer>,
+                  "stable_list: a pointer means nothing after a load; use a handle, or a "
+                  "std::string for text, or give the field a codec");
+}
+
+template <class Member>
+void assign_field([[maybe_unused]] Member& member, [[maybe_unused]] Member&& value) {
+    static_assert(
+        std::is_move_assignable_v<Member>,
+        "stable_list: a load assigns to this field, so its type needs an assignment; give "
+        "it one, or give it fields of its own");
+    if constexpr (std::is_move_assignable_v<Member>) {
+        member = std::move(value); // NOLINT(bugprone-move-forwarding-reference): always an rvalue
+    }
+}
+
+/// Copies `text` into a `char` array, and fills the rest with zeros. If the text does not fit, this
+/// returns the reason.
+template <std::size_t Size>
+std::string copy_text(char (&array)[Size], std::string_view text) {
+    if (text.size() > Size) {
+        return detail::joined("a text of ", text.size(), " bytes does not fit in ", Size);
+    }
+    for (std::size_t at = 0; at < Size; ++at) {
+        array[at] = at < text.size() ? text[at] : '\0';
+    }
+    return {};
+}
+
+/// The bases by which a `Registry` or a `JsonRegistry` is known.
+struct AnyRegistry {};
+template <class Holder>
+struct RegistryOf : AnyRegistry {};
+
+template <class Codec>
+inline constexpr bool is_registry = std::is_base_of_v<AnyRegistry, std::decay_t<Codec>>;
+template <class Codec, class Value>
+inline constexpr bool is_registry_of = std::is_base_of_v<RegistryOf<Value>, std::decay_t<Codec>>;
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_FIELDS_HPP
+
+// ======== stable_list/saving/field_kinds.hpp ========
+#ifndef STABLE_LIST_SAVING_FIELD_KINDS_HPP
+#define STABLE_LIST_SAVING_FIELD_KINDS_HPP
+
+// The *kind* of a field says how its bytes are read, such as "int" or "[(string,float)]". A
+// snapshot stores each field's kind beside its name. docs/snapshots.md gives the spellings.
+//
+// Invariant: a spelling that has been released never changes, because saved files hold it.
+
+namespace stable_list::detail {
+
+/// A step of the hash FNV-1a. No file stores such a hash.
+constexpr std::uint64_t hashed(std::uint64_t hash, char next) noexcept {
+    return (hash ^ static_cast<unsigned char>(next)) * 0x100000001B3;
+}
+
+/// Hashes a text that arrives in pieces. For a kind, it also notes which words it has met.
+struct TextHash {
+    std::uint64_t value = 0xCBF29CE484222325;
+    bool mentions_fields = false;
+    bool mentions_codec = false;
+
+    constexpr TextHash& operator+=(std::string_view piece) noexcept {
+        for (const char next : piece) {
+            value = detail::hashed(value, next);
+        }
+        mentions_fields = mentions_fields || piece == "fields" || piece == "registered";
+        mentions_codec = mentions_codec || piece == "codec" || piece == "raw";
+        return *this;
+    }
+};
+
+/// Spells kinds for a save if `Stream` is `Writer`, and for a load if it is `Reader`.
+template <class Codec, class Stream>
+class Kinds {
+public:
+    /// `Whole` is as for `CodecCalls::takes`.
+    template <class Value, bool Whole>
+    static std::string text() {
+        std::string kind;
+        spell<Value, Whole>(kind);
+        return kind;
+    }
+    template <class Value, bool Whole>
+    static constexpr TextHash hash() noexcept {
+        TextHash kind;
+        spell<Value, Whole>(kind);
+        return kind;
+    }
+
+private:
+    template <class Value, bool Whole, class Text>
+    static constexpr void spell(Text& kind) {
+        constexpr Shape shape = shape_of<Value>;
+        constexpr auto* type = static_cast<const Value*>(nullptr);
+        if constexpr (BinaryCalls<Codec>::template takes<Value, Stream, Whole>()) {
+            if constexpr (is_raw_codec<Codec> && std::is_trivially_copyable_v<Value>) {
+                spell_number(kind += "raw", sizeof(Value));
+            } else {
+                kind += is_registry_of<Codec, Value> ? "registered" : "codec";
+            }
+        } else if constexpr (has_fields<Value>) {
+            kind += "fields";
+        } else if constexpr (shape == Shape::optional) {
+            spell_parts(kind, type, "", "", "?");
+        } else if constexpr (shape == Shape::variant) {
+            spell_parts(kind, type, "{", "|", "}");
+        } else if constexpr (shape == Shape::tuple) {
+            spell_parts(kind, type, "(", ",", ")");
+        } else if constexpr (is_composite<Value>) {
+            spell<std::remove_cv_t<ItemOf<Value>>, false>(kind += "[");
+            kind += "]";
+        } else if constexpr (shape == Shape::snapshot) {
+            spell_snapshot(kind, type);
+            kind += ">";
+        } else {
+            kind += shape == Shape::integer || shape == Shape::enumeration ? "int"
+                    : shape == Shape::real   ? (std::is_same_v<Value, float> ? "float" : "double")
+                    : shape == Shape::handle ? "handle"
+                    : shape == Shape::text   ? "string"
+                    : std::is_same_v<Value, std::monostate> ? "none"
+                                                            : "codec"; // one that only reads
+        }
+    }
+
+    template <class Text>
+    static constexpr void spell_number(Text& kind, std::size_t number) {
+        if (number >= 10) {
+            spell_number(kind, number / 10);
+        }
+        kind += std::string_view("0123456789").substr(number % 10, 1);
+    }
+
+    template <class Text, template <class...> class Template, class... Parts>
+    static constexpr void spell_parts(Text& kind, const Template<Parts...>* /*type*/,
+                                      const char* open, [[maybe_unused]] const char* separator,
+                                      const char* close) {
+        kind += open;
+        [[maybe_unused]] const char* before = "";
+        ((spell<std::remove_cv_t<Parts>, false>(kind += before), before = separator), ...);
+        kind += close;
+    }
+
+    template <class Text, class T, class Options, class Allocator>
+    static constexpr void spell_snapshot(Text& kind,
+                                         const StableList<T, Options, Allocator>* /*type*/) {
+        spell<T, true>(kind += "list<");
+    }
+    template <class Text, class HandleType, class V, class Allocator>
+    static constexpr void spell_snapshot(Text& kind,
+                                         const HandleMap<HandleType, V, Allocator>* /*type*/) {
+        spell<V, true>(kind += "map<");
+    }
+    template <class Text, class HandleType, class Key, class Allocator>
+    static constexpr void spell_snapshot(Text& kind,
+                                         const Groups<HandleType, Key, Allocator>* /*type*/) {
+        kind += is_handle<Key> ? "groups<handle" : "groups<int";
+    }
+};
+
+template <class Value, class Codec, class Stream, bool Whole = false>
+inline constexpr TextHash
+    kind_hash = Kinds<std::remove_reference_t<Codec>, Stream>::template hash<Value, Whole>();
+
+/// A hash of a field's kind and name, which is never 0. It lets a load match a field in one test.
+inline std::uint64_t field_key(std::string_view kind, std::string_view name) noexcept {
+    return (((TextHash() += kind) += ":") += name).value | 1U;
+}
+/// The same for a string literal. It has no loop, so that the compiler folds it to a constant.
+template <std::size_t... Indices>
+STABLE_LIST_DETAIL_INLINE std::uint64_t
+field_key(std::uint64_t kind, [[maybe_unused]] const char* name,
+          std::index_sequence<Indices...> /*unused*/) noexcept {
+    std::uint64_t key = detail::hashed(kind, ':');
+    ((key = detail::hashed(key, name[Indices])), ...);
+    return key | 1U;
+}
+
+/// Whether data of the kind or the tag `saved` can be read as `expected`. The two must be equal,
+/// except that a variant in `expected` may have more alternatives at its end.
+inline bool can_read_as(std::string_view saved, std::string_view expected) noexcept {
+    std::size_t at = 0;
+    for (const char next : saved) {
+        if (next == '}' && at < expected.size() && expected[at] == '|') {
+            for (std::size_t depth = 0; at < expected.size() && (depth != 0 || expected[at] != '}');
+                 ++at) {
+                depth += expected[at] == '{' ? 1U : 0U;
+                depth -= expected[at] == '}' ? 1U : 0U;
+            }
+        }
+        if (at == expected.size() || expected[at] != next) {
+            return false;
+        }
+        ++at;
+    }
+    return at == expected.size();
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_FIELD_KINDS_HPP
 
 // ======== stable_list/saving/load_result.hpp ========
 #ifndef STABLE_LIST_SAVING_LOAD_RESULT_HPP
@@ -11543,11 +11959,12 @@ private:
 /// Limits the memory and the stack that a small file can make a load use.
 struct LoadLimits {
     /// The limit on the sum of the capacities and group counts that a file raises. All loads
-    /// through one `Reader` count toward the same sum.
+    /// through one `Reader` count toward the same sum. It also limits the field names of one
+    /// snapshot, beyond the first 4,096.
     std::size_t max_capacity = std::size_t{1} << 24U;
     /// How deep snapshots may nest. A snapshot that holds no other snapshot has depth 1.
     std::size_t max_depth = 32;
-    /// How deep the calls of codecs may nest during a load, as they do for a tree.
+    /// How deep the calls of codecs and of `fields` may nest during a load, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
@@ -11561,10 +11978,11 @@ LoadResult failure(LoadError error, const Parts&... parts) {
 
 /// The error that an outer load reports when a value inside it fails to load. Most errors become
 /// `bad_value`. A nested list's `too_small`, for example, would wrongly tell the caller to enlarge
-/// the outer list.
+/// the outer list. `wrong_type` stays, because it tells the caller to try an older codec.
 inline LoadError error_of_outer(const LoadResult& inner) noexcept {
     const LoadError error = inner.error();
-    return error == LoadError::over_limit || error == LoadError::newer_format
+    return error == LoadError::over_limit || error == LoadError::newer_format ||
+                   error == LoadError::wrong_type
                ? error
                : LoadError::bad_value;
 }
@@ -11634,6 +12052,80 @@ struct Demand {
 
 #endif // STABLE_LIST_SAVING_LOAD_RESULT_HPP
 
+// ======== stable_list/saving/name_lists.hpp ========
+#ifndef STABLE_LIST_SAVING_NAME_LISTS_HPP
+#define STABLE_LIST_SAVING_NAME_LISTS_HPP
+
+// The lists of field names that a `Writer` has written, or that a `Reader` has read. The first
+// object with a list of names defines that list, and each later object gives only its number.
+//
+// Invariant: the lists last for one snapshot or, outside a snapshot, for one `write` or `read`.
+
+namespace stable_list::detail {
+
+/// What a `Writer` remembers of a list of names.
+struct WrittenNames {
+    std::uint64_t hash;
+    std::size_t number; // counts from 1
+};
+
+/// A field as the file describes it. The texts lie in the file's bytes.
+struct SavedField {
+    std::uint64_t key; // see `field_key`; 0 marks the end of the list
+    std::string_view name;
+    std::string_view kind;
+};
+
+/// What a `Reader` remembers of a list of names.
+struct SavedNames {
+    std::string_view type; // its name in a `Registry`, or empty
+    std::vector<SavedField> fields;
+    std::size_t type_hint = 0; // where a `Registry` last found that type
+};
+
+template <class Names>
+struct NameLists {
+    std::vector<Names> lists;
+    std::size_t field_count = 0; // in all the lists together
+    std::size_t users = 0;       // the snapshot and the calls in progress that share the lists
+};
+
+/// Counts as one user of the lists. The last user to end forgets them.
+template <class Names>
+class NameScope {
+public:
+    STABLE_LIST_DETAIL_INLINE explicit NameScope(NameLists<Names>& names) noexcept : names_(names) {
+        ++names_.users;
+    }
+    NameScope(const NameScope&) = delete;
+    NameScope& operator=(const NameScope&) = delete;
+    STABLE_LIST_DETAIL_INLINE ~NameScope() {
+        --names_.users;
+        if (STABLE_LIST_DETAIL_RARELY(names_.users == 0)) {
+            forget(names_);
+        }
+    }
+
+private:
+    STABLE_LIST_DETAIL_OUTLINE static void forget(NameLists<Names>& names) noexcept { names = {}; }
+
+    NameLists<Names>& names_;
+};
+
+/// Whether the parts of a `Value` may have names to share, as the items of a vector do.
+template <class Value, class Codec, class Stream>
+constexpr bool parts_have_names() noexcept {
+    if constexpr (is_composite<Value>) {
+        return kind_hash<Value, Codec, Stream>.mentions_fields;
+    } else {
+        return false;
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_NAME_LISTS_HPP
+
 // ======== stable_list/saving/reader.hpp ========
 #ifndef STABLE_LIST_SAVING_READER_HPP
 #define STABLE_LIST_SAVING_READER_HPP
@@ -11646,27 +12138,44 @@ struct Demand {
 namespace stable_list {
 namespace detail {
 
+class FieldReader;
+
 /// The state of a `Reader`: its unread bytes, what is left of its limits, and its first failure.
 struct Input {
     const std::byte* next;
-    std::size_t remaining;
+    const std::byte* end;
     LoadLimits limits;
     Versions versions = {};
     bool is_in_snapshot = false; // these bytes are the contents of a snapshot
     bool is_nested = false;      // that snapshot lies inside another
+    bool has_names = false;      // the snapshot's label says that it holds lists of names
     LoadResult result = {};
+    NameLists<SavedNames> names = {};
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t remaining() const noexcept {
+        return static_cast<std::size_t>(end - next);
+    }
 
     /// Records `outcome` if it is the first failure, and then leaves no bytes to read.
     void stop(LoadResult outcome) noexcept {
         if (result && !outcome) {
             result = std::move(outcome);
-            remaining = 0;
+            end = next;
         }
+    }
+
+    /// Puts one more step of the path in front of the failure's message.
+    STABLE_LIST_DETAIL_OUTLINE void locate(const std::string& place) {
+        result = {result.error(), place + ": " + shortened(result.message(), 300, 500),
+                  result.required_capacity()};
+    }
+    STABLE_LIST_DETAIL_OUTLINE void stop_too_deep() {
+        stop({LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
     }
 
     /// Whether `size` bytes are left. If they are not, this also fails the load.
     bool has(std::size_t size) {
-        if (STABLE_LIST_DETAIL_RARELY(size > remaining)) {
+        if (STABLE_LIST_DETAIL_RARELY(size > remaining())) {
             stop_at_end();
             return false;
         }
@@ -11680,10 +12189,7 @@ struct Input {
     }
 
     /// Consumes `size` bytes, and returns their address. The caller must know that they are there.
-    const std::byte* take(std::size_t size) noexcept {
-        remaining -= size;
-        return std::exchange(next, next + size);
-    }
+    const std::byte* take(std::size_t size) noexcept { return std::exchange(next, next + size); }
 };
 
 } // namespace detail
@@ -11694,7 +12200,8 @@ struct Input {
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
-        : input_{static_cast<const std::byte*>(data), size, limits} {}
+        : input_{static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + size,
+                 limits} {}
 
     /// Reads a number, enum, string or handle, or any other type that `Writer` writes. An integer
     /// may be read as any type that its value fits.
@@ -11705,10 +12212,20 @@ public:
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::parts_have_names<Value, Codec, Reader>()) {
+            if (input_.names.users == 0) {
+                const detail::NameScope<detail::SavedNames> scope(input_.names);
+                return read<Value>(codec);
+            }
+        }
         // A codec that takes `Value` comes first. A codec that has only `read<T>` comes last.
         // NOLINTNEXTLINE(bugprone-branch-clone): both of those branches call the codec
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
+        } else if constexpr (detail::has_fields<Value>) {
+            if constexpr (detail::can_build_for_fields<Value>()) {
+                return read_by_fields<Value>(codec);
+            }
         } else if constexpr (shape == Shape::enumeration) {
             return static_cast<Value>(read<std::underlying_type_t<Value>>());
         } else if constexpr (shape == Shape::integer) {
@@ -11746,13 +12263,18 @@ public:
             return read_container<Value>(codec);
         } else if constexpr (shape == Shape::snapshot) {
             return read_whole_snapshot<Value>(codec);
-        } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
+        } else if constexpr (!detail::is_no_codec<Codec> && !detail::is_registry<Codec> &&
+                             detail::is_for_codecs<Value>) {
             return read_by_codec<Value>(codec); // the codec has `read<T>(in)`, but no `write`
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
+            return {};
         } else {
             static_assert(std::is_same_v<Value, std::monostate>,
                           "stable_list: only numbers, enums, strings, handles and standard "
-                          "containers of them can be read; read other types field by field in a "
-                          "codec");
+                          "containers of them can be read; give this type a public fields(), read "
+                          "it field by field in a "
+                          "codec or, for a derived type, pass a Registry");
             return {};
         }
     }
@@ -11795,15 +12317,16 @@ public:
 
     /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
     /// snapshot. The call fails the load inside a nested codec that declares a `version` of its
-    /// own, unless that codec is of the outermost codec's type.
+    /// own, unless that codec is of the outermost codec's type. It also fails in a list's codec
+    /// that declares no `version`, if an enclosing codec declares one.
     [[nodiscard]] std::uint32_t version() const {
-        if (input_.versions.would_mislead) {
-            input_.stop({LoadError::bad_value, detail::Versions::refusal});
+        if (input_.versions.refusal != nullptr) {
+            input_.stop({LoadError::bad_value, input_.versions.refusal});
         }
         return input_.versions.saved;
     }
     /// The number of bytes that are not yet read. After a failure, that number is 0.
-    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
+    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining(); }
     /// The first failure, or success if nothing has failed.
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
     /// True if nothing has failed.
@@ -11811,6 +12334,15 @@ public:
 
 private:
     friend struct detail::Access;
+    friend class detail::FieldReader;
+
+    // This is a separate function, so that the compiler builds `object` in the caller's place.
+    template <class Value, class Codec>
+    Value read_by_fields(Codec& codec) {
+        Value object = Value();
+        detail::read_object(*this, object, codec);
+        return object;
+    }
 
     /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
     template <class Wrapper, class Held, class Tag, class Codec>
@@ -11854,8 +12386,7 @@ private:
         const detail::Nesting nesting(input_.limits.max_codec_depth);
         const auto version_scope = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
-            input_.stop(
-                {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
+            input_.stop_too_deep();
         }
         if (result()) {
             return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
@@ -11915,18 +12446,26 @@ private:
     Item read_item(Codec& codec) {
         const std::size_t before = remaining();
         Item item = read<Item>(codec);
-        if (remaining() == before) {
-            read_byte(); // `Writer::write_items` puts a 0 after an item that takes no bytes
-        }
+        end_item(before);
         return item;
+    }
+    /// `before` is what `remaining()` was before the item.
+    void end_item(std::size_t before) {
+        if (remaining() == before && input_.has(1)) {
+            input_.take(1); // `Writer::write_items` puts a 0 after an item that takes no bytes
+        }
+    }
+
+    /// Reads the count of an array, which must be `length`.
+    void expect_count(std::size_t length) {
+        if (const std::size_t count = read_count(); count != length) {
+            fail(detail::joined("an array of ", count, " is read as one of ", length));
+        }
     }
 
     template <class Array, class Codec>
     Array read_array(Codec& codec) {
-        if (const std::size_t count = read_count(); count != std::tuple_size_v<Array>) {
-            fail(detail::joined("an array of ", count, " is read as one of ",
-                                std::tuple_size_v<Array>));
-        }
+        expect_count(std::tuple_size_v<Array>);
         return detail::make_parts<Array>([&](auto* item, std::size_t /*index*/) {
             return this->read_item<std::remove_pointer_t<decltype(item)>>(codec);
         });
@@ -11943,6 +12482,10 @@ private:
             detail::Temporary<Item> item([&] { return this->read_item<Item>(codec); });
             if (result() && !filler.add(item.take())) {
                 fail(detail::joined("item ", index, " of a set or map repeats a key"));
+            } else if constexpr (detail::parts_have_names<Container, Codec, Reader>()) {
+                if (!result()) {
+                    input_.locate(detail::joined("item ", index));
+                }
             }
         }
         return result() ? filler.finish() : Container();
@@ -11953,23 +12496,35 @@ private:
                             " is out of range for the type that it is read as"));
     }
 
-    std::uint64_t read_byte() {
-        return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
-    }
-
-    /// Reads the bytes that `Writer::write_integer` describes.
-    detail::WideInteger read_integer() {
-        std::uint64_t byte = read_byte();
-        detail::WideInteger integer{byte >> 1U & 0x3FU, (byte & 1U) != 0};
-        for (unsigned shift = 6; byte >= 0x80U; shift += 7) {
-            byte = read_byte();
-            if (shift == 62 && byte > 3) {
-                fail("an integer has more than 64 bits");
-                break;
-            }
-            integer.magnitude |= (byte & 0x7FU) << shift;
+    /// Reads the bytes that `Writer::write_integer` describes. Most integers take one byte.
+    STABLE_LIST_DETAIL_INLINE detail::WideInteger read_integer() {
+        if (input_.next != input_.end && *input_.next < std::byte{0x80}) {
+            const auto byte = std::to_integer<std::uint64_t>(*input_.take(1));
+            return {byte >> 1U, (byte & 1U) != 0};
         }
-        return result() ? integer : detail::WideInteger{};
+        return read_long_integer();
+    }
+    STABLE_LIST_DETAIL_OUTLINE detail::WideInteger read_long_integer() {
+        const std::byte* const bytes = input_.next;
+        std::uint64_t magnitude = 0;
+        std::size_t shift = 6;
+        for (std::size_t at = 1; at < input_.remaining(); ++at, shift += 7) {
+            const auto byte = std::to_integer<std::uint64_t>(bytes[at]);
+            if (STABLE_LIST_DETAIL_RARELY(shift == 62 && byte > 3)) {
+                return refuse_long_integer();
+            }
+            magnitude |= (byte & 0x7FU) << shift;
+            if (byte < 0x80U) {
+                const auto first = std::to_integer<std::uint64_t>(*input_.take(at + 1));
+                return {magnitude | (first >> 1U & 0x3FU), (first & 1U) != 0};
+            }
+        }
+        input_.stop_at_end();
+        return {};
+    }
+    STABLE_LIST_DETAIL_OUTLINE detail::WideInteger refuse_long_integer() {
+        fail("an integer has more than 64 bits");
+        return {};
     }
 
     mutable detail::Input input_; // mutable because `version()` is const, but may fail the load
@@ -12013,13 +12568,22 @@ public:
 
     /// Writes a number, enum, string or handle. Also writes a standard container, optional,
     /// variant, pair or tuple of those types. A `StableList`, a `HandleMap` or a `Groups` is
-    /// written as its snapshot. `codec` writes any other type, at any depth.
+    /// written as its snapshot. A type with `fields` is written by them. `codec` writes any other
+    /// type, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const Value& value, Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::parts_have_names<Value, Codec, Writer>()) {
+            if (names_.users == 0) {
+                const detail::NameScope<detail::WrittenNames> scope(names_);
+                return write(value, codec);
+            }
+        }
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Writer, false>()) {
             codec.write(*this, value);
+        } else if constexpr (detail::has_fields<Value>) {
+            detail::write_object(*this, value, codec);
         } else if constexpr (shape == Shape::enumeration) {
             write(static_cast<std::underlying_type_t<Value>>(value));
         } else if constexpr (shape == Shape::integer) {
@@ -12046,13 +12610,16 @@ public:
             detail::write_snapshot(value, *this, codec);
         } else if constexpr (shape != Shape::other) {
             write_items(value, codec);
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
         } else {
             static_assert(std::is_same_v<Value, std::monostate> || !detail::is_raw_codec<Codec>,
                           "stable_list: RawCodec needs a trivially copyable type");
             static_assert(std::is_same_v<Value, std::monostate> || detail::is_raw_codec<Codec>,
                           "stable_list: only numbers, enums, strings, handles and standard "
-                          "containers of them can be written; write other types field by field in "
-                          "a codec");
+                          "containers of them can be written; give this type a public fields(), "
+                          "write it field by field in "
+                          "a codec or, for a derived type, pass a Registry");
         }
     }
 
@@ -12076,6 +12643,7 @@ public:
     }
 
 private:
+    friend struct detail::Access;
     friend struct detail::Envelope;
 
     /// Empties the block into the buffer, and then appends these bytes to the buffer.
@@ -12135,20 +12703,36 @@ private:
     /// then the low 6 bits of the magnitude. Each later byte holds the next 7 bits. A set top bit
     /// means that another byte follows.
     void write_integer(detail::WideInteger integer) {
+        detail::WriteBlock* const block = block_;
+        if (STABLE_LIST_DETAIL_RARELY(block == nullptr ||
+                                      block->used > sizeof block->bytes - longest_integer)) {
+            return append_integer(integer);
+        }
+        const std::size_t used = block->used;
+        block->used = used + encode_integer(integer, block->bytes + used);
+    }
+    STABLE_LIST_DETAIL_OUTLINE void append_integer(detail::WideInteger integer) {
+        std::byte bytes[longest_integer];
+        append(bytes, encode_integer(integer, bytes));
+    }
+    /// Returns how many bytes it wrote.
+    STABLE_LIST_DETAIL_INLINE static std::size_t encode_integer(detail::WideInteger integer,
+                                                                std::byte* bytes) noexcept {
+        std::size_t count = 0;
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
-            write_byte(group | 0x80U);
+            bytes[count++] = static_cast<std::byte>(group | 0x80U);
             group = rest & 0x7FU;
         }
-        write_byte(group);
+        bytes[count] = static_cast<std::byte>(group);
+        return count + 1;
     }
-    void write_byte(std::uint64_t bits) {
-        const auto byte = static_cast<std::byte>(bits);
-        write_bytes(&byte, 1);
-    }
+
+    static constexpr std::size_t longest_integer = 10;
 
     std::vector<std::byte>* buffer_;
     detail::WriteBlock* block_ = nullptr; // null outside a snapshot
+    detail::NameLists<detail::WrittenNames> names_;
 };
 
 } // namespace stable_list
@@ -12178,8 +12762,9 @@ struct TypeTag {
     /// without the size in it.
     [[nodiscard]] bool accepts(std::string found) const {
         const std::size_t raw = found.rfind("<raw ");
-        if (found == text || raw == std::string::npos) {
-            return found == text;
+        const bool matches = !is_checked || detail::can_read_as(found, text);
+        if (matches || raw == std::string::npos) {
+            return matches;
         }
         const std::size_t size_at = raw + std::strlen("<raw ");
         const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
@@ -12195,6 +12780,7 @@ struct TypeTag {
     /// builds. This field is the tag of release 1.2 without that number. The field is empty if
     /// release 1.2 could not have saved this type.
     std::string old_text_without_size;
+    bool is_checked = true; // false if the kind of a field has told the load the type already
 };
 
 /// What a snapshot says it holds.
@@ -12244,6 +12830,9 @@ struct Envelope {
     static constexpr std::size_t length_at = 8;
     static constexpr std::size_t header_size = 16;
     static constexpr std::size_t checksum_size = 8;
+    /// Added to the label's kind if the contents hold lists of names. Release 1.4 then refuses the
+    /// snapshot, and no load mistakes a hand-written codec's bytes for such a list.
+    static constexpr unsigned has_names_flag = 4;
 
     /// Appends a snapshot whose contents `write_contents()` writes. If `write_contents` throws, the
     /// buffer is cut back to its size before the snapshot.
@@ -12258,7 +12847,9 @@ struct Envelope {
         // back at the end.
         WriteBlock* const outer = out.block_;
         out.block_ = &block;
+        auto outer_names = std::exchange(out.names_, {{}, 0, 1});
         const Rollback leave([&, outer] {
+            out.names_ = std::move(outer_names);
             out.block_ = outer;
             if (outer != nullptr) {
                 outer->buffer_size = buffer.size();
@@ -12276,6 +12867,9 @@ struct Envelope {
         out.write(label.codec_version);
         write_contents();
         out.flush();
+        if (!out.names_.lists.empty()) {
+            buffer[start + header_size] |= std::byte{has_names_flag << 1U}; // bit 0 is the sign
+        }
         length = buffer.size() - start + checksum_size;
         detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
@@ -12300,6 +12894,7 @@ struct Envelope {
             --inside.limits.max_depth;
             inside.is_nested = in.is_in_snapshot;
             inside.is_in_snapshot = true;
+            inside.names.users = 1;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
             // All snapshots under one `Reader` share the capacity limit.
@@ -12340,7 +12935,7 @@ private:
 
     /// Checks the header, the checksum and the depth of the next snapshot, and consumes no bytes.
     static LoadResult inspect_header(const Input& in, bool alone) {
-        const std::size_t size = in.remaining;
+        const std::size_t size = in.remaining();
         if (size >= sizeof magic && std::memcmp(in.next, magic, sizeof magic) != 0) {
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
@@ -12379,8 +12974,11 @@ private:
 
     /// Reads the label, sets what `in.version()` returns, and compares the label with `expected`.
     static LoadResult read_label(Reader& in, const Label& expected) {
-        const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
-                          in.read<std::string>(), in.read<std::uint32_t>()};
+        const auto kind = in.read<std::uint8_t>();
+        Access::input(in).has_names = (kind & has_names_flag) != 0;
+        const Label found{static_cast<SnapshotKind>(kind & ~has_names_flag),
+                          in.read<std::uint8_t>(), in.read<std::uint8_t>(), in.read<std::string>(),
+                          in.read<std::uint32_t>()};
         Access::input(in).versions = {found.codec_version, expected.codec_version};
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};
@@ -12438,12 +13036,18 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
+template <class Codec, class = void>
+inline constexpr bool names_tag = true;
+template <class Codec>
+inline constexpr bool names_tag<Codec, decltype(void(&WithRivals<Codec>::tag))> = false;
+
 /// The codec's `tag`, or an empty string if the codec declares none.
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
         return std::string(codec.tag);
     } else {
+        static_assert(!names_tag<Codec>, "stable_list: a codec's tag must be a public data member");
         return {};
     }
 }
@@ -12467,7 +13071,12 @@ std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* sep
 template <class Value, bool IsRaw>
 std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
-    if constexpr (std::is_same_v<Value, bool>) {
+    if constexpr (!IsRaw && has_fields<Value>) {
+        return "fields";
+    } else if constexpr (!IsRaw && shape == Shape::other &&
+                         !std::is_same_v<Value, std::monostate>) {
+        return "object";
+    } else if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
         return "char";
@@ -12528,16 +13137,25 @@ TypeTag raw_tag_of(const Codec& codec) {
     }
 }
 
-/// The tag of a snapshot in which `codec` saves values of type `Value`.
-template <class Value, class Codec>
-TypeTag tag_of(const Codec& codec) {
-    if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_in_tag<Value, false>(), ">");
-    } else if constexpr (is_raw_codec<Codec>) {
+/// The tag of a snapshot in which `codec` saves values of type `Value`. `Stream` is `Writer` for a
+/// save, and `Reader` for a load.
+template <class Value, class Stream, class Codec>
+TypeTag tag_of(Codec& codec) {
+    if constexpr (is_raw_codec<Codec>) {
         return detail::raw_tag_of<Value>(codec);
+    } else if constexpr (is_no_codec<Codec> || is_registry<Codec> ||
+                         kind_hash<Value, Codec, Stream, true>.mentions_fields) {
+        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, false>(),
+                              ">");
     } else {
         return detail::declared_tag(codec);
     }
+}
+
+/// Whether an element is saved by its `fields`, and not by the codec.
+template <class Value, class Codec>
+constexpr bool is_read_by_fields() noexcept {
+    return has_fields<Value> && !BinaryCalls<Codec>::template takes<Value, Reader, true>();
 }
 
 /// Writes one element. If the codec accepts the element's type, the codec gets the whole element.
@@ -12808,7 +13426,18 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
     }
 }
 
-/// Builds one loaded value at `place`. `make_value` has one of three forms:
+/// A `make_value` for a type with `fields`. The load builds a default value in its final place, and
+/// then calls `fill(value, result)`.
+template <class Fill>
+struct Filling {
+    Fill fill;
+};
+template <class MakeValue>
+inline constexpr bool is_filling = false;
+template <class Fill>
+inline constexpr bool is_filling<Filling<Fill>> = true;
+
+/// Builds one loaded value at `place`. `make_value` is a `Filling`, or has one of three forms:
 ///
 ///     make_value(handle, result)                  returns the value, and may set a failure
 ///     make_value(handle)                          returns the value
@@ -12816,7 +13445,14 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
 template <class Allocator, class T, class MakeValue, class HandleType>
 void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
                [[maybe_unused]] LoadResult& result) {
-    if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
+    if constexpr (is_filling<std::remove_const_t<MakeValue>>) {
+        if constexpr (detail::can_build_for_fields<T>()) {
+            detail::construct(allocator, place);
+            Rollback destroy([&] { std::allocator_traits<Allocator>::destroy(allocator, place); });
+            make_value.fill(*place, result);
+            destroy.cancel();
+        }
+    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
         detail::construct_loaded(allocator, place,
                                  [&]() -> T { return make_value(handle, result); });
     } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {
@@ -12831,6 +13467,635 @@ void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_SAVING_LOADED_VALUE_HPP
+
+// ======== stable_list/saving/object_reader.hpp ========
+#ifndef STABLE_LIST_SAVING_OBJECT_READER_HPP
+#define STABLE_LIST_SAVING_OBJECT_READER_HPP
+
+// Reads into an object that has `fields`. Each call of `f` takes the next saved field if the names
+// match, and otherwise leaves its member alone. A saved field that no call takes fails the load.
+//
+// Invariant: a value is read only by the kind that it was saved with.
+
+namespace stable_list::detail {
+
+/// A load may hold this many field names at once, or `LoadLimits::max_capacity` if that is more.
+inline constexpr std::size_t names_always_allowed = 4096;
+
+/// Reads a string, and leaves it in the file's bytes.
+inline std::string_view read_text(Reader& in) {
+    const std::size_t size = in.read_count();
+    return {reinterpret_cast<const char*>(Access::input(in).take(size)), size};
+}
+
+/// Reads the list of names that follows the number 0. Any other `number` is an error here.
+STABLE_LIST_DETAIL_OUTLINE inline SavedNames* read_new_names(Reader& in, std::size_t number) {
+    Input& input = Access::input(in);
+    if (input.is_in_snapshot && !input.has_names) {
+        input.stop({LoadError::wrong_type,
+                    "it was saved by a hand-written codec, and not by fields; "
+                    "load it with that codec"});
+    } else if (number != 0) {
+        input.stop(
+            detail::failure(LoadError::invalid_contents, "there is no list of names ", number));
+    }
+    SavedNames names{detail::read_text(in), {}};
+    const std::size_t count = in.read_count(2);
+    input.names.field_count += count + 1;
+    if (input.names.field_count > names_always_allowed &&
+        input.names.field_count > input.limits.max_capacity) {
+        input.stop(
+            {LoadError::over_limit, "there are more field names than LoadLimits::max_capacity"});
+    }
+    while (in && names.fields.size() < count) {
+        const std::string_view name = detail::read_text(in);
+        const std::string_view kind = detail::read_text(in);
+        names.fields.push_back({detail::field_key(kind, name), name, kind});
+    }
+    names.fields.push_back({});
+    return in ? &input.names.lists.emplace_back(std::move(names)) : nullptr;
+}
+
+/// Reads the start of an object. Returns its names, or null after a failure. The pointer is valid
+/// until the next object starts, but the `fields` that it leads to never move.
+inline SavedNames* read_names(Reader& in) {
+    auto& lists = Access::input(in).names.lists;
+    const auto number = in.read<std::size_t>();
+    return STABLE_LIST_DETAIL_RARELY(number - 1 >= lists.size())
+               ? detail::read_new_names(in, number)
+               : &lists[number - 1];
+}
+
+/// Reads the fields of one object.
+class FieldReader {
+public:
+    /// `type_name()` names the object's type in a message, unless the file names it.
+    FieldReader(Reader& in, SavedNames& names, std::string_view (*type_name)()) noexcept
+        : in_(in), next_(names.fields.data()), end_(&names.fields.back()), saved_type_(names.type),
+          type_name_(type_name) {}
+
+    /// Call this after `fields` has run.
+    STABLE_LIST_DETAIL_INLINE void finish() {
+        if (STABLE_LIST_DETAIL_RARELY(next_ != end_)) {
+            refuse_next_field();
+        }
+    }
+
+    template <bool HasOwnCodec, std::size_t Size, class Member, class Codec>
+    STABLE_LIST_DETAIL_INLINE void field(const char (&name)[Size], Member& member, Codec& codec) {
+        constexpr std::uint64_t kind = kind_hash<Member, Codec, Reader, HasOwnCodec>.value;
+        const std::uint64_t key =
+            detail::field_key(kind, name, std::make_index_sequence<Size - 1>());
+        SavedField* const saved = next_;
+        if (STABLE_LIST_DETAIL_RARELY(saved->key != key) &&
+            !matches_next({name, Size - 1}, key,
+                          Kinds<Codec, Reader>::template text<Member, HasOwnCodec>)) {
+            return;
+        }
+        read_member<HasOwnCodec>(member, codec);
+        if (STABLE_LIST_DETAIL_RARELY(!in_)) {
+            blame_next_field();
+        } else {
+            next_ = saved + 1;
+        }
+    }
+
+private:
+    /// An object, an array and a list are read in place, so they keep what their constructors gave
+    /// them. Any other member is built apart, and then assigned.
+    template <bool HasOwnCodec, class Member, class Codec>
+    STABLE_LIST_DETAIL_INLINE void read_member(Member& member, Codec& codec) {
+        constexpr Shape shape = shape_of<Member>;
+        if constexpr (BinaryCalls<Codec>::template takes<Member, Reader, HasOwnCodec>()) {
+            assign(member, [&] { return in_.read_by_codec<Member>(codec); });
+        } else if constexpr (has_fields<Member>) {
+            detail::read_object(in_, member, codec);
+        } else if constexpr (std::is_arithmetic_v<Member> || std::is_enum_v<Member>) {
+            member = in_.read<Member>(codec);
+        } else if constexpr (shape == Shape::text && std::is_array_v<Member>) {
+            if (const std::string problem = detail::copy_text(member, detail::read_text(in_));
+                !problem.empty()) {
+                in_.fail(problem);
+            }
+        } else if constexpr (shape == Shape::array) {
+            read_items(member, codec);
+        } else if constexpr (shape == Shape::snapshot) {
+            // The field's kind has been checked. It says all that the tag says, except of a codec.
+            const bool checks_tag = kind_hash<Member, Codec, Reader>.mentions_codec;
+            static_cast<void>(detail::read_snapshot(member, in_, codec, false, checks_tag));
+        } else {
+            assign(member, [&] { return in_.read<Member>(codec); });
+        }
+    }
+
+    template <class Member, class Make>
+    void assign(Member& member, Make make) {
+        Temporary<Member> value(make);
+        if (in_) {
+            detail::assign_field(member, value.take());
+        }
+    }
+
+    template <class Array, class Codec>
+    void read_items(Array& items, Codec& codec) {
+        in_.expect_count(std::size(items));
+        for (std::size_t index = 0; in_ && index < std::size(items); ++index) {
+            const std::size_t before = in_.remaining();
+            read_member<false>(items[index], codec);
+            in_.end_item(before);
+            if (!in_) {
+                in_.input_.locate(detail::joined("item ", index));
+            }
+        }
+    }
+
+    /// The slow test, for a field that was added since the save, or whose kind has changed.
+    STABLE_LIST_DETAIL_OUTLINE bool matches_next(std::string_view name, std::uint64_t key,
+                                                 std::string (*spell_kind)()) {
+        if (next_ == end_ || next_->name != name) {
+            return false;
+        }
+        const std::string kind = spell_kind();
+        if (detail::can_read_as(next_->kind, kind)) {
+            next_->key = key; // so that the next object passes the quick test
+            return true;
+        }
+        const bool had_codec = next_->kind.find("codec") != std::string_view::npos &&
+                               kind.find("codec") == std::string::npos;
+        in_.input_.stop(detail::failure(
+            had_codec ? LoadError::wrong_type : LoadError::bad_value, "it was saved as ",
+            in_quotes(next_->kind), ", and is now ", in_quotes(kind),
+            "; read the old kind into a local variable, and give the field a new name"));
+        blame_next_field();
+        return false;
+    }
+
+    STABLE_LIST_DETAIL_OUTLINE void refuse_next_field() {
+        in_.fail("the file has this field, but fields() does not list it at this point. Keep the "
+                 "names and the order of the fields; to drop one, read it into a local variable");
+        blame_next_field();
+    }
+
+    /// Adds the field to the failure's path. No later call of `f` will match anything.
+    STABLE_LIST_DETAIL_OUTLINE void blame_next_field() {
+        in_.input_.locate(detail::joined("field ", in_quotes(next_->name), " of ",
+                                         saved_type_.empty() ? std::string(type_name_())
+                                                             : in_quotes(saved_type_)));
+        next_ = end_;
+    }
+
+    Reader& in_;
+    SavedField* next_;
+    SavedField* end_;
+    std::string_view saved_type_;
+    std::string_view (*type_name_)();
+};
+
+template <class Object, class Codec>
+STABLE_LIST_DETAIL_INLINE void read_fields(Object& object, const FieldReader& reader,
+                                           Codec& codec) {
+    Fields<FieldReader, Codec>{reader, codec}.run(object).finish();
+}
+
+template <class Object, class Codec>
+void read_object(Reader& in, Object& object, Codec& codec) {
+    Input& input = Access::input(in);
+    const Nesting nesting(input.limits.max_codec_depth);
+    if (STABLE_LIST_DETAIL_RARELY(nesting.is_too_deep())) {
+        return input.stop_too_deep();
+    }
+    const NameScope<SavedNames> scope(input.names);
+    if (SavedNames* const names = detail::read_names(in)) {
+        detail::read_fields(object, {in, *names, type_name<Object>}, codec);
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_OBJECT_READER_HPP
+
+// ======== stable_list/saving/object_writer.hpp ========
+#ifndef STABLE_LIST_SAVING_OBJECT_WRITER_HPP
+#define STABLE_LIST_SAVING_OBJECT_WRITER_HPP
+
+// Writes an object that has `fields`: the number of its list of names, and then each value.
+// `fields` runs once to hash the names, which the compiler usually folds away, and once to write.
+//
+// Invariant: a list of names is defined before the first value of the first object that has it.
+
+namespace stable_list::detail {
+
+/// The name under which a `Registry` saves a type. It is empty for any other object.
+struct TypeLabel {
+    std::string_view name;
+    std::uint64_t hash = 0;
+};
+
+/// Hashes the names and the kinds of an object's fields, in order.
+struct NameHasher {
+    std::uint64_t hash;
+
+    template <bool HasOwnCodec, std::size_t Size, class Member, class Codec>
+    STABLE_LIST_DETAIL_INLINE void field(const char (&name)[Size], const Member& /*member*/,
+                                         Codec& /*codec*/) noexcept {
+        constexpr std::uint64_t kind = kind_hash<Member, Codec, Writer, HasOwnCodec>.value;
+        hash = hash * xxh::p1 + detail::field_key(kind, name, std::make_index_sequence<Size - 1>());
+    }
+};
+
+/// Collects the name and the kind of each field.
+struct NameCollector {
+    std::vector<std::pair<std::string, std::string>> fields;
+
+    template <bool HasOwnCodec, std::size_t Size, class Member, class Codec>
+    void field(const char (&name)[Size], const Member& /*member*/, Codec& /*codec*/) {
+        add({name, Size - 1}, Kinds<Codec, Writer>::template text<Member, HasOwnCodec>());
+    }
+    STABLE_LIST_DETAIL_OUTLINE void add(std::string_view name, const std::string& kind) {
+        for (const auto& earlier : fields) {
+            detail::expect_new_name(earlier.first != name);
+        }
+        fields.emplace_back(name, kind);
+    }
+};
+
+/// Writes each field's value. It hashes the names again, to show that they are the same.
+struct ValueWriter : NameHasher {
+    Writer& out;
+
+    template <bool HasOwnCodec, std::size_t Size, class Member, class Codec>
+    STABLE_LIST_DETAIL_INLINE void field(const char (&name)[Size], const Member& member,
+                                         Codec& codec) {
+        NameHasher::field<HasOwnCodec>(name, member, codec);
+        if constexpr (HasOwnCodec) {
+            detail::write_whole(codec, out, member);
+        } else {
+            out.write(member, codec);
+        }
+    }
+};
+
+/// Where the list with this hash is, or belongs, in the writer's sorted lists.
+inline auto find_names(std::vector<WrittenNames>& lists, std::uint64_t hash) noexcept {
+    return std::lower_bound(
+        lists.begin(), lists.end(), hash,
+        [](const WrittenNames& names, std::uint64_t wanted) { return names.hash < wanted; });
+}
+
+/// Writes the number of the list of names that has this hash. Returns false if there is none yet.
+inline bool write_known_names(Writer& out, std::uint64_t hash) {
+    auto& lists = Access::names(out).lists;
+    const auto found = detail::find_names(lists, hash);
+    if (found == lists.end() || found->hash != hash) {
+        return false;
+    }
+    out.write(found->number);
+    return true;
+}
+
+STABLE_LIST_DETAIL_OUTLINE inline void write_new_names(Writer& out, std::uint64_t hash,
+                                                       std::string_view type,
+                                                       const NameCollector& names) {
+    out.write_each(0, type, names.fields.size());
+    for (const auto& [name, kind] : names.fields) {
+        out.write_each(name, kind);
+    }
+    auto& lists = Access::names(out).lists;
+    lists.insert(detail::find_names(lists, hash), {hash, lists.size() + 1});
+}
+
+template <class Object, class Codec>
+void write_labelled_object(Writer& out, const Object& object, Codec& codec, TypeLabel type) {
+    const NameScope<WrittenNames> scope(Access::names(out));
+    const std::uint64_t hash = Fields<NameHasher, Codec>{{type.hash}, codec}.run(object).hash;
+    if (STABLE_LIST_DETAIL_RARELY(!detail::write_known_names(out, hash))) {
+        detail::write_new_names(out, hash, type.name,
+                                Fields<NameCollector, Codec>{{}, codec}.run(object));
+    }
+    [[maybe_unused]] const std::uint64_t written =
+        Fields<ValueWriter, Codec>{{{type.hash}, out}, codec}.run(object).hash;
+    STABLE_LIST_ASSERT(written == hash,
+                       "stable_list: save: an object's fields() listed other names when it ran "
+                       "again; it must change nothing during a save");
+}
+
+template <class Object, class Codec>
+void write_object(Writer& out, const Object& object, Codec& codec) {
+    detail::write_labelled_object(out, object, codec, {});
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_OBJECT_WRITER_HPP
+
+// ======== stable_list/saving/type_table.hpp ========
+#ifndef STABLE_LIST_SAVING_TYPE_TABLE_HPP
+#define STABLE_LIST_SAVING_TYPE_TABLE_HPP
+
+// What `Registry` and `JsonRegistry` share: the table that finds a derived type by an object or by
+// a name, and builds an object of that type for a load.
+//
+// Invariant: no name and no type is in the table twice. Only `add` writes to the table.
+
+namespace stable_list::detail {
+
+/// The base class that a registry's `Holder` leads to.
+template <class Holder>
+struct BaseOfHolder {
+    static_assert(is_holder<Holder>, "stable_list: a Registry is for a Polymorphic, a Pinned or a "
+                                     "unique_ptr to a base class; pass the list's value_type");
+    using Type = ElementOf<Holder>;
+};
+template <class Base>
+struct BaseOfHolder<std::unique_ptr<Base>> {
+    using Type = Base;
+};
+
+/// The class that declares the `fields` of `Derived`.
+template <class Owner, class Member>
+Owner* owner_of(Member Owner::*member);
+template <class Derived, class = void>
+struct FieldsOwner {
+    using Type = Derived;
+};
+template <class Derived>
+struct FieldsOwner<Derived,
+                   decltype(void(detail::owner_of(&Derived::template fields<AnyFields>)))> {
+    using Type =
+        std::remove_pointer_t<decltype(detail::owner_of(&Derived::template fields<AnyFields>))>;
+};
+
+/// A `Type` followed by `Size` bytes, which first fill any padding at the end of `Type`.
+template <class Type, std::size_t Size, bool IsFinal = std::is_final_v<Type>>
+struct Extended : Type {
+    char tail[Size];
+};
+template <class Type, std::size_t Size>
+struct Extended<Type, Size, true> {
+#if __has_cpp_attribute(no_unique_address)
+    [[no_unique_address]] Type object;
+    char tail[Size];
+#endif
+};
+
+/// Whether `Derived` has data beyond that of its base class `Owner`. `sizeof` alone would miss a
+/// small member that lies in the padding of `Owner`.
+template <class Derived, class Owner, std::size_t... Sizes>
+constexpr bool has_more_data(std::index_sequence<Sizes...> /*unused*/) noexcept {
+    if constexpr (std::is_same_v<Derived, Owner> || sizeof(Derived) > sizeof(Owner)) {
+        return sizeof(Derived) > sizeof(Owner);
+    } else {
+        return ((sizeof(Extended<Derived, Sizes + 1>) > sizeof(Extended<Owner, Sizes + 1>)) || ...);
+    }
+}
+
+/// Whether a registry can save and load a `Derived`. If not, this gives one error, which says why.
+template <class Holder, class Derived, class... Args>
+constexpr bool can_register() noexcept {
+    using Base = typename BaseOfHolder<Holder>::Type;
+    using Owner = typename FieldsOwner<Derived>::Type;
+    if constexpr (!has_rtti) {
+        static_assert(has_rtti && sizeof(Derived) != 0,
+                      "stable_list: a Registry needs RTTI; without it, write a codec whose read "
+                      "returns the holder");
+    } else if constexpr (!std::is_convertible_v<Derived*, Base*> ||
+                         !(is_holder<Holder> || std::has_virtual_destructor_v<Base>)) {
+        static_assert(sizeof(Derived) == 0,
+                      "stable_list: a registered type must be derived from the holder's base "
+                      "class, which needs a virtual destructor if the holder is a unique_ptr");
+    } else if constexpr (!has_fields<Derived>) {
+        static_assert(has_fields<Derived>, "stable_list: a registered type needs a public "
+                                           "`template <class Fields> void fields(Fields& f)`");
+    } else if constexpr (detail::has_more_data<Derived, Owner>(
+                             std::make_index_sequence<alignof(Owner)>())) {
+        static_assert(sizeof(Derived) == 0,
+                      "stable_list: the type is larger than the class whose fields() it inherits, "
+                      "so a save would lose its members; give it a fields() of its own");
+    } else if constexpr (!std::is_constructible_v<Derived, const Args&...>) {
+        static_assert(sizeof(Derived) == 0,
+                      "stable_list: a load cannot build the registered type; give it a default "
+                      "constructor, or pass the constructor's arguments to add");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+/// `Self` is the registry. It writes and reads the fields of one object, by `write_object` and
+/// `read_object`. `Out` and `In` are the first parameters of those two functions.
+template <class Holder, class Self, class Out, class In>
+class TypeTable : public RegistryOf<Holder> {
+    using Base = typename BaseOfHolder<Holder>::Type;
+
+public:
+    /// Saves each `Derived` under `name`. A load builds `Derived(args...)`, and then reads its
+    /// fields. The registry keeps copies of `args`, so pass a reference by `std::ref` or
+    /// `std::cref`. Asserts if the name is empty, or if the name or the type was added before.
+    template <class Derived, class... Args>
+    void add([[maybe_unused]] std::string name, [[maybe_unused]] Args&&... args) {
+        using Stored = decltype(std::make_tuple(std::forward<Args>(args)...));
+        if constexpr (can_add<Derived>(static_cast<Stored*>(nullptr))) {
+            const std::uint64_t hash = (TextHash() += name).value;
+            insert({std::move(name), hash, detail::static_type_of<Derived>(),
+                    std::make_shared<Stored>(std::forward<Args>(args)...), write_as<Derived>,
+                    read_as<Derived, Stored>});
+        }
+    }
+
+protected:
+    struct Type {
+        std::string name;
+        std::uint64_t name_hash;
+        const std::type_info* id;
+        std::shared_ptr<const void> args;
+        void (*write)(const Self& registry, Out& out, const void* object, const Type& type);
+        Holder (*read)(const Self& registry, In& in, const Type& type);
+    };
+
+    /// Writes the object as its real type. Throws `invalid_argument` if that is not registered.
+    void write_held(Out& out, const Holder& holder) const {
+        const Base& object = *holder;
+        const std::type_info* const id = detail::dynamic_type_of(object);
+        auto type = place_of(id);
+        if (STABLE_LIST_DETAIL_RARELY(type == types_.end() || type->id != id)) {
+            type = find_by_equality(id, holder);
+        }
+        type->write(static_cast<const Self&>(*this), out,
+                    dynamic_cast<const void*>(std::addressof(object)), *type);
+    }
+
+    /// The type with this name, or null. `hint` is where to look first, and is set for next time.
+    const Type* find(std::string_view name, std::size_t& hint) const noexcept {
+        if (hint >= types_.size() || types_[hint].name != name) {
+            hint = 0;
+            while (hint < types_.size() && types_[hint].name != name) {
+                ++hint;
+            }
+        }
+        return hint < types_.size() ? &types_[hint] : nullptr;
+    }
+
+    static std::string unknown_type(std::string_view name) {
+        return "no type is registered as " + in_quotes(name) +
+               "; correct the name, or add the type to the registry";
+    }
+
+    /// What a failed read returns. It builds no object, because each would be of a wrong type.
+    static Holder no_object() noexcept {
+        if constexpr (is_holder<Holder>) {
+            return Holder(NoObject());
+        } else {
+            return nullptr;
+        }
+    }
+
+private:
+    template <class Derived, class... Args>
+    static constexpr bool can_add(std::tuple<Args...>* /*stored*/) noexcept {
+        return detail::can_register<Holder, Derived, Args...>();
+    }
+
+    template <class Derived>
+    static void write_as(const Self& registry, Out& out, const void* object, const Type& type) {
+        registry.write_object(out, *static_cast<const Derived*>(object), type);
+    }
+    template <class Derived, class Stored>
+    static Holder read_as(const Self& registry, In& in, const Type& type) {
+        const Stored& args = *static_cast<const Stored*>(type.args.get());
+        const auto fill = [&](Derived& object) { registry.read_object(in, object, type); };
+        if constexpr (is_holder<Holder>) {
+            return Holder(
+                FromResult(), [&] { return std::make_from_tuple<Derived>(args); }, fill);
+        } else {
+            auto object =
+                std::apply([](auto&... each) { return std::make_unique<Derived>(each...); }, args);
+            fill(*object);
+            return object;
+        }
+    }
+
+    [[nodiscard]] auto place_of(const std::type_info* id) const noexcept {
+        return std::lower_bound(types_.begin(), types_.end(), id,
+                                [](const Type& type, const std::type_info* wanted) {
+                                    return detail::address_of(type.id) < detail::address_of(wanted);
+                                });
+    }
+    /// Each shared library may have its own `type_info` for a type, which only `==` sees through.
+    STABLE_LIST_DETAIL_OUTLINE auto find_by_equality(const std::type_info* id,
+                                                     [[maybe_unused]] const Holder& holder) const {
+        const auto found = std::find_if(types_.begin(), types_.end(),
+                                        [&](const Type& type) { return *type.id == *id; });
+        if (found == types_.end()) {
+            std::string_view name = id->name();
+            if constexpr (is_holder<Holder>) {
+                name = HolderAccess::type_name(holder);
+            }
+            detail::fail<std::invalid_argument>(
+                "save", detail::joined("the type ", shortened(name, 60, 60),
+                                       " is not registered; add it to the registry")
+                            .c_str());
+        }
+        return found;
+    }
+
+    void insert(Type added) {
+        STABLE_LIST_ASSERT(!added.name.empty(),
+                           "stable_list: Registry::add: the name is empty; give the type a name");
+        for ([[maybe_unused]] const Type& type : types_) {
+            STABLE_LIST_ASSERT(type.name != added.name,
+                               "stable_list: Registry::add: the name is added twice; give each "
+                               "type its own name");
+            STABLE_LIST_ASSERT(*type.id != *added.id,
+                               "stable_list: Registry::add: the type is added twice; add it once");
+        }
+        const auto place = place_of(added.id);
+        types_.insert(place, std::move(added));
+    }
+
+    std::vector<Type> types_; // sorted by the address of `id`
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_SAVING_TYPE_TABLE_HPP
+
+// ======== stable_list/saving/registry.hpp ========
+#ifndef STABLE_LIST_SAVING_REGISTRY_HPP
+#define STABLE_LIST_SAVING_REGISTRY_HPP
+
+// `Registry`, the codec that saves each object of a class hierarchy as its real type.
+//
+// Invariant: the type's name is a part of the object's list of names, so it is saved only once. A
+// null pointer is an object with no type and no fields.
+
+namespace stable_list {
+
+/// A codec for a `Polymorphic`, a `Pinned` or a `unique_ptr` to a base class. Each type that you
+/// `add` needs `fields`. Any number of threads may save or load through a const `Registry`.
+///
+///     Registry<Actors::value_type> types;
+///     types.add<Rat>("rat");
+///     const auto bytes = save_snapshot(actors, types);
+template <class Holder>
+class Registry
+    : public detail::TypeTable<Holder, Registry<Holder>, Writer, const detail::FieldReader> {
+    using Table = detail::TypeTable<Holder, Registry, Writer, const detail::FieldReader>;
+    using Type = typename Table::Type;
+
+public:
+    // These two are templates, so that they take nothing that only converts to a `Holder`.
+
+    template <class Value, std::enable_if_t<std::is_same_v<Value, Holder>, int> = 0>
+    void write(Writer& out, const Value& holder) const {
+        if constexpr (!detail::is_holder<Holder>) {
+            if (holder == nullptr) {
+                return detail::write_object(out, Null(), *this);
+            }
+        }
+        this->write_held(out, holder);
+    }
+
+    template <class Value, std::enable_if_t<std::is_same_v<Value, Holder>, int> = 0>
+    [[nodiscard]] Value read(Reader& in) const {
+        const detail::NameScope<detail::SavedNames> scope(detail::Access::input(in).names);
+        detail::SavedNames* const names = detail::read_names(in);
+        if (names == nullptr) {
+            return Table::no_object();
+        }
+        if (const Type* const type = this->find(names->type, names->type_hint)) {
+            return type->read(*this, detail::FieldReader(in, *names, nullptr), *type);
+        }
+        const bool is_null = names->type.empty() && names->fields.size() == 1;
+        if (!is_null) {
+            in.fail(Table::unknown_type(names->type));
+        } else if constexpr (detail::is_holder<Holder>) {
+            in.fail("a null pointer was saved here, but a Polymorphic or a Pinned is never empty");
+        }
+        return Table::no_object();
+    }
+
+private:
+    friend Table;
+
+    struct Null {
+        template <class Fields>
+        void fields(Fields& /*f*/) {}
+    };
+
+    template <class Derived>
+    void write_object(Writer& out, const Derived& object, const Type& type) const {
+        detail::write_labelled_object(out, object, *this, {type.name, type.name_hash});
+    }
+    template <class Derived>
+    void read_object(const detail::FieldReader& fields, Derived& object,
+                     const Type& /*type*/) const {
+        detail::read_fields(object, fields, *this);
+    }
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_SAVING_REGISTRY_HPP
 
 // ======== stable_list/saving/restore.hpp ========
 #ifndef STABLE_LIST_SAVING_RESTORE_HPP
@@ -12987,6 +14252,11 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
                           result);
+        if constexpr (is_holder<T>) { // a failed `Registry` builds no object
+            if (!result && !HolderAccess::has_object(staged.storage.values[handle.index()])) {
+                return false;
+            }
+        }
         ++built;
         return static_cast<bool>(result);
     });
@@ -13113,28 +14383,44 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
     if (!values_are_sound(in, count)) {
         return detail::values_failure(in, 0);
     }
-    std::size_t done = 0;
-    bool sound = true;
-    const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
-        // The reader is checked by a destructor, after the `return` has built the value. A check
-        // before the `return` would need a named value, which the compiler may move.
-        const Rollback check_reader([&] {
-            ++done;
-            sound = values_are_sound(in, count - done);
-            if (!sound) {
-                result = {LoadError::bad_value, {}}; // `values_failure` adds the message below
+    struct Progress {
+        Reader& in;
+        std::size_t left;
+        bool is_sound = true;
+
+        STABLE_LIST_DETAIL_INLINE void count_value(LoadResult& so_far) {
+            --left;
+            if (STABLE_LIST_DETAIL_RARELY(!values_are_sound(in, left))) {
+                stop(so_far);
             }
+        }
+        STABLE_LIST_DETAIL_OUTLINE void stop(LoadResult& so_far) {
+            is_sound = false;
+            so_far = {LoadError::bad_value, {}}; // `values_failure` adds the message below
+        }
+    } progress{in, count};
+    LoadResult result;
+    if constexpr (detail::is_read_by_fields<T, Codec>()) {
+        const auto fill = [&](T& value, LoadResult& so_far) {
+            detail::read_object(in, value, codec);
+            progress.count_value(so_far);
+        };
+        result = restore_values(Filling<decltype(fill)>{fill});
+    } else {
+        result = restore_values([&](auto /*handle*/, LoadResult& so_far) -> T {
+            // The reader is checked by a destructor, after the `return` has built the value. A
+            // check before the `return` would need a named value, which the compiler may move.
+            const Rollback check([&] { progress.count_value(so_far); });
+            return detail::read_whole<T>(codec, in);
         });
-        return detail::read_whole<T>(codec, in);
-    };
-    LoadResult result = restore_values(make_value);
-    return sound ? result : detail::values_failure(in, done);
+    }
+    return progress.is_sound ? result : detail::values_failure(in, count - progress.left);
 }
 
-template <class T, class Options, class Allocator, class Codec>
-Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
+template <class Stream, class T, class Options, class Allocator, class Codec>
+Label label_of(const StableList<T, Options, Allocator>& /*list*/, Codec& codec) {
     return detail::make_label<detail::HandleOf<T, Options>>(
-        SnapshotKind::list, detail::tag_of<T>(codec), detail::version_of(codec));
+        SnapshotKind::list, detail::tag_of<T, Stream>(codec), detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -13162,10 +14448,10 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     });
 }
 
-template <class HandleType, class V, class Allocator, class Codec>
-Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
-    return detail::make_label<HandleType>(SnapshotKind::handle_map, detail::tag_of<V>(codec),
-                                          detail::version_of(codec));
+template <class Stream, class HandleType, class V, class Allocator, class Codec>
+Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, Codec& codec) {
+    return detail::make_label<HandleType>(
+        SnapshotKind::handle_map, detail::tag_of<V, Stream>(codec), detail::version_of(codec));
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -13200,9 +14486,11 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     });
 }
 
-template <class HandleType, class Key, class Allocator, class Codec>
-Label label_of(const Groups<HandleType, Key, Allocator>& /*groups*/, const Codec& /*unused*/) {
-    return detail::make_label<HandleType>(SnapshotKind::groups, detail::tag_of<Key>(NoCodec{}), 0);
+template <class Stream, class HandleType, class Key, class Allocator, class Codec>
+Label label_of(const Groups<HandleType, Key, Allocator>& /*groups*/, Codec& /*unused*/) {
+    const NoCodec none;
+    return detail::make_label<HandleType>(SnapshotKind::groups, detail::tag_of<Key, Stream>(none),
+                                          0);
 }
 
 template <class HandleType, class Key, class Allocator, class Codec>
@@ -13228,9 +14516,9 @@ struct AnyValue {
     Value& value;
 };
 
-template <class Value, class Codec>
-Label label_of(AnyValue<Value> /*any*/, const Codec& codec) {
-    return {SnapshotKind::value, 0, 0, detail::tag_of<std::remove_const_t<Value>>(codec),
+template <class Stream, class Value, class Codec>
+Label label_of(AnyValue<Value> /*any*/, Codec& codec) {
+    return {SnapshotKind::value, 0, 0, detail::tag_of<std::remove_const_t<Value>, Stream>(codec),
             detail::version_of(codec)};
 }
 
@@ -13251,15 +14539,18 @@ LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
 
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
-    Envelope::write(out, detail::label_of(source, codec),
+    Envelope::write(out, detail::label_of<Writer>(source, codec),
                     [&] { detail::write_contents(source, out, codec); });
 }
 
 template <class Saved, class Codec>
-LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone,
+                         bool checks_tag) {
     detail::expect_loadable(destination);
-    return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
-        Access::input(contents).versions.note_call(codec);
+    Label label = detail::label_of<Reader>(destination, codec);
+    label.tag.is_checked = checks_tag;
+    return Envelope::read(in, label, alone, [&](Reader& contents) {
+        Access::input(contents).versions.begin(codec, Access::input(in).versions);
         return detail::read_contents(destination, contents, codec);
     });
 }

@@ -39,6 +39,9 @@ class Polymorphic;
 template <class Base, std::size_t Size>
 class Pinned;
 
+template <class Holder>
+class Registry;
+
 class LoadResult;
 class Reader;
 class Writer;

@@ -24,7 +24,7 @@
 //         '-------------------------------------------^
 //
 // Invariant: `bytes_` holds one object of the type that `type_` describes, and `object_` points at
-// that object's `Base`.
+// that object's `Base`. Only a failed load makes a holder with no object, which it then discards.
 
 namespace stable_list {
 namespace detail {
@@ -40,6 +40,14 @@ struct HeldType {
     Base* (*copy)(void* place, const void* original);
     Base* (*move)(void* place, void* original);
     void (*assign)(void* object, const void* original);
+};
+
+template <class Base>
+struct NoHeldType {
+    static void destroy(void* /*object*/) noexcept {}
+    static Base* copy(void* /*place*/, const void* /*original*/) noexcept { return nullptr; }
+    static Base* move(void* /*place*/, void* /*original*/) noexcept { return nullptr; }
+    static constexpr HeldType<Base> type{type_name<NoObject>, destroy, copy, move, nullptr};
 };
 
 template <class Base, class Derived, bool Copies>
@@ -186,6 +194,13 @@ public:
             adopt<Derived>();
         }
     }
+
+    /// The same, and then calls `fill(object)`. If that throws, the object is destroyed.
+    template <class Make, class Fill>
+    Holder(FromResult tag, Make make, Fill fill) : Holder(tag, make) {
+        fill(*std::launder(detail::array_at<decltype(make())>(bytes_)));
+    }
+    explicit Holder(NoObject /*tag*/) noexcept : object_(nullptr), type_(&NoHeldType<Base>::type) {}
 
     Holder& operator=(const Holder&) = delete;
 

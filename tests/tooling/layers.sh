@@ -26,9 +26,10 @@ forbid detail/sort '^detail/(edits|groups|storage|walk)/'
 forbid detail/slots '^detail/(edits|groups|sort|storage|walk)/'
 forbid detail/support '^detail/(edits|groups|slots|sort|storage|walk)/'
 
-# A slot's links and generation are const to all. Only their two owners may cast that away.
-casting=$(grep -rl const_cast . | grep -v 'slots/\(slot_pool\|chain\)\.hpp$' || true)
-[[ -z $casting ]] || die "only the slot pool and the chain may use const_cast:" $casting
+# A slot's links and generation are const to all. Only their two owners may cast that away. The one
+# other cast lets a save call a type's `fields`.
+casting=$(grep -rl const_cast . | grep -v 'slots/\(slot_pool\|chain\)\.hpp$\|saving/fields\.hpp$' || true)
+[[ -z $casting ]] || die "only the slot pool, the chain and fields.hpp may use const_cast:" $casting
 
 long=$(find detail -name '*.hpp' -exec awk 'FNR == 351 { print FILENAME }' {} +)
 [[ -z $long ]] || die "these have over 350 lines, so look for a second job in them:" $long

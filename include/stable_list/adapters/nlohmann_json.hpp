@@ -42,6 +42,7 @@ SOFTWARE.
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -187,6 +188,19 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
+/// Whether `Value` is saved by its `fields` when no codec takes it. The program's own conversions
+/// for nlohmann come first.
+template <class Value>
+constexpr bool has_json_fields() noexcept {
+    if constexpr (!has_fields<Value>) {
+        return false;
+    } else if constexpr (hides_conversions<Value>) {
+        return !has_own_serializer<Value>;
+    } else {
+        return !has_own_to_json<Value> && !has_own_from_json<Value>;
+    }
+}
+
 /// Where a value lies. The difference matters for enums, because files of release 1.0 spell an enum
 /// differently in the two cases.
 enum class Within {
@@ -197,6 +211,40 @@ enum class Within {
 /// Where the items of a `Container` lie, if the container itself lies in `Outer`.
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
+
+/// Where a member of a type with `fields` counts as lying. A codec of its own gets the whole
+/// member. The codec of the call gets only what it would get inside a container.
+template <bool HasOwnCodec>
+inline constexpr Within place_of_member = HasOwnCodec ? Within::field : Within::container;
+
+template <class Value, Within Place, class Codec, class Stream>
+constexpr bool json_mentions_fields() noexcept;
+
+template <class Codec, class Stream, template <class...> class Template, class... Parts>
+constexpr bool parts_mention_fields(const Template<Parts...>* /*type*/) noexcept {
+    return (
+        detail::json_mentions_fields<std::remove_cv_t<Parts>, Within::container, Codec, Stream>() ||
+        ...);
+}
+
+/// Whether `Value`, or any part of it, is saved by its `fields` or by a `JsonRegistry`.
+template <class Value, Within Place, class Codec, class Stream>
+constexpr bool json_mentions_fields() noexcept {
+    constexpr Shape shape = detail::json_shape_of<Value>();
+    if constexpr (JsonCalls<Codec>::template takes<Value, Stream, Place == Within::field>()) {
+        return is_registry_of<Codec, Value>;
+    } else if constexpr (shape == Shape::optional || shape == Shape::tuple) {
+        return detail::parts_mention_fields<Codec, Stream>(static_cast<const Value*>(nullptr));
+    } else if constexpr (shape == Shape::array || shape == Shape::container) {
+        return detail::json_mentions_fields<std::remove_cv_t<ItemOf<Value>>, within<Value, Place>,
+                                            Codec, Stream>();
+    } else if constexpr (shape == Shape::snapshot) {
+        return detail::json_mentions_fields<typename Value::value_type, Within::container, Codec,
+                                            Stream>();
+    } else {
+        return detail::has_json_fields<Value>();
+    }
+}
 
 /// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is
 /// always the enum's underlying value.
@@ -297,7 +345,8 @@ Real stored_as(Number number) noexcept {
 class NearestRounding {
 public:
     NearestRounding() noexcept {
-        if (game_mode_ != FE_TONEAREST) {
+        // `strtod` may obey a mode that was set for x87 alone, which only `fegetround` shows.
+        if (game_mode_ != FE_TONEAREST || std::fegetround() != FE_TONEAREST) {
             std::fegetenv(&game_environment_.emplace());
             std::fesetround(FE_TONEAREST);
         }
@@ -549,6 +598,7 @@ struct JsonReport {
     LoadResult result;
     const Json* element = nullptr; // the element that is being read, if any
     std::size_t position = 0;      // the position of that element
+    std::string_view type;         // the innermost object whose `fields` is running, if any
 
     /// Records a failure at `path`. Shortens `why`, because `why` may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
@@ -570,7 +620,8 @@ struct JsonReport {
         }
         if (path.outer != nullptr) {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
-                                    shortened(path.text(), 40, 60), "\"");
+                                    printable(shortened(path.text(), 40, 60)), "\"",
+                                    type.empty() ? "" : " of ", type);
         }
         result = detail::failure(error, place, place.empty() ? "" : ": ", why);
     }
@@ -633,8 +684,8 @@ struct JsonReport {
 #define STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
 
 // `JsonDecoder` turns JSON into values of any supported type, and checks each value's kind and
-// range. Its functions that call a codec are defined in reader.hpp, and `decode_list` is defined in
-// state.hpp.
+// range. Its functions that call a codec are defined in reader.hpp, those that call `fields` in
+// fields.hpp, and `decode_into_list` in state.hpp.
 //
 // Invariant: JSON of the wrong kind or range fails the load. The decoder keeps the first failure,
 // and returns zero or an empty value for what it cannot read.
@@ -682,6 +733,10 @@ struct JsonDecoder : JsonReport {
         if constexpr (JsonCalls<Codec>::template takes<Value, JsonReader,
                                                        Place == Within::field>()) {
             return decode_by_codec<Value>(node, path, codec);
+        } else if constexpr (detail::has_json_fields<Value>()) {
+            if constexpr (detail::can_build_for_fields<Value>()) {
+                return decode_in_place<Value>(node, path, codec);
+            }
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
             if (node.is_null() || !result) {
@@ -694,7 +749,7 @@ struct JsonDecoder : JsonReport {
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
-            return decode_list<Value>(node, path, codec);
+            return decode_in_place<Value>(node, path, codec);
         } else if constexpr (shape == Shape::container) {
             if constexpr (is_u8string<Value>) { // release 1.1 wrote an array of its bytes
                 if (!node.is_array()) {
@@ -710,24 +765,68 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// Returns a `make_value` for `restore_with`. Each call of `make_value` decodes the next
-    /// element, whose JSON is `*element_at(position)`.
-    template <class T, class ElementAt, class Codec>
-    auto maker_for(ElementAt element_at, Codec& codec) {
-        return [&, element_at, next = std::size_t{0}](auto /*handle*/,
-                                                      LoadResult& outcome) mutable -> T {
-            position = next++;
-            element = element_at(position);
-            const AfterReturn report([&] {
-                if (!result) {
-                    outcome = result;
-                }
-            });
-            return this->decode<T>(*element, {}, codec);
-        };
+    /// Whether a `Value` is built first, and then read into by its `fields`.
+    template <class Value, Within Place, class Codec>
+    static constexpr bool is_filled() noexcept {
+        return detail::has_json_fields<Value>() &&
+               !JsonCalls<Codec>::template takes<Value, JsonReader, Place == Within::field>();
     }
 
+    /// Returns a `make_value` for `restore_with`. It decodes one element after another.
+    /// `locate(position)` must return the element's JSON and its path.
+    template <class T, Within Place, class Locate, class Codec>
+    auto maker_for(Locate locate, Codec& codec) {
+        if constexpr (is_filled<T, Place, Codec>()) {
+            auto fill = [&, locate, next = std::size_t{0}](T& value, LoadResult& outcome) mutable {
+                const std::pair<const Json*, JsonPath> at = locate(next++);
+                this->decode_into<Place>(value, *at.first, at.second, codec);
+                outcome = result;
+            };
+            return Filling<decltype(fill)>{fill};
+        } else {
+            return [&, locate, next = std::size_t{0}](auto /*handle*/,
+                                                      LoadResult& outcome) mutable -> T {
+                const std::pair<const Json*, JsonPath> at = locate(next++);
+                const AfterReturn report([&] {
+                    if (!result) {
+                        outcome = result;
+                    }
+                });
+                return this->decode<T, Place>(*at.first, at.second, codec);
+            };
+        }
+    }
+    /// The same for the elements of the outermost list, whose JSON is `*element_at(position)`.
+    template <class T, class ElementAt, class Codec>
+    auto maker_for(ElementAt element_at, Codec& codec) {
+        const auto locate = [this, element_at](std::size_t at) {
+            position = at;
+            element = element_at(at);
+            return std::pair(element, JsonPath());
+        };
+        return maker_for<T, Within::field>(locate, codec);
+    }
+
+    /// Reads the fields of `object`, whose type is called `name`, and refuses any other field.
+    /// `has_type` says that a registry has read the field "type".
+    template <class Object, class Codec>
+    static void read_members(JsonReader& in, Object& object, Codec& codec, std::string_view name,
+                             bool has_type);
+
 private:
+    struct MemberReader;
+
+    template <Within Place, class Member, class Codec>
+    void decode_into(Member& member, const Json& node, const JsonPath& path, Codec& codec);
+
+    // This is a separate function, so that the compiler builds `value` in the caller's place.
+    template <class Value, class Codec>
+    Value decode_in_place(const Json& node, const JsonPath& path, Codec& codec) {
+        Value value = Value();
+        decode_into<Within::container>(value, node, path, codec);
+        return value;
+    }
+
     template <class Value, Within Place, class Codec>
     Temporary<Value> temporary(const Json& node, const JsonPath& path, Codec& codec) {
         return Temporary<Value>([&] { return this->decode<Value, Place>(node, path, codec); });
@@ -738,21 +837,24 @@ private:
     template <class Value, class Codec>
     Value read_fields(const Json& node, const JsonPath& path, Codec& codec);
     template <class List, class Codec>
-    List decode_list(const Json& node, const JsonPath& path, Codec& codec);
+    void decode_into_list(List& list, const Json& node, const JsonPath& path, Codec& codec);
 
     /// Stops a codec that goes on calling itself after a failure.
     std::size_t depth_left_after_failure_ = 200;
 
-    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
-    template <class Value, class Codec>
-    Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
-        constexpr std::size_t count = std::tuple_size_v<Value>;
+    void expect_array_of(std::size_t count, const Json& node, const JsonPath& path) {
         if (!node.is_array()) {
             refuse(node, path, detail::joined("an array of ", count));
         } else if (node.size() != count) {
             fail(path, detail::joined("expected an array of ", count, ", but found one of ",
                                       node.size()));
         }
+    }
+
+    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
+    template <class Value, class Codec>
+    Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
+        expect_array_of(std::tuple_size_v<Value>, node, path);
         const Json nothing;
         return detail::make_parts<Value>([&](auto* part, std::size_t index) {
             return this->decode<std::remove_pointer_t<decltype(part)>, Within::container>(
@@ -833,6 +935,9 @@ private:
                                     : refuse<Value>(node, path, "a string");
         } else if constexpr (std::is_same_v<Value, Json>) {
             return result ? detail::copy_without_recursion(node) : Json();
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
+            return {};
         } else {
             return decode_by_from_json<Value>(node, path);
         }
@@ -965,6 +1070,597 @@ private:
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_ADAPTERS_JSON_DECODER_HPP
+
+// ======== stable_list/adapters/json/reader.hpp ========
+#ifndef STABLE_LIST_ADAPTERS_JSON_READER_HPP
+#define STABLE_LIST_ADAPTERS_JSON_READER_HPP
+
+// `JsonReader` is what a codec reads one JSON object with. This file also defines the functions of
+// `JsonDecoder` that call a codec, because they need the complete `JsonReader`.
+//
+// Invariant: while a reader is the innermost one, the entries of `JsonDecoder::known_fields` from
+// `first_known_` on are the fields that the reader has read or ignored.
+
+namespace stable_list {
+
+/// Reads the fields of a JSON object. The reader keeps its first failure, and later reads return
+/// zero or an empty value. A field that a codec neither reads nor ignores fails the load, so that a
+/// misspelt field is noticed.
+class JsonReader {
+public:
+    /// Reads from `object`, which must outlive the reader.
+    explicit JsonReader(const nlohmann::json& object)
+        : object_(&object), owned_decoder_(std::make_unique<detail::JsonDecoder>()),
+          decoder_(owned_decoder_.get()) {}
+    /// Reads from a temporary document, which the reader keeps. Passing an `ordered_json` makes
+    /// such a temporary.
+    explicit JsonReader(nlohmann::json&& object)
+        : object_(&kept_object_), kept_object_(std::move(object)),
+          owned_decoder_(std::make_unique<detail::JsonDecoder>()), decoder_(owned_decoder_.get()) {}
+    JsonReader(const JsonReader&) = delete;
+    JsonReader& operator=(const JsonReader&) = delete;
+    ~JsonReader() { decoder_->known_fields.resize(first_known_); }
+
+    /// Reads a field. A missing field fails the load. `codec` reads your own types, at any depth.
+    template <class Value, class Codec = detail::NoCodec>
+    [[nodiscard]] Value read(const std::string& field, Codec&& codec = {}) {
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
+            fail(field, "it is missing");
+        }
+        return decoder_->decode<Value>(node != nullptr ? *node : null_json_, path_.field(field),
+                                       codec);
+    }
+    /// Reads a field, or returns `fallback` if the field is missing. A `StableList` that is read
+    /// gets at least the capacity of `fallback`.
+    template <class Value, class Codec = detail::NoCodec>
+    [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
+        const nlohmann::json* const node = take(field);
+        if (node == nullptr) {
+            return fallback;
+        }
+        if constexpr (detail::is_list<Value>) {
+            const std::size_t wished = fallback.capacity();
+            auto list = decoder_->decode<Value>(*node, path_.field(field), codec);
+            list.reserve(wished);
+            return list;
+        } else {
+            return decoder_->decode<Value>(*node, path_.field(field), codec);
+        }
+    }
+
+    /// Whether the object has this field. After a failure, the answer is always false.
+    [[nodiscard]] bool has(const std::string& field) const {
+        return result() && object_->contains(field);
+    }
+    /// Accepts a field without reading it.
+    void ignore(const std::string& field) { take(field); }
+    /// Accepts every field of this object that is not read, before or after this call.
+    void ignore_rest() noexcept { ignores_rest_ = true; }
+    /// Fails the load, unless it has failed already. The message names `field`, and gives `why`.
+    /// Pass an empty `field` to blame the whole object.
+    void fail(const std::string& field, const std::string& why) {
+        decoder_->fail(field.empty() ? path_ : path_.field(field), why);
+    }
+
+    /// The `version` that the outermost codec had when it wrote the state. The call fails the load
+    /// inside a nested codec that declares a `version` of its own, unless that codec is of the
+    /// outermost codec's type. A scene stores no version, so there each codec is told its own.
+    [[nodiscard]] std::uint32_t version() const {
+        if (decoder_->versions.refusal != nullptr) {
+            decoder_->fail_in_full(path_, decoder_->versions.refusal, LoadError::bad_value);
+        }
+        return decoder_->versions.saved;
+    }
+    /// The first failure, or success if nothing has failed.
+    [[nodiscard]] const LoadResult& result() const noexcept { return decoder_->result; }
+    /// True if nothing has failed.
+    explicit operator bool() const noexcept { return static_cast<bool>(result()); }
+
+private:
+    friend struct detail::JsonDecoder;
+
+    JsonReader(const nlohmann::json& object, const detail::JsonPath& path,
+               detail::JsonDecoder* shared)
+        : object_(&object), path_(path), decoder_(shared),
+          first_known_(shared->known_fields.size()) {}
+
+    /// Finds a field, and records it as known. Returns null if the field is missing, or if the load
+    /// has failed.
+    const nlohmann::json* take(const std::string& field) {
+        const auto* const fields = object_->get_ptr<const nlohmann::json::object_t*>();
+        if (fields == nullptr || !result()) {
+            return nullptr;
+        }
+        const auto found = fields->find(field);
+        if (found == fields->end()) {
+            return nullptr;
+        }
+        return decoder_->known_fields.emplace_back(&found->second);
+    }
+
+    /// Fails the load, with the message `why`, if the object has a field that was neither read nor
+    /// ignored. An element of a scene may always have a "name" that is a string.
+    void refuse_unknown_fields(const char* why) {
+        const bool may_be_named = decoder_->references.handle_type && path_.outer == nullptr;
+        const auto first =
+            decoder_->known_fields.begin() + static_cast<std::ptrdiff_t>(first_known_);
+        std::sort(first, decoder_->known_fields.end(), std::less<>());
+        const auto last = std::unique(first, decoder_->known_fields.end());
+        if (static_cast<std::size_t>(last - first) == object_->size()) {
+            return;
+        }
+        for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
+            if (std::binary_search(first, last, &*field, std::less<>())) {
+                continue;
+            }
+            if (!may_be_named || field.key() != "name") {
+                fail(field.key(), why);
+            } else if (!field->is_string()) {
+                decoder_->refuse(*field, path_.field(field.key()), "a string");
+            }
+        }
+    }
+
+    const nlohmann::json* object_;
+    nlohmann::json kept_object_;     // the document, if the reader was given a temporary
+    const nlohmann::json null_json_; // a JSON null, which is decoded in place of a missing field
+    detail::JsonPath path_;
+    // Only a reader that the program made owns its decoder. The decoder is on the heap, because a
+    // tree has a reader on the stack for each of its levels.
+    std::unique_ptr<detail::JsonDecoder> owned_decoder_;
+    detail::JsonDecoder* decoder_;
+    std::size_t first_known_ = 0;
+    bool ignores_rest_ = false;
+};
+
+/// Calls the codec's `read` for the object `node`, within the limit on the depth of codecs.
+template <class Value, class Codec>
+Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& path, Codec& codec) {
+    if constexpr (is_registry_of<Codec, Value> && !is_holder<Value>) {
+        if (node.is_null()) {
+            return nullptr;
+        }
+    }
+    if (!node.is_object()) {
+        refuse(node, path, "an object");
+    }
+    // As in a snapshot, the call of an element's own codec does not count toward the limit. That
+    // call takes its level from this local counter instead.
+    std::size_t unlimited = 1;
+    const Nesting depth(path.outer != nullptr ? limits.max_codec_depth : unlimited);
+    if (depth.is_too_deep()) {
+        fail(path, "codecs nest deeper than LoadLimits::max_codec_depth", LoadError::over_limit);
+    }
+    if constexpr (std::is_default_constructible_v<Value>) {
+        if (!result) {
+            return Value();
+        }
+    }
+    // If `Value` has no default constructor, the codec must be called even after a failure. The
+    // codec may then call itself without end, so the depth after a failure has a limit of its own.
+    std::size_t before_failure = 1;
+    const Nesting after_failure(result ? before_failure : depth_left_after_failure_);
+    if (after_failure.is_too_deep()) {
+        abandon();
+    }
+    const auto version_scope = versions.enter(codec);
+    return read_fields<Value>(node, path, codec);
+}
+
+// Runs the codec, and then refuses the fields that the codec did not read. This is a separate
+// function, because otherwise g++ builds the value on the stack and then moves it.
+template <class Value, class Codec>
+Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
+    JsonReader in(node, path, this);
+    const AfterReturn refuse_unread([&] {
+        if (!in.ignores_rest_) {
+            in.refuse_unknown_fields(
+                "the codec does not read this field; correct its name, or call "
+                "ignore() or ignore_rest()");
+        }
+    });
+    return JsonCalls<Codec>::template read<Value>(codec, in);
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_ADAPTERS_JSON_READER_HPP
+
+// ======== stable_list/adapters/json/writer.hpp ========
+#ifndef STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
+#define STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
+
+// `JsonEncoder` turns values into JSON, and `JsonWriter` is what a codec writes one JSON object
+// with. docs/json.md gives the spelling of each type.
+//
+// Invariant: a scene never holds the index or the generation of a handle to its own list. Such a
+// handle is written as a name, a position or `null`.
+
+namespace stable_list {
+namespace detail {
+
+/// Turns values into JSON. An encoder holds only settings, so it is cheap to copy.
+struct JsonEncoder {
+    /// What a scene writes for a handle to the element in one slot.
+    struct Target {
+        std::uint64_t bits = 0; // the element's handle; any other handle to this slot is stale
+        std::size_t position = 0;
+        const std::string* name = nullptr; // null unless the element has a unique name
+    };
+
+    /// The type of the handles that are written as references. It is empty outside a scene.
+    TypeName handle_type = {};
+    /// The elements of the scene, indexed by slot.
+    const std::vector<Target>* targets = nullptr;
+    /// If false, a reference is written as a position even if its target has a name.
+    bool uses_names = true;
+    /// If true, `JsonWriter` leaves out every field but "name". `save_scene` collects names that
+    /// way.
+    bool wants_only_names = false;
+
+    template <Within Place = Within::field, class Value, class Codec>
+    Json encode(const Value& value, Codec& codec) const {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (JsonCalls<Codec>::template takes<Value, JsonWriter,
+                                                       Place == Within::field>()) {
+            return encode_by_codec(value, codec);
+        } else if constexpr (detail::has_json_fields<Value>()) {
+            return encode_object(value, codec);
+        } else if constexpr (shape == Shape::optional) {
+            using Held = std::remove_cv_t<typename Value::value_type>;
+            Json held = value ? encode<Within::container>(*value, codec) : Json();
+            return value && detail::needs_brackets<Held>(held) ? Json(1, held) : std::move(held);
+        } else if constexpr (shape == Shape::tuple) {
+            Json array = Json::array();
+            const auto add_all = [&](const auto&... parts) {
+                (array.push_back(this->encode<Within::container>(parts, codec)), ...);
+            };
+            std::apply(add_all, value);
+            return array;
+        } else if constexpr (shape == Shape::snapshot) {
+            return encode_state<Within::container>(value, codec);
+        } else if constexpr (shape == Shape::container && is_u8string<Value>) {
+            return std::string(value.begin(), value.end());
+        } else if constexpr (shape == Shape::array || shape == Shape::container) {
+            return encode_items<within<Value, Place>>(value, codec);
+        } else {
+            static_assert(is_no_codec<Codec> || Place == Within::container,
+                          "stable_list: the codec needs write(JsonWriter&, const T&)");
+            return encode_plain<Place>(value);
+        }
+    }
+
+    /// Returns the exact state of a list. state.hpp defines this function.
+    template <Within Place, class List, class Codec>
+    Json encode_state(const List& list, Codec& codec) const;
+
+    /// Adds the fields of `object` to `out`. A registry passes the object's `type`, which is saved
+    /// as one more field. fields.hpp defines this function.
+    template <class Object, class Codec>
+    static void write_fields(JsonWriter& out, const Object& object, Codec& codec,
+                             const std::string* type = nullptr);
+
+    /// Returns the encoder for the value of `field`. Inside a "name" field, a handle is written as
+    /// a position. If it were written as its target's name, two elements would have that name.
+    [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
+        return {handle_type, targets, uses_names && targets != nullptr && field != "name",
+                wants_only_names};
+    }
+
+private:
+    struct MemberWriter;
+
+    template <class Value, class Codec>
+    Json encode_by_codec(const Value& value, Codec& codec) const;
+    template <class Object, class Codec>
+    Json encode_object(const Object& object, Codec& codec) const;
+
+    /// Encodes a container as a JSON array. A map whose keys are distinct strings becomes a JSON
+    /// object.
+    template <Within Place, class Items, class Codec>
+    Json encode_items(const Items& items, Codec& codec) const {
+        if constexpr (detail::has_text_keys<Items>()) {
+            Json object = Json::object();
+            for (const auto& item : items) {
+                object[std::string(item.first)] = nullptr;
+            }
+            if (object.size() == items.size()) { // false for a multimap that repeats a key
+                detail::for_each_item(items, [&](const auto& item) {
+                    const std::string key(item.first);
+                    object[key] = this->for_field(key).template encode<Place>(item.second, codec);
+                });
+                return object;
+            }
+        }
+        Json array = Json::array();
+        detail::for_each_item(items, [&](const auto& item) {
+            array.push_back(this->template encode<Place, ItemOf<Items>>(item, codec));
+        });
+        return array;
+    }
+
+    /// Encodes an enum in its own spelling if that spelling loads back, and otherwise as its
+    /// underlying value.
+    template <Within Place, class Enum>
+    [[nodiscard]] Json encode_enum(Enum value) const {
+        if constexpr (has_names<Enum>) {
+            // For a value that has no name, nlohmann gives the first enumerator's name.
+            Json own = value;
+            if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
+                return own;
+            }
+        }
+        Json number = encode_plain<Place>(static_cast<std::underlying_type_t<Enum>>(value));
+        if constexpr (spells_numbers<Enum, Place>) {
+            if (!loads_as(value, number)) {
+                return {{underlying_field, number}};
+            }
+        }
+        return number;
+    }
+
+    /// Whether a bare `number` is safe to write for `value`. It is not safe if the enum's own
+    /// `from_json` throws for the number, or takes the number for the spelling of another value.
+    template <class Enum>
+    static bool loads_as(Enum value, const Json& number) {
+        JsonReport report;
+        return static_cast<bool>(report.catching_exceptions([&] {
+            const auto found = number.get<Enum>();
+            const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
+            return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
+        }));
+    }
+
+    /// Encodes a value that needs no codec, and that this adapter does not take apart.
+    template <Within Place, class Value>
+    [[nodiscard]] Json encode_plain(const Value& value) const {
+        constexpr Shape shape = detail::json_shape_of<Value>();
+        if constexpr (shape == Shape::handle) {
+            return encode_handle(value);
+        } else if constexpr (shape == Shape::enumeration) {
+            return encode_enum<Place>(value);
+        } else if constexpr (std::is_same_v<Value, char>) {
+            return static_cast<unsigned char>(value);
+        } else if constexpr (shape == Shape::real) {
+            return detail::real_to_json(value);
+        } else if constexpr (shape == Shape::text) {
+            return std::string(detail::text_of(value));
+        } else if constexpr (std::is_constructible_v<Json, const Value&>) {
+            return Json(value);
+        } else {
+            detail::refuse_pointer<Value>();
+            static_assert(std::is_pointer_v<Value>,
+                          "stable_list: JSON cannot hold this type; give it a public fields(), a "
+                          "to_json or a codec or, for a derived type, pass a JsonRegistry");
+            return {};
+        }
+    }
+
+    template <class HandleType>
+    [[nodiscard]] Json encode_handle(HandleType handle) const {
+        if (!handle) {
+            return nullptr;
+        }
+        if (!handle_type.is<HandleType>()) {
+            return {{"index", handle.index()}, {"generation", handle.generation()}};
+        }
+        if (handle.index() >= targets->size() || (*targets)[handle.index()].bits != handle.bits()) {
+            return nullptr;
+        }
+        const Target& target = (*targets)[handle.index()];
+        return uses_names && target.name != nullptr ? Json(*target.name) : Json(target.position);
+    }
+};
+
+} // namespace detail
+
+/// Sets the fields of a JSON object. A field's value may be a number, enum, string or handle, a
+/// type with `fields` or a `to_json`, or a type that a codec writes. It may also be a `StableList`,
+/// standard container, optional, pair or tuple of those types.
+class JsonWriter {
+public:
+    explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
+
+    /// Sets `field` to `value`. `codec` writes your own types, at any depth.
+    template <class Value, class Codec = detail::NoCodec>
+    void write(const std::string& field, const Value& value, Codec&& codec = {}) {
+        if (!encoder_.wants_only_names || field == "name") {
+            (*object_)[field] = encoder_.for_field(field).encode(value, codec);
+        }
+    }
+
+private:
+    friend struct detail::JsonEncoder;
+
+    nlohmann::json* object_;
+    detail::JsonEncoder encoder_;
+};
+
+template <class Value, class Codec>
+nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& codec) const {
+    if constexpr (is_registry_of<Codec, Value> && !is_holder<Value>) {
+        if (value == nullptr) {
+            return nullptr;
+        }
+    }
+    Json object = Json::object();
+    JsonWriter out(object);
+    out.encoder_ = *this;
+    codec.write(out, value);
+    return object;
+}
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
+
+// ======== stable_list/adapters/json/fields.hpp ========
+#ifndef STABLE_LIST_ADAPTERS_JSON_FIELDS_HPP
+#define STABLE_LIST_ADAPTERS_JSON_FIELDS_HPP
+
+// Saves and loads a type that has `fields` as a JSON object. `JsonRegistry` does the same for each
+// object of a class hierarchy, and keeps the name of its real type in the field "type".
+//
+// Invariant: a member whose field is missing stays as its constructor left it. A field that no
+// member takes fails the load.
+
+namespace stable_list {
+namespace detail {
+
+inline void expect_free_name([[maybe_unused]] bool has_type,
+                             [[maybe_unused]] const std::string& name) {
+    STABLE_LIST_ASSERT(!has_type || name != "type",
+                       "stable_list: JsonRegistry: an object's fields() lists \"type\", where the "
+                       "registry keeps the name of its type; give that field another name");
+}
+
+struct JsonEncoder::MemberWriter {
+    JsonWriter& out;
+    bool has_type;
+
+    template <bool HasOwnCodec, class Member, class Codec>
+    void field(const std::string& name, const Member& member, Codec& codec) {
+        detail::expect_free_name(has_type, name);
+        detail::expect_new_name(!out.object_->contains(name));
+        if (!out.encoder_.wants_only_names || name == "name") {
+            (*out.object_)[name] =
+                out.encoder_.for_field(name).template encode<place_of_member<HasOwnCodec>>(member,
+                                                                                           codec);
+        }
+    }
+};
+
+template <class Object, class Codec>
+void JsonEncoder::write_fields(JsonWriter& out, const Object& object, Codec& codec,
+                               const std::string* type) {
+    if (type != nullptr) {
+        out.write("type", *type);
+    }
+    Fields<MemberWriter, Codec>{{out, type != nullptr}, codec}.run(object);
+}
+
+template <class Object, class Codec>
+Json JsonEncoder::encode_object(const Object& object, Codec& codec) const {
+    Json fields = Json::object();
+    JsonWriter out(fields);
+    out.encoder_ = *this;
+    write_fields(out, object, codec);
+    return fields;
+}
+
+struct JsonDecoder::MemberReader {
+    JsonReader& in;
+    bool has_type;
+
+    template <bool HasOwnCodec, class Member, class Codec>
+    void field(const std::string& name, Member& member, Codec& codec) {
+        detail::expect_free_name(has_type, name);
+        if (const Json* const node = in.take(name)) {
+            in.decoder_->decode_into<place_of_member<HasOwnCodec>>(member, *node,
+                                                                   in.path_.field(name), codec);
+        }
+    }
+};
+
+template <class Object, class Codec>
+void JsonDecoder::read_members(JsonReader& in, Object& object, Codec& codec, std::string_view name,
+                               bool has_type) {
+    std::string_view& type = in.decoder_->type;
+    const Rollback leave([&type, outer = std::exchange(type, name)] { type = outer; });
+    Fields<MemberReader, Codec>{{in, has_type}, codec}.run(object);
+    in.refuse_unknown_fields("fields() does not list this field; correct its name or, to drop it, "
+                             "read it into a local variable");
+}
+
+/// An object, an array and a list are read in place, so they keep what their constructors gave
+/// them. Any other member is built apart, and then assigned.
+template <Within Place, class Member, class Codec>
+void JsonDecoder::decode_into(Member& member, const Json& node, const JsonPath& path,
+                              Codec& codec) {
+    constexpr bool is_taken =
+        JsonCalls<Codec>::template takes<Member, JsonReader, Place == Within::field>();
+    constexpr Shape shape = is_taken ? Shape::other : detail::json_shape_of<Member>();
+    if constexpr (is_filled<Member, Place, Codec>()) {
+        const Nesting depth(limits.max_codec_depth);
+        if (depth.is_too_deep()) {
+            fail(path, "codecs nest deeper than LoadLimits::max_codec_depth",
+                 LoadError::over_limit);
+        } else if (!node.is_object()) {
+            refuse(node, path, "an object");
+        } else if (result) {
+            JsonReader in(node, path, this);
+            read_members(in, member, codec, detail::type_name<Member>(), false);
+        }
+    } else if constexpr (shape == Shape::text && std::is_array_v<Member>) {
+        const std::string problem =
+            detail::copy_text(member, decode_plain<std::string>(node, path));
+        if (!problem.empty()) {
+            fail(path, problem);
+        }
+    } else if constexpr (shape == Shape::array) {
+        expect_array_of(std::size(member), node, path);
+        for (std::size_t i = 0; result && i < std::size(member); ++i) {
+            decode_into<Within::container>(member[i], node[i], path.item(i), codec);
+        }
+    } else if constexpr (shape == Shape::snapshot) {
+        decode_into_list(member, node, path, codec);
+    } else {
+        auto value = temporary<Member, Place>(node, path, codec);
+        if (result) {
+            detail::assign_field(member, value.take());
+        }
+    }
+}
+
+} // namespace detail
+
+/// A JSON codec for a `Polymorphic`, a `Pinned` or a `unique_ptr` to a base class. It has the same
+/// `add` as `Registry`. Each object keeps the name of its type in the field "type":
+///
+///     [{"type": "rat", "name": "Gnaw", "speed": 2}]
+template <class Holder>
+class JsonRegistry
+    : public detail::TypeTable<Holder, JsonRegistry<Holder>, JsonWriter, JsonReader> {
+    using Table = detail::TypeTable<Holder, JsonRegistry, JsonWriter, JsonReader>;
+    using Type = typename Table::Type;
+
+public:
+    // These two are templates, so that they take nothing that only converts to a `Holder`. A null
+    // pointer is no JSON object, so the encoder and the decoder deal with that themselves.
+
+    template <class Value, std::enable_if_t<std::is_same_v<Value, Holder>, int> = 0>
+    void write(JsonWriter& out, const Value& holder) const {
+        this->write_held(out, holder);
+    }
+
+    template <class Value, std::enable_if_t<std::is_same_v<Value, Holder>, int> = 0>
+    [[nodiscard]] Value read(JsonReader& in) const {
+        const auto name = in.read<std::string>("type");
+        std::size_t hint = 0;
+        if (const Type* const type = this->find(name, hint)) {
+            return type->read(*this, in, *type);
+        }
+        in.fail("type", Table::unknown_type(name));
+        return Table::no_object();
+    }
+
+private:
+    friend Table;
+
+    template <class Derived>
+    void write_object(JsonWriter& out, const Derived& object, const Type& type) const {
+        detail::JsonEncoder::write_fields(out, object, *this, &type.name);
+    }
+    template <class Derived>
+    void read_object(JsonReader& in, Derived& object, const Type& type) const {
+        detail::JsonDecoder::read_members(in, object, *this, detail::in_quotes(type.name), true);
+    }
+};
+
+} // namespace stable_list
+
+#endif // STABLE_LIST_ADAPTERS_JSON_FIELDS_HPP
 
 // ======== stable_list/adapters/json/parse.hpp ========
 #ifndef STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
@@ -1119,401 +1815,6 @@ inline LoadResult parse_json(nlohmann::json& document, std::string_view text) {
 
 #endif // STABLE_LIST_ADAPTERS_JSON_PARSE_HPP
 
-// ======== stable_list/adapters/json/reader.hpp ========
-#ifndef STABLE_LIST_ADAPTERS_JSON_READER_HPP
-#define STABLE_LIST_ADAPTERS_JSON_READER_HPP
-
-// `JsonReader` is what a codec reads one JSON object with. This file also defines the functions of
-// `JsonDecoder` that call a codec, because they need the complete `JsonReader`.
-//
-// Invariant: while a reader is the innermost one, the entries of `JsonDecoder::known_fields` from
-// `first_known_` on are the fields that the reader has read or ignored.
-
-namespace stable_list {
-
-/// Reads the fields of a JSON object. The reader keeps its first failure, and later reads return
-/// zero or an empty value. A field that a codec neither reads nor ignores fails the load, so that a
-/// misspelt field is noticed.
-class JsonReader {
-public:
-    /// Reads from `object`, which must outlive the reader.
-    explicit JsonReader(const nlohmann::json& object)
-        : object_(&object), owned_decoder_(std::make_unique<detail::JsonDecoder>()),
-          decoder_(owned_decoder_.get()) {}
-    /// Reads from a temporary document, which the reader keeps. Passing an `ordered_json` makes
-    /// such a temporary.
-    explicit JsonReader(nlohmann::json&& object)
-        : object_(&kept_object_), kept_object_(std::move(object)),
-          owned_decoder_(std::make_unique<detail::JsonDecoder>()), decoder_(owned_decoder_.get()) {}
-    JsonReader(const JsonReader&) = delete;
-    JsonReader& operator=(const JsonReader&) = delete;
-    ~JsonReader() { decoder_->known_fields.resize(first_known_); }
-
-    /// Reads a field. A missing field fails the load. `codec` reads your own types, at any depth.
-    template <class Value, class Codec = detail::NoCodec>
-    [[nodiscard]] Value read(const std::string& field, Codec&& codec = {}) {
-        const nlohmann::json* const node = take(field);
-        if (node == nullptr) {
-            fail(field, "it is missing");
-        }
-        return decoder_->decode<Value>(node != nullptr ? *node : null_json_, path_.field(field),
-                                       codec);
-    }
-    /// Reads a field, or returns `fallback` if the field is missing. A `StableList` that is read
-    /// gets at least the capacity of `fallback`.
-    template <class Value, class Codec = detail::NoCodec>
-    [[nodiscard]] Value read_or(const std::string& field, Value fallback, Codec&& codec = {}) {
-        const nlohmann::json* const node = take(field);
-        if (node == nullptr) {
-            return fallback;
-        }
-        if constexpr (detail::is_list<Value>) {
-            const std::size_t wished = fallback.capacity();
-            auto list = decoder_->decode<Value>(*node, path_.field(field), codec);
-            list.reserve(wished);
-            return list;
-        } else {
-            return decoder_->decode<Value>(*node, path_.field(field), codec);
-        }
-    }
-
-    /// Whether the object has this field. After a failure, the answer is always false.
-    [[nodiscard]] bool has(const std::string& field) const {
-        return result() && object_->contains(field);
-    }
-    /// Accepts a field without reading it.
-    void ignore(const std::string& field) { take(field); }
-    /// Accepts every field of this object that is not read, before or after this call.
-    void ignore_rest() noexcept { ignores_rest_ = true; }
-    /// Fails the load, unless it has failed already. The message names `field`, and gives `why`.
-    /// Pass an empty `field` to blame the whole object.
-    void fail(const std::string& field, const std::string& why) {
-        decoder_->fail(field.empty() ? path_ : path_.field(field), why);
-    }
-
-    /// The `version` that the outermost codec had when it wrote the state. The call fails the load
-    /// inside a nested codec that declares a `version` of its own, unless that codec is of the
-    /// outermost codec's type. A scene stores no version, so there each codec is told its own.
-    [[nodiscard]] std::uint32_t version() const {
-        if (decoder_->versions.would_mislead) {
-            decoder_->fail_in_full(path_, detail::Versions::refusal, LoadError::bad_value);
-        }
-        return decoder_->versions.saved;
-    }
-    /// The first failure, or success if nothing has failed.
-    [[nodiscard]] const LoadResult& result() const noexcept { return decoder_->result; }
-    /// True if nothing has failed.
-    explicit operator bool() const noexcept { return static_cast<bool>(result()); }
-
-private:
-    friend struct detail::JsonDecoder;
-
-    JsonReader(const nlohmann::json& object, const detail::JsonPath& path,
-               detail::JsonDecoder* shared)
-        : object_(&object), path_(path), decoder_(shared),
-          first_known_(shared->known_fields.size()) {}
-
-    /// Finds a field, and records it as known. Returns null if the field is missing, or if the load
-    /// has failed.
-    const nlohmann::json* take(const std::string& field) {
-        const auto* const fields = object_->get_ptr<const nlohmann::json::object_t*>();
-        if (fields == nullptr || !result()) {
-            return nullptr;
-        }
-        const auto found = fields->find(field);
-        if (found == fields->end()) {
-            return nullptr;
-        }
-        return decoder_->known_fields.emplace_back(&found->second);
-    }
-
-    /// Fails the load if the object has a field that the codec neither read nor ignored. If
-    /// `may_be_named` is true, a "name" that is a string is accepted, because any element of a
-    /// scene may have one.
-    void refuse_unknown_fields(bool may_be_named) {
-        const auto first =
-            decoder_->known_fields.begin() + static_cast<std::ptrdiff_t>(first_known_);
-        std::sort(first, decoder_->known_fields.end(), std::less<>());
-        const auto last = std::unique(first, decoder_->known_fields.end());
-        if (static_cast<std::size_t>(last - first) == object_->size()) {
-            return;
-        }
-        for (auto field = object_->begin(); result() && field != object_->end(); ++field) {
-            if (std::binary_search(first, last, &*field, std::less<>())) {
-                continue;
-            }
-            if (!may_be_named || field.key() != "name") {
-                fail(field.key(), "the codec does not read this field; correct its name, or call "
-                                  "ignore() or ignore_rest()");
-            } else if (!field->is_string()) {
-                decoder_->refuse(*field, path_.field(field.key()), "a string");
-            }
-        }
-    }
-
-    const nlohmann::json* object_;
-    nlohmann::json kept_object_;     // the document, if the reader was given a temporary
-    const nlohmann::json null_json_; // a JSON null, which is decoded in place of a missing field
-    detail::JsonPath path_;
-    // Only a reader that the program made owns its decoder. The decoder is on the heap, because a
-    // tree has a reader on the stack for each of its levels.
-    std::unique_ptr<detail::JsonDecoder> owned_decoder_;
-    detail::JsonDecoder* decoder_;
-    std::size_t first_known_ = 0;
-    bool ignores_rest_ = false;
-};
-
-/// Calls the codec's `read` for the object `node`, within the limit on the depth of codecs.
-template <class Value, class Codec>
-Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& path, Codec& codec) {
-    if (!node.is_object()) {
-        refuse(node, path, "an object");
-    }
-    // As in a snapshot, the call of an element's own codec does not count toward the limit. That
-    // call takes its level from this local counter instead.
-    std::size_t unlimited = 1;
-    const Nesting depth(path.outer != nullptr ? limits.max_codec_depth : unlimited);
-    if (depth.is_too_deep()) {
-        fail(path, "codecs nest deeper than LoadLimits::max_codec_depth", LoadError::over_limit);
-    }
-    if constexpr (std::is_default_constructible_v<Value>) {
-        if (!result) {
-            return Value();
-        }
-    }
-    // If `Value` has no default constructor, the codec must be called even after a failure. The
-    // codec may then call itself without end, so the depth after a failure has a limit of its own.
-    std::size_t before_failure = 1;
-    const Nesting after_failure(result ? before_failure : depth_left_after_failure_);
-    if (after_failure.is_too_deep()) {
-        abandon();
-    }
-    const auto version_scope = versions.enter(codec);
-    return read_fields<Value>(node, path, codec);
-}
-
-// Runs the codec, and then refuses the fields that the codec did not read. This is a separate
-// function, because otherwise g++ builds the value on the stack and then moves it.
-template <class Value, class Codec>
-Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, Codec& codec) {
-    JsonReader in(node, path, this);
-    const AfterReturn refuse_unread([&] {
-        if (!in.ignores_rest_) {
-            in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
-        }
-    });
-    return JsonCalls<Codec>::template read<Value>(codec, in);
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_ADAPTERS_JSON_READER_HPP
-
-// ======== stable_list/adapters/json/writer.hpp ========
-#ifndef STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
-#define STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
-
-// `JsonEncoder` turns values into JSON, and `JsonWriter` is what a codec writes one JSON object
-// with. docs/json.md gives the spelling of each type.
-//
-// Invariant: a scene never holds the index or the generation of a handle to its own list. Such a
-// handle is written as a name, a position or `null`.
-
-namespace stable_list {
-namespace detail {
-
-/// Turns values into JSON. An encoder holds only settings, so it is cheap to copy.
-struct JsonEncoder {
-    /// What a scene writes for a handle to the element in one slot.
-    struct Target {
-        std::uint64_t bits = 0; // the element's handle; any other handle to this slot is stale
-        std::size_t position = 0;
-        const std::string* name = nullptr; // null unless the element has a unique name
-    };
-
-    /// The type of the handles that are written as references. It is empty outside a scene.
-    TypeName handle_type = {};
-    /// The elements of the scene, indexed by slot.
-    const std::vector<Target>* targets = nullptr;
-    /// If false, a reference is written as a position even if its target has a name.
-    bool uses_names = true;
-    /// If true, `JsonWriter` leaves out every field but "name". `save_scene` collects names that
-    /// way.
-    bool wants_only_names = false;
-
-    template <Within Place = Within::field, class Value, class Codec>
-    Json encode(const Value& value, Codec& codec) const {
-        constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (JsonCalls<Codec>::template takes<Value, JsonWriter,
-                                                       Place == Within::field>()) {
-            return encode_by_codec(value, codec);
-        } else if constexpr (shape == Shape::optional) {
-            using Held = std::remove_cv_t<typename Value::value_type>;
-            Json held = value ? encode<Within::container>(*value, codec) : Json();
-            return value && detail::needs_brackets<Held>(held) ? Json(1, held) : std::move(held);
-        } else if constexpr (shape == Shape::tuple) {
-            Json array = Json::array();
-            const auto add_all = [&](const auto&... parts) {
-                (array.push_back(this->encode<Within::container>(parts, codec)), ...);
-            };
-            std::apply(add_all, value);
-            return array;
-        } else if constexpr (shape == Shape::snapshot) {
-            return encode_state<Within::container>(value, codec);
-        } else if constexpr (shape == Shape::container && is_u8string<Value>) {
-            return std::string(value.begin(), value.end());
-        } else if constexpr (shape == Shape::array || shape == Shape::container) {
-            return encode_items<within<Value, Place>>(value, codec);
-        } else {
-            static_assert(is_no_codec<Codec> || Place == Within::container,
-                          "stable_list: the codec needs write(JsonWriter&, const T&)");
-            return encode_plain<Place>(value);
-        }
-    }
-
-    /// Returns the exact state of a list. state.hpp defines this function.
-    template <Within Place, class List, class Codec>
-    Json encode_state(const List& list, Codec& codec) const;
-
-    /// Returns the encoder for the value of `field`. Inside a "name" field, a handle is written as
-    /// a position. If it were written as its target's name, two elements would have that name.
-    [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
-        return {handle_type, targets, uses_names && targets != nullptr && field != "name",
-                wants_only_names};
-    }
-
-private:
-    template <class Value, class Codec>
-    Json encode_by_codec(const Value& value, Codec& codec) const;
-
-    /// Encodes a container as a JSON array. A map whose keys are distinct strings becomes a JSON
-    /// object.
-    template <Within Place, class Items, class Codec>
-    Json encode_items(const Items& items, Codec& codec) const {
-        if constexpr (detail::has_text_keys<Items>()) {
-            Json object = Json::object();
-            for (const auto& item : items) {
-                object[std::string(item.first)] = nullptr;
-            }
-            if (object.size() == items.size()) { // false for a multimap that repeats a key
-                detail::for_each_item(items, [&](const auto& item) {
-                    const std::string key(item.first);
-                    object[key] = this->for_field(key).template encode<Place>(item.second, codec);
-                });
-                return object;
-            }
-        }
-        Json array = Json::array();
-        detail::for_each_item(items, [&](const auto& item) {
-            array.push_back(this->template encode<Place, ItemOf<Items>>(item, codec));
-        });
-        return array;
-    }
-
-    /// Encodes an enum in its own spelling if that spelling loads back, and otherwise as its
-    /// underlying value.
-    template <Within Place, class Enum>
-    [[nodiscard]] Json encode_enum(Enum value) const {
-        if constexpr (has_names<Enum>) {
-            // For a value that has no name, nlohmann gives the first enumerator's name.
-            Json own = value;
-            if ((!own.is_number() || spells_numbers<Enum, Place>)&&own.get<Enum>() == value) {
-                return own;
-            }
-        }
-        Json number = encode_plain<Place>(static_cast<std::underlying_type_t<Enum>>(value));
-        if constexpr (spells_numbers<Enum, Place>) {
-            if (!loads_as(value, number)) {
-                return {{underlying_field, number}};
-            }
-        }
-        return number;
-    }
-
-    /// Whether a bare `number` is safe to write for `value`. It is not safe if the enum's own
-    /// `from_json` throws for the number, or takes the number for the spelling of another value.
-    template <class Enum>
-    static bool loads_as(Enum value, const Json& number) {
-        JsonReport report;
-        return static_cast<bool>(report.catching_exceptions([&] {
-            const auto found = number.get<Enum>();
-            const bool is_taken = !has_own_to_json<Enum> || Json(found) == number;
-            return is_taken && found != value ? LoadResult(LoadError::bad_value, {}) : LoadResult();
-        }));
-    }
-
-    /// Encodes a value that needs no codec, and that this adapter does not take apart.
-    template <Within Place, class Value>
-    [[nodiscard]] Json encode_plain(const Value& value) const {
-        constexpr Shape shape = detail::json_shape_of<Value>();
-        if constexpr (shape == Shape::handle) {
-            return encode_handle(value);
-        } else if constexpr (shape == Shape::enumeration) {
-            return encode_enum<Place>(value);
-        } else if constexpr (std::is_same_v<Value, char>) {
-            return static_cast<unsigned char>(value);
-        } else if constexpr (shape == Shape::real) {
-            return detail::real_to_json(value);
-        } else if constexpr (shape == Shape::text) {
-            return std::string(detail::text_of(value));
-        } else {
-            return Json(value);
-        }
-    }
-
-    template <class HandleType>
-    [[nodiscard]] Json encode_handle(HandleType handle) const {
-        if (!handle) {
-            return nullptr;
-        }
-        if (!handle_type.is<HandleType>()) {
-            return {{"index", handle.index()}, {"generation", handle.generation()}};
-        }
-        if (handle.index() >= targets->size() || (*targets)[handle.index()].bits != handle.bits()) {
-            return nullptr;
-        }
-        const Target& target = (*targets)[handle.index()];
-        return uses_names && target.name != nullptr ? Json(*target.name) : Json(target.position);
-    }
-};
-
-} // namespace detail
-
-/// Sets the fields of a JSON object. A field's value may be a number, enum, string or handle, a
-/// type with a `to_json`, or a type that a codec writes. It may also be a `StableList`, standard
-/// container, optional, pair or tuple of those types.
-class JsonWriter {
-public:
-    explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
-
-    /// Sets `field` to `value`. `codec` writes your own types, at any depth.
-    template <class Value, class Codec = detail::NoCodec>
-    void write(const std::string& field, const Value& value, Codec&& codec = {}) {
-        if (!encoder_.wants_only_names || field == "name") {
-            (*object_)[field] = encoder_.for_field(field).encode(value, codec);
-        }
-    }
-
-private:
-    friend struct detail::JsonEncoder;
-
-    nlohmann::json* object_;
-    detail::JsonEncoder encoder_;
-};
-
-template <class Value, class Codec>
-nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& codec) const {
-    Json object = Json::object();
-    JsonWriter out(object);
-    out.encoder_ = *this;
-    codec.write(out, value);
-    return object;
-}
-
-} // namespace stable_list
-
-#endif // STABLE_LIST_ADAPTERS_JSON_WRITER_HPP
-
 // ======== stable_list/adapters/json/state.hpp ========
 #ifndef STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_STATE_HPP
@@ -1529,10 +1830,19 @@ namespace detail {
 
 inline constexpr std::uint32_t json_format_version = 1;
 
+/// The tag of a saved state. It shows the use of `fields`, so that a state which a hand-written
+/// codec saved is not misread.
+template <class T, Within Place, class Stream, class Codec>
+std::string json_tag_of(Codec& codec) {
+    return detail::declared_tag(codec) +
+           (detail::json_mentions_fields<T, Place, Codec, Stream>() ? "<fields>" : "");
+}
+
 /// Reads the fields that say what a saved state holds, and compares them with the destination's.
 /// Also sets `versions`.
 template <class HandleType, class Codec>
-LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
+LoadResult read_json_label(JsonReader& in, const Codec& codec, const std::string& tag,
+                           Versions& versions) {
     if (!in.has("stable_list")) {
         return {LoadError::wrong_format,
                 "this is not a saved list: it has no \"stable_list\" field"};
@@ -1546,10 +1856,11 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& version
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
+    const Versions enclosing = versions;
     versions = {found.codec_version, detail::version_of(codec)};
+    versions.begin(codec, enclosing);
     return in ? detail::compare_labels(
-                    found, detail::make_label<HandleType>(found.kind, detail::declared_tag(codec),
-                                                          versions.outer))
+                    found, detail::make_label<HandleType>(found.kind, tag, versions.outer))
               : in.result();
 }
 
@@ -1565,7 +1876,7 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     Json state = {{"stable_list", json_format_version},
                   {"index_bytes", sizeof(typename HandleType::index_type)},
                   {"generation_bytes", sizeof(typename HandleType::generation_type)},
-                  {"tag", detail::declared_tag(codec)},
+                  {"tag", detail::json_tag_of<typename List::value_type, Place, JsonWriter>(codec)},
                   {"codec_version", detail::version_of(codec)}};
     const Layout<HandleType> layout = stable_list::export_layout(list);
     detail::for_each_field(layout,
@@ -1581,11 +1892,12 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
 
 /// Reads everything in a saved state but its values, and checks that there is one value for each
 /// element.
-template <class HandleType, class Codec>
-LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
+template <class T, Within Place, class HandleType, class Codec>
+LoadResult read_json_layout(const Json& state, Codec& codec, Layout<HandleType>& layout,
                             Versions& versions) {
     JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, versions); !label) {
+    const std::string tag = detail::json_tag_of<T, Place, JsonReader>(codec);
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, tag, versions); !label) {
         return label;
     }
     detail::for_each_field(layout, [&](const char* name, auto& field) {
@@ -1603,11 +1915,12 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
 /// and release 1.1 write it. A plain array gives no capacity. So a list that has no room yet gets
 /// room for twice the array's items, and for at least 16.
 template <class List, class Codec>
-List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
+void JsonDecoder::decode_into_list(List& list, const Json& node, const JsonPath& path,
+                                   Codec& codec) {
     using T = typename List::value_type;
     using HandleType = typename List::handle_type;
-    List list;
     if (result && node.is_array() && node.size() <= list.max_size()) {
+        list.clear(); // its owner's constructor may have added elements
         std::size_t capacity = list.capacity();
         const std::size_t wished = list.full() ? (std::max)(2 * node.size(), std::size_t{16}) : 0;
         const Demand demand{node.size(), (std::min)(wished, list.max_size()), list.max_size(), true,
@@ -1617,9 +1930,14 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back_with([&](HandleType /*handle*/) {
-                return this->decode<T, Within::container>(node[i], path.item(i), codec);
-            });
+            if constexpr (is_filled<T, Within::container, Codec>()) {
+                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
+                                               codec);
+            } else {
+                list.push_back_with([&](HandleType /*handle*/) {
+                    return this->decode<T, Within::container>(node[i], path.item(i), codec);
+                });
+            }
         }
     } else if (!node.is_object()) {
         refuse(node, path,
@@ -1639,21 +1957,16 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         LoadResult outcome =
             limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
                 ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
-                : detail::read_json_layout(node, codec, layout, versions);
+                : detail::read_json_layout<T, Within::container>(node, codec, layout, versions);
         const std::string field = "values";
         const JsonPath values = path.field(field);
-        std::size_t next = 0;
-        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
-            const std::size_t at = next++;
-            const AfterReturn report([&] { so_far = result; });
-            return this->decode<T, Within::container>(node[field][at], values.item(at), codec);
-        };
+        auto make_value = maker_for<T, Within::container>(
+            [&](std::size_t at) { return std::pair(&node[field][at], values.item(at)); }, codec);
         outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {
             fail(path, outcome.message(), detail::error_of_outer(outcome));
         }
     }
-    return list;
 }
 
 } // namespace detail
@@ -1674,7 +1987,9 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<detail::HandleOf<T, Options>> layout;
-    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.versions); !read) {
+    if (LoadResult read = detail::read_json_layout<T, detail::Within::field>(state, codec, layout,
+                                                                             decoder.versions);
+        !read) {
         return read;
     }
     const nlohmann::json& values = state["values"];

@@ -51,12 +51,18 @@ inline constexpr bool has_tag = false;
 template <class Codec>
 inline constexpr bool has_tag<Codec, std::void_t<decltype(std::declval<Codec&>().tag)>> = true;
 
+template <class Codec, class = void>
+inline constexpr bool names_tag = true;
+template <class Codec>
+inline constexpr bool names_tag<Codec, decltype(void(&WithRivals<Codec>::tag))> = false;
+
 /// The codec's `tag`, or an empty string if the codec declares none.
 template <class Codec>
 std::string declared_tag([[maybe_unused]] const Codec& codec) {
     if constexpr (has_tag<Codec>) {
         return std::string(codec.tag);
     } else {
+        static_assert(!names_tag<Codec>, "stable_list: a codec's tag must be a public data member");
         return {};
     }
 }
@@ -80,7 +86,12 @@ std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* sep
 template <class Value, bool IsRaw>
 std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
-    if constexpr (std::is_same_v<Value, bool>) {
+    if constexpr (!IsRaw && has_fields<Value>) {
+        return "fields";
+    } else if constexpr (!IsRaw && shape == Shape::other &&
+                         !std::is_same_v<Value, std::monostate>) {
+        return "object";
+    } else if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
         return "char";
@@ -141,16 +152,25 @@ TypeTag raw_tag_of(const Codec& codec) {
     }
 }
 
-/// The tag of a snapshot in which `codec` saves values of type `Value`.
-template <class Value, class Codec>
-TypeTag tag_of(const Codec& codec) {
-    if constexpr (is_no_codec<Codec>) {
-        return detail::joined("<", detail::name_in_tag<Value, false>(), ">");
-    } else if constexpr (is_raw_codec<Codec>) {
+/// The tag of a snapshot in which `codec` saves values of type `Value`. `Stream` is `Writer` for a
+/// save, and `Reader` for a load.
+template <class Value, class Stream, class Codec>
+TypeTag tag_of(Codec& codec) {
+    if constexpr (is_raw_codec<Codec>) {
         return detail::raw_tag_of<Value>(codec);
+    } else if constexpr (is_no_codec<Codec> || is_registry<Codec> ||
+                         kind_hash<Value, Codec, Stream, true>.mentions_fields) {
+        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, false>(),
+                              ">");
     } else {
         return detail::declared_tag(codec);
     }
+}
+
+/// Whether an element is saved by its `fields`, and not by the codec.
+template <class Value, class Codec>
+constexpr bool is_read_by_fields() noexcept {
+    return has_fields<Value> && !BinaryCalls<Codec>::template takes<Value, Reader, true>();
 }
 
 /// Writes one element. If the codec accepts the element's type, the codec gets the whole element.

@@ -35,31 +35,65 @@ template <class Codec>
 inline constexpr bool has_version<Codec, std::void_t<decltype(std::declval<Codec&>().version)>> =
     true;
 
+/// Naming a member of a class that derives from both this and a codec is ambiguous if the codec has
+/// such a member too, even a private one.
+struct RivalMembers {
+    int version;
+    int tag;
+};
+template <class Codec, bool CanDerive = std::is_class_v<Codec> && !std::is_final_v<Codec>>
+struct WithRivals : RivalMembers {};
+template <class Codec>
+struct WithRivals<Codec, true> : Codec, RivalMembers {};
+
+template <class Codec, class = void>
+inline constexpr bool names_version = true;
+template <class Codec>
+inline constexpr bool names_version<Codec, decltype(void(&WithRivals<Codec>::version))> = false;
+
 /// The codec's `version`, or 0 if the codec declares none.
 template <class Codec>
 std::uint32_t version_of([[maybe_unused]] const Codec& codec) noexcept {
     if constexpr (has_version<Codec>) {
+        using Number = std::decay_t<decltype(codec.version)>;
+        static_assert(std::is_integral_v<Number> || std::is_enum_v<Number>,
+                      "stable_list: a codec's version must be an integer; write 2, and not 1.1");
         return static_cast<std::uint32_t>(codec.version);
     } else {
+        static_assert(!names_version<Codec>,
+                      "stable_list: a codec's version must be a public data member");
         return 0;
     }
 }
 
-/// The state behind a reader's `version()`. A file stores one version, which is the version of its
-/// outermost codec.
+/// The state behind a reader's `version()`. A snapshot stores one version, which is the version of
+/// its outermost codec.
 struct Versions {
-    std::uint32_t saved = 0;    // what `version()` returns
-    std::uint32_t outer = 0;    // the version that the outermost codec has now
-    bool is_stored = true;      // false in a scene, where each codec is told its own version
-    bool would_mislead = false; // `saved` is another codec's number, so `version()` fails
-    TypeName outer_type = {};   // the type of the outermost codec
+    std::uint32_t saved = 0;       // what `version()` returns
+    std::uint32_t outer = 0;       // the version that the outermost codec has now
+    bool is_stored = true;         // false in a scene, where each codec is told its own version
+    const char* refusal = nullptr; // if set, `saved` would mislead, so `version()` fails
+    TypeName outer_type = {};      // the type of the outermost codec
 
-    static constexpr const char* refusal =
+    static constexpr const char* version_is_not_stored =
         "version() was called inside a nested codec that declares a version of its own, but a file "
         "stores only the outermost codec's version. Delete that declaration, raise the outermost "
         "codec's version whenever a nested format changes, and compare version() only with the "
         "outermost codec's numbers. In a new format, a part that is saved with save_value or as a "
         "list has a version of its own";
+    static constexpr const char* version_is_not_inherited =
+        "version() was called in a list's codec that declares no version, inside a codec that "
+        "declares one. The outer version does not reach it: a list's codec needs a version of its "
+        "own. The files that were saved without one have version 0";
+
+    /// Makes `codec` the outermost codec of a snapshot that lies inside `enclosing`.
+    template <class Codec>
+    void begin(const Codec& codec, const Versions& enclosing) noexcept {
+        note_call(codec);
+        const bool is_inside_version =
+            enclosing.saved != 0 || enclosing.outer != 0 || enclosing.refusal != nullptr;
+        refusal = is_inside_version && !has_version<Codec> ? version_is_not_inherited : nullptr;
+    }
 
     /// Remembers the first codec that is called, because that codec is the outermost.
     template <class Codec>
@@ -72,16 +106,17 @@ struct Versions {
     /// Makes `version()` answer for `codec`, until the returned object is destroyed.
     template <class Codec>
     [[nodiscard]] auto enter(const Codec& codec) noexcept {
-        const auto leave = [this, old_saved = saved, old_would_mislead = would_mislead] {
+        const auto leave = [this, old_saved = saved, old_refusal = refusal] {
             saved = old_saved;
-            would_mislead = old_would_mislead;
+            refusal = old_refusal;
         };
         note_call(codec);
+        [[maybe_unused]] const std::uint32_t own = detail::version_of(codec);
         if constexpr (has_version<Codec>) {
             // The types must match as well as the numbers. A nested codec of another type may have
             // had a different version in the build that saved the file.
-            const std::uint32_t own = detail::version_of(codec);
-            would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            const bool would_mislead = is_stored && (own != outer || !outer_type.is<Codec>());
+            refusal = would_mislead ? version_is_not_stored : nullptr;
             saved = is_stored ? saved : own;
         }
         return Rollback(leave);
@@ -193,7 +228,15 @@ using BinaryCalls = CodecCalls<std::remove_reference_t<Codec>, Writer, Reader>;
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec);
 template <class Saved, class Codec>
-LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone);
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone,
+                         bool checks_tag = true);
+
+// They call these two for a type that has `fields`. object_writer.hpp and object_reader.hpp define
+// them.
+template <class Object, class Codec>
+void write_object(Writer& out, const Object& object, Codec& codec);
+template <class Object, class Codec>
+void read_object(Reader& in, Object& object, Codec& codec);
 
 } // namespace detail
 } // namespace stable_list

@@ -30,8 +30,9 @@ struct TypeTag {
     /// without the size in it.
     [[nodiscard]] bool accepts(std::string found) const {
         const std::size_t raw = found.rfind("<raw ");
-        if (found == text || raw == std::string::npos) {
-            return found == text;
+        const bool matches = !is_checked || detail::can_read_as(found, text);
+        if (matches || raw == std::string::npos) {
+            return matches;
         }
         const std::size_t size_at = raw + std::strlen("<raw ");
         const std::size_t size_end = found.find_first_not_of("0123456789 ", size_at);
@@ -47,6 +48,7 @@ struct TypeTag {
     /// builds. This field is the tag of release 1.2 without that number. The field is empty if
     /// release 1.2 could not have saved this type.
     std::string old_text_without_size;
+    bool is_checked = true; // false if the kind of a field has told the load the type already
 };
 
 /// What a snapshot says it holds.
@@ -96,6 +98,9 @@ struct Envelope {
     static constexpr std::size_t length_at = 8;
     static constexpr std::size_t header_size = 16;
     static constexpr std::size_t checksum_size = 8;
+    /// Added to the label's kind if the contents hold lists of names. Release 1.4 then refuses the
+    /// snapshot, and no load mistakes a hand-written codec's bytes for such a list.
+    static constexpr unsigned has_names_flag = 4;
 
     /// Appends a snapshot whose contents `write_contents()` writes. If `write_contents` throws, the
     /// buffer is cut back to its size before the snapshot.
@@ -110,7 +115,9 @@ struct Envelope {
         // back at the end.
         WriteBlock* const outer = out.block_;
         out.block_ = &block;
+        auto outer_names = std::exchange(out.names_, {{}, 0, 1});
         const Rollback leave([&, outer] {
+            out.names_ = std::move(outer_names);
             out.block_ = outer;
             if (outer != nullptr) {
                 outer->buffer_size = buffer.size();
@@ -128,6 +135,9 @@ struct Envelope {
         out.write(label.codec_version);
         write_contents();
         out.flush();
+        if (!out.names_.lists.empty()) {
+            buffer[start + header_size] |= std::byte{has_names_flag << 1U}; // bit 0 is the sign
+        }
         length = buffer.size() - start + checksum_size;
         detail::copy_little_endian<sizeof length>(&buffer[start + length_at], &length, 1);
         const std::uint64_t sum = checksum(&buffer[start], buffer.size() - start);
@@ -152,6 +162,7 @@ struct Envelope {
             --inside.limits.max_depth;
             inside.is_nested = in.is_in_snapshot;
             inside.is_in_snapshot = true;
+            inside.names.users = 1;
             inside.stop(read_label(contents, label));
             in.stop(contents ? read_contents(contents) : contents.result());
             // All snapshots under one `Reader` share the capacity limit.
@@ -192,7 +203,7 @@ private:
 
     /// Checks the header, the checksum and the depth of the next snapshot, and consumes no bytes.
     static LoadResult inspect_header(const Input& in, bool alone) {
-        const std::size_t size = in.remaining;
+        const std::size_t size = in.remaining();
         if (size >= sizeof magic && std::memcmp(in.next, magic, sizeof magic) != 0) {
             return {LoadError::wrong_format, "this is not a snapshot: it does not begin with SLST"};
         }
@@ -231,8 +242,11 @@ private:
 
     /// Reads the label, sets what `in.version()` returns, and compares the label with `expected`.
     static LoadResult read_label(Reader& in, const Label& expected) {
-        const Label found{in.read<SnapshotKind>(), in.read<std::uint8_t>(), in.read<std::uint8_t>(),
-                          in.read<std::string>(), in.read<std::uint32_t>()};
+        const auto kind = in.read<std::uint8_t>();
+        Access::input(in).has_names = (kind & has_names_flag) != 0;
+        const Label found{static_cast<SnapshotKind>(kind & ~has_names_flag),
+                          in.read<std::uint8_t>(), in.read<std::uint8_t>(), in.read<std::string>(),
+                          in.read<std::uint32_t>()};
         Access::input(in).versions = {found.codec_version, expected.codec_version};
         if (found.kind != expected.kind) {
             const char* const names[] = {"StableList", "HandleMap", "Groups", "value"};

@@ -62,11 +62,12 @@ private:
 /// Limits the memory and the stack that a small file can make a load use.
 struct LoadLimits {
     /// The limit on the sum of the capacities and group counts that a file raises. All loads
-    /// through one `Reader` count toward the same sum.
+    /// through one `Reader` count toward the same sum. It also limits the field names of one
+    /// snapshot, beyond the first 4,096.
     std::size_t max_capacity = std::size_t{1} << 24U;
     /// How deep snapshots may nest. A snapshot that holds no other snapshot has depth 1.
     std::size_t max_depth = 32;
-    /// How deep the calls of codecs may nest during a load, as they do for a tree.
+    /// How deep the calls of codecs and of `fields` may nest during a load, as they do for a tree.
     std::size_t max_codec_depth = 200;
 };
 
@@ -80,10 +81,11 @@ LoadResult failure(LoadError error, const Parts&... parts) {
 
 /// The error that an outer load reports when a value inside it fails to load. Most errors become
 /// `bad_value`. A nested list's `too_small`, for example, would wrongly tell the caller to enlarge
-/// the outer list.
+/// the outer list. `wrong_type` stays, because it tells the caller to try an older codec.
 inline LoadError error_of_outer(const LoadResult& inner) noexcept {
     const LoadError error = inner.error();
-    return error == LoadError::over_limit || error == LoadError::newer_format
+    return error == LoadError::over_limit || error == LoadError::newer_format ||
+                   error == LoadError::wrong_type
                ? error
                : LoadError::bad_value;
 }

@@ -3,6 +3,8 @@
 
 #include "../detail/storage/construct.hpp"
 #include "../detail/storage/temporaries.hpp"
+#include "../detail/support/errors.hpp"
+#include "fields.hpp"
 #include "load_result.hpp"
 
 #include <memory>
@@ -40,7 +42,18 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
     }
 }
 
-/// Builds one loaded value at `place`. `make_value` has one of three forms:
+/// A `make_value` for a type with `fields`. The load builds a default value in its final place, and
+/// then calls `fill(value, result)`.
+template <class Fill>
+struct Filling {
+    Fill fill;
+};
+template <class MakeValue>
+inline constexpr bool is_filling = false;
+template <class Fill>
+inline constexpr bool is_filling<Filling<Fill>> = true;
+
+/// Builds one loaded value at `place`. `make_value` is a `Filling`, or has one of three forms:
 ///
 ///     make_value(handle, result)                  returns the value, and may set a failure
 ///     make_value(handle)                          returns the value
@@ -48,7 +61,14 @@ void construct_loaded([[maybe_unused]] Allocator& allocator, T* place, Make&& ma
 template <class Allocator, class T, class MakeValue, class HandleType>
 void build_one(Allocator& allocator, T* place, MakeValue& make_value, HandleType handle,
                [[maybe_unused]] LoadResult& result) {
-    if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
+    if constexpr (is_filling<std::remove_const_t<MakeValue>>) {
+        if constexpr (detail::can_build_for_fields<T>()) {
+            detail::construct(allocator, place);
+            Rollback destroy([&] { std::allocator_traits<Allocator>::destroy(allocator, place); });
+            make_value.fill(*place, result);
+            destroy.cancel();
+        }
+    } else if constexpr (std::is_invocable_v<MakeValue&, HandleType, LoadResult&>) {
         detail::construct_loaded(allocator, place,
                                  [&]() -> T { return make_value(handle, result); });
     } else if constexpr (std::is_invocable_v<MakeValue&, HandleType>) {

@@ -5,7 +5,9 @@
 #include "../detail/support/errors.hpp"
 #include "bytes.hpp"
 #include "codec_calls.hpp"
+#include "field_kinds.hpp"
 #include "load_result.hpp"
+#include "name_lists.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -22,27 +24,44 @@
 namespace stable_list {
 namespace detail {
 
+class FieldReader;
+
 /// The state of a `Reader`: its unread bytes, what is left of its limits, and its first failure.
 struct Input {
     const std::byte* next;
-    std::size_t remaining;
+    const std::byte* end;
     LoadLimits limits;
     Versions versions = {};
     bool is_in_snapshot = false; // these bytes are the contents of a snapshot
     bool is_nested = false;      // that snapshot lies inside another
+    bool has_names = false;      // the snapshot's label says that it holds lists of names
     LoadResult result = {};
+    NameLists<SavedNames> names = {};
+
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t remaining() const noexcept {
+        return static_cast<std::size_t>(end - next);
+    }
 
     /// Records `outcome` if it is the first failure, and then leaves no bytes to read.
     void stop(LoadResult outcome) noexcept {
         if (result && !outcome) {
             result = std::move(outcome);
-            remaining = 0;
+            end = next;
         }
+    }
+
+    /// Puts one more step of the path in front of the failure's message.
+    STABLE_LIST_DETAIL_OUTLINE void locate(const std::string& place) {
+        result = {result.error(), place + ": " + shortened(result.message(), 300, 500),
+                  result.required_capacity()};
+    }
+    STABLE_LIST_DETAIL_OUTLINE void stop_too_deep() {
+        stop({LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
     }
 
     /// Whether `size` bytes are left. If they are not, this also fails the load.
     bool has(std::size_t size) {
-        if (STABLE_LIST_DETAIL_RARELY(size > remaining)) {
+        if (STABLE_LIST_DETAIL_RARELY(size > remaining())) {
             stop_at_end();
             return false;
         }
@@ -56,10 +75,7 @@ struct Input {
     }
 
     /// Consumes `size` bytes, and returns their address. The caller must know that they are there.
-    const std::byte* take(std::size_t size) noexcept {
-        remaining -= size;
-        return std::exchange(next, next + size);
-    }
+    const std::byte* take(std::size_t size) noexcept { return std::exchange(next, next + size); }
 };
 
 } // namespace detail
@@ -70,7 +86,8 @@ struct Input {
 class Reader {
 public:
     Reader(const void* data, std::size_t size, const LoadLimits& limits = {}) noexcept
-        : input_{static_cast<const std::byte*>(data), size, limits} {}
+        : input_{static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + size,
+                 limits} {}
 
     /// Reads a number, enum, string or handle, or any other type that `Writer` writes. An integer
     /// may be read as any type that its value fits.
@@ -81,10 +98,20 @@ public:
     [[nodiscard]] Value read(Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::parts_have_names<Value, Codec, Reader>()) {
+            if (input_.names.users == 0) {
+                const detail::NameScope<detail::SavedNames> scope(input_.names);
+                return read<Value>(codec);
+            }
+        }
         // A codec that takes `Value` comes first. A codec that has only `read<T>` comes last.
         // NOLINTNEXTLINE(bugprone-branch-clone): both of those branches call the codec
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Reader, false>()) {
             return read_by_codec<Value>(codec);
+        } else if constexpr (detail::has_fields<Value>) {
+            if constexpr (detail::can_build_for_fields<Value>()) {
+                return read_by_fields<Value>(codec);
+            }
         } else if constexpr (shape == Shape::enumeration) {
             return static_cast<Value>(read<std::underlying_type_t<Value>>());
         } else if constexpr (shape == Shape::integer) {
@@ -122,13 +149,18 @@ public:
             return read_container<Value>(codec);
         } else if constexpr (shape == Shape::snapshot) {
             return read_whole_snapshot<Value>(codec);
-        } else if constexpr (!detail::is_no_codec<Codec> && detail::is_for_codecs<Value>) {
+        } else if constexpr (!detail::is_no_codec<Codec> && !detail::is_registry<Codec> &&
+                             detail::is_for_codecs<Value>) {
             return read_by_codec<Value>(codec); // the codec has `read<T>(in)`, but no `write`
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
+            return {};
         } else {
             static_assert(std::is_same_v<Value, std::monostate>,
                           "stable_list: only numbers, enums, strings, handles and standard "
-                          "containers of them can be read; read other types field by field in a "
-                          "codec");
+                          "containers of them can be read; give this type a public fields(), read "
+                          "it field by field in a "
+                          "codec or, for a derived type, pass a Registry");
             return {};
         }
     }
@@ -171,15 +203,16 @@ public:
 
     /// The `version` that the outermost codec had when it wrote the snapshot, or 0 outside a
     /// snapshot. The call fails the load inside a nested codec that declares a `version` of its
-    /// own, unless that codec is of the outermost codec's type.
+    /// own, unless that codec is of the outermost codec's type. It also fails in a list's codec
+    /// that declares no `version`, if an enclosing codec declares one.
     [[nodiscard]] std::uint32_t version() const {
-        if (input_.versions.would_mislead) {
-            input_.stop({LoadError::bad_value, detail::Versions::refusal});
+        if (input_.versions.refusal != nullptr) {
+            input_.stop({LoadError::bad_value, input_.versions.refusal});
         }
         return input_.versions.saved;
     }
     /// The number of bytes that are not yet read. After a failure, that number is 0.
-    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining; }
+    [[nodiscard]] std::size_t remaining() const noexcept { return input_.remaining(); }
     /// The first failure, or success if nothing has failed.
     [[nodiscard]] const LoadResult& result() const noexcept { return input_.result; }
     /// True if nothing has failed.
@@ -187,6 +220,15 @@ public:
 
 private:
     friend struct detail::Access;
+    friend class detail::FieldReader;
+
+    // This is a separate function, so that the compiler builds `object` in the caller's place.
+    template <class Value, class Codec>
+    Value read_by_fields(Codec& codec) {
+        Value object = Value();
+        detail::read_object(*this, object, codec);
+        return object;
+    }
 
     /// Reads a `Held`, and returns an `optional` or a `variant` that holds it.
     template <class Wrapper, class Held, class Tag, class Codec>
@@ -230,8 +272,7 @@ private:
         const detail::Nesting nesting(input_.limits.max_codec_depth);
         const auto version_scope = input_.versions.enter(codec);
         if (nesting.is_too_deep()) {
-            input_.stop(
-                {LoadError::over_limit, "codecs nest deeper than LoadLimits::max_codec_depth"});
+            input_.stop_too_deep();
         }
         if (result()) {
             return detail::BinaryCalls<Codec>::template read<Value>(codec, *this);
@@ -291,18 +332,26 @@ private:
     Item read_item(Codec& codec) {
         const std::size_t before = remaining();
         Item item = read<Item>(codec);
-        if (remaining() == before) {
-            read_byte(); // `Writer::write_items` puts a 0 after an item that takes no bytes
-        }
+        end_item(before);
         return item;
+    }
+    /// `before` is what `remaining()` was before the item.
+    void end_item(std::size_t before) {
+        if (remaining() == before && input_.has(1)) {
+            input_.take(1); // `Writer::write_items` puts a 0 after an item that takes no bytes
+        }
+    }
+
+    /// Reads the count of an array, which must be `length`.
+    void expect_count(std::size_t length) {
+        if (const std::size_t count = read_count(); count != length) {
+            fail(detail::joined("an array of ", count, " is read as one of ", length));
+        }
     }
 
     template <class Array, class Codec>
     Array read_array(Codec& codec) {
-        if (const std::size_t count = read_count(); count != std::tuple_size_v<Array>) {
-            fail(detail::joined("an array of ", count, " is read as one of ",
-                                std::tuple_size_v<Array>));
-        }
+        expect_count(std::tuple_size_v<Array>);
         return detail::make_parts<Array>([&](auto* item, std::size_t /*index*/) {
             return this->read_item<std::remove_pointer_t<decltype(item)>>(codec);
         });
@@ -319,6 +368,10 @@ private:
             detail::Temporary<Item> item([&] { return this->read_item<Item>(codec); });
             if (result() && !filler.add(item.take())) {
                 fail(detail::joined("item ", index, " of a set or map repeats a key"));
+            } else if constexpr (detail::parts_have_names<Container, Codec, Reader>()) {
+                if (!result()) {
+                    input_.locate(detail::joined("item ", index));
+                }
             }
         }
         return result() ? filler.finish() : Container();
@@ -329,23 +382,35 @@ private:
                             " is out of range for the type that it is read as"));
     }
 
-    std::uint64_t read_byte() {
-        return input_.has(1) ? std::to_integer<std::uint64_t>(*input_.take(1)) : 0;
-    }
-
-    /// Reads the bytes that `Writer::write_integer` describes.
-    detail::WideInteger read_integer() {
-        std::uint64_t byte = read_byte();
-        detail::WideInteger integer{byte >> 1U & 0x3FU, (byte & 1U) != 0};
-        for (unsigned shift = 6; byte >= 0x80U; shift += 7) {
-            byte = read_byte();
-            if (shift == 62 && byte > 3) {
-                fail("an integer has more than 64 bits");
-                break;
-            }
-            integer.magnitude |= (byte & 0x7FU) << shift;
+    /// Reads the bytes that `Writer::write_integer` describes. Most integers take one byte.
+    STABLE_LIST_DETAIL_INLINE detail::WideInteger read_integer() {
+        if (input_.next != input_.end && *input_.next < std::byte{0x80}) {
+            const auto byte = std::to_integer<std::uint64_t>(*input_.take(1));
+            return {byte >> 1U, (byte & 1U) != 0};
         }
-        return result() ? integer : detail::WideInteger{};
+        return read_long_integer();
+    }
+    STABLE_LIST_DETAIL_OUTLINE detail::WideInteger read_long_integer() {
+        const std::byte* const bytes = input_.next;
+        std::uint64_t magnitude = 0;
+        std::size_t shift = 6;
+        for (std::size_t at = 1; at < input_.remaining(); ++at, shift += 7) {
+            const auto byte = std::to_integer<std::uint64_t>(bytes[at]);
+            if (STABLE_LIST_DETAIL_RARELY(shift == 62 && byte > 3)) {
+                return refuse_long_integer();
+            }
+            magnitude |= (byte & 0x7FU) << shift;
+            if (byte < 0x80U) {
+                const auto first = std::to_integer<std::uint64_t>(*input_.take(at + 1));
+                return {magnitude | (first >> 1U & 0x3FU), (first & 1U) != 0};
+            }
+        }
+        input_.stop_at_end();
+        return {};
+    }
+    STABLE_LIST_DETAIL_OUTLINE detail::WideInteger refuse_long_integer() {
+        fail("an integer has more than 64 bits");
+        return {};
     }
 
     mutable detail::Input input_; // mutable because `version()` is const, but may fail the load

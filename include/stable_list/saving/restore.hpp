@@ -163,6 +163,11 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
                           result);
+        if constexpr (is_holder<T>) { // a failed `Registry` builds no object
+            if (!result && !HolderAccess::has_object(staged.storage.values[handle.index()])) {
+                return false;
+            }
+        }
         ++built;
         return static_cast<bool>(result);
     });

@@ -4,6 +4,8 @@
 #include "codec.hpp"
 #include "envelope.hpp"
 #include "groups_image.hpp"
+#include "object_reader.hpp"
+#include "object_writer.hpp"
 #include "restore.hpp"
 
 #include <cstddef>
@@ -47,28 +49,44 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
     if (!values_are_sound(in, count)) {
         return detail::values_failure(in, 0);
     }
-    std::size_t done = 0;
-    bool sound = true;
-    const auto make_value = [&](auto /*handle*/, LoadResult& result) -> T {
-        // The reader is checked by a destructor, after the `return` has built the value. A check
-        // before the `return` would need a named value, which the compiler may move.
-        const Rollback check_reader([&] {
-            ++done;
-            sound = values_are_sound(in, count - done);
-            if (!sound) {
-                result = {LoadError::bad_value, {}}; // `values_failure` adds the message below
+    struct Progress {
+        Reader& in;
+        std::size_t left;
+        bool is_sound = true;
+
+        STABLE_LIST_DETAIL_INLINE void count_value(LoadResult& so_far) {
+            --left;
+            if (STABLE_LIST_DETAIL_RARELY(!values_are_sound(in, left))) {
+                stop(so_far);
             }
+        }
+        STABLE_LIST_DETAIL_OUTLINE void stop(LoadResult& so_far) {
+            is_sound = false;
+            so_far = {LoadError::bad_value, {}}; // `values_failure` adds the message below
+        }
+    } progress{in, count};
+    LoadResult result;
+    if constexpr (detail::is_read_by_fields<T, Codec>()) {
+        const auto fill = [&](T& value, LoadResult& so_far) {
+            detail::read_object(in, value, codec);
+            progress.count_value(so_far);
+        };
+        result = restore_values(Filling<decltype(fill)>{fill});
+    } else {
+        result = restore_values([&](auto /*handle*/, LoadResult& so_far) -> T {
+            // The reader is checked by a destructor, after the `return` has built the value. A
+            // check before the `return` would need a named value, which the compiler may move.
+            const Rollback check([&] { progress.count_value(so_far); });
+            return detail::read_whole<T>(codec, in);
         });
-        return detail::read_whole<T>(codec, in);
-    };
-    LoadResult result = restore_values(make_value);
-    return sound ? result : detail::values_failure(in, done);
+    }
+    return progress.is_sound ? result : detail::values_failure(in, count - progress.left);
 }
 
-template <class T, class Options, class Allocator, class Codec>
-Label label_of(const StableList<T, Options, Allocator>& /*list*/, const Codec& codec) {
+template <class Stream, class T, class Options, class Allocator, class Codec>
+Label label_of(const StableList<T, Options, Allocator>& /*list*/, Codec& codec) {
     return detail::make_label<detail::HandleOf<T, Options>>(
-        SnapshotKind::list, detail::tag_of<T>(codec), detail::version_of(codec));
+        SnapshotKind::list, detail::tag_of<T, Stream>(codec), detail::version_of(codec));
 }
 
 template <class T, class Options, class Allocator, class Codec>
@@ -96,10 +114,10 @@ LoadResult read_contents(StableList<T, Options, Allocator>& list, Reader& in, Co
     });
 }
 
-template <class HandleType, class V, class Allocator, class Codec>
-Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, const Codec& codec) {
-    return detail::make_label<HandleType>(SnapshotKind::handle_map, detail::tag_of<V>(codec),
-                                          detail::version_of(codec));
+template <class Stream, class HandleType, class V, class Allocator, class Codec>
+Label label_of(const HandleMap<HandleType, V, Allocator>& /*map*/, Codec& codec) {
+    return detail::make_label<HandleType>(
+        SnapshotKind::handle_map, detail::tag_of<V, Stream>(codec), detail::version_of(codec));
 }
 
 template <class HandleType, class V, class Allocator, class Codec>
@@ -134,9 +152,11 @@ LoadResult read_contents(HandleMap<HandleType, V, Allocator>& map, Reader& in, C
     });
 }
 
-template <class HandleType, class Key, class Allocator, class Codec>
-Label label_of(const Groups<HandleType, Key, Allocator>& /*groups*/, const Codec& /*unused*/) {
-    return detail::make_label<HandleType>(SnapshotKind::groups, detail::tag_of<Key>(NoCodec{}), 0);
+template <class Stream, class HandleType, class Key, class Allocator, class Codec>
+Label label_of(const Groups<HandleType, Key, Allocator>& /*groups*/, Codec& /*unused*/) {
+    const NoCodec none;
+    return detail::make_label<HandleType>(SnapshotKind::groups, detail::tag_of<Key, Stream>(none),
+                                          0);
 }
 
 template <class HandleType, class Key, class Allocator, class Codec>
@@ -162,9 +182,9 @@ struct AnyValue {
     Value& value;
 };
 
-template <class Value, class Codec>
-Label label_of(AnyValue<Value> /*any*/, const Codec& codec) {
-    return {SnapshotKind::value, 0, 0, detail::tag_of<std::remove_const_t<Value>>(codec),
+template <class Stream, class Value, class Codec>
+Label label_of(AnyValue<Value> /*any*/, Codec& codec) {
+    return {SnapshotKind::value, 0, 0, detail::tag_of<std::remove_const_t<Value>, Stream>(codec),
             detail::version_of(codec)};
 }
 
@@ -185,15 +205,18 @@ LoadResult read_contents(AnyValue<Value> any, Reader& in, Codec& codec) {
 
 template <class Saved, class Codec>
 void write_snapshot(const Saved& source, Writer& out, Codec& codec) {
-    Envelope::write(out, detail::label_of(source, codec),
+    Envelope::write(out, detail::label_of<Writer>(source, codec),
                     [&] { detail::write_contents(source, out, codec); });
 }
 
 template <class Saved, class Codec>
-LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone) {
+LoadResult read_snapshot(Saved& destination, Reader& in, Codec& codec, bool alone,
+                         bool checks_tag) {
     detail::expect_loadable(destination);
-    return Envelope::read(in, detail::label_of(destination, codec), alone, [&](Reader& contents) {
-        Access::input(contents).versions.note_call(codec);
+    Label label = detail::label_of<Reader>(destination, codec);
+    label.tag.is_checked = checks_tag;
+    return Envelope::read(in, label, alone, [&](Reader& contents) {
+        Access::input(contents).versions.begin(codec, Access::input(in).versions);
         return detail::read_contents(destination, contents, codec);
     });
 }

@@ -5,6 +5,8 @@
 #include "../detail/support/memory.hpp"
 #include "bytes.hpp"
 #include "codec_calls.hpp"
+#include "field_kinds.hpp"
+#include "name_lists.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -43,13 +45,22 @@ public:
 
     /// Writes a number, enum, string or handle. Also writes a standard container, optional,
     /// variant, pair or tuple of those types. A `StableList`, a `HandleMap` or a `Groups` is
-    /// written as its snapshot. `codec` writes any other type, at any depth.
+    /// written as its snapshot. A type with `fields` is written by them. `codec` writes any other
+    /// type, at any depth.
     template <class Value, class Codec = detail::NoCodec>
     void write(const Value& value, Codec&& codec = {}) {
         using detail::Shape;
         constexpr Shape shape = detail::shape_of<Value>;
+        if constexpr (detail::parts_have_names<Value, Codec, Writer>()) {
+            if (names_.users == 0) {
+                const detail::NameScope<detail::WrittenNames> scope(names_);
+                return write(value, codec);
+            }
+        }
         if constexpr (detail::BinaryCalls<Codec>::template takes<Value, Writer, false>()) {
             codec.write(*this, value);
+        } else if constexpr (detail::has_fields<Value>) {
+            detail::write_object(*this, value, codec);
         } else if constexpr (shape == Shape::enumeration) {
             write(static_cast<std::underlying_type_t<Value>>(value));
         } else if constexpr (shape == Shape::integer) {
@@ -76,13 +87,16 @@ public:
             detail::write_snapshot(value, *this, codec);
         } else if constexpr (shape != Shape::other) {
             write_items(value, codec);
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
         } else {
             static_assert(std::is_same_v<Value, std::monostate> || !detail::is_raw_codec<Codec>,
                           "stable_list: RawCodec needs a trivially copyable type");
             static_assert(std::is_same_v<Value, std::monostate> || detail::is_raw_codec<Codec>,
                           "stable_list: only numbers, enums, strings, handles and standard "
-                          "containers of them can be written; write other types field by field in "
-                          "a codec");
+                          "containers of them can be written; give this type a public fields(), "
+                          "write it field by field in "
+                          "a codec or, for a derived type, pass a Registry");
         }
     }
 
@@ -106,6 +120,7 @@ public:
     }
 
 private:
+    friend struct detail::Access;
     friend struct detail::Envelope;
 
     /// Empties the block into the buffer, and then appends these bytes to the buffer.
@@ -165,20 +180,36 @@ private:
     /// then the low 6 bits of the magnitude. Each later byte holds the next 7 bits. A set top bit
     /// means that another byte follows.
     void write_integer(detail::WideInteger integer) {
+        detail::WriteBlock* const block = block_;
+        if (STABLE_LIST_DETAIL_RARELY(block == nullptr ||
+                                      block->used > sizeof block->bytes - longest_integer)) {
+            return append_integer(integer);
+        }
+        const std::size_t used = block->used;
+        block->used = used + encode_integer(integer, block->bytes + used);
+    }
+    STABLE_LIST_DETAIL_OUTLINE void append_integer(detail::WideInteger integer) {
+        std::byte bytes[longest_integer];
+        append(bytes, encode_integer(integer, bytes));
+    }
+    /// Returns how many bytes it wrote.
+    STABLE_LIST_DETAIL_INLINE static std::size_t encode_integer(detail::WideInteger integer,
+                                                                std::byte* bytes) noexcept {
+        std::size_t count = 0;
         std::uint64_t group = (integer.magnitude & 0x3FU) << 1U | (integer.negative ? 1U : 0U);
         for (std::uint64_t rest = integer.magnitude >> 6U; rest != 0; rest >>= 7U) {
-            write_byte(group | 0x80U);
+            bytes[count++] = static_cast<std::byte>(group | 0x80U);
             group = rest & 0x7FU;
         }
-        write_byte(group);
+        bytes[count] = static_cast<std::byte>(group);
+        return count + 1;
     }
-    void write_byte(std::uint64_t bits) {
-        const auto byte = static_cast<std::byte>(bits);
-        write_bytes(&byte, 1);
-    }
+
+    static constexpr std::size_t longest_integer = 10;
 
     std::vector<std::byte>* buffer_;
     detail::WriteBlock* block_ = nullptr; // null outside a snapshot
+    detail::NameLists<detail::WrittenNames> names_;
 };
 
 } // namespace stable_list

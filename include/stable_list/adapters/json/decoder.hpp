@@ -16,8 +16,8 @@
 #include <vector>
 
 // `JsonDecoder` turns JSON into values of any supported type, and checks each value's kind and
-// range. Its functions that call a codec are defined in reader.hpp, and `decode_list` is defined in
-// state.hpp.
+// range. Its functions that call a codec are defined in reader.hpp, those that call `fields` in
+// fields.hpp, and `decode_into_list` in state.hpp.
 //
 // Invariant: JSON of the wrong kind or range fails the load. The decoder keeps the first failure,
 // and returns zero or an empty value for what it cannot read.
@@ -65,6 +65,10 @@ struct JsonDecoder : JsonReport {
         if constexpr (JsonCalls<Codec>::template takes<Value, JsonReader,
                                                        Place == Within::field>()) {
             return decode_by_codec<Value>(node, path, codec);
+        } else if constexpr (detail::has_json_fields<Value>()) {
+            if constexpr (detail::can_build_for_fields<Value>()) {
+                return decode_in_place<Value>(node, path, codec);
+            }
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
             if (node.is_null() || !result) {
@@ -77,7 +81,7 @@ struct JsonDecoder : JsonReport {
         } else if constexpr (shape == Shape::tuple || shape == Shape::array) {
             return decode_parts<Value>(node, path, codec);
         } else if constexpr (shape == Shape::snapshot) {
-            return decode_list<Value>(node, path, codec);
+            return decode_in_place<Value>(node, path, codec);
         } else if constexpr (shape == Shape::container) {
             if constexpr (is_u8string<Value>) { // release 1.1 wrote an array of its bytes
                 if (!node.is_array()) {
@@ -93,24 +97,68 @@ struct JsonDecoder : JsonReport {
         }
     }
 
-    /// Returns a `make_value` for `restore_with`. Each call of `make_value` decodes the next
-    /// element, whose JSON is `*element_at(position)`.
-    template <class T, class ElementAt, class Codec>
-    auto maker_for(ElementAt element_at, Codec& codec) {
-        return [&, element_at, next = std::size_t{0}](auto /*handle*/,
-                                                      LoadResult& outcome) mutable -> T {
-            position = next++;
-            element = element_at(position);
-            const AfterReturn report([&] {
-                if (!result) {
-                    outcome = result;
-                }
-            });
-            return this->decode<T>(*element, {}, codec);
-        };
+    /// Whether a `Value` is built first, and then read into by its `fields`.
+    template <class Value, Within Place, class Codec>
+    static constexpr bool is_filled() noexcept {
+        return detail::has_json_fields<Value>() &&
+               !JsonCalls<Codec>::template takes<Value, JsonReader, Place == Within::field>();
     }
 
+    /// Returns a `make_value` for `restore_with`. It decodes one element after another.
+    /// `locate(position)` must return the element's JSON and its path.
+    template <class T, Within Place, class Locate, class Codec>
+    auto maker_for(Locate locate, Codec& codec) {
+        if constexpr (is_filled<T, Place, Codec>()) {
+            auto fill = [&, locate, next = std::size_t{0}](T& value, LoadResult& outcome) mutable {
+                const std::pair<const Json*, JsonPath> at = locate(next++);
+                this->decode_into<Place>(value, *at.first, at.second, codec);
+                outcome = result;
+            };
+            return Filling<decltype(fill)>{fill};
+        } else {
+            return [&, locate, next = std::size_t{0}](auto /*handle*/,
+                                                      LoadResult& outcome) mutable -> T {
+                const std::pair<const Json*, JsonPath> at = locate(next++);
+                const AfterReturn report([&] {
+                    if (!result) {
+                        outcome = result;
+                    }
+                });
+                return this->decode<T, Place>(*at.first, at.second, codec);
+            };
+        }
+    }
+    /// The same for the elements of the outermost list, whose JSON is `*element_at(position)`.
+    template <class T, class ElementAt, class Codec>
+    auto maker_for(ElementAt element_at, Codec& codec) {
+        const auto locate = [this, element_at](std::size_t at) {
+            position = at;
+            element = element_at(at);
+            return std::pair(element, JsonPath());
+        };
+        return maker_for<T, Within::field>(locate, codec);
+    }
+
+    /// Reads the fields of `object`, whose type is called `name`, and refuses any other field.
+    /// `has_type` says that a registry has read the field "type".
+    template <class Object, class Codec>
+    static void read_members(JsonReader& in, Object& object, Codec& codec, std::string_view name,
+                             bool has_type);
+
 private:
+    struct MemberReader;
+
+    template <Within Place, class Member, class Codec>
+    void decode_into(Member& member, const Json& node, const JsonPath& path, Codec& codec);
+
+    // This is a separate function, so that the compiler builds `value` in the caller's place.
+    template <class Value, class Codec>
+    Value decode_in_place(const Json& node, const JsonPath& path, Codec& codec) {
+        Value value = Value();
+        decode_into<Within::container>(value, node, path, codec);
+        return value;
+    }
+
     template <class Value, Within Place, class Codec>
     Temporary<Value> temporary(const Json& node, const JsonPath& path, Codec& codec) {
         return Temporary<Value>([&] { return this->decode<Value, Place>(node, path, codec); });
@@ -121,21 +169,24 @@ private:
     template <class Value, class Codec>
     Value read_fields(const Json& node, const JsonPath& path, Codec& codec);
     template <class List, class Codec>
-    List decode_list(const Json& node, const JsonPath& path, Codec& codec);
+    void decode_into_list(List& list, const Json& node, const JsonPath& path, Codec& codec);
 
     /// Stops a codec that goes on calling itself after a failure.
     std::size_t depth_left_after_failure_ = 200;
 
-    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
-    template <class Value, class Codec>
-    Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
-        constexpr std::size_t count = std::tuple_size_v<Value>;
+    void expect_array_of(std::size_t count, const Json& node, const JsonPath& path) {
         if (!node.is_array()) {
             refuse(node, path, detail::joined("an array of ", count));
         } else if (node.size() != count) {
             fail(path, detail::joined("expected an array of ", count, ", but found one of ",
                                       node.size()));
         }
+    }
+
+    /// Decodes a tuple, a pair or a `std::array` from a JSON array of the same length.
+    template <class Value, class Codec>
+    Value decode_parts(const Json& node, const JsonPath& path, Codec& codec) {
+        expect_array_of(std::tuple_size_v<Value>, node, path);
         const Json nothing;
         return detail::make_parts<Value>([&](auto* part, std::size_t index) {
             return this->decode<std::remove_pointer_t<decltype(part)>, Within::container>(
@@ -216,6 +267,9 @@ private:
                                     : refuse<Value>(node, path, "a string");
         } else if constexpr (std::is_same_v<Value, Json>) {
             return result ? detail::copy_without_recursion(node) : Json();
+        } else if constexpr (std::is_pointer_v<Value>) {
+            detail::refuse_pointer<Value>();
+            return {};
         } else {
             return decode_by_from_json<Value>(node, path);
         }

@@ -138,6 +138,19 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
+/// Whether `Value` is saved by its `fields` when no codec takes it. The program's own conversions
+/// for nlohmann come first.
+template <class Value>
+constexpr bool has_json_fields() noexcept {
+    if constexpr (!has_fields<Value>) {
+        return false;
+    } else if constexpr (hides_conversions<Value>) {
+        return !has_own_serializer<Value>;
+    } else {
+        return !has_own_to_json<Value> && !has_own_from_json<Value>;
+    }
+}
+
 /// Where a value lies. The difference matters for enums, because files of release 1.0 spell an enum
 /// differently in the two cases.
 enum class Within {
@@ -148,6 +161,40 @@ enum class Within {
 /// Where the items of a `Container` lie, if the container itself lies in `Outer`.
 template <class Container, Within Outer>
 inline constexpr Within within = is_vector<Container> ? Outer : Within::container;
+
+/// Where a member of a type with `fields` counts as lying. A codec of its own gets the whole
+/// member. The codec of the call gets only what it would get inside a container.
+template <bool HasOwnCodec>
+inline constexpr Within place_of_member = HasOwnCodec ? Within::field : Within::container;
+
+template <class Value, Within Place, class Codec, class Stream>
+constexpr bool json_mentions_fields() noexcept;
+
+template <class Codec, class Stream, template <class...> class Template, class... Parts>
+constexpr bool parts_mention_fields(const Template<Parts...>* /*type*/) noexcept {
+    return (
+        detail::json_mentions_fields<std::remove_cv_t<Parts>, Within::container, Codec, Stream>() ||
+        ...);
+}
+
+/// Whether `Value`, or any part of it, is saved by its `fields` or by a `JsonRegistry`.
+template <class Value, Within Place, class Codec, class Stream>
+constexpr bool json_mentions_fields() noexcept {
+    constexpr Shape shape = detail::json_shape_of<Value>();
+    if constexpr (JsonCalls<Codec>::template takes<Value, Stream, Place == Within::field>()) {
+        return is_registry_of<Codec, Value>;
+    } else if constexpr (shape == Shape::optional || shape == Shape::tuple) {
+        return detail::parts_mention_fields<Codec, Stream>(static_cast<const Value*>(nullptr));
+    } else if constexpr (shape == Shape::array || shape == Shape::container) {
+        return detail::json_mentions_fields<std::remove_cv_t<ItemOf<Value>>, within<Value, Place>,
+                                            Codec, Stream>();
+    } else if constexpr (shape == Shape::snapshot) {
+        return detail::json_mentions_fields<typename Value::value_type, Within::container, Codec,
+                                            Stream>();
+    } else {
+        return detail::has_json_fields<Value>();
+    }
+}
 
 /// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is
 /// always the enum's underlying value.

@@ -70,7 +70,8 @@ Real stored_as(Number number) noexcept {
 class NearestRounding {
 public:
     NearestRounding() noexcept {
-        if (game_mode_ != FE_TONEAREST) {
+        // `strtod` may obey a mode that was set for x87 alone, which only `fegetround` shows.
+        if (game_mode_ != FE_TONEAREST || std::fegetround() != FE_TONEAREST) {
             std::fegetenv(&game_environment_.emplace());
             std::fesetround(FE_TONEAREST);
         }

@@ -84,8 +84,8 @@ public:
     /// inside a nested codec that declares a `version` of its own, unless that codec is of the
     /// outermost codec's type. A scene stores no version, so there each codec is told its own.
     [[nodiscard]] std::uint32_t version() const {
-        if (decoder_->versions.would_mislead) {
-            decoder_->fail_in_full(path_, detail::Versions::refusal, LoadError::bad_value);
+        if (decoder_->versions.refusal != nullptr) {
+            decoder_->fail_in_full(path_, decoder_->versions.refusal, LoadError::bad_value);
         }
         return decoder_->versions.saved;
     }
@@ -116,10 +116,10 @@ private:
         return decoder_->known_fields.emplace_back(&found->second);
     }
 
-    /// Fails the load if the object has a field that the codec neither read nor ignored. If
-    /// `may_be_named` is true, a "name" that is a string is accepted, because any element of a
-    /// scene may have one.
-    void refuse_unknown_fields(bool may_be_named) {
+    /// Fails the load, with the message `why`, if the object has a field that was neither read nor
+    /// ignored. An element of a scene may always have a "name" that is a string.
+    void refuse_unknown_fields(const char* why) {
+        const bool may_be_named = decoder_->references.handle_type && path_.outer == nullptr;
         const auto first =
             decoder_->known_fields.begin() + static_cast<std::ptrdiff_t>(first_known_);
         std::sort(first, decoder_->known_fields.end(), std::less<>());
@@ -132,8 +132,7 @@ private:
                 continue;
             }
             if (!may_be_named || field.key() != "name") {
-                fail(field.key(), "the codec does not read this field; correct its name, or call "
-                                  "ignore() or ignore_rest()");
+                fail(field.key(), why);
             } else if (!field->is_string()) {
                 decoder_->refuse(*field, path_.field(field.key()), "a string");
             }
@@ -155,6 +154,11 @@ private:
 /// Calls the codec's `read` for the object `node`, within the limit on the depth of codecs.
 template <class Value, class Codec>
 Value detail::JsonDecoder::decode_by_codec(const Json& node, const JsonPath& path, Codec& codec) {
+    if constexpr (is_registry_of<Codec, Value> && !is_holder<Value>) {
+        if (node.is_null()) {
+            return nullptr;
+        }
+    }
     if (!node.is_object()) {
         refuse(node, path, "an object");
     }
@@ -188,7 +192,9 @@ Value detail::JsonDecoder::read_fields(const Json& node, const JsonPath& path, C
     JsonReader in(node, path, this);
     const AfterReturn refuse_unread([&] {
         if (!in.ignores_rest_) {
-            in.refuse_unknown_fields(references.handle_type && path.outer == nullptr);
+            in.refuse_unknown_fields(
+                "the codec does not read this field; correct its name, or call "
+                "ignore() or ignore_rest()");
         }
     });
     return JsonCalls<Codec>::template read<Value>(codec, in);

@@ -68,6 +68,7 @@ struct JsonReport {
     LoadResult result;
     const Json* element = nullptr; // the element that is being read, if any
     std::size_t position = 0;      // the position of that element
+    std::string_view type;         // the innermost object whose `fields` is running, if any
 
     /// Records a failure at `path`. Shortens `why`, because `why` may quote any amount of the file.
     void fail(const JsonPath& path, std::string_view why, LoadError error = LoadError::bad_value) {
@@ -89,7 +90,8 @@ struct JsonReport {
         }
         if (path.outer != nullptr) {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
-                                    shortened(path.text(), 40, 60), "\"");
+                                    printable(shortened(path.text(), 40, 60)), "\"",
+                                    type.empty() ? "" : " of ", type);
         }
         result = detail::failure(error, place, place.empty() ? "" : ": ", why);
     }

@@ -1,8 +1,7 @@
 #ifndef STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 #define STABLE_LIST_ADAPTERS_JSON_STATE_HPP
 
-#include "reader.hpp"
-#include "writer.hpp"
+#include "fields.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -21,10 +20,19 @@ namespace detail {
 
 inline constexpr std::uint32_t json_format_version = 1;
 
+/// The tag of a saved state. It shows the use of `fields`, so that a state which a hand-written
+/// codec saved is not misread.
+template <class T, Within Place, class Stream, class Codec>
+std::string json_tag_of(Codec& codec) {
+    return detail::declared_tag(codec) +
+           (detail::json_mentions_fields<T, Place, Codec, Stream>() ? "<fields>" : "");
+}
+
 /// Reads the fields that say what a saved state holds, and compares them with the destination's.
 /// Also sets `versions`.
 template <class HandleType, class Codec>
-LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& versions) {
+LoadResult read_json_label(JsonReader& in, const Codec& codec, const std::string& tag,
+                           Versions& versions) {
     if (!in.has("stable_list")) {
         return {LoadError::wrong_format,
                 "this is not a saved list: it has no \"stable_list\" field"};
@@ -38,10 +46,11 @@ LoadResult read_json_label(JsonReader& in, const Codec& codec, Versions& version
     const Label found{SnapshotKind::list, in.read<std::uint8_t>("index_bytes"),
                       in.read<std::uint8_t>("generation_bytes"), in.read<std::string>("tag"),
                       in.read<std::uint32_t>("codec_version")};
+    const Versions enclosing = versions;
     versions = {found.codec_version, detail::version_of(codec)};
+    versions.begin(codec, enclosing);
     return in ? detail::compare_labels(
-                    found, detail::make_label<HandleType>(found.kind, detail::declared_tag(codec),
-                                                          versions.outer))
+                    found, detail::make_label<HandleType>(found.kind, tag, versions.outer))
               : in.result();
 }
 
@@ -57,7 +66,7 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
     Json state = {{"stable_list", json_format_version},
                   {"index_bytes", sizeof(typename HandleType::index_type)},
                   {"generation_bytes", sizeof(typename HandleType::generation_type)},
-                  {"tag", detail::declared_tag(codec)},
+                  {"tag", detail::json_tag_of<typename List::value_type, Place, JsonWriter>(codec)},
                   {"codec_version", detail::version_of(codec)}};
     const Layout<HandleType> layout = stable_list::export_layout(list);
     detail::for_each_field(layout,
@@ -73,11 +82,12 @@ Json JsonEncoder::encode_state(const List& list, Codec& codec) const {
 
 /// Reads everything in a saved state but its values, and checks that there is one value for each
 /// element.
-template <class HandleType, class Codec>
-LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<HandleType>& layout,
+template <class T, Within Place, class HandleType, class Codec>
+LoadResult read_json_layout(const Json& state, Codec& codec, Layout<HandleType>& layout,
                             Versions& versions) {
     JsonReader in(state);
-    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, versions); !label) {
+    const std::string tag = detail::json_tag_of<T, Place, JsonReader>(codec);
+    if (LoadResult label = detail::read_json_label<HandleType>(in, codec, tag, versions); !label) {
         return label;
     }
     detail::for_each_field(layout, [&](const char* name, auto& field) {
@@ -95,11 +105,12 @@ LoadResult read_json_layout(const Json& state, const Codec& codec, Layout<Handle
 /// and release 1.1 write it. A plain array gives no capacity. So a list that has no room yet gets
 /// room for twice the array's items, and for at least 16.
 template <class List, class Codec>
-List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& codec) {
+void JsonDecoder::decode_into_list(List& list, const Json& node, const JsonPath& path,
+                                   Codec& codec) {
     using T = typename List::value_type;
     using HandleType = typename List::handle_type;
-    List list;
     if (result && node.is_array() && node.size() <= list.max_size()) {
+        list.clear(); // its owner's constructor may have added elements
         std::size_t capacity = list.capacity();
         const std::size_t wished = list.full() ? (std::max)(2 * node.size(), std::size_t{16}) : 0;
         const Demand demand{node.size(), (std::min)(wished, list.max_size()), list.max_size(), true,
@@ -109,9 +120,14 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            list.push_back_with([&](HandleType /*handle*/) {
-                return this->decode<T, Within::container>(node[i], path.item(i), codec);
-            });
+            if constexpr (is_filled<T, Within::container, Codec>()) {
+                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
+                                               codec);
+            } else {
+                list.push_back_with([&](HandleType /*handle*/) {
+                    return this->decode<T, Within::container>(node[i], path.item(i), codec);
+                });
+            }
         }
     } else if (!node.is_object()) {
         refuse(node, path,
@@ -131,21 +147,16 @@ List JsonDecoder::decode_list(const Json& node, const JsonPath& path, Codec& cod
         LoadResult outcome =
             limits.max_depth == 0 || nesting.is_too_deep() // the outermost list has depth 1
                 ? LoadResult(LoadError::over_limit, "lists nest deeper than LoadLimits::max_depth")
-                : detail::read_json_layout(node, codec, layout, versions);
+                : detail::read_json_layout<T, Within::container>(node, codec, layout, versions);
         const std::string field = "values";
         const JsonPath values = path.field(field);
-        std::size_t next = 0;
-        const auto make_value = [&](HandleType /*handle*/, LoadResult& so_far) -> T {
-            const std::size_t at = next++;
-            const AfterReturn report([&] { so_far = result; });
-            return this->decode<T, Within::container>(node[field][at], values.item(at), codec);
-        };
+        auto make_value = maker_for<T, Within::container>(
+            [&](std::size_t at) { return std::pair(&node[field][at], values.item(at)); }, codec);
         outcome = outcome ? detail::restore_with(list, layout, make_value, limits, true) : outcome;
         if (!outcome) {
             fail(path, outcome.message(), detail::error_of_outer(outcome));
         }
     }
-    return list;
 }
 
 } // namespace detail
@@ -166,7 +177,9 @@ LoadResult load_json(StableList<T, Options, Allocator>& list, const nlohmann::js
     detail::JsonDecoder decoder;
     decoder.limits = limits;
     Layout<detail::HandleOf<T, Options>> layout;
-    if (LoadResult read = detail::read_json_layout(state, codec, layout, decoder.versions); !read) {
+    if (LoadResult read = detail::read_json_layout<T, detail::Within::field>(state, codec, layout,
+                                                                             decoder.versions);
+        !read) {
         return read;
     }
     const nlohmann::json& values = state["values"];

@@ -47,6 +47,8 @@ struct JsonEncoder {
         if constexpr (JsonCalls<Codec>::template takes<Value, JsonWriter,
                                                        Place == Within::field>()) {
             return encode_by_codec(value, codec);
+        } else if constexpr (detail::has_json_fields<Value>()) {
+            return encode_object(value, codec);
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
             Json held = value ? encode<Within::container>(*value, codec) : Json();
@@ -75,6 +77,12 @@ struct JsonEncoder {
     template <Within Place, class List, class Codec>
     Json encode_state(const List& list, Codec& codec) const;
 
+    /// Adds the fields of `object` to `out`. A registry passes the object's `type`, which is saved
+    /// as one more field. fields.hpp defines this function.
+    template <class Object, class Codec>
+    static void write_fields(JsonWriter& out, const Object& object, Codec& codec,
+                             const std::string* type = nullptr);
+
     /// Returns the encoder for the value of `field`. Inside a "name" field, a handle is written as
     /// a position. If it were written as its target's name, two elements would have that name.
     [[nodiscard]] JsonEncoder for_field(const std::string& field) const {
@@ -83,8 +91,12 @@ struct JsonEncoder {
     }
 
 private:
+    struct MemberWriter;
+
     template <class Value, class Codec>
     Json encode_by_codec(const Value& value, Codec& codec) const;
+    template <class Object, class Codec>
+    Json encode_object(const Object& object, Codec& codec) const;
 
     /// Encodes a container as a JSON array. A map whose keys are distinct strings becomes a JSON
     /// object.
@@ -156,8 +168,14 @@ private:
             return detail::real_to_json(value);
         } else if constexpr (shape == Shape::text) {
             return std::string(detail::text_of(value));
-        } else {
+        } else if constexpr (std::is_constructible_v<Json, const Value&>) {
             return Json(value);
+        } else {
+            detail::refuse_pointer<Value>();
+            static_assert(std::is_pointer_v<Value>,
+                          "stable_list: JSON cannot hold this type; give it a public fields(), a "
+                          "to_json or a codec or, for a derived type, pass a JsonRegistry");
+            return {};
         }
     }
 
@@ -180,8 +198,8 @@ private:
 } // namespace detail
 
 /// Sets the fields of a JSON object. A field's value may be a number, enum, string or handle, a
-/// type with a `to_json`, or a type that a codec writes. It may also be a `StableList`, standard
-/// container, optional, pair or tuple of those types.
+/// type with `fields` or a `to_json`, or a type that a codec writes. It may also be a `StableList`,
+/// standard container, optional, pair or tuple of those types.
 class JsonWriter {
 public:
     explicit JsonWriter(nlohmann::json& object) noexcept : object_(&object) {}
@@ -203,6 +221,11 @@ private:
 
 template <class Value, class Codec>
 nlohmann::json detail::JsonEncoder::encode_by_codec(const Value& value, Codec& codec) const {
+    if constexpr (is_registry_of<Codec, Value> && !is_holder<Value>) {
+        if (value == nullptr) {
+            return nullptr;
+        }
+    }
     Json object = Json::object();
     JsonWriter out(object);
     out.encoder_ = *this;

@@ -40,12 +40,18 @@ using HandleOf = Handle<ElementOf<T>, Options>;
 
 /// Selects the constructor of a holder that builds the result of a function in place.
 struct FromResult {};
+/// Selects the constructor that a failed load uses. It leaves the holder with no object.
+struct NoObject {};
 
 /// What the library may do with a holder, beyond its public calls.
 struct HolderAccess {
     template <class Holder>
     static auto type_name(const Holder& holder) noexcept {
         return holder.type_->name();
+    }
+    template <class Holder>
+    static bool has_object(const Holder& holder) noexcept {
+        return holder.object_ != nullptr;
     }
     /// Whether the two objects have the same real type, and that type has a copy assignment.
     template <class Holder>

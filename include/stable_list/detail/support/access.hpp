@@ -29,6 +29,12 @@ struct Access {
         return reader.input_;
     }
 
+    /// The lists of field names that a writer has written.
+    template <class AnyWriter>
+    static auto& names(AnyWriter& writer) noexcept {
+        return writer.names_;
+    }
+
     /// The `Cursor` inside a list's iterator.
     template <class Iterator>
     static const auto& cursor(const Iterator& iterator) noexcept {

@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_SUPPORT_TEXT_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -50,9 +51,46 @@ inline std::string shortened(std::string_view text, std::size_t head, std::size_
                           end.substr(0, tail + 3));
 }
 
-/// Shortens `text`, and puts it in double quotes.
+/// The length of the character that `text` begins with, or 0 if that is a control character or is
+/// not valid UTF-8. `text` must not be empty.
+inline std::size_t printable_length(std::string_view text) noexcept {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::size_t length = lead < 0x80   ? 1
+                               : lead < 0xC0 ? 0
+                               : lead < 0xE0 ? 2
+                               : lead < 0xF0 ? 3
+                                             : 4;
+    std::uint32_t code = length == 1 ? lead : lead & (0xFFU >> length);
+    for (std::size_t at = 1; at < length; ++at) {
+        if (at == text.size() || (static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U) {
+            return 0;
+        }
+        code = code << 6U | (static_cast<unsigned char>(text[at]) & 0x3FU);
+    }
+    constexpr std::uint32_t lowest[] = {0, 0x20, 0xA0, 0x800, 0x10000}; // by length
+    const bool is_surrogate = code >= 0xD800 && code < 0xE000;
+    return code >= lowest[length] && code <= 0x10FFFF && code != 0x7F && !is_surrogate ? length : 0;
+}
+
+/// Spells out each byte that would garble a log or a terminal, as in `\x1B`.
+inline std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::size_t length = detail::printable_length(text);
+        if (length != 0) {
+            result += text.substr(0, length);
+        } else {
+            const auto byte = static_cast<unsigned char>(text[0]);
+            result += {'\\', 'x', "0123456789ABCDEF"[byte / 16], "0123456789ABCDEF"[byte % 16]};
+        }
+        text.remove_prefix(length != 0 ? length : 1);
+    }
+    return result;
+}
+
+/// Makes text from a file fit for a message, and puts it in double quotes.
 inline std::string in_quotes(std::string_view text) {
-    return '"' + shortened(text, 60) + '"';
+    return '"' + printable(shortened(text, 60)) + '"';
 }
 
 } // namespace stable_list::detail

@@ -2,8 +2,10 @@
 #define STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
 
 #include <string_view>
+#include <typeinfo>
 
-// Gives a type's name for a message or a log. It needs no RTTI.
+// Gives a type's name for a message or a log, which needs no RTTI. Also hides `typeid`, which does
+// not compile without RTTI, even in a template that is never used.
 //
 // Invariant: no name from this file is saved, because each compiler has its own spelling.
 
@@ -31,6 +33,25 @@ inline std::string_view name_in_signature(std::string_view signature) noexcept {
 template <class Type>
 std::string_view type_name() noexcept {
     return detail::name_in_signature(detail::signature_with<Type>());
+}
+
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+#define STABLE_LIST_DETAIL_TYPE_ID(what) &typeid(what)
+inline constexpr bool has_rtti = true;
+#else
+#define STABLE_LIST_DETAIL_TYPE_ID(what) nullptr
+inline constexpr bool has_rtti = false;
+#endif
+
+// Without RTTI, these two return null.
+
+template <class Type>
+const std::type_info* static_type_of() noexcept {
+    return STABLE_LIST_DETAIL_TYPE_ID(Type);
+}
+template <class Base>
+const std::type_info* dynamic_type_of([[maybe_unused]] const Base& object) noexcept {
+    return STABLE_LIST_DETAIL_TYPE_ID(object);
 }
 
 } // namespace stable_list::detail
