@@ -13,6 +13,14 @@ constexpr int side = 12;
 struct Creature {
     int x, y, health;
     stable_list::Handle<Creature> foe; // whom it last hit
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("x", x);
+        f("y", y);
+        f("health", health);
+        f("foe", foe);
+    }
 };
 using CreatureHandle = stable_list::Handle<Creature>;
 using Creatures = stable_list::StableList<Creature>;
@@ -25,6 +33,17 @@ struct World {
     stable_list::Groups<Items::handle_type, CreatureHandle> by_owner{64};
     CreatureHandle hero;
     std::uint32_t seed = 1;
+
+    /// A load fills a new world's own lists, so a patch that raises a capacity reaches old saves.
+    template <class Fields>
+    void fields(Fields& f) {
+        f("creatures", creatures);
+        f("items", items);
+        f("by_tile", by_tile);
+        f("by_owner", by_owner);
+        f("hero", hero);
+        f("seed", seed);
+    }
 
     int roll(int sides) {
         seed = seed * 1664525U + 1013904223U;
@@ -86,34 +105,6 @@ struct World {
     }
 };
 
-struct CreatureCodec {
-    void write(stable_list::Writer& out, const Creature& creature) const {
-        out.write_each(creature.x, creature.y, creature.health, creature.foe);
-    }
-    Creature read(stable_list::Reader& in) const {
-        return {in.read<int>(), in.read<int>(), in.read<int>(), in.read<CreatureHandle>()};
-    }
-};
-
-struct WorldCodec {
-    static constexpr const char* tag = "Tiles";
-
-    void write(stable_list::Writer& out, const World& world) const {
-        out.write(world.creatures, CreatureCodec{});
-        out.write_each(world.items, world.by_tile, world.by_owner, world.hero, world.seed);
-    }
-    /// Into a new world's own lists, so that a patch which raises a capacity reaches old saves.
-    World read(stable_list::Reader& in) const {
-        World world;
-        if (load_snapshot(world.creatures, in, CreatureCodec{}) && load_snapshot(world.items, in) &&
-            load_snapshot(world.by_tile, in) && load_snapshot(world.by_owner, in)) {
-            world.hero = in.read<CreatureHandle>();
-            world.seed = in.read<std::uint32_t>();
-        }
-        return world;
-    }
-};
-
 /// The client keeps what is near the hero under the server's handles, so `foe` needs no
 /// translating.
 void mirror(const World& server, Creatures& client) {
@@ -149,7 +140,7 @@ int main() {
     }
     Creatures client(world.creatures.capacity());
     play(world, client, 10);
-    const std::vector<std::byte> file = stable_list::save_value(world, WorldCodec{});
+    const std::vector<std::byte> file = stable_list::save_value(world);
     play(world, client, 10);
 
     std::printf("%zu creatures live, and the hero carries %zu items. The client draws:\n",
@@ -161,7 +152,7 @@ int main() {
 
     World replay;
     const stable_list::LoadResult loaded =
-        stable_list::load_value(replay, file.data(), file.size(), WorldCodec{});
+        stable_list::load_value(replay, file.data(), file.size());
     if (!loaded) {
         std::puts(loaded.message().c_str());
         return 1;

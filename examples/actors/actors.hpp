@@ -20,6 +20,12 @@ struct Rat final : Actor {
         }
     }
     [[nodiscard]] int bounty() const override { return 10 * speed; }
+
+    template <class Fields>
+    void fields(Fields& f) {
+        Actor::fields(f);
+        f("speed", speed);
+    }
 };
 
 /// Follows its target, and kills it.
@@ -42,6 +48,12 @@ struct Arrow final : Actor {
             world.score += victim->bounty(); // safe only because of the guard in World::update
         }
     }
+
+    template <class Fields>
+    void fields(Fields& f) {
+        Actor::fields(f);
+        f("target", target);
+    }
 };
 
 /// Shoots at the oldest prey, one arrow at a time.
@@ -56,6 +68,12 @@ struct Archer final : Actor {
         if (const ActorHandle prey = world.oldest_prey()) {
             arrow = world.spawn<Arrow>(x + 1, prey);
         }
+    }
+
+    template <class Fields>
+    void fields(Fields& f) {
+        Actor::fields(f);
+        f("arrow", arrow);
     }
 };
 

@@ -18,6 +18,12 @@ struct Nest final : Actor {
             timer.frames_left = 2 + world.random_below(4);
         }
     }
+
+    template <class Fields>
+    void fields(Fields& f) {
+        Actor::fields(f);
+        f("timer", timer);
+    }
 };
 
 } // namespace corridor

@@ -32,6 +32,13 @@ struct Sprite {
     ActorHandle owner;
     char glyph;
     Layer layer;
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("owner", owner);
+        f("glyph", glyph);
+        f("layer", layer);
+    }
 };
 
 // Components are plain members of an actor, so they are copied and rolled back with the actor.
@@ -42,6 +49,11 @@ struct Look {
 
     void show(World& world, const Actor& owner, char glyph, Layer layer);
     void hide(World& world) const;
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("sprite", sprite);
+    }
 };
 
 /// The component that makes an actor wait.
@@ -55,6 +67,11 @@ struct Timer {
         }
         --frames_left;
         return false;
+    }
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("frames_left", frames_left);
     }
 };
 
@@ -76,6 +93,13 @@ struct Actor {
     /// The score for shooting this actor. Archers ignore an actor that has no bounty.
     [[nodiscard]] virtual int bounty() const { return 0; }
 
+    /// Lists what a save holds. A derived type calls this, and then lists its own members.
+    template <class Fields>
+    void fields(Fields& f) {
+        f("x", x);
+        f("look", look);
+    }
+
 protected: // so that nothing can assign one kind of actor over another
     Actor() = default;
     Actor(const Actor&) = default;
@@ -92,6 +116,16 @@ struct World {
     int frame = 0;
     int score = 0;
     std::uint32_t seed = 1;
+
+    /// Both lists keep their handles through a load, so no handle inside an actor needs mending.
+    template <class Fields>
+    void fields(Fields& f) {
+        f("actors", actors);
+        f("sprites", sprites);
+        f("frame", frame);
+        f("score", score);
+        f("seed", seed);
+    }
 
     /// Builds `Type(args...)` at `x`, and starts it. Returns the null handle if there is no room.
     template <class Type, class... Args>

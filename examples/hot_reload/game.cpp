@@ -7,14 +7,6 @@
 #include <cstdio>
 #include <string>
 
-struct Sprite {
-#if GAME_BUILD >= 2
-    int health = 100;
-#endif
-    int x = 0;
-    std::size_t texture = 0;
-};
-
 namespace {
 
 #if GAME_BUILD >= 2
@@ -28,33 +20,38 @@ std::size_t texture_id(const std::string& path) {
                                     texture_paths.begin());
 }
 
-struct SpriteCodec {
-    static constexpr const char* tag = "Sprite";
-    static constexpr std::uint32_t version = GAME_BUILD;
-
-    void write(stable_list::Writer& out, const Sprite& sprite) const {
-        out.write(sprite.x);
-        out.write(texture_paths[sprite.texture]);
-#if GAME_BUILD >= 2
-        out.write(sprite.health);
-#endif
-    }
-
-    Sprite read(stable_list::Reader& in) const {
-        Sprite sprite;
-        sprite.x = in.read<int>();
-        sprite.texture = texture_id(in.read<std::string>());
-#if GAME_BUILD >= 2
-        if (in.version() >= 2) {
-            sprite.health = in.read<int>();
+/// Saves a texture as its path, because its id differs between builds.
+struct TextureCodec {
+    void write(stable_list::Writer& out, std::size_t id) const { out.write(texture_paths[id]); }
+    std::size_t read(stable_list::Reader& in) const {
+        const std::size_t id = texture_id(in.read<std::string>());
+        if (id == texture_paths.size()) {
+            in.fail("this build has no such texture");
         }
-#endif
-        if (sprite.texture == texture_paths.size()) {
-            in.fail("its texture is not in this build");
-        }
-        return sprite;
+        return id;
     }
 };
+
+} // namespace
+
+struct Sprite {
+#if GAME_BUILD >= 2
+    int health = 100; // a sprite that the first build saved keeps this value
+#endif
+    int x = 0;
+    std::size_t texture = 0;
+
+    template <class Fields>
+    void fields(Fields& f) {
+#if GAME_BUILD >= 2
+        f("health", health);
+#endif
+        f("x", x);
+        f("texture", texture, TextureCodec{});
+    }
+};
+
+namespace {
 
 struct Game {
     stable_list::StableList<Sprite> sprites{128};
@@ -87,12 +84,11 @@ void run_frame(SpriteHandle player) {
 }
 
 std::vector<std::byte> save() {
-    return stable_list::save_snapshot(game.sprites, SpriteCodec{});
+    return stable_list::save_snapshot(game.sprites);
 }
 
 stable_list::LoadResult load(const std::vector<std::byte>& snapshot) {
-    return stable_list::load_snapshot(game.sprites, snapshot.data(), snapshot.size(),
-                                      SpriteCodec{});
+    return stable_list::load_snapshot(game.sprites, snapshot.data(), snapshot.size());
 }
 
 } // namespace

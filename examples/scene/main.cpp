@@ -12,12 +12,12 @@ struct Growing : stable_list::DefaultOptions {
 };
 using World = stable_list::StableList<Object, Growing>;
 
-stable_list::LoadResult add_scene(World& world, const std::string& text, Textures& textures) {
+stable_list::LoadResult add_scene(World& world, const std::string& text) {
     nlohmann::json document;
     World scene;
     stable_list::LoadResult result = stable_list::parse_json(document, text);
     if (result) {
-        result = stable_list::load_scene(scene, document, ObjectCodec{textures});
+        result = stable_list::load_scene(scene, document);
     }
     if (result) {
         stable_list::append_all(world, std::move(scene), [](Object& object, const auto& renamed) {
@@ -28,17 +28,18 @@ stable_list::LoadResult add_scene(World& world, const std::string& text, Texture
     return result;
 }
 
-void print(const World& world, const Textures& textures) {
+void print(const World& world) {
+    Textures textures;
     for (const auto [handle, object] : world.items()) {
         std::cout << "slot " << handle.index() << ": " << object.name << " at " << object.x << ", "
                   << object.y;
-        if (const auto* sprite = std::get_if<Sprite>(&object.look)) {
-            std::cout << " shows texture " << sprite->texture << ", "
-                      << textures.paths[sprite->texture];
-        } else if (const auto* label = std::get_if<Label>(&object.look)) {
-            std::cout << " says " << label->text;
+        if (object.kind == Kind::sprite) {
+            std::cout << " shows texture " << textures.load(object.texture) << ", "
+                      << object.texture;
+        } else if (object.kind == Kind::label) {
+            std::cout << " says " << object.text;
         } else {
-            std::cout << " lights a radius of " << std::get<Light>(object.look).radius;
+            std::cout << " lights a radius of " << object.radius;
         }
         if (const Object* target = world.get(object.follows)) {
             std::cout << " and follows " << target->name;
@@ -60,14 +61,13 @@ int main(int argc, char** argv) {
         return 1;
     }
 
-    Textures textures;
     World world;
-    world.push_back({"sky", 0, 0, {}, Sprite{textures.load("art/sky.png")}});
-    world.push_back({"hero", 16, 48, {}, Sprite{textures.load("art/hero.png")}});
+    world.push_back({"sky", 0, 0, {}, Kind::sprite, "art/sky.png", "", 0});
+    world.push_back({"hero", 16, 48, {}, Kind::sprite, "art/hero.png", "", 0});
 
-    if (const stable_list::LoadResult result = add_scene(world, text.str(), textures); !result) {
+    if (const stable_list::LoadResult result = add_scene(world, text.str()); !result) {
         std::cerr << argv[1] << ": " << result.message() << '\n';
         return 1;
     }
-    print(world, textures);
+    print(world);
 }

@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
-#include <variant>
 #include <vector>
 
-/// Texture ids depend on the order of loading, so files name textures by path.
+/// Texture ids depend on the order of loading, so objects name textures by path.
 struct Textures {
     std::vector<std::string> paths;
 
@@ -24,42 +23,38 @@ struct Textures {
     }
 };
 
-struct Sprite {
-    std::size_t texture;
-};
-struct Label {
-    std::string text;
-};
-struct Light {
-    float radius;
-};
+enum class Kind { sprite, label, light };
+
+// Kinds go by name, not by number, so that adding one does not change old files' meaning.
+NLOHMANN_JSON_SERIALIZE_ENUM(Kind, {{Kind::sprite, "sprite"},
+                                    {Kind::label, "label"},
+                                    {Kind::light, "light"}})
 
 struct Object {
     std::string name;
-    float x;
-    float y;
+    float x = 0;
+    float y = 0;
     stable_list::Handle<Object> follows;
-    std::variant<Sprite, Label, Light> look;
-};
+    Kind kind = Kind::sprite;
+    std::string texture;
+    std::string text;
+    float radius = 1;
 
-/// Kinds go by name, not by variant index, so that adding one does not change old files' meaning.
-struct ObjectCodec {
-    Textures& textures;
-
-    Object read(stable_list::JsonReader& in) const {
-        Object object{in.read<std::string>("name"), in.read_or("x", 0.0F), in.read_or("y", 0.0F),
-                      in.read_or("follows", stable_list::Handle<Object>{}), Light{}};
-        const auto kind = in.read<std::string>("kind");
-        if (kind == "sprite") {
-            object.look = Sprite{textures.load(in.read<std::string>("texture"))};
-        } else if (kind == "label") {
-            object.look = Label{in.read<std::string>("text")};
-        } else if (kind == "light") {
-            object.look = Light{in.read<float>("radius")};
+    /// A field that the file leaves out keeps its default. A field of another kind fails the load.
+    template <class Fields>
+    void fields(Fields& f) {
+        f("name", name);
+        f("x", x);
+        f("y", y);
+        f("follows", follows);
+        f("kind", kind);
+        if (kind == Kind::sprite) {
+            f("texture", texture);
+        } else if (kind == Kind::label) {
+            f("text", text);
         } else {
-            in.fail("kind", '"' + kind + R"(" is not "sprite", "label" or "light")");
+            f("radius", radius);
         }
-        return object;
     }
 };
 
