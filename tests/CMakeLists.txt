@@ -94,7 +94,7 @@ if(STABLE_LIST_TEST_GAME_FLAGS)
 endif()
 
 if(nlohmann_json_FOUND)
-  set(json_sources adapters/json_test.cpp adapters/json_lifetimes_test.cpp adapters/json_nesting_test.cpp adapters/json_values_test.cpp adapters/json_whole_save_test.cpp fuzz/json.cpp)
+  set(json_sources adapters/json_test.cpp adapters/json_fields_test.cpp adapters/json_lifetimes_test.cpp adapters/json_nesting_test.cpp adapters/json_values_test.cpp adapters/json_whole_save_test.cpp fuzz/json.cpp)
   stable_list_program(json_test ${json_sources})
   compile_together(json_test json ${json_sources})
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)

@@ -345,7 +345,8 @@ TEST_CASE("a handle that a destructor issues during load_scene is stale afterwar
 
 TEST_CASE("a damaged file is refused with a fit message, or loads and saves again") {
     std::mt19937 random(1);
-    for (const char* name : {"v1_containers_scene.json", "v1_containers_state.json"}) {
+    for (const char* name : {"v1_containers_scene.json", "v1_containers_state.json",
+                             "v1_fields_scene.json", "v1_fields_state.json"}) {
         const std::string file = golden_file(name);
         for (int round = 0; round < 300; ++round) {
             std::vector<std::uint8_t> bytes(file.begin(), file.end());

@@ -1,9 +1,11 @@
 #include "support/preconditions.hpp"
 
+#include "adapters/json_level.hpp"
 #include "checks.hpp"
 #include "support/golden_containers.hpp"
 #include "support/spoiler.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -60,7 +62,10 @@ std::string judge(const LoadResult& refusal) {
     const json message = refusal.message();
     const bool is_utf8 = message.dump(0, ' ', false, Handler::ignore) ==
                          message.dump(0, ' ', false, Handler::replace);
-    return is_utf8 && !refusal.message().empty() && refusal.message().size() < 450
+    const bool is_text =
+        std::none_of(refusal.message().begin(), refusal.message().end(),
+                     [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
+    return is_utf8 && is_text && !refusal.message().empty() && refusal.message().size() < 450
                ? ""
                : "a bad message: " + refusal.message();
 }
@@ -110,5 +115,6 @@ std::string check_json(const std::uint8_t* data, std::size_t size) {
         std::multimap<std::string, std::optional<std::tuple<std::int64_t, float, Team>>>;
     return try_loading<Chest>(document, ChestJson{}) + try_loading<Prop>(document, PropJson{}) +
            try_loading<Numbers>(document, stable_list::detail::NoCodec{}) +
-           try_loading_spoilers(document);
+           try_loading_spoilers(document) +
+           try_loading<json_level::Held>(document, json_level::types());
 }

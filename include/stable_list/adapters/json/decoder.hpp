@@ -68,6 +68,8 @@ struct JsonDecoder : JsonReport {
         } else if constexpr (detail::has_json_fields<Value>()) {
             if constexpr (detail::can_build_for_fields<Value>()) {
                 return decode_in_place<Value>(node, path, codec);
+            } else {
+                abandon();
             }
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -195,7 +197,7 @@ private:
     }
 
     /// Decodes a standard container from a JSON array. A map with string keys may also be a JSON
-    /// object.
+    /// object. An item that fails is left out, because it may be a holder with no object.
     template <class Items, Within Place, class Codec>
     Items decode_items(const Json& node, const JsonPath& path, Codec& codec) {
         using Item = typename Filler<Items>::Item;
@@ -209,7 +211,7 @@ private:
                     return Item(typename Item::first_type(field.key()),
                                 this->temporary<Mapped, Place>(*field, inner, codec).take());
                 });
-                const bool added = filler.add(item.take());
+                const bool added = result && filler.add(item.take());
                 if (!added) {
                     fail(inner, "its key is given twice");
                 }
@@ -219,8 +221,8 @@ private:
             refuse(node, path, detail::has_text_keys<Items>() ? "an object" : "an array");
         }
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
-            const bool added =
-                filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
+            auto item = temporary<Item, Place>(node[i], path.item(i), codec);
+            const bool added = result && filler.add(item.take());
             // A repeated key is an error only in a map. A set loses nothing when it skips a repeat.
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
                 fail(path.item(i), "its key is given twice");
@@ -267,9 +269,9 @@ private:
                                     : refuse<Value>(node, path, "a string");
         } else if constexpr (std::is_same_v<Value, Json>) {
             return result ? detail::copy_without_recursion(node) : Json();
-        } else if constexpr (std::is_pointer_v<Value>) {
-            detail::refuse_pointer<Value>();
-            return {};
+        } else if constexpr (std::is_pointer_v<Value> || !nlohmann_reads<Value>) {
+            detail::refuse_in_json<Value>();
+            abandon();
         } else {
             return decode_by_from_json<Value>(node, path);
         }

@@ -27,6 +27,24 @@ inline void expect_free_name([[maybe_unused]] bool has_type,
                        "registry keeps the name of its type; give that field another name");
 }
 
+/// Whether a member points at what it does not own, and no codec takes the member. nlohmann would
+/// save a `const char*`, and would load a `string_view` that points into the document.
+template <class Member, bool HasOwnCodec, class Codec, class Stream>
+constexpr bool is_borrowed() noexcept {
+    if constexpr (std::is_pointer_v<Member> || std::is_same_v<Member, std::string_view>) {
+        return !JsonCalls<Codec>::template takes<Member, Stream, HasOwnCodec>();
+    } else {
+        return false;
+    }
+}
+
+template <class Member>
+void refuse_borrowed() noexcept {
+    detail::refuse_pointer<Member>();
+    static_assert(std::is_pointer_v<Member>,
+                  "stable_list: a string_view would dangle after a load; use a std::string");
+}
+
 struct JsonEncoder::MemberWriter {
     JsonWriter& out;
     bool has_type;
@@ -35,7 +53,9 @@ struct JsonEncoder::MemberWriter {
     void field(const std::string& name, const Member& member, Codec& codec) {
         detail::expect_free_name(has_type, name);
         detail::expect_new_name(!out.object_->contains(name));
-        if (!out.encoder_.wants_only_names || name == "name") {
+        if constexpr (detail::is_borrowed<Member, HasOwnCodec, Codec, JsonWriter>()) {
+            detail::refuse_borrowed<Member>();
+        } else if (!out.encoder_.wants_only_names || name == "name") {
             (*out.object_)[name] =
                 out.encoder_.for_field(name).template encode<place_of_member<HasOwnCodec>>(member,
                                                                                            codec);
@@ -68,7 +88,9 @@ struct JsonDecoder::MemberReader {
     template <bool HasOwnCodec, class Member, class Codec>
     void field(const std::string& name, Member& member, Codec& codec) {
         detail::expect_free_name(has_type, name);
-        if (const Json* const node = in.take(name)) {
+        if constexpr (detail::is_borrowed<Member, HasOwnCodec, Codec, JsonReader>()) {
+            detail::refuse_borrowed<Member>();
+        } else if (const Json* const node = in.take(name)) {
             in.decoder_->decode_into<place_of_member<HasOwnCodec>>(member, *node,
                                                                    in.path_.field(name), codec);
         }

@@ -183,6 +183,8 @@ constexpr bool json_mentions_fields() noexcept {
     constexpr Shape shape = detail::json_shape_of<Value>();
     if constexpr (JsonCalls<Codec>::template takes<Value, Stream, Place == Within::field>()) {
         return is_registry_of<Codec, Value>;
+    } else if constexpr (detail::has_json_fields<Value>()) {
+        return true;
     } else if constexpr (shape == Shape::optional || shape == Shape::tuple) {
         return detail::parts_mention_fields<Codec, Stream>(static_cast<const Value*>(nullptr));
     } else if constexpr (shape == Shape::array || shape == Shape::container) {
@@ -192,8 +194,24 @@ constexpr bool json_mentions_fields() noexcept {
         return detail::json_mentions_fields<typename Value::value_type, Within::container, Codec,
                                             Stream>();
     } else {
-        return detail::has_json_fields<Value>();
+        return false;
     }
+}
+
+/// Whether nlohmann can convert a document to a `Value`.
+template <class Value, class = void>
+inline constexpr bool nlohmann_reads = false;
+template <class Value>
+inline constexpr bool
+    nlohmann_reads<Value, decltype(void(std::declval<const Json&>().template get<Value>()))> = true;
+
+/// Gives the error for a type that nothing converts. A save and a load share the one error.
+template <class Value>
+void refuse_in_json() noexcept {
+    detail::refuse_pointer<Value>();
+    static_assert(std::is_pointer_v<Value>,
+                  "stable_list: JSON cannot hold this type; give it a public fields(), a to_json "
+                  "and a from_json, or a codec or, for a derived type, pass a JsonRegistry");
 }
 
 /// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is

@@ -132,7 +132,7 @@ private:
                 continue;
             }
             if (!may_be_named || field.key() != "name") {
-                fail(field.key(), why);
+                decoder_->fail(path_.field(field.key()), why);
             } else if (!field->is_string()) {
                 decoder_->refuse(*field, path_.field(field.key()), "a string");
             }

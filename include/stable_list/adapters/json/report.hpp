@@ -84,13 +84,14 @@ struct JsonReport {
         }
         std::string place;
         if (element != nullptr) {
+            // Control characters are spelt out before the cut, so they cannot lengthen the message.
             const std::string* const name = detail::name_of(*element);
             place = detail::joined("element ", position,
-                                   name != nullptr ? " (" + in_quotes(*name) + ")" : "");
+                                   name != nullptr ? " (" + in_quotes(printable(*name)) + ")" : "");
         }
         if (path.outer != nullptr) {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
-                                    printable(shortened(path.text(), 40, 60)), "\"",
+                                    shortened(printable(path.text()), 40, 60), "\"",
                                     type.empty() ? "" : " of ", type);
         }
         result = detail::failure(error, place, place.empty() ? "" : ": ", why);
@@ -119,7 +120,7 @@ struct JsonReport {
         try {
             return work();
         } catch (const Json::exception& error) {
-            fail(path, error.what());
+            fail(path, printable(error.what())); // it may quote keys from the file
             throw;
         }
 #else

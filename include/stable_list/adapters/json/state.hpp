@@ -120,13 +120,16 @@ void JsonDecoder::decode_into_list(List& list, const Json& node, const JsonPath&
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            if constexpr (is_filled<T, Within::container, Codec>()) {
-                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
-                                               codec);
-            } else {
-                list.push_back_with([&](HandleType /*handle*/) {
+            if constexpr (!is_filled<T, Within::container, Codec>()) {
+                const HandleType added = list.push_back_with([&](HandleType /*handle*/) {
                     return this->decode<T, Within::container>(node[i], path.item(i), codec);
                 });
+                if (!result) { // the owner's destructor must not meet a holder with no object
+                    list.erase(added);
+                }
+            } else if constexpr (detail::can_build_for_fields<T>()) {
+                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
+                                               codec);
             }
         }
     } else if (!node.is_object()) {

@@ -171,10 +171,7 @@ private:
         } else if constexpr (std::is_constructible_v<Json, const Value&>) {
             return Json(value);
         } else {
-            detail::refuse_pointer<Value>();
-            static_assert(std::is_pointer_v<Value>,
-                          "stable_list: JSON cannot hold this type; give it a public fields(), a "
-                          "to_json or a codec or, for a derived type, pass a JsonRegistry");
+            detail::refuse_in_json<Value>();
             return {};
         }
     }
