@@ -43,6 +43,13 @@ list(REMOVE_ITEM unit_sources promises/threads_test.cpp loops/ranges_test.cpp) #
 stable_list_program(unit_tests ${unit_sources} fuzz/loading.cpp fuzz/operations.cpp)
 compile_together(unit_tests units ${unit_sources} fuzz/loading.cpp)
 target_link_libraries(unit_tests PRIVATE test_support)
+if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+  add_library(plugin_types SHARED saving/plugin_types.cpp)
+  target_link_libraries(plugin_types PRIVATE test_settings)
+  set_target_properties(plugin_types PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(unit_tests PRIVATE plugin_types)
+  target_compile_definitions(unit_tests PRIVATE TEST_PLUGIN)
+endif()
 foreach(source IN LISTS unit_sources)
   string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${source})
   string(REPLACE "/" "?" pattern ${source}) # for either kind of slash

@@ -186,6 +186,37 @@ int failures_with_holders() {
     return works ? 0 : 1;
 }
 
+struct Purse {
+    int coins = 0;
+    char mint[4] = {};
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("coins", coins);
+        f("mint", mint);
+    }
+};
+struct Bank {
+    std::vector<Purse> purses;
+
+    template <class Fields>
+    void fields(Fields& f) {
+        f("purses", purses);
+    }
+};
+
+int failures_with_fields() {
+    const std::vector<std::byte> bytes = stable_list::save_value(Bank{{{7, "Ys"}}});
+    Bank bank;
+    Purse purse;
+    const std::string refusal =
+        stable_list::load_value(purse, bytes.data(), bytes.size()).message();
+    const bool works = stable_list::load_value(bank, bytes.data(), bytes.size()) &&
+                       bank.purses.size() == 1 && bank.purses[0].coins == 7 &&
+                       refusal.find("Purse") != std::string::npos;
+    return works ? 0 : 1;
+}
+
 using Narrow = std::uint8_t;
 using Half = std::uint16_t;
 using Wide = std::uint32_t;
@@ -216,6 +247,6 @@ int main() {
     return failures_with<Chosen<Narrow, Wide, Inline, true, true>>() +
            failures_with<Chosen<Half, Narrow, Paged, false, true>>() +
            failures_with<Chosen<Wide, Half, Preallocated, false, false>>() +
-           failures_with_holders();
+           failures_with_holders() + failures_with_fields();
 #endif
 }

@@ -4,6 +4,7 @@
 #include "support/choices.hpp"
 #include "support/composites.hpp"
 #include "support/golden.hpp"
+#include "support/golden_fields.hpp"
 #include "support/golden_worlds.hpp"
 #include "support/options.hpp"
 #include "support/snapshots.hpp"
@@ -44,6 +45,12 @@ bool works(StableList<T, Options>& list) {
     return valid_at_first && list.validate();
 }
 
+bool works(dungeon::Actors& actors) {
+    const dungeon::Actors copy = actors; // calls into every object, at any depth
+    actors.erase(actors.front_handle());
+    return copy.validate() && actors.validate();
+}
+
 template <class HandleType, class V>
 bool works(stable_list::HandleMap<HandleType, V>& map) {
     const auto walked = static_cast<std::size_t>(std::distance(map.begin(), map.end()));
@@ -67,6 +74,25 @@ std::string try_loading_a_value(const Bytes& bytes) {
             ? works(list) && works(groups)
             : list.capacity() + map.capacity() + groups.capacity() == 0 && number == 0;
     return sound ? "" : "a value loaded in part, or is not valid. ";
+}
+
+std::string try_loading_a_world(const Bytes& bytes) {
+    const dungeon::Types& types = dungeon::types();
+    static const Bytes before = save_value(dungeon::World(), types);
+    dungeon::World world;
+    Reader in(bytes.data(), bytes.size(), {/*max_capacity=*/2000, /*max_depth=*/8});
+    const LoadResult result = load_value(world, in, types);
+    const Bytes after = save_value(world, types);
+    if (!result) {
+        const bool is_text = stable_list::detail::printable(result.message()) == result.message();
+        return !is_text          ? "a message holds raw bytes. "
+               : after != before ? "a refusal changed the world. "
+                                 : "";
+    }
+    const bool sound = load_value(world, after.data(), after.size(), types) &&
+                       save_value(world, types) == after && works(world.actors) &&
+                       world.teams.validate();
+    return sound ? "" : "a world with fields is not valid. ";
 }
 
 /// Compares by saving, because a loaded NaN equals nothing.
@@ -174,5 +200,8 @@ std::string check_loading(const std::uint8_t* data, std::size_t size) {
            try_loading(bytes, StableList<Composite>(), BagCodec{}) +
            try_loading(bytes, StableList<Tree>(), TreeCodec{}) +
            try_loading(bytes, LetterGroups()) + try_loading(bytes, LetterGroups(8, 2)) +
-           try_loading_spoilers(bytes) + try_loading_a_value(bytes) + try_restoring({data, size});
+           try_loading(bytes, dungeon::golden_items()) +
+           try_loading(bytes, dungeon::golden_actors(), dungeon::types()) +
+           try_loading_a_world(bytes) + try_loading_spoilers(bytes) + try_loading_a_value(bytes) +
+           try_restoring({data, size});
 }

@@ -28,8 +28,8 @@ TEST_CASE("random operations agree with a model built on std::list, also in deep
 
 TEST_CASE("a damaged snapshot with a correct checksum is refused, or loads as a valid list") {
     std::mt19937 random(1);
-    for (const std::string name :
-         {"letters", "units", "nested", "raw", "plain", "composites", "groups", "value"}) {
+    for (const std::string name : {"letters", "units", "nested", "raw", "plain", "composites",
+                                   "groups", "value", "fields", "registry", "fields_world"}) {
         const std::string file = golden_file("v1_" + name + ".snapshot");
         for (int round = 0; round < 200; ++round) {
             CAPTURE(name);

@@ -2,6 +2,7 @@
 #include "support/testing.hpp"
 
 #include "support/asserting.hpp"
+#include "support/golden_fields.hpp"
 #include "support/in_use.hpp"
 
 #include <stable_list/groups.hpp>
@@ -173,4 +174,20 @@ TEST_CASE("an editing walk that ends inside another thread's editing walk assert
             });
         }
     });
+}
+
+TEST_CASE("threads save and load through one const Registry") {
+    const dungeon::Types& types = dungeon::types();
+    const dungeon::Actors actors = dungeon::golden_actors();
+    const auto round_trip = [&] {
+        const Bytes bytes = save_snapshot(actors, types);
+        dungeon::Actors loaded;
+        return load_snapshot(loaded, bytes.data(), bytes.size(), types) &&
+               save_snapshot(loaded, types) == bytes;
+    };
+    bool other_works = false;
+    std::thread other([&] { other_works = round_trip(); });
+    const bool works = round_trip();
+    other.join();
+    CHECK((works && other_works));
 }

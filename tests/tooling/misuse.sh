@@ -3,6 +3,7 @@ source "$(dirname "$0")/common.sh"
 
 most_errors=2
 declarations=
+flags=()
 
 # refused EXPECTED_TEXT STATEMENTS
 refused() {
@@ -14,7 +15,7 @@ struct Uncached : DefaultOptions { static constexpr bool order_cache = false; };
 $declarations
 void misuse([[maybe_unused]] StableList<int>& list) { $2; }
 END
-    LC_ALL=C "$CXX" -std=c++17 -I"$root/include" -fsyntax-only misuse.cpp 2> errors &&
+    LC_ALL=C "$CXX" -std=c++17 ${flags[@]+"${flags[@]}"} -I"$root/include" -fsyntax-only misuse.cpp 2> errors &&
         die "this compiled: $2"
     grep 'error' errors | head -1 | grep -qE "$1" || { cat errors; die "no \"$1\" for: $2"; }
     (($(grep -c ' error: ' errors) <= most_errors)) || { cat errors; die "a flood of errors for: $2"; }
@@ -87,3 +88,40 @@ refused 'use a StableList<Polymorphic' 'StableList<Open>().emplace_back<Door>()'
 refused 'use a StableList<Polymorphic' 'StableList<Open>().resize(2, Door())'
 refused 'use a StableList<Polymorphic' 'StableList<Open>().push_back_with([](auto) { return Door(); })'
 refused 'use a StableList<Polymorphic' 'StableList<Open>().push_back(Polymorphic<Open, 64>(Door()))'
+
+# So does each mistake with fields, with a Registry, or with a codec's version or tag.
+hierarchy=$declarations
+# refused_fields EXPECTED_TEXT MEMBERS BODY_OF_FIELDS [PARAMETER]
+refused_fields() {
+    declarations="struct Mine { $2; template <class F> void fields(${4:-F& f}) { $3; } };"
+    refused "$1" 'auto bytes = save_value(Mine{}); Reader in(nullptr, 0); auto mine = in.read<Mine>()'
+}
+refused_fields 'use a handle' 'Point* target' 'f("target", target)'
+refused_fields 'may be const' 'const int id = 0' 'f("id", id)'
+refused_fields 'must be a string literal' 'int id; char name[8]' 'f(name, id)'
+refused_fields 'must take f by reference' 'int id' 'f("id", id)' 'F f'
+declarations='struct Mine { explicit Mine(int); template <class F> void fields(F&) {} };'
+refused 'by its default constructor' 'Reader in(nullptr, 0); auto mine = in.read<Mine>()'
+declarations='struct Mine { const char* text; template <class F> void fields(F& f) { f("text", text); } };'
+refused 'std::string for text' 'auto bytes = save_value(Mine{})'
+
+declarations="$hierarchy"'
+struct Mole : Rat { char depth; template <class F> void fields(F& f) { f("depth", depth); } };
+Registry<Actors::value_type> types;'
+refused 'a fields\(\) of its own' 'struct Big : Mole { double more; }; types.add<Big>("big")'
+refused 'a fields\(\) of its own' \
+    'struct Padded : Mole { char more; }; static_assert(sizeof(Padded) == sizeof(Mole));
+     types.add<Padded>("padded")'
+refused 'a fields\(\) of its own' 'struct Last final : Mole { char more; }; types.add<Last>("last")'
+refused 'needs a public .*fields' 'types.add<Rat>("rat")'
+refused 'must be derived from' 'types.add<Door>("door")'
+refused "pass the constructor's arguments" 'types.add<Mole>("mole", 1, 2)'
+refused 'pass a Registry' 'auto bytes = save_snapshot(Actors())'
+flags=(-fno-rtti)
+refused 'needs RTTI' 'types.add<Mole>("mole")'
+flags=()
+
+declarations='struct Codec { void write(Writer&, int) const; int read(Reader&) const; };'
+refused 'version must be a public' 'class Mine : public Codec { int version = 1; }; auto bytes = save_value(1, Mine())'
+refused 'tag must be a public' 'class Mine : public Codec { const char* tag = ""; }; auto bytes = save_value(1, Mine())'
+refused 'version must be an integer' 'struct Mine : Codec { double version = 1.1; }; auto bytes = save_value(1, Mine())'

@@ -67,30 +67,31 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
-/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. With `IsRaw`, the name
-/// of a trivially copyable struct is its size.
-template <class Value, bool IsRaw>
+/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. For a `RawCodec`, the
+/// name of a trivially copyable struct is its size.
+template <class Value, class Codec>
 std::string name_in_tag();
 
 /// The names of a type's template arguments, with `separator` between them.
-template <bool IsRaw, template <class...> class Template, class... Parts>
+template <class Codec, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_in_tag<std::remove_cv_t<Parts>, IsRaw>())),
+                              detail::name_in_tag<std::remove_cv_t<Parts>, Codec>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
-template <class Value, bool IsRaw>
+template <class Value, class Codec>
 std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
-    if constexpr (!IsRaw && has_fields<Value>) {
-        return "fields";
-    } else if constexpr (!IsRaw && shape == Shape::other &&
-                         !std::is_same_v<Value, std::monostate>) {
-        return "object";
+    constexpr bool is_raw = is_raw_codec<Codec>;
+    if constexpr (!is_raw && (has_fields<Value> ||
+                              (shape == Shape::other && !std::is_same_v<Value, std::monostate>))) {
+        return BinaryCalls<Codec>::template takes<Value, Reader, false>() || !has_fields<Value>
+                   ? "object"
+                   : "fields";
     } else if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
@@ -104,14 +105,14 @@ std::string name_in_tag() {
     } else if constexpr (shape == Shape::real) {
         return std::is_same_v<Value, float> ? "float" : "double";
     } else if constexpr (shape == Shape::optional) {
-        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
+        return detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), "") + "?";
     } else if constexpr (shape == Shape::variant) {
-        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
+        return "{" + detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), "|") + "}";
     } else if constexpr (shape == Shape::tuple) {
-        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
+        return "(" + detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_in_tag<ItemOf<Value>, IsRaw>() + "]";
-    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
+        return "[" + detail::name_in_tag<ItemOf<Value>, Codec>() + "]";
+    } else if constexpr (is_raw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
         return detail::joined(sizeof(Value));
     } else {
         return shape == Shape::enumeration ? "enum"
@@ -145,7 +146,7 @@ TypeTag raw_tag_of(const Codec& codec) {
     } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
                          !Calls::template takes<Value, Writer, true>()) {
         // The codec saves only the structs inside `Value`, so the tag gives their sizes.
-        return {with_size(" " + detail::name_in_tag<Value, true>()),
+        return {with_size(" " + detail::name_in_tag<Value, RawCodec>()),
                 inherits_raw_write<Codec> ? "" : with_size("")};
     } else { // the value is not saved as its bytes, so its size does not matter
         return {with_size(""), with_size("")};
@@ -160,7 +161,7 @@ TypeTag tag_of(Codec& codec) {
         return detail::raw_tag_of<Value>(codec);
     } else if constexpr (is_no_codec<Codec> || is_registry<Codec> ||
                          kind_hash<Value, Codec, Stream, true>.mentions_fields) {
-        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, false>(),
+        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, Codec>(),
                               ">");
     } else {
         return detail::declared_tag(codec);

@@ -39,6 +39,13 @@ struct TextHash {
     }
 };
 
+/// Ends the kind of a field that `RawCodec` saves, so that the other byte order refuses the field.
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+inline constexpr std::string_view raw_byte_order = "be";
+#else
+inline constexpr std::string_view raw_byte_order;
+#endif
+
 /// Spells kinds for a save if `Stream` is `Writer`, and for a load if it is `Reader`.
 template <class Codec, class Stream>
 class Kinds {
@@ -65,6 +72,7 @@ private:
         if constexpr (BinaryCalls<Codec>::template takes<Value, Stream, Whole>()) {
             if constexpr (is_raw_codec<Codec> && std::is_trivially_copyable_v<Value>) {
                 spell_number(kind += "raw", sizeof(Value));
+                kind += raw_byte_order;
             } else {
                 kind += is_registry_of<Codec, Value> ? "registered" : "codec";
             }

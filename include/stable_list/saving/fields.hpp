@@ -17,56 +17,82 @@
 
 namespace stable_list::detail {
 
-/// The `f` of a type's `fields(f)`. It holds its `Visit` by value, which saves each field a load.
-template <class Visit, class Codec>
-struct Fields {
-    Visit visit;
-    Codec& codec; // the codec of the whole save or load
-
-    /// Calls `object.fields(*this)`, and returns the `Visit`.
-    template <class Object>
-    STABLE_LIST_DETAIL_INLINE Visit& run(const Object& object) {
-        const_cast<Object&>(object).fields(*this);
-        return visit;
-    }
-
-    template <class Name, class Member>
-    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member) {
-        pass_on<false>(name, member, codec);
-    }
-    template <class Name, class Member, class OwnCodec>
-    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member, OwnCodec&& own) {
-        // No `read` can return a built-in array, so the codec of an array is for its items.
-        pass_on<!std::is_array_v<Member>>(name, member, own);
-    }
-
-private:
-    template <bool HasOwnCodec, class Name, class Member, class AnyCodec>
-    STABLE_LIST_DETAIL_INLINE void pass_on(const Name& name, Member& member, AnyCodec& any) {
-        constexpr bool is_literal =
-            std::is_same_v<std::remove_extent_t<Name>, char> && std::is_array_v<Name>;
-        static_assert(is_literal, "stable_list: the name of a field must be a string literal");
-        static_assert(!std::is_const_v<Member>,
-                      "stable_list: a load must write to each field, so neither the member nor "
-                      "fields() may be const");
-        if constexpr (is_literal && !std::is_const_v<Member>) {
-            visit.template field<HasOwnCodec>(name, member, any);
-        }
-    }
-};
-
 /// Stands in for `f` in tests of a type's `fields`.
 struct AnyFields {
     template <class... Arguments>
     void operator()(Arguments&&... /*arguments*/) const {}
 };
 
-template <class Value, class = void>
-inline constexpr bool has_fields = false;
-template <class Value>
+/// A member that stops `f` from being copied. The fields that a copy was given would be lost.
+struct PassByReference {
+    PassByReference() = default;
+    PassByReference(const PassByReference&) = delete;
+    PassByReference& operator=(const PassByReference&) = delete;
+};
+struct UncopyableFields : AnyFields, PassByReference {};
+
+template <class Value, class F, class = void>
+inline constexpr bool fields_accepts = false;
+template <class Value, class F>
 inline constexpr bool
-    has_fields<Value, decltype(void(std::declval<Value&>().fields(std::declval<AnyFields&>())))> =
+    fields_accepts<Value, F, decltype(void(std::declval<Value&>().fields(std::declval<F&>())))> =
         true;
+
+template <class Value>
+inline constexpr bool has_fields = fields_accepts<Value, AnyFields>;
+
+template <class Object>
+constexpr bool takes_f_by_reference() noexcept {
+    static_assert(fields_accepts<Object, UncopyableFields>,
+                  "stable_list: fields() must take f by reference; write fields(Fields& f)");
+    return fields_accepts<Object, UncopyableFields>;
+}
+
+/// `Name` is a reference. An array that is not const is a buffer, whose text may end early.
+template <class Name>
+inline constexpr bool is_literal = false;
+template <std::size_t Size>
+inline constexpr bool is_literal<const char (&)[Size]> = true;
+
+template <class Name, class Member>
+constexpr bool can_be_field() noexcept {
+    static_assert(is_literal<Name>, "stable_list: the name of a field must be a string literal");
+    static_assert(!std::is_const_v<Member>,
+                  "stable_list: a load must write to each field, so neither the member nor "
+                  "fields() may be const");
+    return is_literal<Name> && !std::is_const_v<Member>;
+}
+
+/// The `f` of a type's `fields(f)`. It holds its `Visit` by value, which saves each field a load.
+template <class Visit, class Codec>
+struct Fields {
+    Visit visit;
+    Codec& codec; // the codec of the whole save or load
+    PassByReference pass_by_reference = {};
+
+    /// Calls `object.fields(*this)`, and returns the `Visit`.
+    template <class Object>
+    STABLE_LIST_DETAIL_INLINE Visit& run(const Object& object) {
+        if constexpr (detail::takes_f_by_reference<Object>()) {
+            const_cast<Object&>(object).fields(*this);
+        }
+        return visit;
+    }
+
+    template <class Name, class Member>
+    STABLE_LIST_DETAIL_INLINE void operator()(Name&& name, Member& member) {
+        if constexpr (detail::can_be_field<Name, Member>()) {
+            visit.template field<false>(name, member, codec);
+        }
+    }
+    template <class Name, class Member, class OwnCodec>
+    STABLE_LIST_DETAIL_INLINE void operator()(Name&& name, Member& member, OwnCodec&& own) {
+        if constexpr (detail::can_be_field<Name, Member>()) {
+            // No `read` can return a built-in array, so the codec of an array is for its items.
+            visit.template field<!std::is_array_v<Member>>(name, member, own);
+        }
+    }
+};
 
 /// Whether a load can build an `Object` to read its fields into. If not, this gives an error.
 template <class Object>

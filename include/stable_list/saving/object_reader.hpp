@@ -66,6 +66,16 @@ inline SavedNames* read_names(Reader& in) {
                : &lists[number - 1];
 }
 
+/// How many parts of a field of this kind a hand-written codec saves.
+inline std::size_t codecs_in(std::string_view kind) noexcept {
+    std::size_t count = 0;
+    for (auto at = kind.find("codec"); at != std::string_view::npos;
+         at = kind.find("codec", at + 1)) {
+        ++count;
+    }
+    return count;
+}
+
 /// Reads the fields of one object.
 class FieldReader {
 public:
@@ -160,8 +170,7 @@ private:
             next_->key = key; // so that the next object passes the quick test
             return true;
         }
-        const bool had_codec = next_->kind.find("codec") != std::string_view::npos &&
-                               kind.find("codec") == std::string::npos;
+        const bool had_codec = codecs_in(next_->kind) > codecs_in(kind);
         in_.input_.stop(detail::failure(
             had_codec ? LoadError::wrong_type : LoadError::bad_value, "it was saved as ",
             in_quotes(next_->kind), ", and is now ", in_quotes(kind),

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -60,7 +61,10 @@ struct ValueWriter : NameHasher {
     STABLE_LIST_DETAIL_INLINE void field(const char (&name)[Size], const Member& member,
                                          Codec& codec) {
         NameHasher::field<HasOwnCodec>(name, member, codec);
-        if constexpr (HasOwnCodec) {
+        if constexpr (std::is_pointer_v<Member> &&
+                      !BinaryCalls<Codec>::template takes<Member, Writer, HasOwnCodec>()) {
+            detail::refuse_pointer<Member>(); // `write` would take a `const char*` for a string
+        } else if constexpr (HasOwnCodec) {
             detail::write_whole(codec, out, member);
         } else {
             out.write(member, codec);

@@ -107,6 +107,16 @@ private:
     std::vector<SlotNote> notes_; // empty for a list
 };
 
+/// Whether `value` is the holder with no object that a `Registry` returns after a failure.
+template <class T>
+bool lacks_object([[maybe_unused]] const T& value) noexcept {
+    if constexpr (is_holder<T>) {
+        return !HolderAccess::has_object(value);
+    } else {
+        return false;
+    }
+}
+
 /// The usual last step of `restore_with`: the destination takes the staged list's state.
 struct TakeOver {
     template <class Destination, class Staged, class Watch>
@@ -163,10 +173,9 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
                           result);
-        if constexpr (is_holder<T>) { // a failed `Registry` builds no object
-            if (!result && !HolderAccess::has_object(staged.storage.values[handle.index()])) {
-                return false;
-            }
+        if (is_holder<T> && !result &&
+            detail::lacks_object(staged.storage.values[handle.index()])) {
+            return false;
         }
         ++built;
         return static_cast<bool>(result);

@@ -76,7 +76,7 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
         result = restore_values([&](auto /*handle*/, LoadResult& so_far) -> T {
             // The reader is checked by a destructor, after the `return` has built the value. A
             // check before the `return` would need a named value, which the compiler may move.
-            const Rollback check([&] { progress.count_value(so_far); });
+            const Rollback count_on_return([&] { progress.count_value(so_far); });
             return detail::read_whole<T>(codec, in);
         });
     }

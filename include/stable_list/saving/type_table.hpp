@@ -205,11 +205,12 @@ private:
                                     return detail::address_of(type.id) < detail::address_of(wanted);
                                 });
     }
-    /// Each shared library may have its own `type_info` for a type, which only `==` sees through.
+    /// Each shared library may have its own `type_info` for a type, at another address.
     STABLE_LIST_DETAIL_OUTLINE auto find_by_equality(const std::type_info* id,
                                                      [[maybe_unused]] const Holder& holder) const {
-        const auto found = std::find_if(types_.begin(), types_.end(),
-                                        [&](const Type& type) { return *type.id == *id; });
+        const auto found = std::find_if(types_.begin(), types_.end(), [&](const Type& type) {
+            return detail::is_same_type(*type.id, *id);
+        });
         if (found == types_.end()) {
             std::string_view name = id->name();
             if constexpr (is_holder<Holder>) {
@@ -230,7 +231,7 @@ private:
             STABLE_LIST_ASSERT(type.name != added.name,
                                "stable_list: Registry::add: the name is added twice; give each "
                                "type its own name");
-            STABLE_LIST_ASSERT(*type.id != *added.id,
+            STABLE_LIST_ASSERT(!detail::is_same_type(*type.id, *added.id),
                                "stable_list: Registry::add: the type is added twice; add it once");
         }
         const auto place = place_of(added.id);

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_SAVING_WRITER_HPP
 #define STABLE_LIST_SAVING_WRITER_HPP
 
+#include "../detail/support/access.hpp"
 #include "../detail/support/errors.hpp"
 #include "../detail/support/memory.hpp"
 #include "bytes.hpp"

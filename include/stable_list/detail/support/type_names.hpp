@@ -54,6 +54,18 @@ const std::type_info* dynamic_type_of([[maybe_unused]] const Base& object) noexc
     return STABLE_LIST_DETAIL_TYPE_ID(object);
 }
 
+/// Whether two `type_info`s are of one type, even if they come from different shared libraries.
+inline bool is_same_type(const std::type_info& a, const std::type_info& b) noexcept {
+#ifdef _LIBCPP_VERSION
+    // The `==` of libc++ compares addresses, which differ if a library hides its symbols. Equal
+    // names mean one type, except in an unnamed namespace.
+    const std::string_view name = a.name();
+    return a == b || (name == b.name() && name.find("_GLOBAL__N") == std::string_view::npos);
+#else
+    return a == b;
+#endif
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
