@@ -10647,6 +10647,18 @@ const std::type_info* dynamic_type_of([[maybe_unused]] const Base& object) noexc
     return STABLE_LIST_DETAIL_TYPE_ID(object);
 }
 
+/// Whether two `type_info`s are of one type, even if they come from different shared libraries.
+inline bool is_same_type(const std::type_info& a, const std::type_info& b) noexcept {
+#ifdef _LIBCPP_VERSION
+    // The `==` of libc++ compares addresses, which differ if a library hides its symbols. Equal
+    // names mean one type, except in an unnamed namespace.
+    const std::string_view name = a.name();
+    return a == b || (name == b.name() && name.find("_GLOBAL__N") == std::string_view::npos);
+#else
+    return a == b;
+#endif
+}
+
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_TYPE_NAMES_HPP
@@ -11180,6 +11192,10 @@ template <class Items>
 using ItemOf =
     typename std::iterator_traits<decltype(std::begin(std::declval<Items&>()))>::value_type;
 
+/// The type of a part's value. A part may be const, or a reference, as in the result of `std::tie`.
+template <class Part>
+using ValueOfPart = std::remove_cv_t<std::remove_reference_t<Part>>;
+
 template <std::size_t Index, class Tuple>
 using PartOf = std::remove_cv_t<std::tuple_element_t<Index, Tuple>>;
 
@@ -11627,56 +11643,82 @@ void read_object(Reader& in, Object& object, Codec& codec);
 
 namespace stable_list::detail {
 
-/// The `f` of a type's `fields(f)`. It holds its `Visit` by value, which saves each field a load.
-template <class Visit, class Codec>
-struct Fields {
-    Visit visit;
-    Codec& codec; // the codec of the whole save or load
-
-    /// Calls `object.fields(*this)`, and returns the `Visit`.
-    template <class Object>
-    STABLE_LIST_DETAIL_INLINE Visit& run(const Object& object) {
-        const_cast<Object&>(object).fields(*this);
-        return visit;
-    }
-
-    template <class Name, class Member>
-    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member) {
-        pass_on<false>(name, member, codec);
-    }
-    template <class Name, class Member, class OwnCodec>
-    STABLE_LIST_DETAIL_INLINE void operator()(const Name& name, Member& member, OwnCodec&& own) {
-        // No `read` can return a built-in array, so the codec of an array is for its items.
-        pass_on<!std::is_array_v<Member>>(name, member, own);
-    }
-
-private:
-    template <bool HasOwnCodec, class Name, class Member, class AnyCodec>
-    STABLE_LIST_DETAIL_INLINE void pass_on(const Name& name, Member& member, AnyCodec& any) {
-        constexpr bool is_literal =
-            std::is_same_v<std::remove_extent_t<Name>, char> && std::is_array_v<Name>;
-        static_assert(is_literal, "stable_list: the name of a field must be a string literal");
-        static_assert(!std::is_const_v<Member>,
-                      "stable_list: a load must write to each field, so neither the member nor "
-                      "fields() may be const");
-        if constexpr (is_literal && !std::is_const_v<Member>) {
-            visit.template field<HasOwnCodec>(name, member, any);
-        }
-    }
-};
-
 /// Stands in for `f` in tests of a type's `fields`.
 struct AnyFields {
     template <class... Arguments>
     void operator()(Arguments&&... /*arguments*/) const {}
 };
 
-template <class Value, class = void>
-inline constexpr bool has_fields = false;
-template <class Value>
+/// A member that stops `f` from being copied. The fields that a copy was given would be lost.
+struct PassByReference {
+    PassByReference() = default;
+    PassByReference(const PassByReference&) = delete;
+    PassByReference& operator=(const PassByReference&) = delete;
+};
+struct UncopyableFields : AnyFields, PassByReference {};
+
+template <class Value, class F, class = void>
+inline constexpr bool fields_accepts = false;
+template <class Value, class F>
 inline constexpr bool
-    has_fields<Value, decltype(void(std::declval<Value&>().fields(std::declval<AnyFields&>())))> =
+    fields_accepts<Value, F, decltype(void(std::declval<Value&>().fields(std::declval<F&>())))> =
         true;
+
+template <class Value>
+inline constexpr bool has_fields = fields_accepts<Value, AnyFields>;
+
+template <class Object>
+constexpr bool takes_f_by_reference() noexcept {
+    static_assert(fields_accepts<Object, UncopyableFields>,
+                  "stable_list: fields() must take f by reference; write fields(Fields& f)");
+    return fields_accepts<Object, UncopyableFields>;
+}
+
+/// `Name` is a reference. An array that is not const is a buffer, whose text may end early.
+template <class Name>
+inline constexpr bool is_literal = false;
+template <std::size_t Size>
+inline constexpr bool is_literal<const char (&)[Size]> = true;
+
+template <class Name, class Member>
+constexpr bool can_be_field() noexcept {
+    static_assert(is_literal<Name>, "stable_list: the name of a field must be a string literal");
+    static_assert(!std::is_const_v<Member>,
+                  "stable_list: a load must write to each field, so neither the member nor "
+                  "fields() may be const");
+    return is_literal<Name> && !std::is_const_v<Member>;
+}
+
+/// The `f` of a type's `fields(f)`. It holds its `Visit` by value, which saves each field a load.
+template <class Visit, class Codec>
+struct Fields {
+    Visit visit;
+    Codec& codec; // the codec of the whole save or load
+    PassByReference pass_by_reference = {};
+
+    /// Calls `object.fields(*this)`, and returns the `Visit`.
+    template <class Object>
+    STABLE_LIST_DETAIL_INLINE Visit& run(const Object& object) {
+        if constexpr (detail::takes_f_by_reference<Object>()) {
+            const_cast<Object&>(object).fields(*this);
+        }
+        return visit;
+    }
+
+    template <class Name, class Member>
+    STABLE_LIST_DETAIL_INLINE void operator()(Name&& name, Member& member) {
+        if constexpr (detail::can_be_field<Name, Member>()) {
+            visit.template field<false>(name, member, codec);
+        }
+    }
+    template <class Name, class Member, class OwnCodec>
+    STABLE_LIST_DETAIL_INLINE void operator()(Name&& name, Member& member, OwnCodec&& own) {
+        if constexpr (detail::can_be_field<Name, Member>()) {
+            // No `read` can return a built-in array, so the codec of an array is for its items.
+            visit.template field<!std::is_array_v<Member>>(name, member, own);
+        }
+    }
+};
 
 /// Whether a load can build an `Object` to read its fields into. If not, this gives an error.
 template <class Object>
@@ -11770,6 +11812,13 @@ struct TextHash {
     }
 };
 
+/// Ends the kind of a field that `RawCodec` saves, so that the other byte order refuses the field.
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+inline constexpr std::string_view raw_byte_order = "be";
+#else
+inline constexpr std::string_view raw_byte_order;
+#endif
+
 /// Spells kinds for a save if `Stream` is `Writer`, and for a load if it is `Reader`.
 template <class Codec, class Stream>
 class Kinds {
@@ -11796,6 +11845,7 @@ private:
         if constexpr (BinaryCalls<Codec>::template takes<Value, Stream, Whole>()) {
             if constexpr (is_raw_codec<Codec> && std::is_trivially_copyable_v<Value>) {
                 spell_number(kind += "raw", sizeof(Value));
+                kind += raw_byte_order;
             } else {
                 kind += is_registry_of<Codec, Value> ? "registered" : "codec";
             }
@@ -11837,7 +11887,7 @@ private:
                                       const char* close) {
         kind += open;
         [[maybe_unused]] const char* before = "";
-        ((spell<std::remove_cv_t<Parts>, false>(kind += before), before = separator), ...);
+        ((spell<ValueOfPart<Parts>, false>(kind += before), before = separator), ...);
         kind += close;
     }
 
@@ -13052,30 +13102,31 @@ std::string declared_tag([[maybe_unused]] const Codec& codec) {
     }
 }
 
-/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. With `IsRaw`, the name
-/// of a trivially copyable struct is its size.
-template <class Value, bool IsRaw>
+/// The name of `Value` inside a tag, such as "[int]" for a vector of `int`. For a `RawCodec`, the
+/// name of a trivially copyable struct is its size.
+template <class Value, class Codec>
 std::string name_in_tag();
 
 /// The names of a type's template arguments, with `separator` between them.
-template <bool IsRaw, template <class...> class Template, class... Parts>
+template <class Codec, template <class...> class Template, class... Parts>
 std::string names_of_parts(const Template<Parts...>* /*unused*/, const char* separator) {
     std::string names;
     ((names += detail::joined(names.empty() ? "" : separator,
-                              detail::name_in_tag<std::remove_cv_t<Parts>, IsRaw>())),
+                              detail::name_in_tag<std::remove_cv_t<Parts>, Codec>())),
      ...);
     static_cast<void>(separator);
     return names;
 }
 
-template <class Value, bool IsRaw>
+template <class Value, class Codec>
 std::string name_in_tag() {
     constexpr Shape shape = shape_of<Value>;
-    if constexpr (!IsRaw && has_fields<Value>) {
-        return "fields";
-    } else if constexpr (!IsRaw && shape == Shape::other &&
-                         !std::is_same_v<Value, std::monostate>) {
-        return "object";
+    constexpr bool is_raw = is_raw_codec<Codec>;
+    if constexpr (!is_raw && (has_fields<Value> ||
+                              (shape == Shape::other && !std::is_same_v<Value, std::monostate>))) {
+        return BinaryCalls<Codec>::template takes<Value, Reader, false>() || !has_fields<Value>
+                   ? "object"
+                   : "fields";
     } else if constexpr (std::is_same_v<Value, bool>) {
         return "bool";
     } else if constexpr (std::is_same_v<Value, char>) {
@@ -13089,14 +13140,14 @@ std::string name_in_tag() {
     } else if constexpr (shape == Shape::real) {
         return std::is_same_v<Value, float> ? "float" : "double";
     } else if constexpr (shape == Shape::optional) {
-        return detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "") + "?";
+        return detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), "") + "?";
     } else if constexpr (shape == Shape::variant) {
-        return "{" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), "|") + "}";
+        return "{" + detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), "|") + "}";
     } else if constexpr (shape == Shape::tuple) {
-        return "(" + detail::names_of_parts<IsRaw>(static_cast<Value*>(nullptr), ",") + ")";
+        return "(" + detail::names_of_parts<Codec>(static_cast<Value*>(nullptr), ",") + ")";
     } else if constexpr (is_composite<Value>) {
-        return "[" + detail::name_in_tag<ItemOf<Value>, IsRaw>() + "]";
-    } else if constexpr (IsRaw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
+        return "[" + detail::name_in_tag<ItemOf<Value>, Codec>() + "]";
+    } else if constexpr (is_raw && shape == Shape::other && std::is_trivially_copyable_v<Value>) {
         return detail::joined(sizeof(Value));
     } else {
         return shape == Shape::enumeration ? "enum"
@@ -13130,7 +13181,7 @@ TypeTag raw_tag_of(const Codec& codec) {
     } else if constexpr (is_composite<Value> && Calls::template takes<Unrelated, Writer, true>() &&
                          !Calls::template takes<Value, Writer, true>()) {
         // The codec saves only the structs inside `Value`, so the tag gives their sizes.
-        return {with_size(" " + detail::name_in_tag<Value, true>()),
+        return {with_size(" " + detail::name_in_tag<Value, RawCodec>()),
                 inherits_raw_write<Codec> ? "" : with_size("")};
     } else { // the value is not saved as its bytes, so its size does not matter
         return {with_size(""), with_size("")};
@@ -13145,7 +13196,7 @@ TypeTag tag_of(Codec& codec) {
         return detail::raw_tag_of<Value>(codec);
     } else if constexpr (is_no_codec<Codec> || is_registry<Codec> ||
                          kind_hash<Value, Codec, Stream, true>.mentions_fields) {
-        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, false>(),
+        return detail::joined(detail::declared_tag(codec), "<", detail::name_in_tag<Value, Codec>(),
                               ">");
     } else {
         return detail::declared_tag(codec);
@@ -13526,6 +13577,16 @@ inline SavedNames* read_names(Reader& in) {
                : &lists[number - 1];
 }
 
+/// How many parts of a field of this kind a hand-written codec saves.
+inline std::size_t codecs_in(std::string_view kind) noexcept {
+    std::size_t count = 0;
+    for (auto at = kind.find("codec"); at != std::string_view::npos;
+         at = kind.find("codec", at + 1)) {
+        ++count;
+    }
+    return count;
+}
+
 /// Reads the fields of one object.
 class FieldReader {
 public:
@@ -13620,8 +13681,7 @@ private:
             next_->key = key; // so that the next object passes the quick test
             return true;
         }
-        const bool had_codec = next_->kind.find("codec") != std::string_view::npos &&
-                               kind.find("codec") == std::string::npos;
+        const bool had_codec = codecs_in(next_->kind) > codecs_in(kind);
         in_.input_.stop(detail::failure(
             had_codec ? LoadError::wrong_type : LoadError::bad_value, "it was saved as ",
             in_quotes(next_->kind), ", and is now ", in_quotes(kind),
@@ -13727,7 +13787,10 @@ struct ValueWriter : NameHasher {
     STABLE_LIST_DETAIL_INLINE void field(const char (&name)[Size], const Member& member,
                                          Codec& codec) {
         NameHasher::field<HasOwnCodec>(name, member, codec);
-        if constexpr (HasOwnCodec) {
+        if constexpr (std::is_pointer_v<Member> &&
+                      !BinaryCalls<Codec>::template takes<Member, Writer, HasOwnCodec>()) {
+            detail::refuse_pointer<Member>(); // `write` would take a `const char*` for a string
+        } else if constexpr (HasOwnCodec) {
             detail::write_whole(codec, out, member);
         } else {
             out.write(member, codec);
@@ -13980,11 +14043,12 @@ private:
                                     return detail::address_of(type.id) < detail::address_of(wanted);
                                 });
     }
-    /// Each shared library may have its own `type_info` for a type, which only `==` sees through.
+    /// Each shared library may have its own `type_info` for a type, at another address.
     STABLE_LIST_DETAIL_OUTLINE auto find_by_equality(const std::type_info* id,
                                                      [[maybe_unused]] const Holder& holder) const {
-        const auto found = std::find_if(types_.begin(), types_.end(),
-                                        [&](const Type& type) { return *type.id == *id; });
+        const auto found = std::find_if(types_.begin(), types_.end(), [&](const Type& type) {
+            return detail::is_same_type(*type.id, *id);
+        });
         if (found == types_.end()) {
             std::string_view name = id->name();
             if constexpr (is_holder<Holder>) {
@@ -14005,7 +14069,7 @@ private:
             STABLE_LIST_ASSERT(type.name != added.name,
                                "stable_list: Registry::add: the name is added twice; give each "
                                "type its own name");
-            STABLE_LIST_ASSERT(*type.id != *added.id,
+            STABLE_LIST_ASSERT(!detail::is_same_type(*type.id, *added.id),
                                "stable_list: Registry::add: the type is added twice; add it once");
         }
         const auto place = place_of(added.id);
@@ -14196,6 +14260,16 @@ private:
     std::vector<SlotNote> notes_; // empty for a list
 };
 
+/// Whether `value` is the holder with no object that a `Registry` returns after a failure.
+template <class T>
+bool lacks_object([[maybe_unused]] const T& value) noexcept {
+    if constexpr (is_holder<T>) {
+        return !HolderAccess::has_object(value);
+    } else {
+        return false;
+    }
+}
+
 /// The usual last step of `restore_with`: the destination takes the staged list's state.
 struct TakeOver {
     template <class Destination, class Staged, class Watch>
@@ -14252,10 +14326,9 @@ LoadResult restore_with(StableList<T, Options, Allocator>& list,
     detail::for_each_live(layout, staged.storage, [&](HandleType handle) {
         detail::build_one(staged.allocator, staged.prepare(handle.index()), make_value, handle,
                           result);
-        if constexpr (is_holder<T>) { // a failed `Registry` builds no object
-            if (!result && !HolderAccess::has_object(staged.storage.values[handle.index()])) {
-                return false;
-            }
+        if (is_holder<T> && !result &&
+            detail::lacks_object(staged.storage.values[handle.index()])) {
+            return false;
         }
         ++built;
         return static_cast<bool>(result);
@@ -14410,7 +14483,7 @@ LoadResult read_values(Reader& in, Codec& codec, std::size_t count, RestoreValue
         result = restore_values([&](auto /*handle*/, LoadResult& so_far) -> T {
             // The reader is checked by a destructor, after the `return` has built the value. A
             // check before the `return` would need a named value, which the compiler may move.
-            const Rollback check([&] { progress.count_value(so_far); });
+            const Rollback count_on_return([&] { progress.count_value(so_far); });
             return detail::read_whole<T>(codec, in);
         });
     }

@@ -349,6 +349,27 @@ TEST_CASE("in JSON, a list's codec inside a codec with a version needs a version
     CHECK(nests.front().hoard.front().weight == 5);
 }
 
+struct Spot {
+    int x = 0;
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Spot, x)
+};
+struct Beacon : Spot {
+    int range = 0;
+    template <class Fields>
+    void fields(Fields& f) {
+        f("x", x);
+        f("range", range);
+    }
+};
+
+TEST_CASE("a base class's to_json does not hide a derived type's fields") {
+    const json scene = json::parse(R"([{"x": 1, "range": 2}])");
+    StableList<Beacon> beacons;
+    REQUIRE(load_scene(beacons, scene).message() == "");
+    CHECK(beacons.front().range == 2);
+    CHECK(save_scene(beacons) == scene);
+}
+
 TEST_CASE("fields work at any depth in JSON, after a field's own codec and a type's to_json") {
     const json scene = json::parse(R"([{
         "best": {"name": "axe", "weight": 2, "parts": [{"name": "", "weight": 3, "parts": []}]},

@@ -43,6 +43,15 @@ Bytes bytes_of(std::initializer_list<int> numbers) {
 }
 } // namespace
 
+TEST_CASE("a tuple of references is written as a tuple of their values") {
+    const int level = 3;
+    std::string name = "crypt";
+    std::vector<std::byte> bytes;
+    stable_list::Writer(bytes).write(std::tie(level, name));
+    stable_list::Reader in(bytes.data(), bytes.size());
+    CHECK((in.read<std::tuple<int, std::string>>() == std::tuple(level, name)));
+}
+
 TEST_CASE("every standard container comes back, at any depth") {
     CHECK(comes_back(std::vector<bool>{true, false}));
     CHECK(comes_back(std::deque<std::list<std::forward_list<int>>>{{{1, 2, 3}, {}}, {}}));

@@ -188,8 +188,17 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
-/// Whether `Value` is saved by its `fields` when no codec takes it. The program's own conversions
-/// for nlohmann come first.
+/// Whether the program has a `to_json` for exactly `Value`. One for a base class would save only a
+/// part of the object.
+template <class Value, class = void>
+inline constexpr bool has_exact_to_json = false;
+template <class Value>
+inline constexpr bool has_exact_to_json<
+    Value, decltype(void(to_json(std::declval<AnyJson&>(), std::declval<Exactly<Value>>())))> =
+    true;
+
+/// Whether `Value` is saved by its `fields` when no codec takes it. The type's own `to_json` or
+/// serializer comes first.
 template <class Value>
 constexpr bool has_json_fields() noexcept {
     if constexpr (!has_fields<Value>) {
@@ -197,7 +206,7 @@ constexpr bool has_json_fields() noexcept {
     } else if constexpr (hides_conversions<Value>) {
         return !has_own_serializer<Value>;
     } else {
-        return !has_own_to_json<Value> && !has_own_from_json<Value>;
+        return !has_own_serializer<Value> && !has_exact_to_json<Value>;
     }
 }
 
@@ -222,9 +231,8 @@ constexpr bool json_mentions_fields() noexcept;
 
 template <class Codec, class Stream, template <class...> class Template, class... Parts>
 constexpr bool parts_mention_fields(const Template<Parts...>* /*type*/) noexcept {
-    return (
-        detail::json_mentions_fields<std::remove_cv_t<Parts>, Within::container, Codec, Stream>() ||
-        ...);
+    return (detail::json_mentions_fields<ValueOfPart<Parts>, Within::container, Codec, Stream>() ||
+            ...);
 }
 
 /// Whether `Value`, or any part of it, is saved by its `fields` or by a `JsonRegistry`.
@@ -233,6 +241,8 @@ constexpr bool json_mentions_fields() noexcept {
     constexpr Shape shape = detail::json_shape_of<Value>();
     if constexpr (JsonCalls<Codec>::template takes<Value, Stream, Place == Within::field>()) {
         return is_registry_of<Codec, Value>;
+    } else if constexpr (detail::has_json_fields<Value>()) {
+        return true;
     } else if constexpr (shape == Shape::optional || shape == Shape::tuple) {
         return detail::parts_mention_fields<Codec, Stream>(static_cast<const Value*>(nullptr));
     } else if constexpr (shape == Shape::array || shape == Shape::container) {
@@ -242,8 +252,24 @@ constexpr bool json_mentions_fields() noexcept {
         return detail::json_mentions_fields<typename Value::value_type, Within::container, Codec,
                                             Stream>();
     } else {
-        return detail::has_json_fields<Value>();
+        return false;
     }
+}
+
+/// Whether nlohmann can convert a document to a `Value`.
+template <class Value, class = void>
+inline constexpr bool nlohmann_reads = false;
+template <class Value>
+inline constexpr bool
+    nlohmann_reads<Value, decltype(void(std::declval<const Json&>().template get<Value>()))> = true;
+
+/// Gives the error for a type that nothing converts. A save and a load share the one error.
+template <class Value>
+void refuse_in_json() noexcept {
+    detail::refuse_pointer<Value>();
+    static_assert(std::is_pointer_v<Value>,
+                  "stable_list: JSON cannot hold this type; give it a public fields(), a to_json "
+                  "and a from_json, or a codec or, for a derived type, pass a JsonRegistry");
 }
 
 /// Whether a JSON number is first passed to the enum's own `from_json`. If not, the number is
@@ -614,13 +640,14 @@ struct JsonReport {
         }
         std::string place;
         if (element != nullptr) {
+            // Control characters are spelt out before the cut, so they cannot lengthen the message.
             const std::string* const name = detail::name_of(*element);
             place = detail::joined("element ", position,
-                                   name != nullptr ? " (" + in_quotes(*name) + ")" : "");
+                                   name != nullptr ? " (" + in_quotes(printable(*name)) + ")" : "");
         }
         if (path.outer != nullptr) {
             place += detail::joined(place.empty() ? "" : ", ", "field \"",
-                                    printable(shortened(path.text(), 40, 60)), "\"",
+                                    shortened(printable(path.text()), 40, 60), "\"",
                                     type.empty() ? "" : " of ", type);
         }
         result = detail::failure(error, place, place.empty() ? "" : ": ", why);
@@ -649,7 +676,7 @@ struct JsonReport {
         try {
             return work();
         } catch (const Json::exception& error) {
-            fail(path, error.what());
+            fail(path, printable(error.what())); // it may quote keys from the file
             throw;
         }
 #else
@@ -736,6 +763,8 @@ struct JsonDecoder : JsonReport {
         } else if constexpr (detail::has_json_fields<Value>()) {
             if constexpr (detail::can_build_for_fields<Value>()) {
                 return decode_in_place<Value>(node, path, codec);
+            } else {
+                abandon();
             }
         } else if constexpr (shape == Shape::optional) {
             using Held = std::remove_cv_t<typename Value::value_type>;
@@ -863,7 +892,7 @@ private:
     }
 
     /// Decodes a standard container from a JSON array. A map with string keys may also be a JSON
-    /// object.
+    /// object. An item that fails is left out, because it may be a holder with no object.
     template <class Items, Within Place, class Codec>
     Items decode_items(const Json& node, const JsonPath& path, Codec& codec) {
         using Item = typename Filler<Items>::Item;
@@ -877,7 +906,7 @@ private:
                     return Item(typename Item::first_type(field.key()),
                                 this->temporary<Mapped, Place>(*field, inner, codec).take());
                 });
-                const bool added = filler.add(item.take());
+                const bool added = result && filler.add(item.take());
                 if (!added) {
                     fail(inner, "its key is given twice");
                 }
@@ -887,8 +916,8 @@ private:
             refuse(node, path, detail::has_text_keys<Items>() ? "an object" : "an array");
         }
         for (std::size_t i = 0; result && node.is_array() && i < node.size(); ++i) {
-            const bool added =
-                filler.add(temporary<Item, Place>(node[i], path.item(i), codec).take());
+            auto item = temporary<Item, Place>(node[i], path.item(i), codec);
+            const bool added = result && filler.add(item.take());
             // A repeated key is an error only in a map. A set loses nothing when it skips a repeat.
             if (!added && is_map<Items> && result && !is_lost_reference(node[i].front())) {
                 fail(path.item(i), "its key is given twice");
@@ -935,9 +964,9 @@ private:
                                     : refuse<Value>(node, path, "a string");
         } else if constexpr (std::is_same_v<Value, Json>) {
             return result ? detail::copy_without_recursion(node) : Json();
-        } else if constexpr (std::is_pointer_v<Value>) {
-            detail::refuse_pointer<Value>();
-            return {};
+        } else if constexpr (std::is_pointer_v<Value> || !nlohmann_reads<Value>) {
+            detail::refuse_in_json<Value>();
+            abandon();
         } else {
             return decode_by_from_json<Value>(node, path);
         }
@@ -1195,7 +1224,7 @@ private:
                 continue;
             }
             if (!may_be_named || field.key() != "name") {
-                fail(field.key(), why);
+                decoder_->fail(path_.field(field.key()), why);
             } else if (!field->is_string()) {
                 decoder_->refuse(*field, path_.field(field.key()), "a string");
             }
@@ -1429,10 +1458,7 @@ private:
         } else if constexpr (std::is_constructible_v<Json, const Value&>) {
             return Json(value);
         } else {
-            detail::refuse_pointer<Value>();
-            static_assert(std::is_pointer_v<Value>,
-                          "stable_list: JSON cannot hold this type; give it a public fields(), a "
-                          "to_json or a codec or, for a derived type, pass a JsonRegistry");
+            detail::refuse_in_json<Value>();
             return {};
         }
     }
@@ -1515,6 +1541,24 @@ inline void expect_free_name([[maybe_unused]] bool has_type,
                        "registry keeps the name of its type; give that field another name");
 }
 
+/// Whether a member points at what it does not own, and no codec takes the member. nlohmann would
+/// save a `const char*`, and would load a `string_view` that points into the document.
+template <class Member, bool HasOwnCodec, class Codec, class Stream>
+constexpr bool is_borrowed() noexcept {
+    if constexpr (std::is_pointer_v<Member> || std::is_same_v<Member, std::string_view>) {
+        return !JsonCalls<Codec>::template takes<Member, Stream, HasOwnCodec>();
+    } else {
+        return false;
+    }
+}
+
+template <class Member>
+void refuse_borrowed() noexcept {
+    detail::refuse_pointer<Member>();
+    static_assert(std::is_pointer_v<Member>,
+                  "stable_list: a string_view would dangle after a load; use a std::string");
+}
+
 struct JsonEncoder::MemberWriter {
     JsonWriter& out;
     bool has_type;
@@ -1523,7 +1567,9 @@ struct JsonEncoder::MemberWriter {
     void field(const std::string& name, const Member& member, Codec& codec) {
         detail::expect_free_name(has_type, name);
         detail::expect_new_name(!out.object_->contains(name));
-        if (!out.encoder_.wants_only_names || name == "name") {
+        if constexpr (detail::is_borrowed<Member, HasOwnCodec, Codec, JsonWriter>()) {
+            detail::refuse_borrowed<Member>();
+        } else if (!out.encoder_.wants_only_names || name == "name") {
             (*out.object_)[name] =
                 out.encoder_.for_field(name).template encode<place_of_member<HasOwnCodec>>(member,
                                                                                            codec);
@@ -1556,7 +1602,9 @@ struct JsonDecoder::MemberReader {
     template <bool HasOwnCodec, class Member, class Codec>
     void field(const std::string& name, Member& member, Codec& codec) {
         detail::expect_free_name(has_type, name);
-        if (const Json* const node = in.take(name)) {
+        if constexpr (detail::is_borrowed<Member, HasOwnCodec, Codec, JsonReader>()) {
+            detail::refuse_borrowed<Member>();
+        } else if (const Json* const node = in.take(name)) {
             in.decoder_->decode_into<place_of_member<HasOwnCodec>>(member, *node,
                                                                    in.path_.field(name), codec);
         }
@@ -1930,13 +1978,16 @@ void JsonDecoder::decode_into_list(List& list, const Json& node, const JsonPath&
         }
         list.reserve(result ? capacity : 0);
         for (std::size_t i = 0; result && i < node.size(); ++i) {
-            if constexpr (is_filled<T, Within::container, Codec>()) {
-                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
-                                               codec);
-            } else {
-                list.push_back_with([&](HandleType /*handle*/) {
+            if constexpr (!is_filled<T, Within::container, Codec>()) {
+                const HandleType added = list.push_back_with([&](HandleType /*handle*/) {
                     return this->decode<T, Within::container>(node[i], path.item(i), codec);
                 });
+                if (!result) { // the owner's destructor must not meet a holder with no object
+                    list.erase(added);
+                }
+            } else if constexpr (detail::can_build_for_fields<T>()) {
+                decode_into<Within::container>(list[list.emplace_back()], node[i], path.item(i),
+                                               codec);
             }
         }
     } else if (!node.is_object()) {

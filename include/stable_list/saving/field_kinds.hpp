@@ -114,7 +114,7 @@ private:
                                       const char* close) {
         kind += open;
         [[maybe_unused]] const char* before = "";
-        ((spell<std::remove_cv_t<Parts>, false>(kind += before), before = separator), ...);
+        ((spell<ValueOfPart<Parts>, false>(kind += before), before = separator), ...);
         kind += close;
     }
 

@@ -151,6 +151,10 @@ template <class Items>
 using ItemOf =
     typename std::iterator_traits<decltype(std::begin(std::declval<Items&>()))>::value_type;
 
+/// The type of a part's value. A part may be const, or a reference, as in the result of `std::tie`.
+template <class Part>
+using ValueOfPart = std::remove_cv_t<std::remove_reference_t<Part>>;
+
 template <std::size_t Index, class Tuple>
 using PartOf = std::remove_cv_t<std::tuple_element_t<Index, Tuple>>;
 

@@ -138,8 +138,17 @@ constexpr Shape json_shape_of() noexcept {
     }
 }
 
-/// Whether `Value` is saved by its `fields` when no codec takes it. The program's own conversions
-/// for nlohmann come first.
+/// Whether the program has a `to_json` for exactly `Value`. One for a base class would save only a
+/// part of the object.
+template <class Value, class = void>
+inline constexpr bool has_exact_to_json = false;
+template <class Value>
+inline constexpr bool has_exact_to_json<
+    Value, decltype(void(to_json(std::declval<AnyJson&>(), std::declval<Exactly<Value>>())))> =
+    true;
+
+/// Whether `Value` is saved by its `fields` when no codec takes it. The type's own `to_json` or
+/// serializer comes first.
 template <class Value>
 constexpr bool has_json_fields() noexcept {
     if constexpr (!has_fields<Value>) {
@@ -147,7 +156,7 @@ constexpr bool has_json_fields() noexcept {
     } else if constexpr (hides_conversions<Value>) {
         return !has_own_serializer<Value>;
     } else {
-        return !has_own_to_json<Value> && !has_own_from_json<Value>;
+        return !has_own_serializer<Value> && !has_exact_to_json<Value>;
     }
 }
 
@@ -172,9 +181,8 @@ constexpr bool json_mentions_fields() noexcept;
 
 template <class Codec, class Stream, template <class...> class Template, class... Parts>
 constexpr bool parts_mention_fields(const Template<Parts...>* /*type*/) noexcept {
-    return (
-        detail::json_mentions_fields<std::remove_cv_t<Parts>, Within::container, Codec, Stream>() ||
-        ...);
+    return (detail::json_mentions_fields<ValueOfPart<Parts>, Within::container, Codec, Stream>() ||
+            ...);
 }
 
 /// Whether `Value`, or any part of it, is saved by its `fields` or by a `JsonRegistry`.
