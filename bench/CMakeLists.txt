@@ -18,7 +18,7 @@ endfunction()
 
 # These need nothing newer than 1.2, so that they can race it.
 set(workloads actors.cpp bullets.cpp calls.cpp edits.cpp frame.cpp slowest_call.cpp snapshots.cpp sorts.cpp
-              unordered.cpp walks.cpp groups.cpp positions.cpp scenes.cpp)
+              unordered.cpp walks.cpp groups.cpp positions.cpp rollback.cpp scenes.cpp)
 benchmark_program(benchmarks ${workloads} costs.cpp fields.cpp)
 # A unity build is quicker, but would change what is inlined. It suits a run that times nothing.
 set_target_properties(benchmarks PROPERTIES UNITY_BUILD_BATCH_SIZE 6)

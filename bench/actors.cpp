@@ -1,71 +1,12 @@
 // A whole frame of virtual objects of three types: update each, of which some die and some spawn
-// another, and then draw each. An actor lives for 30 to 90 frames, so about one in 60 dies in each.
-#include "cases.hpp"
+// another, and then draw each.
+#include "actors.hpp"
 
 #include <variant>
 
 namespace {
 
-struct Actor {
-    Actor(std::uint32_t number, std::uint32_t lifetime) : id(number), frames_left(lifetime) {}
-    Actor(const Actor&) = default;
-    Actor& operator=(const Actor&) = delete;
-    virtual ~Actor() = default;
-
-    /// Returns whether its time is up.
-    virtual bool update() = 0;
-    [[nodiscard]] virtual std::uint32_t picture() const = 0;
-
-    std::uint32_t id;
-    std::uint32_t frames_left;
-    float x = 0;
-    float y = 0;
-    bool is_dead = false; // only the vector uses it
-};
-
-/// The types differ in their size and their code. Their functions are real calls in every
-/// container, as they would be if each type had a source file of its own.
-template <std::uint32_t Kind>
-struct Species final : Actor {
-    using Actor::Actor;
-
-    [[gnu::noinline]] bool update() override {
-        x += state[0];
-        y += state[Kind];
-        return --frames_left == 0;
-    }
-    [[nodiscard, gnu::noinline]] std::uint32_t picture() const override { return id + Kind; }
-
-    float state[4 * Kind] = {1, 2};
-};
-
-using Pointer = std::unique_ptr<Actor>;
 using Variant = std::variant<Species<1>, Species<2>, Species<3>>;
-
-/// Decides what is spawned, in the same way for every container.
-struct Spawner {
-    /// Returns `make(in_place_type<Type>, id, lifetime)`.
-    template <class Make>
-    auto next(Make make) {
-        const std::uint32_t kind = random.below(3);
-        const std::uint32_t lifetime = 30 + random.below(61);
-        ++last_id;
-        return kind == 0   ? make(std::in_place_type<Species<1>>, last_id, lifetime)
-               : kind == 1 ? make(std::in_place_type<Species<2>>, last_id, lifetime)
-                           : make(std::in_place_type<Species<3>>, last_id, lifetime);
-    }
-    template <class Type>
-    static Pointer on_heap(std::in_place_type_t<Type> /*type*/, std::uint32_t id,
-                           std::uint32_t lifetime) {
-        return std::make_unique<Type>(id, lifetime);
-    }
-    Pointer next_pointer() {
-        return next([](auto... parts) { return on_heap(parts...); });
-    }
-
-    Random random;
-    std::uint32_t last_id = 0;
-};
 
 template <class Pointers>
 std::uint32_t draw_pointers(const Pointers& actors) {
@@ -118,6 +59,28 @@ struct OurVariants : Spawner {
 
     stable_list::StableList<Variant> actors;
 };
+
+#ifdef STABLE_LIST_POLYMORPHIC_HPP
+struct OurHolders : Spawner {
+    explicit OurHolders(std::size_t count) : actors(count + 1) {}
+    void spawn() {
+        next([this](auto... parts) { return actors.emplace_back(parts...); });
+    }
+    std::uint32_t frame() {
+        actors.for_each([this](auto self, Actor& actor) {
+            if (actor.update()) {
+                spawn();
+                actors.erase(self);
+            }
+        });
+        Checksum checksum;
+        std::as_const(actors).for_each([&](const Actor& actor) { checksum.add(actor.picture()); });
+        return checksum.weighted;
+    }
+
+    stable_list::StableList<AnyActor> actors;
+};
+#endif
 
 /// Dead flags, and one sweep a frame.
 struct SweptVector : Spawner {
@@ -179,6 +142,9 @@ void add_game(const char* name) {
 const Registration actors([] {
     add_game<OurPointers>("stable");
     add_game<OurVariants>("variant");
+#ifdef STABLE_LIST_POLYMORPHIC_HPP
+    add_game<OurHolders>("polymorphic");
+#endif
     add_game<SweptVector>("swept_vector");
     add_game<ListOfPointers>("list");
 });

@@ -109,6 +109,42 @@ void add_group_calls() {
     }
 }
 
+/// Half as many owners as there are objects, each with two children.
+struct Owners : World<Stable<Sprite>> {
+    using Handle = stable_list::Handle<Sprite>;
+
+    Owners(std::size_t count, Age age)
+        : World(count, age), owners(count / 2, age), children(count), vectors(count / 2) {
+        for (std::size_t at = 0; at < count; ++at) {
+            children.set(container.values, handles[at], owners.handles[at / 2]);
+            vectors[at / 2].push_back(container.values.get(handles[at]));
+        }
+    }
+
+    World<Stable<Sprite>> owners;
+    stable_list::Groups<Handle, Handle> children;
+    std::vector<std::vector<Sprite*>> vectors;
+};
+
+void add_children() {
+    add_case<Owners>("children", "stable", {1024, 16384}, Age::aged, [](Owners& world) {
+        return sum_by_calls([&](auto callback) {
+            for (const Owners::Handle owner : world.owners.handles) {
+                world.children.for_each(world.container.values, owner, callback);
+            }
+        });
+    });
+    add_case<Owners>("children", "child_vectors", {1024, 16384}, Age::aged, [](Owners& world) {
+        return sum_by_calls([&](auto callback) {
+            for (const std::vector<Sprite*>& children : world.vectors) {
+                for (const Sprite* child : children) {
+                    callback(*child);
+                }
+            }
+        });
+    });
+}
+
 /// Each object in turn goes to the front of its own group.
 void add_regrouping() {
     add_case<Dealt>("group_to_front", "stable", {1024, 16384}, Age::aged, [](Dealt& world) {
@@ -149,6 +185,7 @@ const Registration calls([] {
     add_small_lists("paged", [] { return stable_list::StableList<Sprite, Paged>(4); });
     add_small_lists("list", [] { return std::list<Sprite>(); });
     add_group_calls();
+    add_children();
     add_regrouping();
 });
 

@@ -36,21 +36,48 @@ struct Fixture {
     }
 };
 
-/// Times only part of a step, for steps that need untimed preparation. Returns seconds.
-template <class Work>
-double seconds_for(Work work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    benchmark::ClobberMemory();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// `scripts/bench --instructions` has callgrind count what runs inside this function.
 template <class Once>
 [[gnu::noinline]] void counted_steps(long count, Once once) {
     for (; count != 0; --count) {
         benchmark::DoNotOptimize(once());
     }
+}
+
+/// Set while the instructions of a step that times itself are counted.
+inline bool counts_timed_work = false;
+
+/// Times only part of a step, for steps that need untimed preparation. Returns seconds.
+template <class Work>
+double seconds_for(Work work) {
+    const auto once = [&]() __attribute__((noinline)) {
+        work();
+        return 0;
+    };
+    const auto start = std::chrono::steady_clock::now();
+    counts_timed_work ? counted_steps(1, once) : static_cast<void>(once());
+    benchmark::ClobberMemory();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Runs `count` steps, of which callgrind counts the part that would be timed.
+template <bool TimesItself, class Once>
+void count_steps(long count, Once once) {
+    if constexpr (TimesItself) {
+        counts_timed_work = true;
+        for (; count != 0; --count) {
+            once();
+        }
+        counts_timed_work = false;
+    } else {
+        counted_steps(count, once);
+    }
+}
+
+/// The checksum of a world whose step times itself. A world may have an overload of its own.
+template <class WorldType>
+std::uint32_t checksum_of_world(const WorldType& world) {
+    return checksum_of(world.container.values);
 }
 
 /// `step(world)` is one iteration. If it returns a double, that is its own timing of itself;
@@ -74,13 +101,14 @@ void add_case(const std::string& workload, const char* container, const Sizes& s
                 for (int warm_up = 0; warm_up < 3; ++warm_up) {
                     [[maybe_unused]] const auto result = once(*world);
                     if constexpr (times_itself) {
-                        fixture.checksum += checksum_of(world->container.values);
+                        fixture.checksum += checksum_of_world(*world);
                     } else {
                         fixture.checksum += result;
                     }
                 }
                 if (const char* const steps = std::getenv("COUNTED_STEPS")) {
-                    counted_steps(std::strtol(steps, nullptr, 10), [&] { return once(*world); });
+                    count_steps<times_itself>(std::strtol(steps, nullptr, 10),
+                                              [&] { return once(*world); });
                 }
             }
             WorldType& world = *static_cast<WorldType*>(fixture.world.get());

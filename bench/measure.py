@@ -17,7 +17,7 @@ BASELINE_PROGRAMS = ("bench/baseline_benchmarks", "bench/baseline_debug_benchmar
                      "second/bench/baseline_debug_benchmarks")
 BASELINE = "@baseline"
 OURS = ("stable", "uncached", "paged", "inline", "by_key", "range_for", "remove_if", "erase_loop", "subscript",
-        "variant", "fields")
+        "variant", "fields", "polymorphic", "assigning")
 SMALL_PROGRAMS = {
     "stable": ("stable_list.hpp", "stable_list::StableList<int> c(8)"),
     "list": ("list", "std::list<int> c"),

@@ -266,6 +266,14 @@ class Writer;
 #define STABLE_LIST_DETAIL_RARELY(condition) (condition)
 #endif
 
+// OPAQUE makes the optimiser forget what it knows of a variable's value, and keeps the branch that
+// it stands in a real branch.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define STABLE_LIST_DETAIL_OPAQUE(variable) __asm__ volatile("" : "+r"(variable))
+#else
+#define STABLE_LIST_DETAIL_OPAQUE(variable) static_cast<void>(0)
+#endif
+
 // HOT makes g++ optimise a function even in a debug build. A HOT function must never call the
 // user's code, because g++ could inline that code and so optimise it too. The attribute keeps
 // variable tracking off. Otherwise g++ turns it on for the whole file, and GDB shows garbage. With
@@ -1591,10 +1599,11 @@ inline constexpr Index detour = no_slot<Index>;
 template <class Index>
 inline constexpr Index tombstone = no_slot<Index> - 1;
 
-/// How many entries ahead of its own a walk prefetches the elements.
-inline constexpr std::size_t prefetch_distance = 96;
-/// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
-inline constexpr std::size_t prefetch_from_length = 32768;
+/// When walks prefetch the elements, and how far ahead. That depends on the elements' type.
+struct PrefetchPlan {
+    std::uint32_t from_length = 0; // a walk prefetches if the cache has this many entries
+    std::uint32_t distance = 0;    // in entries; below `from_length`
+};
 
 /// The order cache's arrays, for reading.
 template <class Index>
@@ -1630,7 +1639,8 @@ struct NoOrderCache {
     using Order = Chain<Index, Generation>;
     static constexpr bool is_patched = false;
 
-    void bind(const Records<Index, Generation, false>& /*records*/) noexcept {}
+    void bind(const Records<Index, Generation, false>& /*records*/,
+              PrefetchPlan /*plan*/) noexcept {}
     void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
     void copy_from(const NoOrderCache& /*other*/, std::size_t /*slot_count*/) noexcept {}
     void abandon() noexcept {}
@@ -1689,7 +1699,8 @@ struct OrderCache {
     static constexpr std::size_t worn_share = 28;
 
     /// Points the cache at the arrays in `records`, and makes the cache empty and ready.
-    void bind(const Records<Index, Generation, true>& records) noexcept {
+    void bind(const Records<Index, Generation, true>& records, PrefetchPlan plan) noexcept {
+        plan_ = plan;
         places_ = records.places;
         entries_ = records.entries;
         entries_[-1] = detour<Index>;
@@ -1724,10 +1735,11 @@ struct OrderCache {
     [[nodiscard]] bool fresh() const noexcept { return ready() && damage_ == 0; }
     /// Whether the cache is so damaged that a rebuild would pay.
     [[nodiscard]] bool is_worn() const noexcept { return damage_ > length_ / worn_share + 1; }
-    /// The number of entries, if the cache is ready, has no detours and needs no prefetching.
+    /// The number of entries, if the cache is ready, has no detours and is shorter than `limit`.
     /// Otherwise 0.
-    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t length_for_fast_walk() const noexcept {
-        return ready() && !has_detours_ && length_ < prefetch_from_length ? length_ : 0;
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t
+    length_for_fast_walk(std::size_t limit) const noexcept {
+        return ready() && !has_detours_ && length_ < limit ? length_ : 0;
     }
     /// The arrays, or an empty view if the cache is not ready.
     [[nodiscard]] CacheView<Index> view() const noexcept {
@@ -1932,9 +1944,9 @@ private:
     void publish(std::size_t length, std::size_t damage = 0, bool detours = false) const noexcept {
         entries_[length] = detour<Index>;
         length_ = length;
-        const bool is_long = length >= prefetch_from_length;
-        prefetch_below = entries_ + (is_long ? length - prefetch_distance : 0);
-        prefetch_above = entries_ + (is_long ? prefetch_distance : room_);
+        const bool is_long = length >= plan_.from_length;
+        prefetch_below = entries_ + (is_long ? length - plan_.distance : 0);
+        prefetch_above = entries_ + (is_long ? plan_.distance : room_);
         is_patched = true;
         has_detours_ = detours;
         damage_ = damage;
@@ -1945,6 +1957,7 @@ private:
     Index* entries_ = nullptr;
     Index* places_ = nullptr; // each slot's index in `entries_`, or `none` if it is uncached
     std::size_t room_ = 0;    // the most entries that the array can hold
+    PrefetchPlan plan_;
     Index nowhere_[3] = {detour<Index>, detour<Index>, detour<Index>};
     // A const walk writes these and the arrays, but only after it has claimed the cache as `busy`.
     mutable SharedState state_;
@@ -2991,6 +3004,16 @@ using UnsignedOfAtLeast =
     std::conditional_t<Bytes <= 2, std::uint16_t,
                        std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
 
+/// Packs a slot and a generation into a handle. Unlike `from_parts`, this is no call in a debug
+/// build.
+template <class HandleType>
+STABLE_LIST_DETAIL_INLINE HandleType
+handle_from(std::size_t slot, typename HandleType::bits_type generation) noexcept {
+    using Bits = typename HandleType::bits_type;
+    return HandleType(
+        static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
+}
+
 template <class T, class Options, class Allocator>
 class SlotStore;
 template <class T, class Options, class Allocator>
@@ -3078,6 +3101,8 @@ private:
     friend class StableList;
     template <class, class, class>
     friend class Groups;
+    template <class HandleType>
+    friend HandleType detail::handle_from(std::size_t, typename HandleType::bits_type) noexcept;
 
     STABLE_LIST_DETAIL_INLINE constexpr explicit BasicHandle(bits_type bits) noexcept
         : bits_(bits) {}
@@ -3145,11 +3170,12 @@ namespace stable_list::detail {
 
 /// Points a ledger's parts at a new block of `bytes_for(capacity)` bytes, with no slot in use.
 template <class LedgerType>
-void bind_ledger(LedgerType& ledger, unsigned char* block, std::size_t capacity) noexcept {
+void bind_ledger(LedgerType& ledger, unsigned char* block, std::size_t capacity,
+                 PrefetchPlan plan) noexcept {
     ledger.pool.bind(block, capacity);
     ledger.chain.ends = ledger.pool.links - 1;
     ledger.chain.reset();
-    ledger.cache.bind(ledger.pool);
+    ledger.cache.bind(ledger.pool, plan);
 }
 
 /// Exchanges two ledgers together with their blocks. O(1).
@@ -3211,13 +3237,13 @@ void copy_slots(LedgerType& to, const LedgerType& from) noexcept {
 /// Moves a ledger's records to a larger block. Iterators, views and walks in progress carry on.
 template <class LedgerType>
 STABLE_LIST_DETAIL_OUTLINE void grow_ledger(LedgerType& ledger, unsigned char* block,
-                                            std::size_t capacity) noexcept {
+                                            std::size_t capacity, PrefetchPlan plan) noexcept {
     LedgerType old;
     old.pool = ledger.pool;
     old.chain = ledger.chain;
     old.detached = ledger.detached;
     old.cache = ledger.cache;
-    detail::bind_ledger(ledger, block, capacity);
+    detail::bind_ledger(ledger, block, capacity, plan);
     detail::copy_slots(ledger, old);
     detail::copy_records(ledger.pool.notes, old.pool.notes, ledger.pool.used);
     ++ledger.checks.changes;
@@ -3428,6 +3454,81 @@ inline constexpr bool
 } // namespace stable_list::detail
 
 #endif // STABLE_LIST_DETAIL_STORAGE_ELEMENT_TYPES_HPP
+
+// ======== stable_list/detail/storage/prefetching.hpp ========
+#ifndef STABLE_LIST_DETAIL_STORAGE_PREFETCHING_HPP
+#define STABLE_LIST_DETAIL_STORAGE_PREFETCHING_HPP
+
+// Prefetches the elements ahead of a walk, and decides by their type when that pays.
+//
+// Invariant: prefetching makes no data race, even beside a thread that writes another element.
+
+namespace stable_list::detail {
+
+/// Whether `T` is a pointer that owns its object. A walk is then after the object.
+template <class T>
+inline constexpr bool points_to_object = false;
+template <class Object>
+inline constexpr bool points_to_object<std::unique_ptr<Object>> =
+    std::is_class_v<Object> && !std::is_volatile_v<Object>;
+template <class Object>
+inline constexpr bool points_to_object<std::shared_ptr<Object>> =
+    std::is_class_v<Object> && !std::is_volatile_v<Object>;
+
+/// A walk prefetches once the elements outgrow a core's own caches. A loop of virtual calls starts
+/// sooner, because each mispredicted call stops the processor from loading ahead by itself. Its
+/// steps are slow, so it looks less far ahead.
+template <class T>
+constexpr PrefetchPlan choose_prefetch_plan() noexcept {
+    constexpr bool is_virtual = is_holder<T> || points_to_object<T>;
+    constexpr std::size_t usual_object_size = 64;
+    constexpr std::size_t bytes_each = sizeof(T) + (points_to_object<T> ? usual_object_size : 0);
+    constexpr std::size_t length = std::size_t{is_virtual ? 256U : 2048U} * 1024 / bytes_each;
+    constexpr std::uint32_t distance = is_virtual ? 16 : 96;
+    return {length > 2 * std::size_t{distance} ? static_cast<std::uint32_t>(length) : 2 * distance,
+            distance};
+}
+template <class T>
+inline constexpr PrefetchPlan prefetch_plan = detail::choose_prefetch_plan<T>();
+
+/// Prefetches the object of a smart pointer that another thread may be writing. C++ has no way to
+/// read such a pointer, so one machine instruction loads its first word. A stale word is harmless,
+/// because a prefetch never faults. On other processors this does nothing.
+STABLE_LIST_DETAIL_INLINE void prefetch_through([[maybe_unused]] const void* pointer) noexcept {
+#if defined(__GNUC__) && defined(__x86_64__)
+    const void* object = nullptr;
+    __asm__ volatile("mov {(%q1), %0|%0, [%q1]}" : "=r"(object) : "r"(pointer));
+    STABLE_LIST_DETAIL_PREFETCH(object);
+#elif defined(__GNUC__) && defined(__aarch64__)
+    const void* object = nullptr;
+    __asm__ volatile("ldr %0, [%1]" : "=r"(object) : "r"(pointer));
+    STABLE_LIST_DETAIL_PREFETCH(object);
+#endif
+}
+
+/// Prefetches an element that lies ahead of `entry`, by `Step` 1 or -1. It does so even if that
+/// entry is a hole, because a branch would mispredict. The object of a pointer is prefetched when
+/// the walk has come halfway to it. A walk that `IsExclusive` counts as a write, so it may read the
+/// pointer.
+template <std::ptrdiff_t Step, bool IsExclusive, class Owner, class Index>
+STABLE_LIST_DETAIL_INLINE void prefetch_ahead(const Owner& owner, const Index* entry) noexcept {
+    using T = typename Owner::Value;
+    constexpr std::ptrdiff_t ahead = Step * std::ptrdiff_t{prefetch_plan<T>.distance};
+    owner.storage.prefetch(entry[ahead]);
+    if constexpr (points_to_object<T>) {
+        if (entry[ahead / 2] < tombstone<Index>) {
+            if constexpr (IsExclusive) {
+                STABLE_LIST_DETAIL_PREFETCH(owner.storage.values[entry[ahead / 2]].get());
+            } else {
+                detail::prefetch_through(owner.storage.values + entry[ahead / 2]);
+            }
+        }
+    }
+}
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_STORAGE_PREFETCHING_HPP
 
 // ======== stable_list/detail/storage/construct.hpp ========
 #ifndef STABLE_LIST_DETAIL_STORAGE_CONSTRUCT_HPP
@@ -3879,15 +3980,10 @@ public:
                ledger.attached(static_cast<Index>(handle.bits_));
     }
 
-    /// Packs a slot and a generation into a handle. It checks neither.
-    STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
-                                                            Bits generation) noexcept {
-        return HandleType(
-            static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
-    }
     /// The handle of a live slot, or null for `none`.
     [[nodiscard]] HandleType handle(Index slot) const noexcept {
-        return slot == none ? HandleType{} : handle_from(slot, ledger.pool.generations[slot]);
+        return slot == none ? HandleType{}
+                            : detail::handle_from<HandleType>(slot, ledger.pool.generations[slot]);
     }
 
     /// The live slot whose element contains this address, or `none`.
@@ -3901,7 +3997,7 @@ public:
     [[nodiscard]] HandleType handle_of_object(const void* address) const noexcept {
         const std::size_t slot = storage.slot_of(address);
         if (ledger.pool.is_live(slot) || ledger.marks.is_building(slot)) {
-            return handle_from(slot, ledger.pool.last_generation(slot));
+            return detail::handle_from<HandleType>(slot, ledger.pool.last_generation(slot));
         }
         return {};
     }
@@ -3939,7 +4035,7 @@ public:
     template <class = void>
     void add_pages(std::size_t capacity) {
         storage.grow(allocator, capacity, [&](unsigned char* records) {
-            detail::grow_ledger(ledger, records, capacity);
+            detail::grow_ledger(ledger, records, capacity, prefetch_plan<T>);
         });
     }
 
@@ -3973,7 +4069,8 @@ public:
 protected:
     /// For a list that has no memory, and whose ledger is new or has been reset.
     void allocate(std::size_t capacity) noexcept(StorageType::in_object) {
-        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity,
+                            prefetch_plan<T>);
     }
     /// Gives the memory back, and forgets every slot. An `Inline` list keeps its capacity.
     void deallocate() noexcept {
@@ -4434,6 +4531,26 @@ decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle,
     }
 }
 
+/// The addresses of the two arrays that `visit` reads, under the names that they have in a list.
+/// Only `Paged` storage can move those arrays during an editing walk. So any other walk passes this
+/// copy to `visit`, and does not load the addresses again after each callback.
+template <class Owner>
+struct FixedArrays {
+    using HandleType = typename Owner::HandleType;
+
+    STABLE_LIST_DETAIL_INLINE explicit FixedArrays(const Owner& owner) noexcept
+        : storage{owner.storage.values}, ledger{{owner.ledger.pool.generations}} {}
+
+    struct {
+        typename Owner::Value* values;
+    } storage;
+    struct {
+        struct {
+            const typename HandleType::generation_type* generations;
+        } pool;
+    } ledger;
+};
+
 /// Calls a `for_each` callback on a slot's element. Returns false if the callback asks to stop.
 ///
 /// This does not go through `call_back`, which would add a call for each element in a debug build.
@@ -4448,9 +4565,10 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
         Value& value = owner.storage.values[slot];
         const auto generation = owner.ledger.pool.generations[slot];
         if constexpr (std::is_same_v<Result, Walk>) {
-            return function(Owner::handle_from(slot, generation), value) == Walk::proceed;
+            return function(detail::handle_from<HandleType>(slot, generation), value) ==
+                   Walk::proceed;
         } else {
-            function(Owner::handle_from(slot, generation), value);
+            function(detail::handle_from<HandleType>(slot, generation), value);
         }
     } else if constexpr (std::is_same_v<Result, Walk>) {
         return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;
@@ -4493,12 +4611,12 @@ struct WalkPosition {
 ///
 /// A long list gets only a `prefetch_limit`. Its `entry_limit` stays 0, so each step enters the
 /// branch of `walk_along_cache` that prefetches.
-template <Direction Way, class LedgerType>
-STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
-                                               typename LedgerType::Mark& walk) noexcept {
+template <Direction Way, class Owner>
+STABLE_LIST_DETAIL_INLINE void return_to_cache(const Owner& owner,
+                                               typename Owner::Mark& walk) noexcept {
     const auto limit =
         reinterpret_cast<std::uintptr_t>(walk.cache_end - (Way == Direction::forward ? 1 : 0));
-    if (ledger.chain.size < prefetch_from_length) {
+    if (owner.ledger.chain.size < prefetch_plan<typename Owner::Value>.from_length) {
         walk.entry_limit = limit;
     } else {
         walk.prefetch_limit = limit;
@@ -4532,7 +4650,7 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
             walk.cache_end = cache.entries + cache.length;
         }
         if (walk.cache_end != nullptr && ledger.pool.places[slot] != Owner::none) {
-            detail::return_to_cache<Way>(ledger, walk);
+            detail::return_to_cache<Way>(owner, walk);
             return {slot, ledger.pool.entries + ledger.pool.places[slot]};
         }
     } else {
@@ -4554,7 +4672,7 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    detail::return_to_cache<Way>(owner.ledger, walk);
+    detail::return_to_cache<Way>(owner, walk);
     return true;
 }
 
@@ -4578,7 +4696,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
     walk.prefetch_limit = 0;
-    const std::size_t length = ledger.cache.length_for_fast_walk();
+    const std::size_t length =
+        ledger.cache.length_for_fast_walk(prefetch_plan<typename Owner::Value>.from_length);
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
@@ -4588,6 +4707,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
         at.slot = *at.entry;
     }
+    const std::conditional_t<Owner::StorageType::grows, Owner&, FixedArrays<Owner>> arrays(owner);
     for (;;) {
         if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
             // A step passes one tombstone at most, which keeps it O(1).
@@ -4603,11 +4723,11 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
             }
         }
         // The fast loop. It makes no call of its own. So if the callback is inlined, the compiler
-        // can keep the limit and the address of the values in registers. That saves a fifth of the
+        // can keep the limit in a register. That saves a fifth of the
         // time in the benchmark `update`.
         do {
             walk.current = at.slot;
-            if (!detail::visit<typename Owner::Element>(owner, function, at.slot)) {
+            if (!detail::visit<typename Owner::Element>(arrays, function, at.slot)) {
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
@@ -4623,8 +4743,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                 }
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
                                : at.entry > ledger.cache.prefetch_above) {
-                    owner.storage.prefetch(
-                        at.entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    detail::prefetch_ahead<stride<Way>, true>(owner, at.entry);
                 }
             }
             at.entry += stride<Way>;
@@ -4883,8 +5002,7 @@ private:
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
-                    // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    detail::prefetch_ahead<stride<Way>, false>(*owner, entry);
                 }
                 return true;
             }
@@ -4977,7 +5095,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             at_.expect_not_erased();
         }
-        return Owner::handle_from(at_.slot, at_.generation);
+        return detail::handle_from<HandleType>(at_.slot, at_.generation);
     }
 
     STABLE_LIST_DETAIL_HOT reference operator*() const {
@@ -5077,7 +5195,7 @@ public:
         if (STABLE_LIST_DETAIL_RARELY(at_.changes_seen != at_.owner->ledger.checks.changes)) {
             at_ = Cursor<Owner>::at(*at_.owner, slot());
         }
-        fallback_ = Owner::handle_from(at_.slot, at_.generation);
+        fallback_ = detail::handle_from<HandleType>(at_.slot, at_.generation);
         at_.template step<Direction::backward>();
         return *this;
     }
@@ -5108,8 +5226,8 @@ private:
             return at_.slot;
         }
         at_.owner->ledger.checks.expect_not_replaced_since(at_.changes_seen);
-        const Index found =
-            slot_after_edits(*at_.owner, Owner::handle_from(at_.slot, at_.generation), fallback_);
+        const Index found = slot_after_edits(
+            *at_.owner, detail::handle_from<HandleType>(at_.slot, at_.generation), fallback_);
         STABLE_LIST_ASSERT(found != lost,
                            "stable_list: reverse iterator: its element was erased, and the one "
                            "after it is erased or detached; use for_each_reverse");
@@ -6001,8 +6119,8 @@ void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Val
             if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
                 // For a short range, `end` is the start of the range, so that nothing is
                 // prefetched.
-                const auto* const end =
-                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
+                constexpr std::size_t long_range = 8192;
+                const auto* const end = space.order + (space.count < long_range ? 0 : space.count);
                 const auto prefetch_run = [&](const auto* next) {
                     for (std::size_t left = short_run; left != 0 && next < end; --left) {
                         values.prefetch(*next++);
@@ -6502,19 +6620,29 @@ constexpr bool assigns_from() noexcept {
     }
 }
 
-/// Whether `from` has an element with the handle and the real type of the one in this live slot of
-/// `to`, and that type can be assigned.
+/// The first slot of `to`, from `slot` on, whose element cannot be assigned from `from`. That takes
+/// the same handle and the same real type. Returns the number of used slots if there is none.
 template <class Owner>
-bool can_assign(const Owner& to, const Owner& from, std::size_t slot) noexcept {
-    if (slot >= from.ledger.pool.used ||
-        from.ledger.pool.generations[slot] != to.ledger.pool.generations[slot]) {
-        return false;
+std::size_t first_unassignable(const Owner& to, const Owner& from, std::size_t slot) noexcept {
+    const auto& ours = to.ledger.pool;
+    const auto& theirs = from.ledger.pool;
+    for (const std::size_t common = ours.used < theirs.used ? ours.used : theirs.used;
+         slot < common; ++slot) {
+        if (ours.generations[slot] != theirs.generations[slot]) {
+            if (ours.generations[slot] != 0) {
+                return slot;
+            }
+        } else if constexpr (is_holder<typename Owner::Value>) {
+            if (ours.generations[slot] != 0 &&
+                !HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot])) {
+                return slot;
+            }
+        }
     }
-    if constexpr (is_holder<typename Owner::Value>) {
-        return HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot]);
-    } else {
-        return true;
+    while (slot < ours.used && ours.generations[slot] == 0) {
+        ++slot;
     }
+    return slot;
 }
 
 /// Destroys each element of `to` that cannot be assigned from `from`.
@@ -6526,10 +6654,9 @@ void destroy_unassignable(Owner& to, const Owner& from) noexcept {
     std::uint64_t before = 0;
     do {
         before = disturbances();
-        for (std::size_t slot = 0; slot < to.ledger.pool.used; ++slot) {
-            if (to.ledger.pool.generations[slot] != 0 && !detail::can_assign(to, from, slot)) {
-                to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
-            }
+        std::size_t slot = detail::first_unassignable(to, from, 0);
+        for (; slot < to.ledger.pool.used; slot = detail::first_unassignable(to, from, slot + 1)) {
+            to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
         }
     } while (before != disturbances());
 }
@@ -6580,6 +6707,7 @@ void assign_slots(Owner& to, const Owner& from) {
     const auto lock = to.ledger.checks.lock();
     const auto copying = from.count_as_source();
     const std::uint64_t edits = from.ledger.checks.edits();
+    const std::uint64_t changes = from.ledger.checks.changes;
     std::size_t slot = 0;
     // The destructors find `to` empty, as they do in `fill_slots`. Otherwise a destructor that
     // erases a kept element would edit a locked list.
@@ -6594,15 +6722,24 @@ void assign_slots(Owner& to, const Owner& from) {
         }
         detail::swap_ledger_blocks(to.ledger, kept);
     });
-    for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
-        if (to.ledger.pool.is_live(slot)) {
+    // Neither list may change, so these copies save loading the same numbers after each call.
+    const auto* const kept = to.ledger.pool.generations;
+    const std::size_t kept_end = to.ledger.pool.used;
+    const auto ours = to.storage.values;
+    const auto theirs = from.storage.values;
+    for (const std::size_t end = source.used; slot < end;) {
+        if (slot < kept_end && kept[slot] != 0) {
             if constexpr (is_holder<typename Owner::Value>) {
-                HolderAccess::assign(to.storage.values[slot], from.storage.values[slot]);
+                HolderAccess::assign(ours[slot], theirs[slot]);
             } else {
-                to.storage.values[slot] = std::as_const(from.storage.values[slot]);
+                ours[slot] = std::as_const(theirs[slot]);
             }
-        } else if (source.is_live(slot)) {
-            detail::build_from<true>(to.allocator, to.prepare(slot), from.storage.values[slot]);
+        } else if (source.generations[slot] != 0) {
+            detail::build_from<true>(to.allocator, to.prepare(slot), theirs[slot]);
+        }
+        ++slot;
+        if (STABLE_LIST_DETAIL_RARELY(from.ledger.checks.changes != changes)) {
+            from.ledger.checks.expect_unedited(edits);
         }
     }
     destroy_built.cancel();
@@ -7025,7 +7162,8 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
     const auto& ledger = owner.ledger;
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =
-        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
+        ledger.chain.size < prefetch_plan<typename Owner::Value>.from_length &&
+        ledger.cache.fresh();
     // Read the count after the cache's atomic loads. With no atomic between this read and the loop,
     // the compiler can move the check for edits out of the loop.
     const std::uint64_t edits = ledger.checks.edits();
@@ -9245,6 +9383,17 @@ STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
     }
 }
 
+/// The number that chooses a key's chain. For a handle, that is its index alone, which needs no
+/// hash. Only one of the handles with the same index can be live.
+template <class Key>
+STABLE_LIST_DETAIL_INLINE std::uint64_t chain_number(Key key) noexcept {
+    if constexpr (std::is_class_v<Key>) {
+        return key.index();
+    } else {
+        return detail::key_as_number(key);
+    }
+}
+
 /// The chain of a number that is too large to be a chain's own: its low bits, plus a hash of its
 /// other bits. There are 2 to the power `bits` chains.
 STABLE_LIST_DETAIL_INLINE std::uint64_t fold_to_chain(std::uint64_t number,
@@ -9386,6 +9535,10 @@ struct GroupTable {
         std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
         std::size_t capacity = 0;
         std::size_t chain_count = 0;
+        // Every row from `rows_used` on, and every chain from `chains_used` on, is empty. So a copy
+        // or a clear pays nothing for the spare room.
+        std::size_t rows_used = 0;
+        std::size_t chains_used = 0;
         unsigned chain_bits = 0;
         std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
@@ -9405,7 +9558,7 @@ struct GroupTable {
 
     /// The ends of the chain of `key`. A small key, such as a tile's index, needs no hash.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
-        const std::uint64_t number = detail::key_as_number(key);
+        const std::uint64_t number = detail::chain_number(key);
         return number < arrays.chain_count ? arrays.chains[number] : ends_of_large_key(key);
     }
 
@@ -9450,7 +9603,7 @@ struct GroupTable {
         }
         row.key = key;
         row.generation = generation;
-        link(arrays.chains[chain_of(key)], slot, anchor, side);
+        link_new(slot, anchor, side);
     }
     /// `move` to an end. It is out of line, so that a `set` that changes nothing adds only a few
     /// instructions to the game's loop.
@@ -9464,7 +9617,7 @@ struct GroupTable {
     STABLE_LIST_DETAIL_INLINE void move_to_end(Index slot, Generation generation,
                                                Key key) noexcept {
         Row& row = arrays.rows[slot];
-        const std::uint64_t number = detail::key_as_number(key);
+        const std::uint64_t number = detail::chain_number(key);
         if (row.generation != generation || row.key != key || number >= arrays.chain_count) {
             return regroup<Side>(slot, generation, key);
         }
@@ -9506,27 +9659,19 @@ struct GroupTable {
     void clear() noexcept {
         replaced_at = advance_time(elsewhere);
         walks.end_all();
-        for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
-            arrays.rows[slot] = {time, Key{}, 0, {none, none}};
-        }
-        for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
-            arrays.chains[chain] = {none, none};
-        }
+        empty_from(0, 0);
     }
 
     /// Moves the rows to larger arrays. Walks in progress carry on. If the allocation throws,
     /// nothing has changed.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
-        larger.time = time;
         larger.allocate(capacity, arrays.group_count);
-        larger.clear();
         for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                larger.link(larger.arrays.chains[larger.chain_of(arrays.rows[slot].key)], slot,
-                            none, Direction::backward);
+                larger.link_new(slot, none, Direction::backward);
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
@@ -9537,7 +9682,7 @@ struct GroupTable {
             walk->interrupt();
         }
         std::swap(arrays, larger.arrays);
-        time = larger.time;
+        advance_time(elsewhere); // the loops that have no mark notice by this
     }
 
     /// Asserts that no walk is using the rows, so that they may be replaced.
@@ -9561,8 +9706,9 @@ struct GroupTable {
             allocate(other.arrays.capacity, other.arrays.group_count);
         }
         arrays.group_count = other.arrays.group_count;
-        detail::copy_records(arrays.rows, other.arrays.rows, arrays.capacity);
-        detail::copy_records(arrays.chains, other.arrays.chains, arrays.chain_count);
+        empty_from(other.arrays.rows_used, other.arrays.chains_used);
+        detail::copy_records(arrays.rows, other.arrays.rows, arrays.rows_used);
+        detail::copy_records(arrays.chains, other.arrays.chains, arrays.chains_used);
     }
     /// Exchanges the arrays of two tables. Each table keeps its allocator.
     void swap_memory(GroupTable& other) noexcept {
@@ -9582,9 +9728,9 @@ struct GroupTable {
             Index before = none;
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = rows[slot].link.next) {
-                if (slot >= arrays.capacity || unseen == 0 || rows[slot].generation == 0 ||
-                    rows[slot].link.prev != before || chain_of(rows[slot].key) != chain ||
-                    rows[slot].edited_at > time) {
+                if (slot >= arrays.rows_used || chain >= arrays.chains_used || unseen == 0 ||
+                    rows[slot].generation == 0 || rows[slot].link.prev != before ||
+                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > time) {
                     return false;
                 }
                 --unseen;
@@ -9617,6 +9763,17 @@ private:
         arrays.rows[slot].link.prev = gap.prev;
         link_or_ends(ends, gap.next).prev = slot;
     }
+    /// `link`, for a row or a chain that may not have been used before.
+    STABLE_LIST_DETAIL_INLINE void link_new(Index slot, Index anchor, Direction side) noexcept {
+        const std::size_t chain = chain_of(arrays.rows[slot].key);
+        if (STABLE_LIST_DETAIL_RARELY(slot >= arrays.rows_used)) {
+            arrays.rows_used = std::size_t{slot} + 1;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(chain >= arrays.chains_used)) {
+            arrays.chains_used = chain + 1;
+        }
+        link(arrays.chains[chain], slot, anchor, side);
+    }
     STABLE_LIST_DETAIL_INLINE void unlink(Record& ends, const Row& row) noexcept {
         const Record link = row.link;
         link_or_ends(ends, link.prev).next = link.next;
@@ -9629,14 +9786,26 @@ private:
 
     /// Two keys below `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
-        std::uint64_t number = detail::key_as_number(key);
+        std::uint64_t number = detail::chain_number(key);
         if (number >= arrays.chain_count) {
             number = detail::fold_to_chain(number, arrays.chain_bits);
         }
         return static_cast<std::size_t>(number);
     }
 
-    /// Allocates the arrays of a table whose capacity is 0. The caller must then fill them.
+    /// Empties the rows and the chains from these numbers on, and counts the others as used.
+    void empty_from(std::size_t first_row, std::size_t first_chain) noexcept {
+        for (std::size_t slot = first_row; slot < arrays.rows_used; ++slot) {
+            arrays.rows[slot] = {0, Key{}, 0, {none, none}};
+        }
+        for (std::size_t chain = first_chain; chain < arrays.chains_used; ++chain) {
+            arrays.chains[chain] = {none, none};
+        }
+        arrays.rows_used = first_row;
+        arrays.chains_used = first_chain;
+    }
+
+    /// Allocates empty arrays for a table whose capacity is 0.
     void allocate(std::size_t capacity, std::size_t group_count) {
         if (capacity != 0) {
             unsigned bits = 0;
@@ -9657,6 +9826,9 @@ private:
             arrays.capacity = capacity;
             arrays.chain_count = std::size_t{1} << bits;
             arrays.chain_bits = bits;
+            arrays.rows_used = capacity;
+            arrays.chains_used = arrays.chain_count;
+            empty_from(0, 0);
         }
         arrays.group_count = group_count;
     }
@@ -9884,7 +10056,7 @@ struct EntryIterator {
     EntryIterator(const Table& table, const List& list)
         : member(table, list, {}), list_changes(member.ledger().checks.changes) {
         std::uint64_t hash = 0;
-        for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
+        for (Index slot = 0; slot < static_cast<Index>(table.arrays.rows_used); ++slot) {
             const bool is_set = is_front(slot);
             table.arrays.fronts[slot].store(is_set, std::memory_order_relaxed);
             hash = is_set ? xxh::stirred(hash, slot + std::uint64_t{1}) : hash;
@@ -9928,7 +10100,7 @@ private:
     /// If the current group is finished, moves to the first member of the next group that has one.
     void find_group() {
         const auto& arrays = member.table->arrays;
-        for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
+        for (; member.slot == member.none && next_front < arrays.rows_used; ++next_front) {
             if (was_front(static_cast<Index>(next_front))) {
                 // The row still has its key, even if it has been dropped since.
                 member.key = arrays.rows[next_front].key;
@@ -10175,7 +10347,8 @@ public:
     ~Groups() = default;
 
     /// Copies the groups of `other`. Allocates nothing if the capacities and the group counts are
-    /// equal. If the assignment throws, this `Groups` is left empty.
+    /// equal, and then takes O(slots and groups ever used). If the assignment throws, this `Groups`
+    /// is left empty.
     Groups& operator=(const Groups& other) {
         if (this != std::addressof(other)) {
             adopt_allocator<Traits::propagate_on_container_copy_assignment::value>(other);
@@ -10285,14 +10458,14 @@ public:
         }
         return is_member;
     }
-    /// Empties every group. The list is not changed. O(capacity + group count).
+    /// Empties every group. The list is not changed. O(slots and groups ever used).
     void clear() noexcept { table_.clear(); }
     /// Drops the members that `list` no longer has, and returns how many it dropped. An element
-    /// that is still being built is kept. O(capacity).
+    /// that is still being built is kept. O(slots ever used).
     template <class List>
     size_type prune(const List& list) noexcept {
         size_type count = 0;
-        for (Index slot = 0; slot < static_cast<Index>(capacity()); ++slot) {
+        for (Index slot = 0; slot < static_cast<Index>(table_.arrays.rows_used); ++slot) {
             if (table_.arrays.rows[slot].generation != 0 && !accepts(list, handle_in(slot))) {
                 table_.drop(slot);
                 ++count;
@@ -10374,7 +10547,7 @@ public:
     }
     /// Returns a range that yields `{key, handle}` for every member of every group. The members of
     /// a group come in the group's order. The loop may edit the list, but must not edit this
-    /// `Groups`. The whole loop is O(capacity).
+    /// `Groups`. The whole loop is O(slots ever used).
     template <class List>
     [[nodiscard]] auto entries(const List& list) const {
         return detail::range_from<Entry>(detail::EntryIterator<Table, List, Entry>(table_, list));
@@ -10860,8 +11033,8 @@ public:
     const Base* operator->() const noexcept { return object_; }
 
     // A list hands out its elements by these conversions, which cost any other `T` nothing.
-    STABLE_LIST_DETAIL_INLINE operator Base&() & noexcept { return *object_; }
-    STABLE_LIST_DETAIL_INLINE operator const Base&() const& noexcept { return *object_; }
+    STABLE_LIST_DETAIL_INLINE operator Base&() & noexcept { return object(); }
+    STABLE_LIST_DETAIL_INLINE operator const Base&() const& noexcept { return object(); }
 
 protected:
     Holder(const Holder& other) : type_(other.type_) {
@@ -10880,6 +11053,23 @@ protected:
 
 private:
     friend struct HolderAccess;
+
+    /// Returns `*object_`. The base class usually lies at the start of the object. This makes the
+    /// processor guess so, and start a virtual call without waiting for `object_` to load.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Base& object() const noexcept {
+#ifdef __OPTIMIZE__
+        const auto start = reinterpret_cast<std::uintptr_t>(bytes_);
+        std::uintptr_t address = start;
+        STABLE_LIST_DETAIL_OPAQUE(address);
+        if (STABLE_LIST_DETAIL_RARELY(reinterpret_cast<std::uintptr_t>(object_) != start)) {
+            address = reinterpret_cast<std::uintptr_t>(object_);
+            STABLE_LIST_DETAIL_OPAQUE(address);
+        }
+        return *reinterpret_cast<Base*>(address);
+#else
+        return *object_;
+#endif
+    }
 
     /// Records that `bytes_` now holds a `Derived`.
     template <class Derived>
@@ -13258,19 +13448,19 @@ struct GroupsImage {
         const auto& table = Access::table(groups);
         const auto* const rows = table.arrays.rows;
         GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
-        std::vector<typename HandleType::generation_type> generations(image.capacity);
-        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
+        std::vector<typename HandleType::generation_type> generations(table.arrays.rows_used);
+        for (std::size_t slot = 0; slot < generations.size(); ++slot) {
             generations[slot] = rows[slot].generation;
         }
         // `is_live` and `seek` need a list's slot pool. In this imitation, every member is live.
         const struct {
             std::size_t used;
             const typename HandleType::generation_type* generations;
-        } pool{image.capacity, generations.data()};
+        } pool{generations.size(), generations.data()};
         using Index = typename HandleType::index_type;
         // A row with no earlier member in its group is the front of that group. List each group
         // from its front.
-        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
+        for (Index front = 0; front < static_cast<Index>(generations.size()); ++front) {
             const Key key = rows[front].key;
             if (table.is_live(pool, front) &&
                 table.seek(pool, front, key, Direction::backward) == table.none) {
@@ -14750,13 +14940,13 @@ template <class T, class Options, class Allocator, class HashOf>
 
 /// Returns a checksum of `groups`, which peers can compare to detect a desync. The checksum covers
 /// the members that are live in `list`, their keys and their order. It does not depend on the
-/// capacity, or on which erased members `groups` still keeps a record of. O(capacity).
+/// capacity, or on which erased members `groups` still keeps a record of. O(slots ever used).
 template <class HandleType, class Key, class Allocator, class List>
 [[nodiscard]] std::uint64_t state_hash(const Groups<HandleType, Key, Allocator>& groups,
                                        const List& list) {
     namespace xxh = detail::xxh;
     xxh::Lane hash = xxh::p1;
-    for (std::size_t slot = 0; slot < groups.capacity(); ++slot) {
+    for (std::size_t slot = 0; slot < detail::Access::table(groups).arrays.rows_used; ++slot) {
         const HandleType handle = list.handle_at_slot(slot);
         if (const std::optional<Key> key = groups.key_of(list, handle)) {
             hash = xxh::stirred(xxh::stirred(hash, handle.bits()), detail::key_as_number(*key));

@@ -10,6 +10,7 @@
 #include "detail/support/type_names.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -210,8 +211,8 @@ public:
     const Base* operator->() const noexcept { return object_; }
 
     // A list hands out its elements by these conversions, which cost any other `T` nothing.
-    STABLE_LIST_DETAIL_INLINE operator Base&() & noexcept { return *object_; }
-    STABLE_LIST_DETAIL_INLINE operator const Base&() const& noexcept { return *object_; }
+    STABLE_LIST_DETAIL_INLINE operator Base&() & noexcept { return object(); }
+    STABLE_LIST_DETAIL_INLINE operator const Base&() const& noexcept { return object(); }
 
 protected:
     Holder(const Holder& other) : type_(other.type_) {
@@ -230,6 +231,23 @@ protected:
 
 private:
     friend struct HolderAccess;
+
+    /// Returns `*object_`. The base class usually lies at the start of the object. This makes the
+    /// processor guess so, and start a virtual call without waiting for `object_` to load.
+    [[nodiscard]] STABLE_LIST_DETAIL_INLINE Base& object() const noexcept {
+#ifdef __OPTIMIZE__
+        const auto start = reinterpret_cast<std::uintptr_t>(bytes_);
+        std::uintptr_t address = start;
+        STABLE_LIST_DETAIL_OPAQUE(address);
+        if (STABLE_LIST_DETAIL_RARELY(reinterpret_cast<std::uintptr_t>(object_) != start)) {
+            address = reinterpret_cast<std::uintptr_t>(object_);
+            STABLE_LIST_DETAIL_OPAQUE(address);
+        }
+        return *reinterpret_cast<Base*>(address);
+#else
+        return *object_;
+#endif
+    }
 
     /// Records that `bytes_` now holds a `Derived`.
     template <class Derived>

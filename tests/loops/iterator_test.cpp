@@ -119,14 +119,22 @@ namespace {
 struct LargeInline : Default {
     using Storage = stable_list::Inline<40'000>;
 };
+/// A number that takes a cache line, because walks prefetch by the bytes of the list.
+struct Wide {
+    int number;
+    char spare[60];
+
+    operator int() const { return number; }
+};
 } // namespace
 
 TEST_CASE_TEMPLATE("a list long enough for prefetching walks the same every way", Options, Default,
                    LargeInline, Growing) {
-    const auto on_the_heap = std::make_unique<StableList<int, Options>>(40'000U);
+    const auto on_the_heap = std::make_unique<StableList<Wide, Options>>(40'000U);
     auto& list = *on_the_heap;
+    REQUIRE(list.capacity() > stable_list::detail::prefetch_plan<Wide>.from_length);
     while (list.available() != 0) {
-        list.push_front(static_cast<int>(list.size()));
+        list.push_front({static_cast<int>(list.size()), {}});
     }
     list.optimize();
     list.remove_if([](int value) { return value % 100 == 7; });
@@ -143,6 +151,34 @@ TEST_CASE_TEMPLATE("a list long enough for prefetching walks the same every way"
     CHECK(std::equal(backward.rbegin(), backward.rend(), expected.begin(), expected.end()));
     CHECK(std::equal(list.begin(), list.end(), expected.begin(), expected.end()));
     CHECK(std::equal(list.rbegin(), list.rend(), expected.rbegin(), expected.rend()));
+}
+
+TEST_CASE_TEMPLATE("walks that prefetch the objects of pointers pass nulls and holes", Options,
+                   Default, Growing) {
+    using Pointer = std::unique_ptr<Wide>;
+    StableList<Pointer, Options> list(2 * stable_list::detail::prefetch_plan<Pointer>.from_length);
+    std::vector<int> expected;
+    for (int number = 0; list.available() != 0; ++number) {
+        list.push_back(number % 5 == 0 ? nullptr : std::make_unique<Wide>(Wide{number, {}}));
+        if (number % 5 != 0 && number % 100 != 7) {
+            expected.push_back(number);
+        }
+    }
+    list.reverse();
+    list.reverse(); // a sort makes the cache fresh, and so plans the prefetching
+    CHECK(list.remove_if([](const Pointer& wide) { return wide && *wide % 100 == 7; }) > 50);
+    std::vector<int> seen;
+    const auto note = [&](const Pointer& wide) {
+        if (wide) {
+            seen.push_back(*wide);
+        }
+    };
+    list.for_each(note);
+    CHECK(std::exchange(seen, {}) == expected);
+    std::for_each(list.begin(), list.end(), note);
+    CHECK(std::exchange(seen, {}) == expected);
+    list.for_each_reverse(note);
+    CHECK(std::equal(seen.rbegin(), seen.rend(), expected.begin(), expected.end()));
 }
 
 TEST_CASE_TEMPLATE("both of std::list's ways to erase backwards work", Options, EVERY_KIND) {

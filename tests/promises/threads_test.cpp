@@ -50,6 +50,26 @@ void race(Work work) {
 }
 } // namespace
 
+TEST_CASE("a walk that prefetches through pointers lets other threads replace their own pointers") {
+    using Pointer = std::unique_ptr<std::array<unsigned, 1>>;
+    StableList<Pointer> list(2 * stable_list::detail::prefetch_plan<Pointer>.from_length);
+    while (!list.full()) {
+        list.emplace_back();
+    }
+    list.reverse(); // makes the cache fresh, which turns the prefetching on
+    race([&](unsigned id) {
+        for (auto [handle, pointer] : list.items()) {
+            if (handle.index() % 4 == id) {
+                pointer = std::make_unique<std::array<unsigned, 1>>(std::array{id});
+            }
+        }
+    });
+    const auto is_wrong = [](auto handle, const Pointer& pointer) {
+        return pointer->front() != handle.index() % 4;
+    };
+    CHECK(list.remove_if(is_wrong) == 0);
+}
+
 TEST_CASE("const walks agree while they race to rebuild the cache") {
     constexpr unsigned size = 2000;
     List list(size);

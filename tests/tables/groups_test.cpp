@@ -31,6 +31,43 @@ LetterGroups by_case(const Grouped& list, std::size_t group_count = 0) {
 }
 } // namespace
 
+TEST_CASE(
+    "an assignment leaves nothing behind in the rows and the groups that its source never used") {
+    const Grouped list = letters("abcdE");
+    LetterGroups few(list.capacity());
+    few.set(list, named(list, 'a'), 0);
+    LetterGroups many = by_case(list);
+    many.set(list, named(list, 'd'), 40);
+    const LetterGroups kept = many;
+
+    many = few;
+    CHECK(group_of(many, list, 0) + group_of(many, list, 1) + group_of(many, list, 40) == "a");
+    CHECK_FALSE(many.key_of(list, named(list, 'E')));
+    CHECK(state_hash(many, list) == state_hash(few, list));
+
+    few = kept;
+    CHECK(group_of(few, list, 0) + group_of(few, list, 1) + group_of(few, list, 40) == "abcEd");
+    few.clear();
+    few.set(list, named(list, 'c'), 40);
+    CHECK(group_of(few, list, 0) + group_of(few, list, 1) + group_of(few, list, 40) == "c");
+}
+
+TEST_CASE("owners that used one slot in turn keep their children apart") {
+    const Grouped list = letters("abc");
+    StableList<int> owners(1);
+    stable_list::Groups<Handle<char>, Handle<int>> children(list.capacity());
+    const auto dead = owners.push_back(0);
+    owners.erase(dead);
+    const auto heir = owners.push_back(1);
+    REQUIRE(heir.index() == dead.index());
+    children.set(list, named(list, 'a'), dead);
+    children.set(list, named(list, 'b'), heir);
+    children.set(list, named(list, 'c'), dead);
+    children.move_to_front(list, named(list, 'c'), dead);
+    CHECK(group_of(children, list, dead) + '/' + group_of(children, list, heir) == "ca/b");
+    CHECK(group_of(children, list, Handle<int>()).empty());
+}
+
 TEST_CASE("set keeps a member's place, and the moves choose one") {
     const Grouped list = letters("abCdE");
     auto groups = by_case(list, 1); // one chain for all keys

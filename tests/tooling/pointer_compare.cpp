@@ -3,7 +3,8 @@
 
 int main() {
     // A walk prefetches in the long list, and so compares with another limit.
-    for (const std::size_t size : {std::size_t{8}, 2 * stable_list::detail::prefetch_from_length}) {
+    for (const std::size_t size :
+         {std::size_t{8}, std::size_t{stable_list::detail::prefetch_plan<int>.from_length} + 100}) {
         stable_list::StableList<int> list(size);
         while (!list.full()) {
             list.push_back(static_cast<int>(list.size()));

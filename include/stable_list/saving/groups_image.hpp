@@ -27,19 +27,19 @@ struct GroupsImage {
         const auto& table = Access::table(groups);
         const auto* const rows = table.arrays.rows;
         GroupsImage image{groups.capacity(), table.arrays.group_count, {}};
-        std::vector<typename HandleType::generation_type> generations(image.capacity);
-        for (std::size_t slot = 0; slot < image.capacity; ++slot) {
+        std::vector<typename HandleType::generation_type> generations(table.arrays.rows_used);
+        for (std::size_t slot = 0; slot < generations.size(); ++slot) {
             generations[slot] = rows[slot].generation;
         }
         // `is_live` and `seek` need a list's slot pool. In this imitation, every member is live.
         const struct {
             std::size_t used;
             const typename HandleType::generation_type* generations;
-        } pool{image.capacity, generations.data()};
+        } pool{generations.size(), generations.data()};
         using Index = typename HandleType::index_type;
         // A row with no earlier member in its group is the front of that group. List each group
         // from its front.
-        for (Index front = 0; front < static_cast<Index>(image.capacity); ++front) {
+        for (Index front = 0; front < static_cast<Index>(generations.size()); ++front) {
             const Key key = rows[front].key;
             if (table.is_live(pool, front) &&
                 table.seek(pool, front, key, Direction::backward) == table.none) {

@@ -213,7 +213,7 @@ struct EntryIterator {
     EntryIterator(const Table& table, const List& list)
         : member(table, list, {}), list_changes(member.ledger().checks.changes) {
         std::uint64_t hash = 0;
-        for (Index slot = 0; slot < static_cast<Index>(table.arrays.capacity); ++slot) {
+        for (Index slot = 0; slot < static_cast<Index>(table.arrays.rows_used); ++slot) {
             const bool is_set = is_front(slot);
             table.arrays.fronts[slot].store(is_set, std::memory_order_relaxed);
             hash = is_set ? xxh::stirred(hash, slot + std::uint64_t{1}) : hash;
@@ -257,7 +257,7 @@ private:
     /// If the current group is finished, moves to the first member of the next group that has one.
     void find_group() {
         const auto& arrays = member.table->arrays;
-        for (; member.slot == member.none && next_front < arrays.capacity; ++next_front) {
+        for (; member.slot == member.none && next_front < arrays.rows_used; ++next_front) {
             if (was_front(static_cast<Index>(next_front))) {
                 // The row still has its key, even if it has been dropped since.
                 member.key = arrays.rows[next_front].key;

@@ -24,6 +24,17 @@ STABLE_LIST_DETAIL_INLINE std::uint64_t key_as_number(Key key) noexcept {
     }
 }
 
+/// The number that chooses a key's chain. For a handle, that is its index alone, which needs no
+/// hash. Only one of the handles with the same index can be live.
+template <class Key>
+STABLE_LIST_DETAIL_INLINE std::uint64_t chain_number(Key key) noexcept {
+    if constexpr (std::is_class_v<Key>) {
+        return key.index();
+    } else {
+        return detail::key_as_number(key);
+    }
+}
+
 /// The chain of a number that is too large to be a chain's own: its low bits, plus a hash of its
 /// other bits. There are 2 to the power `bits` chains.
 STABLE_LIST_DETAIL_INLINE std::uint64_t fold_to_chain(std::uint64_t number,

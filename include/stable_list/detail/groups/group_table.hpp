@@ -50,6 +50,10 @@ struct GroupTable {
         std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
         std::size_t capacity = 0;
         std::size_t chain_count = 0;
+        // Every row from `rows_used` on, and every chain from `chains_used` on, is empty. So a copy
+        // or a clear pays nothing for the spare room.
+        std::size_t rows_used = 0;
+        std::size_t chains_used = 0;
         unsigned chain_bits = 0;
         std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
     } arrays;
@@ -69,7 +73,7 @@ struct GroupTable {
 
     /// The ends of the chain of `key`. A small key, such as a tile's index, needs no hash.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE Record ends_of(Key key) const noexcept {
-        const std::uint64_t number = detail::key_as_number(key);
+        const std::uint64_t number = detail::chain_number(key);
         return number < arrays.chain_count ? arrays.chains[number] : ends_of_large_key(key);
     }
 
@@ -114,7 +118,7 @@ struct GroupTable {
         }
         row.key = key;
         row.generation = generation;
-        link(arrays.chains[chain_of(key)], slot, anchor, side);
+        link_new(slot, anchor, side);
     }
     /// `move` to an end. It is out of line, so that a `set` that changes nothing adds only a few
     /// instructions to the game's loop.
@@ -128,7 +132,7 @@ struct GroupTable {
     STABLE_LIST_DETAIL_INLINE void move_to_end(Index slot, Generation generation,
                                                Key key) noexcept {
         Row& row = arrays.rows[slot];
-        const std::uint64_t number = detail::key_as_number(key);
+        const std::uint64_t number = detail::chain_number(key);
         if (row.generation != generation || row.key != key || number >= arrays.chain_count) {
             return regroup<Side>(slot, generation, key);
         }
@@ -170,27 +174,19 @@ struct GroupTable {
     void clear() noexcept {
         replaced_at = advance_time(elsewhere);
         walks.end_all();
-        for (std::size_t slot = 0; slot < arrays.capacity; ++slot) {
-            arrays.rows[slot] = {time, Key{}, 0, {none, none}};
-        }
-        for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
-            arrays.chains[chain] = {none, none};
-        }
+        empty_from(0, 0);
     }
 
     /// Moves the rows to larger arrays. Walks in progress carry on. If the allocation throws,
     /// nothing has changed.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
-        larger.time = time;
         larger.allocate(capacity, arrays.group_count);
-        larger.clear();
         for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
                 larger.arrays.rows[slot] = arrays.rows[slot];
-                larger.link(larger.arrays.chains[larger.chain_of(arrays.rows[slot].key)], slot,
-                            none, Direction::backward);
+                larger.link_new(slot, none, Direction::backward);
             }
         }
         for (Walk* walk = walks.innermost; walk != nullptr; walk = walk->outer_in_table) {
@@ -201,7 +197,7 @@ struct GroupTable {
             walk->interrupt();
         }
         std::swap(arrays, larger.arrays);
-        time = larger.time;
+        advance_time(elsewhere); // the loops that have no mark notice by this
     }
 
     /// Asserts that no walk is using the rows, so that they may be replaced.
@@ -225,8 +221,9 @@ struct GroupTable {
             allocate(other.arrays.capacity, other.arrays.group_count);
         }
         arrays.group_count = other.arrays.group_count;
-        detail::copy_records(arrays.rows, other.arrays.rows, arrays.capacity);
-        detail::copy_records(arrays.chains, other.arrays.chains, arrays.chain_count);
+        empty_from(other.arrays.rows_used, other.arrays.chains_used);
+        detail::copy_records(arrays.rows, other.arrays.rows, arrays.rows_used);
+        detail::copy_records(arrays.chains, other.arrays.chains, arrays.chains_used);
     }
     /// Exchanges the arrays of two tables. Each table keeps its allocator.
     void swap_memory(GroupTable& other) noexcept {
@@ -246,9 +243,9 @@ struct GroupTable {
             Index before = none;
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = rows[slot].link.next) {
-                if (slot >= arrays.capacity || unseen == 0 || rows[slot].generation == 0 ||
-                    rows[slot].link.prev != before || chain_of(rows[slot].key) != chain ||
-                    rows[slot].edited_at > time) {
+                if (slot >= arrays.rows_used || chain >= arrays.chains_used || unseen == 0 ||
+                    rows[slot].generation == 0 || rows[slot].link.prev != before ||
+                    chain_of(rows[slot].key) != chain || rows[slot].edited_at > time) {
                     return false;
                 }
                 --unseen;
@@ -281,6 +278,17 @@ private:
         arrays.rows[slot].link.prev = gap.prev;
         link_or_ends(ends, gap.next).prev = slot;
     }
+    /// `link`, for a row or a chain that may not have been used before.
+    STABLE_LIST_DETAIL_INLINE void link_new(Index slot, Index anchor, Direction side) noexcept {
+        const std::size_t chain = chain_of(arrays.rows[slot].key);
+        if (STABLE_LIST_DETAIL_RARELY(slot >= arrays.rows_used)) {
+            arrays.rows_used = std::size_t{slot} + 1;
+        }
+        if (STABLE_LIST_DETAIL_RARELY(chain >= arrays.chains_used)) {
+            arrays.chains_used = chain + 1;
+        }
+        link(arrays.chains[chain], slot, anchor, side);
+    }
     STABLE_LIST_DETAIL_INLINE void unlink(Record& ends, const Row& row) noexcept {
         const Record link = row.link;
         link_or_ends(ends, link.prev).next = link.next;
@@ -293,14 +301,26 @@ private:
 
     /// Two keys below `chain_count` never share a chain.
     [[nodiscard]] STABLE_LIST_DETAIL_INLINE std::size_t chain_of(Key key) const noexcept {
-        std::uint64_t number = detail::key_as_number(key);
+        std::uint64_t number = detail::chain_number(key);
         if (number >= arrays.chain_count) {
             number = detail::fold_to_chain(number, arrays.chain_bits);
         }
         return static_cast<std::size_t>(number);
     }
 
-    /// Allocates the arrays of a table whose capacity is 0. The caller must then fill them.
+    /// Empties the rows and the chains from these numbers on, and counts the others as used.
+    void empty_from(std::size_t first_row, std::size_t first_chain) noexcept {
+        for (std::size_t slot = first_row; slot < arrays.rows_used; ++slot) {
+            arrays.rows[slot] = {0, Key{}, 0, {none, none}};
+        }
+        for (std::size_t chain = first_chain; chain < arrays.chains_used; ++chain) {
+            arrays.chains[chain] = {none, none};
+        }
+        arrays.rows_used = first_row;
+        arrays.chains_used = first_chain;
+    }
+
+    /// Allocates empty arrays for a table whose capacity is 0.
     void allocate(std::size_t capacity, std::size_t group_count) {
         if (capacity != 0) {
             unsigned bits = 0;
@@ -321,6 +341,9 @@ private:
             arrays.capacity = capacity;
             arrays.chain_count = std::size_t{1} << bits;
             arrays.chain_bits = bits;
+            arrays.rows_used = capacity;
+            arrays.chains_used = arrays.chain_count;
+            empty_from(0, 0);
         }
         arrays.group_count = group_count;
     }

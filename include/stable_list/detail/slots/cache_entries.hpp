@@ -4,6 +4,7 @@
 #include "records.hpp"
 
 #include <cstddef>
+#include <cstdint>
 
 // What the entries of the order cache mean, for the parts that only read them.
 //
@@ -20,10 +21,11 @@ inline constexpr Index detour = no_slot<Index>;
 template <class Index>
 inline constexpr Index tombstone = no_slot<Index> - 1;
 
-/// How many entries ahead of its own a walk prefetches the elements.
-inline constexpr std::size_t prefetch_distance = 96;
-/// Walks prefetch only from this many entries on. A shorter list fits in a core's own caches.
-inline constexpr std::size_t prefetch_from_length = 32768;
+/// When walks prefetch the elements, and how far ahead. That depends on the elements' type.
+struct PrefetchPlan {
+    std::uint32_t from_length = 0; // a walk prefetches if the cache has this many entries
+    std::uint32_t distance = 0;    // in entries; below `from_length`
+};
 
 /// The order cache's arrays, for reading.
 template <class Index>

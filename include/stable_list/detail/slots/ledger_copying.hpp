@@ -15,11 +15,12 @@ namespace stable_list::detail {
 
 /// Points a ledger's parts at a new block of `bytes_for(capacity)` bytes, with no slot in use.
 template <class LedgerType>
-void bind_ledger(LedgerType& ledger, unsigned char* block, std::size_t capacity) noexcept {
+void bind_ledger(LedgerType& ledger, unsigned char* block, std::size_t capacity,
+                 PrefetchPlan plan) noexcept {
     ledger.pool.bind(block, capacity);
     ledger.chain.ends = ledger.pool.links - 1;
     ledger.chain.reset();
-    ledger.cache.bind(ledger.pool);
+    ledger.cache.bind(ledger.pool, plan);
 }
 
 /// Exchanges two ledgers together with their blocks. O(1).
@@ -81,13 +82,13 @@ void copy_slots(LedgerType& to, const LedgerType& from) noexcept {
 /// Moves a ledger's records to a larger block. Iterators, views and walks in progress carry on.
 template <class LedgerType>
 STABLE_LIST_DETAIL_OUTLINE void grow_ledger(LedgerType& ledger, unsigned char* block,
-                                            std::size_t capacity) noexcept {
+                                            std::size_t capacity, PrefetchPlan plan) noexcept {
     LedgerType old;
     old.pool = ledger.pool;
     old.chain = ledger.chain;
     old.detached = ledger.detached;
     old.cache = ledger.cache;
-    detail::bind_ledger(ledger, block, capacity);
+    detail::bind_ledger(ledger, block, capacity, plan);
     detail::copy_slots(ledger, old);
     detail::copy_records(ledger.pool.notes, old.pool.notes, ledger.pool.used);
     ++ledger.checks.changes;

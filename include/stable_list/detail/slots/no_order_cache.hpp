@@ -18,7 +18,8 @@ struct NoOrderCache {
     using Order = Chain<Index, Generation>;
     static constexpr bool is_patched = false;
 
-    void bind(const Records<Index, Generation, false>& /*records*/) noexcept {}
+    void bind(const Records<Index, Generation, false>& /*records*/,
+              PrefetchPlan /*plan*/) noexcept {}
     void assign(const Index* /*order*/, std::size_t /*count*/) noexcept {}
     void copy_from(const NoOrderCache& /*other*/, std::size_t /*slot_count*/) noexcept {}
     void abandon() noexcept {}

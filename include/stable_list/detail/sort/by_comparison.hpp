@@ -244,8 +244,8 @@ void sort_by_comparison(SortSpace<LedgerType>& space, [[maybe_unused]] const Val
             if (!detail::sort_if_nearly_sorted(space, 8, SlotItself(), before, changed)) {
                 // For a short range, `end` is the start of the range, so that nothing is
                 // prefetched.
-                const auto* const end =
-                    space.order + (space.count < prefetch_from_length / 4 ? 0 : space.count);
+                constexpr std::size_t long_range = 8192;
+                const auto* const end = space.order + (space.count < long_range ? 0 : space.count);
                 const auto prefetch_run = [&](const auto* next) {
                     for (std::size_t left = short_run; left != 0 && next < end; --left) {
                         values.prefetch(*next++);

@@ -55,19 +55,29 @@ constexpr bool assigns_from() noexcept {
     }
 }
 
-/// Whether `from` has an element with the handle and the real type of the one in this live slot of
-/// `to`, and that type can be assigned.
+/// The first slot of `to`, from `slot` on, whose element cannot be assigned from `from`. That takes
+/// the same handle and the same real type. Returns the number of used slots if there is none.
 template <class Owner>
-bool can_assign(const Owner& to, const Owner& from, std::size_t slot) noexcept {
-    if (slot >= from.ledger.pool.used ||
-        from.ledger.pool.generations[slot] != to.ledger.pool.generations[slot]) {
-        return false;
+std::size_t first_unassignable(const Owner& to, const Owner& from, std::size_t slot) noexcept {
+    const auto& ours = to.ledger.pool;
+    const auto& theirs = from.ledger.pool;
+    for (const std::size_t common = ours.used < theirs.used ? ours.used : theirs.used;
+         slot < common; ++slot) {
+        if (ours.generations[slot] != theirs.generations[slot]) {
+            if (ours.generations[slot] != 0) {
+                return slot;
+            }
+        } else if constexpr (is_holder<typename Owner::Value>) {
+            if (ours.generations[slot] != 0 &&
+                !HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot])) {
+                return slot;
+            }
+        }
     }
-    if constexpr (is_holder<typename Owner::Value>) {
-        return HolderAccess::can_assign(to.storage.values[slot], from.storage.values[slot]);
-    } else {
-        return true;
+    while (slot < ours.used && ours.generations[slot] == 0) {
+        ++slot;
     }
+    return slot;
 }
 
 /// Destroys each element of `to` that cannot be assigned from `from`.
@@ -79,10 +89,9 @@ void destroy_unassignable(Owner& to, const Owner& from) noexcept {
     std::uint64_t before = 0;
     do {
         before = disturbances();
-        for (std::size_t slot = 0; slot < to.ledger.pool.used; ++slot) {
-            if (to.ledger.pool.generations[slot] != 0 && !detail::can_assign(to, from, slot)) {
-                to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
-            }
+        std::size_t slot = detail::first_unassignable(to, from, 0);
+        for (; slot < to.ledger.pool.used; slot = detail::first_unassignable(to, from, slot + 1)) {
+            to.template erase<UnderGuard::does_not_wait>(static_cast<Index>(slot));
         }
     } while (before != disturbances());
 }
@@ -133,6 +142,7 @@ void assign_slots(Owner& to, const Owner& from) {
     const auto lock = to.ledger.checks.lock();
     const auto copying = from.count_as_source();
     const std::uint64_t edits = from.ledger.checks.edits();
+    const std::uint64_t changes = from.ledger.checks.changes;
     std::size_t slot = 0;
     // The destructors find `to` empty, as they do in `fill_slots`. Otherwise a destructor that
     // erases a kept element would edit a locked list.
@@ -147,15 +157,24 @@ void assign_slots(Owner& to, const Owner& from) {
         }
         detail::swap_ledger_blocks(to.ledger, kept);
     });
-    for (; slot < source.used; ++slot, from.ledger.checks.expect_unedited(edits)) {
-        if (to.ledger.pool.is_live(slot)) {
+    // Neither list may change, so these copies save loading the same numbers after each call.
+    const auto* const kept = to.ledger.pool.generations;
+    const std::size_t kept_end = to.ledger.pool.used;
+    const auto ours = to.storage.values;
+    const auto theirs = from.storage.values;
+    for (const std::size_t end = source.used; slot < end;) {
+        if (slot < kept_end && kept[slot] != 0) {
             if constexpr (is_holder<typename Owner::Value>) {
-                HolderAccess::assign(to.storage.values[slot], from.storage.values[slot]);
+                HolderAccess::assign(ours[slot], theirs[slot]);
             } else {
-                to.storage.values[slot] = std::as_const(from.storage.values[slot]);
+                ours[slot] = std::as_const(theirs[slot]);
             }
-        } else if (source.is_live(slot)) {
-            detail::build_from<true>(to.allocator, to.prepare(slot), from.storage.values[slot]);
+        } else if (source.generations[slot] != 0) {
+            detail::build_from<true>(to.allocator, to.prepare(slot), theirs[slot]);
+        }
+        ++slot;
+        if (STABLE_LIST_DETAIL_RARELY(from.ledger.checks.changes != changes)) {
+            from.ledger.checks.expect_unedited(edits);
         }
     }
     destroy_built.cancel();

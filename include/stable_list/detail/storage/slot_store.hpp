@@ -4,6 +4,7 @@
 #include "../../handle.hpp"
 #include "../slots/ledger_copying.hpp"
 #include "element_types.hpp"
+#include "prefetching.hpp"
 #include "storages.hpp"
 
 #include <cstddef>
@@ -55,15 +56,10 @@ public:
                ledger.attached(static_cast<Index>(handle.bits_));
     }
 
-    /// Packs a slot and a generation into a handle. It checks neither.
-    STABLE_LIST_DETAIL_INLINE static HandleType handle_from(std::size_t slot,
-                                                            Bits generation) noexcept {
-        return HandleType(
-            static_cast<Bits>(generation << HandleType::index_bits | static_cast<Bits>(slot)));
-    }
     /// The handle of a live slot, or null for `none`.
     [[nodiscard]] HandleType handle(Index slot) const noexcept {
-        return slot == none ? HandleType{} : handle_from(slot, ledger.pool.generations[slot]);
+        return slot == none ? HandleType{}
+                            : detail::handle_from<HandleType>(slot, ledger.pool.generations[slot]);
     }
 
     /// The live slot whose element contains this address, or `none`.
@@ -77,7 +73,7 @@ public:
     [[nodiscard]] HandleType handle_of_object(const void* address) const noexcept {
         const std::size_t slot = storage.slot_of(address);
         if (ledger.pool.is_live(slot) || ledger.marks.is_building(slot)) {
-            return handle_from(slot, ledger.pool.last_generation(slot));
+            return detail::handle_from<HandleType>(slot, ledger.pool.last_generation(slot));
         }
         return {};
     }
@@ -115,7 +111,7 @@ public:
     template <class = void>
     void add_pages(std::size_t capacity) {
         storage.grow(allocator, capacity, [&](unsigned char* records) {
-            detail::grow_ledger(ledger, records, capacity);
+            detail::grow_ledger(ledger, records, capacity, prefetch_plan<T>);
         });
     }
 
@@ -149,7 +145,8 @@ public:
 protected:
     /// For a list that has no memory, and whose ledger is new or has been reset.
     void allocate(std::size_t capacity) noexcept(StorageType::in_object) {
-        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity);
+        detail::bind_ledger(ledger, storage.allocate(allocator, capacity), capacity,
+                            prefetch_plan<T>);
     }
     /// Gives the memory back, and forgets every slot. An `Inline` list keeps its capacity.
     void deallocate() noexcept {

@@ -1,6 +1,7 @@
 #ifndef STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
 #define STABLE_LIST_DETAIL_WALK_CALLBACKS_HPP
 
+#include "../../handle.hpp"
 #include "../../options.hpp"
 #include "../support/compiler.hpp"
 
@@ -29,6 +30,26 @@ decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle,
     }
 }
 
+/// The addresses of the two arrays that `visit` reads, under the names that they have in a list.
+/// Only `Paged` storage can move those arrays during an editing walk. So any other walk passes this
+/// copy to `visit`, and does not load the addresses again after each callback.
+template <class Owner>
+struct FixedArrays {
+    using HandleType = typename Owner::HandleType;
+
+    STABLE_LIST_DETAIL_INLINE explicit FixedArrays(const Owner& owner) noexcept
+        : storage{owner.storage.values}, ledger{{owner.ledger.pool.generations}} {}
+
+    struct {
+        typename Owner::Value* values;
+    } storage;
+    struct {
+        struct {
+            const typename HandleType::generation_type* generations;
+        } pool;
+    } ledger;
+};
+
 /// Calls a `for_each` callback on a slot's element. Returns false if the callback asks to stop.
 ///
 /// This does not go through `call_back`, which would add a call for each element in a debug build.
@@ -43,9 +64,10 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
         Value& value = owner.storage.values[slot];
         const auto generation = owner.ledger.pool.generations[slot];
         if constexpr (std::is_same_v<Result, Walk>) {
-            return function(Owner::handle_from(slot, generation), value) == Walk::proceed;
+            return function(detail::handle_from<HandleType>(slot, generation), value) ==
+                   Walk::proceed;
         } else {
-            function(Owner::handle_from(slot, generation), value);
+            function(detail::handle_from<HandleType>(slot, generation), value);
         }
     } else if constexpr (std::is_same_v<Result, Walk>) {
         return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;

@@ -21,7 +21,8 @@ STABLE_LIST_DETAIL_INLINE void const_walk(const Owner& owner, Function& function
     const auto& ledger = owner.ledger;
     ledger.cache.refresh_if_due(ledger.chain);
     const bool is_short_and_fresh =
-        ledger.chain.size < prefetch_from_length && ledger.cache.fresh();
+        ledger.chain.size < prefetch_plan<typename Owner::Value>.from_length &&
+        ledger.cache.fresh();
     // Read the count after the cache's atomic loads. With no atomic between this read and the loop,
     // the compiler can move the check for edits out of the loop.
     const std::uint64_t edits = ledger.checks.edits();

@@ -2,6 +2,7 @@
 #define STABLE_LIST_DETAIL_WALK_CURSOR_HPP
 
 #include "../slots/order_cache.hpp"
+#include "../storage/prefetching.hpp"
 #include "../support/errors.hpp"
 
 #include <cstddef>
@@ -155,8 +156,7 @@ private:
                 if (STABLE_LIST_DETAIL_RARELY(Way == Direction::forward
                                                   ? entry < owner->ledger.cache.prefetch_below
                                                   : entry > owner->ledger.cache.prefetch_above)) {
-                    // Prefetch even if that entry is a hole, because a branch would mispredict.
-                    owner->storage.prefetch(entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    detail::prefetch_ahead<stride<Way>, false>(*owner, entry);
                 }
                 return true;
             }

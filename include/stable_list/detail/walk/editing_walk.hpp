@@ -2,11 +2,13 @@
 #define STABLE_LIST_DETAIL_WALK_EDITING_WALK_HPP
 
 #include "../slots/ledger.hpp"
+#include "../storage/prefetching.hpp"
 #include "../storage/scopes.hpp"
 #include "callbacks.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 // `for_each`, `for_each_reverse` and `remove_if` on a non-const list, whose callback may edit it.
 //
@@ -33,12 +35,12 @@ struct WalkPosition {
 ///
 /// A long list gets only a `prefetch_limit`. Its `entry_limit` stays 0, so each step enters the
 /// branch of `walk_along_cache` that prefetches.
-template <Direction Way, class LedgerType>
-STABLE_LIST_DETAIL_INLINE void return_to_cache(const LedgerType& ledger,
-                                               typename LedgerType::Mark& walk) noexcept {
+template <Direction Way, class Owner>
+STABLE_LIST_DETAIL_INLINE void return_to_cache(const Owner& owner,
+                                               typename Owner::Mark& walk) noexcept {
     const auto limit =
         reinterpret_cast<std::uintptr_t>(walk.cache_end - (Way == Direction::forward ? 1 : 0));
-    if (ledger.chain.size < prefetch_from_length) {
+    if (owner.ledger.chain.size < prefetch_plan<typename Owner::Value>.from_length) {
         walk.entry_limit = limit;
     } else {
         walk.prefetch_limit = limit;
@@ -72,7 +74,7 @@ step_by_chain(Owner& owner, typename Owner::Mark& walk) noexcept {
             walk.cache_end = cache.entries + cache.length;
         }
         if (walk.cache_end != nullptr && ledger.pool.places[slot] != Owner::none) {
-            detail::return_to_cache<Way>(ledger, walk);
+            detail::return_to_cache<Way>(owner, walk);
             return {slot, ledger.pool.entries + ledger.pool.places[slot]};
         }
     } else {
@@ -94,7 +96,7 @@ STABLE_LIST_DETAIL_OUTLINE bool end_callback(Owner& owner, Mark<Index>& walk,
     }
     walk.displaced = false;
     walk.has_let_go = false;
-    detail::return_to_cache<Way>(owner.ledger, walk);
+    detail::return_to_cache<Way>(owner, walk);
     return true;
 }
 
@@ -118,7 +120,8 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
     // the cache is ready, is short, and has no detours.
     WalkPosition<Index> at{detour<Index>, nullptr};
     walk.prefetch_limit = 0;
-    const std::size_t length = ledger.cache.length_for_fast_walk();
+    const std::size_t length =
+        ledger.cache.length_for_fast_walk(prefetch_plan<typename Owner::Value>.from_length);
     if (STABLE_LIST_DETAIL_RARELY(length == 0)) {
         walk.leave_cache();
         ledger.cache.refresh_if_due(ledger.chain);
@@ -128,6 +131,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
         at.slot = *at.entry;
     }
+    const std::conditional_t<Owner::StorageType::grows, Owner&, FixedArrays<Owner>> arrays(owner);
     for (;;) {
         if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
             // A step passes one tombstone at most, which keeps it O(1).
@@ -143,11 +147,11 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
             }
         }
         // The fast loop. It makes no call of its own. So if the callback is inlined, the compiler
-        // can keep the limit and the address of the values in registers. That saves a fifth of the
+        // can keep the limit in a register. That saves a fifth of the
         // time in the benchmark `update`.
         do {
             walk.current = at.slot;
-            if (!detail::visit<typename Owner::Element>(owner, function, at.slot)) {
+            if (!detail::visit<typename Owner::Element>(arrays, function, at.slot)) {
                 return;
             }
             // This one test finds the last entry, an interruption, and a list that needs
@@ -163,8 +167,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
                 }
                 if (is_forward ? at.entry < ledger.cache.prefetch_below
                                : at.entry > ledger.cache.prefetch_above) {
-                    owner.storage.prefetch(
-                        at.entry[stride<Way> * std::ptrdiff_t{prefetch_distance}]);
+                    detail::prefetch_ahead<stride<Way>, true>(owner, at.entry);
                 }
             }
             at.entry += stride<Way>;
