@@ -236,10 +236,11 @@ public:
             return items_.size() != before;
         } else if constexpr (has_size<Container>) {
             items_.push_back(std::move(item));
+            return true;
         } else {
             items_.push_front(std::move(item));
+            return true;
         }
-        return true;
     }
 
     Container finish() {
@@ -297,29 +298,35 @@ bool saved_before(const Item* a, const Item* b) {
     }
 }
 
+/// Whether `Items` is an unordered container whose keys have a `<`.
+template <class Items>
+constexpr bool is_saved_in_key_order() noexcept {
+    if constexpr (is_hashed<Items>) {
+        return detail::has_order<typename Items::key_type, true>();
+    } else {
+        return false;
+    }
+}
+
 /// Calls `visit(item)` for each item, in the order in which the items are saved. An unordered
-/// container is visited in key order if its keys have a `<`, so that equal contents give equal
-/// files.
+/// container is visited in key order if it can be, so that equal contents give equal files.
 template <class Items, class Visit>
 void for_each_item(const Items& items, Visit visit) {
-    if constexpr (is_hashed<Items>) {
+    if constexpr (detail::is_saved_in_key_order<Items>()) {
         using Item = typename Items::value_type;
-        if constexpr (detail::has_order<typename Items::key_type, true>()) {
-            std::vector<const Item*> order(2 * items.size()); // the second half is scratch
-            std::size_t count = 0;
-            for (const Item& item : items) {
-                order[count++] = std::addressof(item);
-            }
-            detail::merge_sort(order.data(), order.data() + count, count,
-                               saved_before<Items, Item>);
-            for (std::size_t at = 0; at < count; ++at) {
-                visit(*order[at]);
-            }
-            return;
+        std::vector<const Item*> order(2 * items.size()); // the second half is scratch
+        std::size_t count = 0;
+        for (const Item& item : items) {
+            order[count++] = std::addressof(item);
         }
-    }
-    for (const auto& item : items) {
-        visit(item);
+        detail::merge_sort(order.data(), order.data() + count, count, saved_before<Items, Item>);
+        for (std::size_t at = 0; at < count; ++at) {
+            visit(*order[at]);
+        }
+    } else {
+        for (const auto& item : items) {
+            visit(item);
+        }
     }
 }
 

@@ -83,27 +83,31 @@ constexpr bool can_register() noexcept {
         static_assert(has_rtti && sizeof(Derived) != 0,
                       "stable_list: a Registry needs RTTI; without it, write a codec whose read "
                       "returns the holder");
+        return false;
     } else if constexpr (!std::is_convertible_v<Derived*, Base*> ||
                          !(is_holder<Holder> || std::has_virtual_destructor_v<Base>)) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: a registered type must be derived from the holder's base "
                       "class, which needs a virtual destructor if the holder is a unique_ptr");
+        return false;
     } else if constexpr (!has_fields<Derived>) {
         static_assert(has_fields<Derived>, "stable_list: a registered type needs a public "
                                            "`template <class Fields> void fields(Fields& f)`");
+        return false;
     } else if constexpr (detail::has_more_data<Derived, Owner>(
                              std::make_index_sequence<alignof(Owner)>())) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: the type is larger than the class whose fields() it inherits, "
                       "so a save would lose its members; give it a fields() of its own");
+        return false;
     } else if constexpr (!std::is_constructible_v<Derived, const Args&...>) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: a load cannot build the registered type; give it a default "
                       "constructor, or pass the constructor's arguments to add");
+        return false;
     } else {
         return true;
     }
-    return false;
 }
 
 /// `Self` is the registry. It writes and reads the fields of one object, by `write_object` and

@@ -13,6 +13,11 @@
 //
 // Invariant: a value keeps its slot number and its generation, so its handle stays valid.
 
+#if defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4702) // for an immovable type, the code after `build_from` is unreachable
+#endif
+
 namespace stable_list::detail {
 
 /// Whether the values of a `Source` can be copied as raw bytes, dead slots included.
@@ -254,5 +259,9 @@ void swap_memory(Owner& a, Owner& b) noexcept {
 }
 
 } // namespace stable_list::detail
+
+#if defined(_MSC_VER)
+#pragma warning(pop)
+#endif
 
 #endif // STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP

@@ -68,13 +68,16 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
                    Walk::proceed;
         } else {
             function(detail::handle_from<HandleType>(slot, generation), value);
+            return true;
         }
     } else if constexpr (std::is_same_v<Result, Walk>) {
         return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         function(static_cast<Value&>(owner.storage.values[slot]));
+        return true;
+    } else {
+        return true; // `call_back` has already given the compiler's error
     }
-    return true;
 }
 
 } // namespace stable_list::detail
