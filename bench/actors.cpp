@@ -60,7 +60,7 @@ struct OurVariants : Spawner {
     stable_list::StableList<Variant> actors;
 };
 
-#ifdef STABLE_LIST_POLYMORPHIC_HPP
+#if STABLE_LIST_VERSION >= 10500
 struct OurHolders : Spawner {
     explicit OurHolders(std::size_t count) : actors(count + 1) {}
     void spawn() {
@@ -142,7 +142,7 @@ void add_game(const char* name) {
 const Registration actors([] {
     add_game<OurPointers>("stable");
     add_game<OurVariants>("variant");
-#ifdef STABLE_LIST_POLYMORPHIC_HPP
+#if STABLE_LIST_VERSION >= 10500
     add_game<OurHolders>("polymorphic");
 #endif
     add_game<SweptVector>("swept_vector");

@@ -44,7 +44,7 @@ struct Species final : Actor {
 };
 
 using Pointer = std::unique_ptr<Actor>;
-#ifdef STABLE_LIST_POLYMORPHIC_HPP // a baseline may be older
+#if STABLE_LIST_VERSION >= 10500 // a baseline may be older
 using AnyActor = stable_list::Polymorphic<Actor, sizeof(Species<3>)>;
 #endif
 

@@ -64,7 +64,7 @@ struct Units : Spawner {
     static std::uint32_t id_of(const Unit& unit) { return unit.id; }
 };
 
-#ifdef STABLE_LIST_POLYMORPHIC_HPP
+#if STABLE_LIST_VERSION >= 10500
 template <class Values>
 struct Holders : Spawner {
     void spawn(Values& values) {
@@ -157,7 +157,7 @@ const Registration rollbacks([] {
     add_ring<Units, stable_list::StableList<Unit>>("ring", "stable");
     add_ring<Units, std::vector<Unit>>("ring", "bare_vector");
 
-#ifdef STABLE_LIST_POLYMORPHIC_HPP
+#if STABLE_LIST_VERSION >= 10500
     add_ring<Holders, stable_list::StableList<AnyActor, Assigning>>("ring_derived", "assigning");
     add_ring<Holders, stable_list::StableList<AnyActor>>("ring_derived", "stable");
 #endif

@@ -75,7 +75,7 @@ SOFTWARE.
 // Invariant: CMake, Conan and vcpkg all get the version from the three numbers below.
 
 #define STABLE_LIST_VERSION_MAJOR 1
-#define STABLE_LIST_VERSION_MINOR 4
+#define STABLE_LIST_VERSION_MINOR 5
 #define STABLE_LIST_VERSION_PATCH 0
 #define STABLE_LIST_VERSION                                                                        \
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
@@ -4569,13 +4569,16 @@ STABLE_LIST_DETAIL_INLINE bool visit(const Owner& owner, Function& function, std
                    Walk::proceed;
         } else {
             function(detail::handle_from<HandleType>(slot, generation), value);
+            return true;
         }
     } else if constexpr (std::is_same_v<Result, Walk>) {
         return function(static_cast<Value&>(owner.storage.values[slot])) == Walk::proceed;
     } else if constexpr (std::is_invocable_v<Function&, Value&>) {
         function(static_cast<Value&>(owner.storage.values[slot]));
+        return true;
+    } else {
+        return true; // `call_back` has already given the compiler's error
     }
-    return true;
 }
 
 } // namespace stable_list::detail
@@ -6578,6 +6581,11 @@ void release_moved_from([[maybe_unused]] Owner& live, Owner& source) noexcept {
 //
 // Invariant: a value keeps its slot number and its generation, so its handle stays valid.
 
+#if defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4702) // for an immovable type, the code after `build_from` is unreachable
+#endif
+
 namespace stable_list::detail {
 
 /// Whether the values of a `Source` can be copied as raw bytes, dead slots included.
@@ -6819,6 +6827,10 @@ void swap_memory(Owner& a, Owner& b) noexcept {
 }
 
 } // namespace stable_list::detail
+
+#if defined(_MSC_VER)
+#pragma warning(pop)
+#endif
 
 #endif // STABLE_LIST_DETAIL_STORAGE_RELOCATE_HPP
 
@@ -11467,10 +11479,11 @@ public:
             return items_.size() != before;
         } else if constexpr (has_size<Container>) {
             items_.push_back(std::move(item));
+            return true;
         } else {
             items_.push_front(std::move(item));
+            return true;
         }
-        return true;
     }
 
     Container finish() {
@@ -11528,29 +11541,35 @@ bool saved_before(const Item* a, const Item* b) {
     }
 }
 
+/// Whether `Items` is an unordered container whose keys have a `<`.
+template <class Items>
+constexpr bool is_saved_in_key_order() noexcept {
+    if constexpr (is_hashed<Items>) {
+        return detail::has_order<typename Items::key_type, true>();
+    } else {
+        return false;
+    }
+}
+
 /// Calls `visit(item)` for each item, in the order in which the items are saved. An unordered
-/// container is visited in key order if its keys have a `<`, so that equal contents give equal
-/// files.
+/// container is visited in key order if it can be, so that equal contents give equal files.
 template <class Items, class Visit>
 void for_each_item(const Items& items, Visit visit) {
-    if constexpr (is_hashed<Items>) {
+    if constexpr (detail::is_saved_in_key_order<Items>()) {
         using Item = typename Items::value_type;
-        if constexpr (detail::has_order<typename Items::key_type, true>()) {
-            std::vector<const Item*> order(2 * items.size()); // the second half is scratch
-            std::size_t count = 0;
-            for (const Item& item : items) {
-                order[count++] = std::addressof(item);
-            }
-            detail::merge_sort(order.data(), order.data() + count, count,
-                               saved_before<Items, Item>);
-            for (std::size_t at = 0; at < count; ++at) {
-                visit(*order[at]);
-            }
-            return;
+        std::vector<const Item*> order(2 * items.size()); // the second half is scratch
+        std::size_t count = 0;
+        for (const Item& item : items) {
+            order[count++] = std::addressof(item);
         }
-    }
-    for (const auto& item : items) {
-        visit(item);
+        detail::merge_sort(order.data(), order.data() + count, count, saved_before<Items, Item>);
+        for (std::size_t at = 0; at < count; ++at) {
+            visit(*order[at]);
+        }
+    } else {
+        for (const auto& item : items) {
+            visit(item);
+        }
     }
 }
 
@@ -14111,27 +14130,31 @@ constexpr bool can_register() noexcept {
         static_assert(has_rtti && sizeof(Derived) != 0,
                       "stable_list: a Registry needs RTTI; without it, write a codec whose read "
                       "returns the holder");
+        return false;
     } else if constexpr (!std::is_convertible_v<Derived*, Base*> ||
                          !(is_holder<Holder> || std::has_virtual_destructor_v<Base>)) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: a registered type must be derived from the holder's base "
                       "class, which needs a virtual destructor if the holder is a unique_ptr");
+        return false;
     } else if constexpr (!has_fields<Derived>) {
         static_assert(has_fields<Derived>, "stable_list: a registered type needs a public "
                                            "`template <class Fields> void fields(Fields& f)`");
+        return false;
     } else if constexpr (detail::has_more_data<Derived, Owner>(
                              std::make_index_sequence<alignof(Owner)>())) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: the type is larger than the class whose fields() it inherits, "
                       "so a save would lose its members; give it a fields() of its own");
+        return false;
     } else if constexpr (!std::is_constructible_v<Derived, const Args&...>) {
         static_assert(sizeof(Derived) == 0,
                       "stable_list: a load cannot build the registered type; give it a default "
                       "constructor, or pass the constructor's arguments to add");
+        return false;
     } else {
         return true;
     }
-    return false;
 }
 
 /// `Self` is the registry. It writes and reads the fields of one object, by `write_object` and

@@ -6,7 +6,7 @@
 // Invariant: CMake, Conan and vcpkg all get the version from the three numbers below.
 
 #define STABLE_LIST_VERSION_MAJOR 1
-#define STABLE_LIST_VERSION_MINOR 4
+#define STABLE_LIST_VERSION_MINOR 5
 #define STABLE_LIST_VERSION_PATCH 0
 #define STABLE_LIST_VERSION                                                                        \
     (STABLE_LIST_VERSION_MAJOR * 10000 + STABLE_LIST_VERSION_MINOR * 100 +                         \
