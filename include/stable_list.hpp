@@ -9373,6 +9373,92 @@ constexpr Lane finished(Lane hash) noexcept {
 
 #endif // STABLE_LIST_DETAIL_SUPPORT_HASHING_HPP
 
+// ======== stable_list/detail/groups/group_arrays.hpp ========
+#ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_ARRAYS_HPP
+#define STABLE_LIST_DETAIL_GROUPS_GROUP_ARRAYS_HPP
+
+// The memory of a `GroupTable`, and its sizes. A swap or a growth exchanges all of it together.
+//
+// Invariant: every row from `rows_used` on, and every chain from `chains_used` on, is empty. So a
+// copy or a clear pays nothing for the spare room.
+
+namespace stable_list::detail {
+
+template <class Index, class Generation, class Key>
+struct GroupArrays {
+    using Record = Link<Index, Index>;
+    static constexpr Index none = no_slot<Index>;
+
+    struct Row {
+        std::uint64_t edited_at; // the table's `time` at which it last joined, moved or left
+        Key key;
+        Generation generation; // the element's generation, or 0 if the row is in no chain
+        Record link;
+    };
+
+    Block block;
+    Row* rows = nullptr;
+    Record* chains = nullptr;            // each chain's first row (`next`) and last (`prev`)
+    std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
+    std::size_t capacity = 0;
+    std::size_t chain_count = 0;
+    std::size_t rows_used = 0;
+    std::size_t chains_used = 0;
+    unsigned chain_bits = 0;
+    std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
+
+    /// Allocates empty arrays. The capacity must be 0 before the call.
+    template <class Allocator>
+    void allocate(Allocator& allocator, std::size_t slots, std::size_t groups) {
+        if (slots != 0) {
+            unsigned bits = 0;
+            while (bits < 31 && std::size_t{1} << bits < (groups != 0 ? groups : slots)) {
+                ++bits;
+            }
+            const std::uint64_t size = std::uint64_t{slots} * (sizeof(Row) + sizeof(bool)) +
+                                       (std::uint64_t{sizeof(Record)} << bits);
+            if (size > PTRDIFF_MAX) {
+                detail::fail_too_large("Groups");
+            }
+            rows = detail::array_at<Row>(
+                block.allocate(allocator, static_cast<std::size_t>(size), alignof(Row)));
+            chains = detail::array_at<Record>(rows + slots);
+            fronts = detail::array_at<std::atomic<bool>>(chains + (std::size_t{1} << bits));
+            capacity = slots;
+            chain_count = std::size_t{1} << bits;
+            chain_bits = bits;
+            rows_used = slots;
+            chains_used = chain_count;
+            empty_from(0, 0);
+        }
+        group_count = groups;
+    }
+
+    /// Empties the rows and the chains from these numbers on, and counts the others as used.
+    void empty_from(std::size_t first_row, std::size_t first_chain) noexcept {
+        for (std::size_t slot = first_row; slot < rows_used; ++slot) {
+            rows[slot] = {0, Key{}, 0, {none, none}};
+        }
+        for (std::size_t chain = first_chain; chain < chains_used; ++chain) {
+            chains[chain] = {none, none};
+        }
+        rows_used = first_row;
+        chains_used = first_chain;
+    }
+
+    /// Copies the rows and the chains of `other`, which has the same sizes.
+    void copy_contents(const GroupArrays& other) noexcept {
+        group_count = other.group_count;
+        empty_from(other.rows_used, other.chains_used);
+        detail::copy_records(rows, other.rows, rows_used);
+        detail::copy_records(chains, other.chains, chains_used);
+    }
+};
+
+} // namespace stable_list::detail
+
+#endif // STABLE_LIST_DETAIL_GROUPS_GROUP_ARRAYS_HPP
+
 // ======== stable_list/detail/groups/group_keys.hpp ========
 #ifndef STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
 #define STABLE_LIST_DETAIL_GROUPS_GROUP_KEYS_HPP
@@ -9525,35 +9611,17 @@ namespace stable_list::detail {
 
 template <class Index, class Generation, class Key, class Allocator>
 struct GroupTable {
-    using Record = Link<Index, Index>;
+    using Arrays = GroupArrays<Index, Generation, Key>;
+    using Row = typename Arrays::Row;
+    using Record = typename Arrays::Record;
     static constexpr Index none = no_slot<Index>;
 
     /// Where in its group an edit put a row. This is stored in the low two bits of the edit's time.
     enum RowPosition : std::uint64_t { elsewhere, at_front, at_back };
 
-    struct Row {
-        std::uint64_t edited_at; // the `time` at which it last joined, moved or left
-        Key key;
-        Generation generation; // the element's generation, or 0 if the row is in no chain
-        Record link;
-    };
     using Walk = GroupMark<Index, Key>;
 
-    /// The memory and its sizes. A swap or a growth exchanges all of these together.
-    struct Arrays {
-        Block block;
-        Row* rows = nullptr;
-        Record* chains = nullptr;            // each chain's first row (`next`) and last (`prev`)
-        std::atomic<bool>* fronts = nullptr; // a flag for each slot; see `EntryIterator`
-        std::size_t capacity = 0;
-        std::size_t chain_count = 0;
-        // Every row from `rows_used` on, and every chain from `chains_used` on, is empty. So a copy
-        // or a clear pays nothing for the spare room.
-        std::size_t rows_used = 0;
-        std::size_t chains_used = 0;
-        unsigned chain_bits = 0;
-        std::size_t group_count = 0; // as the user gave it; 0 means as many as the capacity
-    } arrays;
+    Arrays arrays;
     std::uint64_t time = 0;        // the time of the last edit; see `advance_time`
     std::uint64_t replaced_at = 0; // `time` at the last clear, assignment, load, move or swap
     mutable std::atomic<std::uint32_t> fronts_hash{0}; // says which `fronts` are set
@@ -9671,14 +9739,14 @@ struct GroupTable {
     void clear() noexcept {
         replaced_at = advance_time(elsewhere);
         walks.end_all();
-        empty_from(0, 0);
+        arrays.empty_from(0, 0);
     }
 
     /// Moves the rows to larger arrays. Walks in progress carry on. If the allocation throws,
     /// nothing has changed.
     STABLE_LIST_DETAIL_OUTLINE void grow(std::size_t capacity) {
         GroupTable larger(allocator);
-        larger.allocate(capacity, arrays.group_count);
+        larger.arrays.allocate(larger.allocator, capacity, arrays.group_count);
         for (std::size_t chain = 0; chain < arrays.chain_count; ++chain) {
             for (Index slot = arrays.chains[chain].next; slot != none;
                  slot = arrays.rows[slot].link.next) {
@@ -9715,12 +9783,9 @@ struct GroupTable {
         if (arrays.capacity != other.arrays.capacity ||
             arrays.chain_count != other.arrays.chain_count) {
             release();
-            allocate(other.arrays.capacity, other.arrays.group_count);
+            arrays.allocate(allocator, other.arrays.capacity, other.arrays.group_count);
         }
-        arrays.group_count = other.arrays.group_count;
-        empty_from(other.arrays.rows_used, other.arrays.chains_used);
-        detail::copy_records(arrays.rows, other.arrays.rows, arrays.rows_used);
-        detail::copy_records(arrays.chains, other.arrays.chains, arrays.chains_used);
+        arrays.copy_contents(other.arrays);
     }
     /// Exchanges the arrays of two tables. Each table keeps its allocator.
     void swap_memory(GroupTable& other) noexcept {
@@ -9803,46 +9868,6 @@ private:
             number = detail::fold_to_chain(number, arrays.chain_bits);
         }
         return static_cast<std::size_t>(number);
-    }
-
-    /// Empties the rows and the chains from these numbers on, and counts the others as used.
-    void empty_from(std::size_t first_row, std::size_t first_chain) noexcept {
-        for (std::size_t slot = first_row; slot < arrays.rows_used; ++slot) {
-            arrays.rows[slot] = {0, Key{}, 0, {none, none}};
-        }
-        for (std::size_t chain = first_chain; chain < arrays.chains_used; ++chain) {
-            arrays.chains[chain] = {none, none};
-        }
-        arrays.rows_used = first_row;
-        arrays.chains_used = first_chain;
-    }
-
-    /// Allocates empty arrays for a table whose capacity is 0.
-    void allocate(std::size_t capacity, std::size_t group_count) {
-        if (capacity != 0) {
-            unsigned bits = 0;
-            while (bits < 31 &&
-                   std::size_t{1} << bits < (group_count != 0 ? group_count : capacity)) {
-                ++bits;
-            }
-            const std::uint64_t size = std::uint64_t{capacity} * (sizeof(Row) + sizeof(bool)) +
-                                       (std::uint64_t{sizeof(Record)} << bits);
-            if (size > PTRDIFF_MAX) {
-                detail::fail_too_large("Groups");
-            }
-            arrays.rows = detail::array_at<Row>(
-                arrays.block.allocate(allocator, static_cast<std::size_t>(size), alignof(Row)));
-            arrays.chains = detail::array_at<Record>(arrays.rows + capacity);
-            arrays.fronts =
-                detail::array_at<std::atomic<bool>>(arrays.chains + (std::size_t{1} << bits));
-            arrays.capacity = capacity;
-            arrays.chain_count = std::size_t{1} << bits;
-            arrays.chain_bits = bits;
-            arrays.rows_used = capacity;
-            arrays.chains_used = arrays.chain_count;
-            empty_from(0, 0);
-        }
-        arrays.group_count = group_count;
     }
 
     /// Advances `time` to the next multiple of 4, adds `where`, and returns the new time.
