@@ -28,8 +28,8 @@ WORKLOADS = {
     "fill": "Fill",
     "rollback": "Rollback",
     "spare_copy": "Copy a list and a `Groups` with 16 times the room",
-    "ring": "Keep a frame: strings and vectors",
-    "ring_derived": "Keep a frame: virtual objects",
+    "ring": "Keep a frame of strings and vectors",
+    "ring_derived": "Keep a frame of virtual objects",
     "save_raw": "Save, `RawCodec`",
     "load_raw": "Load, `RawCodec`",
     "save_fields": "Save eight fields",
@@ -138,6 +138,12 @@ MANUAL = [
     ("position_of_middle", "stable", ("find",)),
     ("two_threads", "stable", ("range_for",)),
 ]
+# What tells our forms apart, where the manual shows several for one workload.
+FORMS = {
+    "actors": {"polymorphic": "in `Polymorphic`", "stable": "by `unique_ptr`", "variant": "in a `variant`"},
+    **dict.fromkeys(("ring", "ring_derived"), {"assigning": "with `assign_elements`", "stable": "by default"}),
+    **dict.fromkeys(("save_fields", "load_fields"), {"fields": "by `fields`", "stable": "by a codec"}),
+}
 
 
 def serves_the_manual(case):
@@ -188,7 +194,7 @@ def marked(value, floor=1):
 
 def manual_table(results):
     def title(work, ours):
-        return WORKLOADS[work] + (", in a `variant`" if ours == "variant" else "")
+        return WORKLOADS[work] + (f", {FORMS[work][ours]}" if work in FORMS else "")
 
     return size_table(("Work", "Rival"), [
         ((title(work, ours) if rival == rivals[0] else "", CONTAINERS[rival]),
