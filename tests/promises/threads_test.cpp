@@ -52,7 +52,8 @@ void race(Work work) {
 
 TEST_CASE("a walk that prefetches through pointers lets other threads replace their own pointers") {
     using Pointer = std::unique_ptr<std::array<unsigned, 1>>;
-    StableList<Pointer> list(2 * stable_list::detail::prefetch_plan<Pointer>.from_length);
+    StableList<Pointer> list(std::size_t{2} *
+                             stable_list::detail::prefetch_plan<Pointer>.from_length);
     while (!list.full()) {
         list.emplace_back();
     }

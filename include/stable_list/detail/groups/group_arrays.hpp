@@ -39,25 +39,25 @@ struct GroupArrays {
 
     /// Allocates empty arrays. The capacity must be 0 before the call.
     template <class Allocator>
-    void allocate(Allocator& allocator, std::size_t slots, std::size_t groups) {
-        if (slots != 0) {
+    void allocate(Allocator& allocator, std::size_t row_count, std::size_t groups) {
+        if (row_count != 0) {
             unsigned bits = 0;
-            while (bits < 31 && std::size_t{1} << bits < (groups != 0 ? groups : slots)) {
+            while (bits < 31 && std::size_t{1} << bits < (groups != 0 ? groups : row_count)) {
                 ++bits;
             }
-            const std::uint64_t size = std::uint64_t{slots} * (sizeof(Row) + sizeof(bool)) +
+            const std::uint64_t size = std::uint64_t{row_count} * (sizeof(Row) + sizeof(bool)) +
                                        (std::uint64_t{sizeof(Record)} << bits);
             if (size > PTRDIFF_MAX) {
                 detail::fail_too_large("Groups");
             }
             rows = detail::array_at<Row>(
                 block.allocate(allocator, static_cast<std::size_t>(size), alignof(Row)));
-            chains = detail::array_at<Record>(rows + slots);
+            chains = detail::array_at<Record>(rows + row_count);
             fronts = detail::array_at<std::atomic<bool>>(chains + (std::size_t{1} << bits));
-            capacity = slots;
+            capacity = row_count;
             chain_count = std::size_t{1} << bits;
             chain_bits = bits;
-            rows_used = slots;
+            rows_used = row_count;
             chains_used = chain_count;
             empty_from(0, 0);
         }
