@@ -31,8 +31,7 @@ decltype(auto) call_back(Function& function, [[maybe_unused]] HandleType handle,
 }
 
 /// The addresses of the two arrays that `visit` reads, under the names that they have in a list.
-/// Only `Paged` storage can move those arrays during an editing walk. So any other walk passes this
-/// copy to `visit`, and does not load the addresses again after each callback.
+/// A walk that passes this copy to `visit` does not load the addresses again after each callback.
 template <class Owner>
 struct FixedArrays {
     using HandleType = typename Owner::HandleType;
@@ -49,6 +48,15 @@ struct FixedArrays {
         } pool;
     } ledger;
 };
+
+/// What an editing walk passes to `visit`. `Paged` storage can move the arrays, so it gets no copy.
+/// Nor does a callback that takes no handle: it needs only one address, and g++ takes an
+/// instruction more for each element if that address is in a register.
+template <class Owner, class Function>
+using ArraysFor = std::conditional_t<
+    !Owner::StorageType::grows &&
+        std::is_invocable_v<Function&, typename Owner::HandleType, typename Owner::Element&>,
+    FixedArrays<Owner>, Owner&>;
 
 /// Calls a `for_each` callback on a slot's element. Returns false if the callback asks to stop.
 ///

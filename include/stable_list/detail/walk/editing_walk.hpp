@@ -131,7 +131,7 @@ STABLE_LIST_DETAIL_INLINE void walk_along_cache(Owner& owner, typename Owner::Ma
         at.entry = ledger.pool.entries + (is_forward ? 0 : length - 1);
         at.slot = *at.entry;
     }
-    const std::conditional_t<Owner::StorageType::grows, Owner&, FixedArrays<Owner>> arrays(owner);
+    const ArraysFor<Owner, Function> arrays(owner);
     for (;;) {
         if (STABLE_LIST_DETAIL_RARELY(at.slot >= tombstone<Index>)) {
             // A step passes one tombstone at most, which keeps it O(1).
