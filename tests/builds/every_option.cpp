@@ -242,7 +242,8 @@ int failures_with_each_storage() {
 
 int main() {
 #ifdef ALL_WITH_INDEX // a third of the 108 sets, for tooling/all_option_sets.sh
-    return failures_with_each_storage<ALL_WITH_INDEX, Narrow, Half, Wide>();
+    return failures_with_each_storage<ALL_WITH_INDEX, Narrow, Half, Wide>() +
+           failures_with_holders() + failures_with_fields();
 #else
     return failures_with<Chosen<Narrow, Wide, Inline, true, true>>() +
            failures_with<Chosen<Half, Narrow, Paged, false, true>>() +
