@@ -164,8 +164,8 @@ TEST_CASE_TEMPLATE("walks that prefetch the objects of pointers pass nulls and h
             expected.push_back(number);
         }
     }
-    list.reverse();
-    list.reverse(); // a sort makes the cache fresh, and so plans the prefetching
+    list.push_back(list.take(list.back_handle()).value());
+    list.optimize(); // the hole makes this rebuild the cache, which turns the prefetching on
     CHECK(list.remove_if([](const Pointer& wide) { return wide && *wide % 100 == 7; }) > 50);
     std::vector<int> seen;
     const auto note = [&](const Pointer& wide) {

@@ -57,7 +57,8 @@ TEST_CASE("a walk that prefetches through pointers lets other threads replace th
     while (!list.full()) {
         list.emplace_back();
     }
-    list.reverse(); // makes the cache fresh, which turns the prefetching on
+    list.pop_front();
+    list.optimize(); // the hole makes this rebuild the cache, which turns the prefetching on
     race([&](unsigned id) {
         for (auto [handle, pointer] : list.items()) {
             if (handle.index() % 4 == id) {
