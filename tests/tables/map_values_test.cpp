@@ -140,9 +140,9 @@ TEST_CASE("a replacement that throws keeps the old value if it can move, and els
 
 TEST_CASE("a value's constructor or destructor may set another slot, and so grow the map") {
     Table<Anchored> table;
-    const Owner near = table.list.push_back('n');
-    table.set(table.first,
-              {'a', [&] { table.set(near, {'b'}); }, [&] { table.set(table.far_owner(), {'c'}); }});
+    const Owner nearby = table.list.push_back('n');
+    table.set(table.first, {'a', [&] { table.set(nearby, {'b'}); },
+                            [&] { table.set(table.far_owner(), {'c'}); }});
     CHECK(table.map.get(table.first)->script.name == 'a');
     CHECK(table.map.erase(table.first));
     CHECK(Logged::log == "+a+b-a+c");
