@@ -158,8 +158,8 @@ protected:
     Shape(const Shape&) = default;
     Shape& operator=(const Shape&) = default;
 };
-struct Polygon : Shape {
-    explicit Polygon(int number) : count(number) {}
+struct Prism : Shape {
+    explicit Prism(int number) : count(number) {}
     [[nodiscard]] int corners() const override { return count; }
 
     int count;
@@ -174,13 +174,13 @@ struct Assigning : stable_list::DefaultOptions {
 
 int failures_with_holders() {
     stable_list::StableList<stable_list::Polymorphic<Shape, 32>, Assigning> list(4);
-    const auto square = list.emplace_back<Polygon>(4);
+    const auto square = list.emplace_back<Prism>(4);
     list.push_back(Circle());
-    list.push_back_with([](auto) { return Polygon(3); });
+    list.push_back_with([](auto) { return Prism(3); });
     const auto past = list;
     list.erase(list.handle_of(list[square]));
     list = past;
-    const stable_list::Pinned<Shape, 32> pinned = Polygon(5);
+    const stable_list::Pinned<Shape, 32> pinned = Prism(5);
     const bool works = list[square].corners() == 4 && pinned->corners() == 5 &&
                        dump(list).find("Circle") != std::string::npos;
     return works ? 0 : 1;
