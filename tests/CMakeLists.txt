@@ -103,7 +103,9 @@ endif()
 if(nlohmann_json_FOUND)
   set(json_sources adapters/json_test.cpp adapters/json_fields_test.cpp adapters/json_lifetimes_test.cpp adapters/json_nesting_test.cpp adapters/json_values_test.cpp adapters/json_whole_save_test.cpp fuzz/json.cpp)
   stable_list_program(json_test ${json_sources})
-  compile_together(json_test json ${json_sources})
+  if(NOT WIN32) # as above, one object file for all would be too large
+    compile_together(json_test json ${json_sources})
+  endif()
   target_link_libraries(json_test PRIVATE test_support nlohmann_json::nlohmann_json)
   # With this switch, nlohmann asserts that each child in a document points at its parent.
   target_compile_definitions(json_test PRIVATE JSON_DIAGNOSTICS=1)
