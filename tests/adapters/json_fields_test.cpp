@@ -172,6 +172,19 @@ struct Tint {
     NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tint, red)
 };
 
+struct Shade {
+    template <class Fields>
+    void fields(Fields& /*f*/) {}
+    template <class Json, std::enable_if_t<std::is_same_v<Json, json>, int> = 0>
+    friend void to_json(Json& node, const Shade& /*shade*/) {
+        node = "its own";
+    }
+};
+
+TEST_CASE("a to_json that is a constrained template comes before fields") {
+    CHECK(save_scene(StableList<Shade>(1, {Shade()})) == json::array({"its own"}));
+}
+
 struct Shelf {
     Item best{"given", 4, {}};
     Item corners[1][2];

@@ -189,13 +189,13 @@ constexpr Shape json_shape_of() noexcept {
 }
 
 /// Whether the program has a `to_json` for exactly `Value`. One for a base class would save only a
-/// part of the object.
+/// part of the object. This passes a real `Json`, because the functions from nlohmann's macros take
+/// nothing else since its release 3.12.
 template <class Value, class = void>
 inline constexpr bool has_exact_to_json = false;
 template <class Value>
 inline constexpr bool has_exact_to_json<
-    Value, decltype(void(to_json(std::declval<AnyJson&>(), std::declval<Exactly<Value>>())))> =
-    true;
+    Value, decltype(void(to_json(std::declval<Json&>(), std::declval<Exactly<Value>>())))> = true;
 
 /// Whether `Value` is saved by its `fields` when no codec takes it. The type's own `to_json` or
 /// serializer comes first.
